@@ -1,0 +1,358 @@
+//! The events to come, in order of instant, then class, then of being scheduled.
+//!
+//! The next few events sit in a short sorted vector. Later ones lie unsorted in a wheel of buckets, by the highest
+//! digit in which their instant differs from `base`, so a bucket's width adapts to any spread of times. Every move
+//! keeps equal events in order, which spares each event a sequence number.
+
+use super::time::{NEVER, Ticks};
+
+/// What happens first at one instant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Class {
+    Shift,
+    End,
+    Timeout,
+    Arrival,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum What {
+    ScheduleChange,
+    Failure,
+    /// A quarter of the run has passed.
+    Quarter,
+    End,
+    /// A resource looks again at whom to interrupt.
+    Recheck,
+    Renege,
+    BatchTimeout,
+    Arrival,
+    Message,
+}
+
+impl What {
+    #[inline]
+    const fn class(self) -> Class {
+        match self {
+            Self::ScheduleChange | Self::Failure | Self::Quarter => Class::Shift,
+            Self::End | Self::Recheck => Class::End,
+            Self::Renege | Self::BatchTimeout => Class::Timeout,
+            Self::Arrival | Self::Message => Class::Arrival,
+        }
+    }
+}
+
+/// Tells a row's present use from earlier ones, so that an event that was overtaken is harmless.
+pub(super) type Generation = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, align(16))]
+pub(super) struct Event {
+    key: u64,
+    /// The row, then 28 bits of generation, then what happens.
+    payload: u64,
+}
+
+impl Event {
+    #[inline]
+    pub fn new(at: Ticks, what: What, row: u32, generation: Generation) -> Self {
+        let payload = u64::from(row) << 32 | u64::from(generation << 4) | what as u64;
+        Self { key: (at as u64) << 2 | what.class() as u64, payload }
+    }
+
+    #[inline]
+    pub fn at(self) -> Ticks {
+        (self.key >> 2) as Ticks
+    }
+
+    #[inline]
+    pub fn row(self) -> u32 {
+        (self.payload >> 32) as u32
+    }
+
+    #[inline]
+    pub fn what(self) -> What {
+        match self.payload & 15 {
+            0 => What::ScheduleChange,
+            1 => What::Failure,
+            2 => What::Quarter,
+            3 => What::End,
+            4 => What::Recheck,
+            5 => What::Renege,
+            6 => What::BatchTimeout,
+            7 => What::Arrival,
+            _ => What::Message,
+        }
+    }
+
+    #[inline]
+    pub fn is_of(self, generation: Generation) -> bool {
+        self.payload as u32 >> 4 == generation << 4 >> 4
+    }
+}
+
+const DIGIT_BITS: u32 = 6;
+const BUCKETS: usize = 1 << DIGIT_BITS;
+const LEVELS: usize = 11;
+/// A bucket with more events than this is spread over the level below, not sorted.
+const SORTED_AT_ONCE: usize = 20;
+/// With more events than this, the sorted vector is emptied into the wheel.
+const NEAR_LIMIT: usize = 48;
+
+struct Level {
+    occupied: u64,
+    buckets: [Vec<Event>; BUCKETS],
+    /// Emptied buckets, so that only as many keep their memory as are in use at once.
+    spare: Vec<Vec<Event>>,
+}
+
+pub(super) struct Calendar {
+    /// From `head` on: every event up to the instant `limit`, in order.
+    near: Vec<Event>,
+    head: usize,
+    limit: Ticks,
+    /// An instant no later than any event.
+    base: Ticks,
+    levels: Box<[Level; LEVELS]>,
+    in_wheel: usize,
+}
+
+impl Default for Calendar {
+    fn default() -> Self {
+        let level = |_| Level { occupied: 0, buckets: std::array::from_fn(|_| Vec::new()), spare: Vec::new() };
+        Self {
+            near: Vec::new(),
+            head: 0,
+            limit: NEVER,
+            base: 0,
+            levels: Box::new(std::array::from_fn(level)),
+            in_wheel: 0,
+        }
+    }
+}
+
+impl Calendar {
+    pub fn clear(&mut self) {
+        self.retain(|_| false);
+        (self.limit, self.base) = (NEVER, 0);
+    }
+
+    pub fn len(&self) -> usize {
+        self.near.len() - self.head + self.in_wheel
+    }
+
+    /// Adds an event that is no earlier than the last one taken, nor than the last `until` that found none.
+    #[inline(always)]
+    pub fn push(&mut self, event: Event) {
+        if event.at() > self.limit {
+            return self.push_far(event);
+        }
+        if self.near.len() >= 4 * NEAR_LIMIT || self.near.len() - self.head >= NEAR_LIMIT {
+            return self.push_crowded(event);
+        }
+        self.push_near(event);
+    }
+
+    #[inline(always)]
+    fn push_near(&mut self, event: Event) {
+        self.near.push(event);
+        insert_last(&mut self.near[self.head..], event);
+    }
+
+    #[inline(never)]
+    fn push_crowded(&mut self, event: Event) {
+        let waiting = self.near.len() - self.head;
+        if self.head >= waiting {
+            self.near.drain(..std::mem::take(&mut self.head));
+        }
+        // Any number of events may share one instant.
+        if waiting < NEAR_LIMIT || self.limit == self.base {
+            return self.push_near(event);
+        }
+        let mut near = std::mem::take(&mut self.near);
+        near.drain(..).skip(std::mem::take(&mut self.head)).chain([event]).for_each(|event| self.push_far(event));
+        (self.near, self.limit) = (near, -1);
+    }
+
+    #[inline]
+    fn push_far(&mut self, event: Event) {
+        let level = ((event.at() ^ self.base) as u64 | 1).ilog2() / DIGIT_BITS;
+        let digit = (event.at() >> (level * DIGIT_BITS)) as usize % BUCKETS;
+        let level = &mut self.levels[level as usize];
+        let bucket = &mut level.buckets[digit];
+        if bucket.len() == bucket.capacity() {
+            grow(bucket, &mut level.spare);
+        }
+        bucket.push(event);
+        level.occupied |= 1 << digit;
+        self.in_wheel += 1;
+    }
+
+    /// The next event, if it is no later than `until`.
+    #[inline(always)]
+    fn peek(&mut self, until: Ticks) -> Option<Event> {
+        if self.head == self.near.len() {
+            self.refill(until);
+        }
+        self.near.get(self.head).copied().filter(|event| event.at() <= until)
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self, until: Ticks) -> Option<Event> {
+        self.peek(until).inspect(|_| self.head += 1)
+    }
+
+    /// Whether an event of this class, or of an earlier one, is still to come at this instant.
+    pub fn has_due(&mut self, now: Ticks, class: Class) -> bool {
+        self.peek(now).is_some_and(|event| event.what().class() <= class)
+    }
+
+    /// Opens buckets until some events are sorted, but none that starts after `until`, so that `base` stays in the past.
+    #[inline(never)]
+    fn refill(&mut self, until: Ticks) {
+        self.near.clear();
+        self.head = 0;
+        while let Some(height) = self.levels.iter().position(|level| level.occupied != 0) {
+            let (level, shift) = (&mut self.levels[height], height as u32 * DIGIT_BITS);
+            let digit = level.occupied.trailing_zeros();
+            let start = (self.base >> shift >> DIGIT_BITS << DIGIT_BITS | Ticks::from(digit)) << shift;
+            if start > until {
+                return;
+            }
+            self.base = start.max(self.base);
+            if level.buckets[digit as usize].len() > SORTED_AT_ONCE && height > 0 {
+                let mut bucket = level.take(digit);
+                self.in_wheel -= bucket.len();
+                bucket.drain(..).for_each(|event| self.push_far(event));
+                self.levels[height].spare.push(bucket);
+                continue;
+            }
+            return self.sort_buckets(height, digit, start);
+        }
+        self.limit = NEVER;
+    }
+
+    /// Moves a bucket into the sorted vector, and with it those that follow while they are small.
+    fn sort_buckets(&mut self, height: usize, first: u32, start: Ticks) {
+        let (level, mut digit) = (&mut self.levels[height], first);
+        loop {
+            let bucket = &mut level.buckets[digit as usize];
+            if bucket.len() > SORTED_AT_ONCE {
+                self.near.append(bucket);
+                self.near.sort_by_key(|event| event.key);
+            }
+            for event in bucket.drain(..) {
+                self.near.push(event);
+                insert_last(&mut self.near, event);
+            }
+            if bucket.capacity() > 4 * SORTED_AT_ONCE {
+                level.spare.push(std::mem::take(bucket));
+            }
+            level.occupied &= level.occupied - 1;
+            let next = level.occupied.trailing_zeros();
+            if level.occupied == 0 || self.near.len() + level.buckets[next as usize].len() > SORTED_AT_ONCE {
+                break;
+            }
+            digit = next;
+        }
+        self.in_wheel -= self.near.len();
+        let end = start + (Ticks::from(digit - first + 1) << (height as u32 * DIGIT_BITS));
+        self.limit = if self.in_wheel == 0 && self.near.len() < NEAR_LIMIT { NEVER } else { end - 1 };
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Event> {
+        let levels = self.levels.iter().filter(|level| level.occupied != 0);
+        self.near[self.head..].iter().chain(levels.flat_map(|level| level.buckets.iter().flatten()))
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Event) -> bool) {
+        self.near.drain(..std::mem::take(&mut self.head));
+        self.near.retain(&keep);
+        self.in_wheel = 0;
+        for level in self.levels.iter_mut() {
+            let mut digits = level.occupied;
+            while digits != 0 {
+                let digit = digits.trailing_zeros();
+                digits &= digits - 1;
+                level.buckets[digit as usize].retain(&keep);
+                self.in_wheel += level.buckets[digit as usize].len();
+                if level.buckets[digit as usize].is_empty() {
+                    let bucket = level.take(digit);
+                    level.spare.push(bucket);
+                }
+            }
+        }
+    }
+}
+
+impl Level {
+    fn take(&mut self, digit: u32) -> Vec<Event> {
+        self.occupied &= !(1 << digit);
+        std::mem::take(&mut self.buckets[digit as usize])
+    }
+}
+
+#[cold]
+fn grow(bucket: &mut Vec<Event>, spare: &mut Vec<Vec<Event>>) {
+    if bucket.capacity() == 0 {
+        *bucket = spare.pop().unwrap_or_default();
+    }
+}
+
+/// Moves the last event of an otherwise sorted slice to its place, behind its equals.
+#[inline(always)]
+fn insert_last(events: &mut [Event], event: Event) {
+    let mut place = events.len() - 1;
+    while place > 0 && events[place - 1].key > event.key {
+        events[place] = events[place - 1];
+        place -= 1;
+    }
+    events[place] = event;
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cmp::Reverse;
+    use std::collections::BinaryHeap;
+
+    use rand::RngExt;
+
+    use super::*;
+
+    #[test]
+    fn agrees_with_a_binary_heap() {
+        for seed in 0..300 {
+            let mut random = crate::formula::stream(seed, 0, 0);
+            let (mut calendar, mut heap, mut now) = (Calendar::default(), BinaryHeap::new(), 0);
+            let (widest, burst) = (random.random_range(1..52), random.random_range(1..200));
+            let mut order = 0;
+            for _ in 0..200 {
+                for _ in 0..random.random_range(0..=burst) {
+                    let spread = random.random_range(0..widest);
+                    let what = [What::Failure, What::End, What::Renege, What::Arrival][random.random_range(0..4)];
+                    let at = if random.random_bool(0.01) { NEVER } else { now + random.random_range(0..1 << spread) };
+                    order += 1;
+                    calendar.push(Event::new(at, what, order, 0));
+                    heap.push(Reverse((at, what.class(), order)));
+                }
+                if random.random_bool(0.05) {
+                    calendar.retain(|event| event.row() % 7 != 0);
+                    heap.retain(|entry| entry.0.2 % 7 != 0);
+                }
+                let spread = random.random_range(0..widest);
+                let until = now + random.random_range(0..1 << spread);
+                for _ in 0..random.random_range(0..=2 * burst) {
+                    let wanted = heap.peek().map(|entry| entry.0).filter(|entry| entry.0 <= until);
+                    let got = calendar.pop(until).map(|event| (event.at(), event.what().class(), event.row()));
+                    assert_eq!(got, wanted, "seed {seed}");
+                    now = got.map_or(until, |event| event.0);
+                    if got.is_none() {
+                        break;
+                    }
+                    heap.pop();
+                }
+                assert_eq!(calendar.len(), heap.len());
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Shares a gate's actions out among its branches, in a time that does not grow with their number.
+
+use rand::RngExt;
+use smallvec::SmallVec;
+
+use super::state::Condition;
+use super::{least, whole_tokens};
+use crate::engine::{Connection, Gate, Sim, Step};
+use crate::formula::{Stream, multinomial};
+use crate::model::{BranchRule, GateSpec, LinkId, NodeId, ObjectId};
+
+/// 100%, in the millionths that credits are counted in.
+pub(in crate::engine) const WHOLE: i64 = 1_000_000;
+
+#[derive(Clone, Copy)]
+pub(super) struct Branch {
+    pub link: LinkId,
+    /// Its weight or its percentage.
+    pub number: f64,
+    pub condition: Condition,
+    /// How many actions it takes.
+    pub actions: f64,
+}
+
+pub(super) type Branches = SmallVec<[Branch; 4]>;
+
+impl Sim<'_> {
+    /// Gives each branch its number of some actions, and returns how many found none. `first` numbers the first action.
+    #[inline(always)]
+    pub(super) fn pick(
+        &mut self,
+        node: NodeId,
+        gate: &GateSpec,
+        branches: &mut [Branch],
+        actions: f64,
+        first: f64,
+    ) -> Step<f64> {
+        let total = || branches.iter().map(|branch| branch.number).sum::<f64>();
+        let Some(stream) = gate.stream.map(|stream| stream as usize) else {
+            return Ok(match gate.rule {
+                BranchRule::Weights => in_turn(&mut self.gates[node], branches, actions),
+                BranchRule::Percentages => by_credit(self.links, branches, actions),
+                BranchRule::Conditions => by_number(branches, first, actions),
+            });
+        };
+        Ok(match gate.rule {
+            BranchRule::Weights if self.model.nodes[node].acts_first => {
+                from_bag(self.links, branches, &mut self.run.streams[stream])
+            }
+            BranchRule::Weights => at_random(total(), branches, actions, &mut self.run.streams[stream]),
+            BranchRule::Percentages => at_random(total().max(100.0), branches, actions, &mut self.run.streams[stream]),
+            BranchRule::Conditions => {
+                let sides = self.count(&gate.die, ObjectId::NONE, 1.0)?;
+                by_die(branches, sides, actions, &mut self.run.streams[stream])
+            }
+        })
+    }
+}
+
+fn in_turn(gate: &mut Gate, branches: &mut [Branch], actions: f64) -> f64 {
+    branches.iter_mut().for_each(|branch| branch.number = whole_tokens(branch.number));
+    let cycle: f64 = branches.iter().map(|branch| branch.number).sum();
+    if cycle == 0.0 {
+        return actions;
+    }
+    let mut turn = branches.iter().position(|branch| branch.link >= gate.turn).unwrap_or(0);
+    let mut taken = if branches[turn].link == gate.turn { gate.taken } else { 0.0 };
+    let mut left = if actions < cycle { actions } else { actions % cycle };
+    if left < actions {
+        let cycles = ((actions - left) / cycle).round();
+        branches.iter_mut().for_each(|branch| branch.actions = cycles * branch.number);
+    }
+    while left > 0.0 {
+        let share = least(branches[turn].number - taken, left);
+        if share > 0.0 {
+            branches[turn].actions += share;
+            (taken, left) = (taken + share, left - share);
+        } else {
+            (turn, taken) = ((turn + 1) % branches.len(), 0.0);
+        }
+    }
+    (gate.turn, gate.taken) = (branches[turn].link, taken);
+    0.0
+}
+
+fn from_bag(links: &mut [Connection], branches: &mut [Branch], stream: &mut Stream) -> f64 {
+    let left = |branch: &Branch, links: &[Connection]| {
+        (whole_tokens(branch.number) - links[branch.link].credit as f64).max(0.0)
+    };
+    if branches.iter().all(|branch| left(branch, links) == 0.0) {
+        branches.iter().for_each(|branch| links[branch.link].credit = 0);
+    }
+    branches.iter_mut().for_each(|branch| branch.number = left(branch, links));
+    let missed = at_random(branches.iter().map(|branch| branch.number).sum(), branches, 1.0, stream);
+    branches.iter().for_each(|branch| links[branch.link].credit += branch.actions as i64);
+    missed
+}
+
+#[inline(always)]
+fn at_random(total: f64, branches: &mut [Branch], actions: f64, stream: &mut Stream) -> f64 {
+    if actions == 1.0 {
+        let mut left = total * stream.random::<f64>();
+        for branch in branches {
+            if left < branch.number {
+                branch.actions = 1.0;
+                return 0.0;
+            }
+            left -= branch.number;
+        }
+        return 1.0;
+    }
+    branches.iter_mut().for_each(|branch| branch.actions = branch.number);
+    multinomial(actions, total, branches.iter_mut().map(|branch| &mut branch.actions), stream);
+    actions - branches.iter().map(|branch| branch.actions).sum::<f64>()
+}
+
+/// The deterministic percentage rule, in whole millionths.
+fn by_credit(links: &mut [Connection], branches: &mut [Branch], actions: f64) -> f64 {
+    // Totals over 10,000% are scaled down first, which keeps the rule's period within reach.
+    let scale = 1e4 / (branches.iter().map(|branch| branch.number).sum::<f64>() / 1e4).max(1.0);
+    let shares: SmallVec<[i64; 4]> = branches.iter().map(|branch| (branch.number * scale + 0.5) as i64).collect();
+    let mut credits: SmallVec<[i64; 4]> = branches.iter().map(|branch| links[branch.link].credit).collect();
+    let total = shares.iter().sum::<i64>().max(WHOLE);
+    let period = if actions > 1.0 { total / shares.iter().fold(total, |a, b| gcd(a, *b)) } else { 1 } as f64;
+    let mut left = actions;
+    while left > 0.0 {
+        let (round, before) = (least(period, left), credits.clone());
+        let mut counts: SmallVec<[f64; 4]> = SmallVec::from_elem(0.0, shares.len());
+        for _ in 0..round as u64 {
+            credits.iter_mut().zip(&shares).for_each(|(credit, share)| *credit += share);
+            if let Some(first) = credits.iter().position(|credit| *credit > 0) {
+                credits[first] -= total;
+                counts[first] += 1.0;
+            }
+        }
+        // A period that ends with the credits it began with repeats exactly.
+        let rest = if credits == before { left % round } else { left - round };
+        let rounds = if credits == before { ((left - rest) / round).round() } else { 1.0 };
+        branches.iter_mut().zip(counts).for_each(|(branch, count)| branch.actions += count * rounds);
+        left = rest;
+    }
+    branches.iter().zip(credits).for_each(|(branch, credit)| links[branch.link].credit = credit);
+    actions - branches.iter().map(|branch| branch.actions).sum::<f64>()
+}
+
+fn gcd(a: i64, b: i64) -> i64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+/// Gives actions that test this number to every branch that takes it, and returns them if none does.
+fn test(branches: &mut [Branch], number: f64, actions: f64) -> f64 {
+    let is_taken = branches.iter().any(|branch| branch.condition.holds(number));
+    let takes = |branch: &&mut Branch| {
+        if is_taken { branch.condition.holds(number) } else { branch.condition == Condition::Else }
+    };
+    let takers = branches.iter_mut().filter(takes).map(|branch| branch.actions += actions).count();
+    if takers == 0 { actions } else { 0.0 }
+}
+
+/// Cuts some whole numbers into stretches within which no condition changes, each as its first number and its length.
+fn stretches(branches: &[Branch], first: f64, count: f64) -> Vec<(f64, f64)> {
+    let bounds = branches.iter().flat_map(|branch| match branch.condition {
+        Condition::Compare(_, bound) => [bound; 2],
+        Condition::Between(low, high) => [low, high],
+        Condition::Else => [first; 2],
+    });
+    let cuts = bounds.flat_map(|bound| [bound.round(), bound.round() + 1.0]).chain([first, first + count]);
+    let mut cuts: Vec<_> = cuts.map(|cut| cut.clamp(first, first + count)).collect();
+    cuts.sort_by(f64::total_cmp);
+    cuts.dedup();
+    cuts.windows(2).map(|pair| (pair[0], pair[1] - pair[0])).collect()
+}
+
+fn by_number(branches: &mut [Branch], first: f64, actions: f64) -> f64 {
+    if actions == 1.0 {
+        return test(branches, first, 1.0);
+    }
+    stretches(branches, first, actions).into_iter().map(|(number, length)| test(branches, number, length)).sum()
+}
+
+fn by_die(branches: &mut [Branch], sides: u64, actions: f64, stream: &mut Stream) -> f64 {
+    if actions == 1.0 {
+        return test(branches, stream.random_range(1..=sides) as f64, 1.0);
+    }
+    let mut faces = stretches(branches, 1.0, sides as f64);
+    multinomial(actions, sides as f64, faces.iter_mut().map(|(_, length)| length), stream);
+    faces.into_iter().map(|(face, rolls)| test(branches, face, rolls)).sum()
+}

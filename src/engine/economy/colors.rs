@@ -1,0 +1,73 @@
+//! The colours of the tokens in a pool, in the order in which they came.
+
+use super::SLACK;
+use crate::model::ColorId;
+
+/// A stack for each colour, so that asking for one colour never digs through the others.
+#[derive(Default)]
+pub(super) struct Stacks {
+    stacks: Vec<Stack>,
+    /// Numbers the layers of all stacks, so that the newest can be told.
+    layers: u64,
+    /// What has come in this step, and cannot be given on yet.
+    pub arriving: Vec<(ColorId, f64)>,
+}
+
+#[derive(Default)]
+struct Stack {
+    count: f64,
+    /// Each layer's number and amount.
+    layers: Vec<(u64, f64)>,
+}
+
+impl Stacks {
+    pub fn count(&self, color: ColorId) -> f64 {
+        self.stacks.get(color.0 as usize).map_or(0.0, |stack| stack.count)
+    }
+
+    fn newest(&self) -> Option<ColorId> {
+        let tops = self.stacks.iter().zip(0..).filter_map(|(stack, color)| Some((stack.layers.last()?.0, color)));
+        tops.max().map(|(_, color)| ColorId(color))
+    }
+
+    fn push(&mut self, color: ColorId, amount: f64) {
+        let is_on_top = self.newest() == Some(color);
+        self.stacks.resize_with(self.stacks.len().max(color.0 as usize + 1), Stack::default);
+        self.layers += 1;
+        let stack = &mut self.stacks[color];
+        stack.count += amount;
+        match stack.layers.last_mut() {
+            Some(top) if is_on_top => top.1 += amount,
+            _ => stack.layers.push((self.layers, amount)),
+        }
+    }
+
+    /// Takes up to an amount from the newest layer, or from the newest of one colour.
+    pub fn take_newest(&mut self, only: Option<ColorId>, most: f64) -> Option<(ColorId, f64)> {
+        let color = only.or_else(|| self.newest())?;
+        let stack = self.stacks.get_mut(color.0 as usize)?;
+        let top = stack.layers.last_mut()?;
+        let taken = top.1.min(most);
+        top.1 -= taken;
+        if top.1 <= SLACK {
+            stack.layers.pop();
+        }
+        stack.count = if stack.layers.is_empty() { 0.0 } else { stack.count - taken };
+        Some((color, taken))
+    }
+
+    /// Adds what has arrived, and then removes the newest tokens, or adds the pool's own, to reach a total.
+    #[inline(never)]
+    pub fn settle(&mut self, total: f64, own: ColorId) {
+        let mut arriving = std::mem::take(&mut self.arriving);
+        arriving.drain(..).filter(|(_, amount)| *amount > 0.0).for_each(|(color, amount)| self.push(color, amount));
+        self.arriving = arriving;
+        let mut excess = self.stacks.iter().map(|stack| stack.count).sum::<f64>() - total;
+        if excess < -SLACK {
+            self.push(own, -excess);
+        }
+        while let Some((_, taken)) = (excess > SLACK).then(|| self.take_newest(None, excess)).flatten() {
+            excess -= taken;
+        }
+    }
+}

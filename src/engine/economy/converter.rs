@@ -1,0 +1,113 @@
+//! Converters.
+
+use super::state::Aim;
+use super::transfer::Moves;
+use super::{SLACK, least, whole_tokens};
+use crate::engine::{Happening, Sim, Step};
+use crate::model::{Label, LinkId, LinkSpec, NodeId, NodeSpec, Role};
+
+impl Sim<'_> {
+    /// Pulls what a converter still needs.
+    #[inline(always)]
+    pub(super) fn gather(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
+        let mut lacking = Moves::new();
+        for id in &spec.inputs {
+            let input = &self.model.links[*id];
+            if input.is_fed || !self.is_usable(*id, input)? {
+                continue;
+            }
+            // A random amount is not drawn again while it is being gathered, or small draws would win.
+            let asked = if self.links[*id].is_owed { self.links[*id].asked } else { self.ask(*id, input)? };
+            let link = &mut self.links[*id];
+            link.asked_in = self.run.step as u32;
+            link.is_owed =
+                !spec.all_or_nothing && asked > 0.0 && matches!(&input.label, Label::Number(f) if f.is_random());
+            if asked > link.held {
+                lacking.push((*id, asked - link.held));
+            }
+        }
+        let mut is_short = spec.all_or_nothing && !self.can_supply(&lacking)?;
+        if is_short {
+            return self.raise_later(&spec.reverse_triggers);
+        }
+        self.nodes[node].is_gathering = true;
+        for (id, amount) in &lacking {
+            let input = &self.model.links[*id];
+            let supply = if spec.all_or_nothing { *amount } else { self.supply(input)? };
+            is_short |= self.move_some(*id, input, *amount, supply)?;
+        }
+        self.nodes[node].is_gathering = false;
+        if is_short { self.raise_later(&spec.reverse_triggers) } else { self.convert(node, spec) }
+    }
+
+    /// How many tokens one conversion needs from an input.
+    #[inline(always)]
+    fn need(&mut self, id: LinkId, spec: &LinkSpec) -> Step<f64> {
+        let link = &self.links[id];
+        if link.asked_in == self.run.step as u32 { Ok(link.asked) } else { self.standing_need(id, spec) }
+    }
+
+    /// The need of an input that has not been used in this step.
+    fn standing_need(&mut self, id: LinkId, spec: &LinkSpec) -> Step<f64> {
+        let asked = self.links[id].asked;
+        match &spec.label {
+            _ if matches!(self.model.nodes[spec.from].role, Role::Gate(_) | Role::Delay { .. }) => Ok(1.0),
+            Label::Number(formula) if !formula.is_random() => Ok(match self.bounded(spec, formula, Aim::Amount)? {
+                amount if spec.fractional || amount <= 0.0 => amount.max(0.0),
+                amount => whole_tokens(amount).max(1.0),
+            }),
+            _ => Ok(if asked > 0.0 { asked } else { 1.0 }),
+        }
+    }
+
+    /// Converts as often as what a converter holds allows.
+    pub(super) fn convert(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
+        if self.nodes[node].is_passing {
+            return Err(self.circle(node));
+        }
+        let (mut needs, mut times) = (Moves::new(), f64::INFINITY);
+        for id in &spec.inputs {
+            let input = &self.model.links[*id];
+            let need = if !input.can_close || self.is_link_open(*id)? { self.need(*id, input)? } else { 0.0 };
+            if need > 0.0 {
+                let held = self.links[*id].held;
+                if held < need - SLACK {
+                    return Ok(());
+                }
+                times = least(times, if held <= need { 1.0 } else { whole_tokens(held / need) });
+                needs.push((*id, need));
+            }
+        }
+        if needs.is_empty() {
+            return Ok(());
+        }
+        for (id, need) in &needs {
+            let link = &mut self.links[*id];
+            (link.held, link.is_owed) = ((link.held - need * times).max(0.0), false);
+        }
+        self.raise_later(&spec.triggers)?;
+        self.passing(node, |sim| spec.outputs.iter().try_for_each(|id| sim.produce(*id, times)))
+    }
+
+    #[inline(always)]
+    fn produce(&mut self, id: LinkId, times: f64) -> Step {
+        let spec = &self.model.links[id];
+        if !self.is_usable(id, spec)? || spec.only.is_some_and(|only| only != spec.color) {
+            return Ok(());
+        }
+        let amount = self.ask_times(id, spec, times)?;
+        if times > 1.0 {
+            // A converter further on needs what one use brings.
+            self.links[id].asked = if spec.fractional { amount / times } else { (amount / times).max(1.0) };
+        }
+        if amount <= 0.0 {
+            Ok(())
+        } else if !spec.can_close || self.is_open(spec.receiver())? {
+            self.deliver(id, spec, amount, spec.color, true)
+        } else {
+            self.nodes[spec.receiver()].lost += amount;
+            self.show(|| Happening::Blocked(id.into()));
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Economy delays and queues.
+
+use super::state::Aim;
+use super::{SLACK, least};
+use crate::engine::{Happening, Sim, Step};
+use crate::model::{ColorId, Label, LinkId, LinkSpec, NodeId, Role};
+
+/// Tokens that came into a delay together.
+#[derive(Clone, Copy)]
+pub(super) struct Parcel {
+    /// The step in which they may leave. In a queue it counts for the first token alone, once its turn has come.
+    due: Option<u64>,
+    pub amount: f64,
+    pub color: ColorId,
+}
+
+impl<'w> Sim<'w> {
+    /// A delay's one output, and whether it is a queue.
+    fn way_out(&self, node: NodeId) -> (LinkId, &'w LinkSpec, bool) {
+        let spec = &self.model.nodes[node];
+        (spec.outputs[0], &self.model.links[spec.outputs[0]], matches!(spec.role, Role::Delay { queue: true }))
+    }
+
+    fn due_after_wait(&mut self, output: &LinkSpec) -> Step<u64> {
+        let wait = match &output.label {
+            Label::Number(formula) => self.bounded(output, formula, Aim::Amount)?,
+            Label::Chance { points, tries, .. } => self.bounded(output, points, Aim::Points)? * tries / 100.0,
+            _ => 0.0,
+        };
+        Ok(self.run.step.saturating_add((wait - SLACK).ceil() as u64))
+    }
+
+    pub(super) fn enter_delay(&mut self, node: NodeId, amount: f64, color: ColorId) -> Step {
+        let (_, output, is_queue) = self.way_out(node);
+        let due = if is_queue { None } else { Some(self.due_after_wait(output)?) };
+        self.admit(node, amount, color);
+        self.run.economy.delays.insert(node.0);
+        let parcels = &mut self.pools[node].parcels;
+        let place = if is_queue { parcels.len() } else { parcels.partition_point(|parcel| parcel.due <= due) };
+        match place.checked_sub(1).and_then(|before| parcels.get_mut(before)) {
+            Some(before) if before.color == color && (is_queue || before.due == due) => before.amount += amount,
+            _ => parcels.insert(place, Parcel { due, amount, color }),
+        }
+        // Only tokens that have no wait, or whose turn comes now, need looking at.
+        let is_first = parcels.front().is_some_and(|first| first.due.is_none());
+        if is_first || due == Some(self.run.step) { self.passing(node, |sim| sim.release_due(node)) } else { Ok(()) }
+    }
+
+    /// Lets out the tokens whose time has come, as far as there is room.
+    pub(super) fn release_due(&mut self, node: NodeId) -> Step {
+        let (id, output, is_queue) = self.way_out(node);
+        let mut place = 0;
+        while let Some(mut parcel) = self.pools[node].parcels.get(place).copied() {
+            let is_new_turn = parcel.due.is_none();
+            if is_new_turn {
+                parcel.due = Some(self.due_after_wait(output)?);
+                self.pools[node].parcels[place] = parcel;
+            }
+            if parcel.due > Some(self.run.step) || !self.is_open(node)? || !self.is_usable(id, output)? {
+                break;
+            }
+            if output.only.is_some_and(|only| only != parcel.color) {
+                place += if is_queue { usize::MAX } else { 1 };
+                continue;
+            }
+            // With no wait, and none to be drawn, a queue's tokens all have their turn at once.
+            let goes_singly = is_queue && (!is_new_turn || output.label.formulas().iter().any(|wait| wait.is_random()));
+            let amount = least(if goes_singly { 1.0 } else { parcel.amount }, self.room(output)?);
+            if amount <= 0.0 {
+                self.show(|| Happening::Blocked(id.into()));
+                break;
+            }
+            let parcels = &mut self.pools[node].parcels;
+            parcels[place] = Parcel { amount: parcel.amount - amount, due: parcel.due.filter(|_| !is_queue), ..parcel };
+            if parcels[place].amount <= SLACK {
+                parcels.remove(place);
+            }
+            self.give(node, amount);
+            self.check_cancel()?;
+            self.deliver(id, output, amount, parcel.color, true)?;
+        }
+        if self.pools[node].parcels.is_empty() {
+            self.run.economy.delays.remove(node.0);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! Trigger gates and sorting gates. Both pick their branches in `branches`.
+
+use bevy::ecs::component::Component;
+
+use super::branches::{Branch, Branches};
+use super::state::{Aim, Condition};
+use crate::engine::{Happening, Sim, Step};
+use crate::model::{ColorId, GateSpec, Label, LinkId, NodeId, NodeSpec, Role};
+
+/// A gate's place in its cycle. Credits and the bag are kept on its branches.
+#[derive(Component, Default)]
+pub struct Gate {
+    /// The branch whose turn it is, and how often running it has been taken.
+    pub(in crate::engine) turn: LinkId,
+    pub(in crate::engine) taken: f64,
+    /// A step, and how many tokens have come in it.
+    numbered: (u64, f64),
+}
+
+impl Sim<'_> {
+    /// The branches that are there for tokens of a colour, each with its number or its condition.
+    #[inline(always)]
+    fn open_branches(&mut self, spec: &NodeSpec, color: Option<ColorId>, branches: &mut Branches) -> Step {
+        for id in &spec.outputs {
+            let link = &self.model.links[*id];
+            let is_closed =
+                link.can_close && !(self.is_usable(*id, link)? && (!link.is_flow || self.is_open(link.receiver())?));
+            if is_closed || link.only.zip(color).is_some_and(|(only, color)| only != color) {
+                continue;
+            }
+            let (number, condition) = match &link.label {
+                Label::Number(weight) => (self.bounded(link, weight, Aim::Amount)?, Condition::Else),
+                Label::Chance { points, tries, .. } => {
+                    (self.bounded(link, points, Aim::Points)? * tries, Condition::Else)
+                }
+                _ => (0.0, self.condition(link)?),
+            };
+            branches.push(Branch {
+                link: *id,
+                number: if number > 0.0 { number } else { 0.0 },
+                condition,
+                actions: 0.0,
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn act_as_trigger_gate(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
+        let Role::Gate(gate) = &spec.role else { return Ok(()) };
+        let mut branches = Branches::new();
+        self.open_branches(spec, None, &mut branches)?;
+        self.pick(node, gate, &mut branches, 1.0, self.run.step as f64)?;
+        let picked = branches.iter().filter(|branch| branch.actions > 0.0).map(|branch| branch.link);
+        for id in picked.chain(spec.triggers.iter().copied()) {
+            if self.is_link_open(id)? {
+                self.show(|| Happening::Triggered(id.into()));
+                self.trigger_now(self.model.links[id].to);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn sort(&mut self, node: NodeId, spec: &NodeSpec, gate: &GateSpec, tokens: f64, color: ColorId) -> Step {
+        let mut branches = Branches::new();
+        self.open_branches(spec, Some(color), &mut branches)?;
+        let (step, before) = &mut self.gates[node].numbered;
+        let first = if *step == self.run.step { *before + 1.0 } else { 1.0 };
+        (*step, *before) = (self.run.step, first - 1.0 + tokens);
+        self.nodes[node].lost += self.pick(node, gate, &mut branches, tokens, first)?;
+        for id in &spec.triggers {
+            if self.model.links[*id].only.is_none_or(|only| only == color) {
+                self.raise_later(&[*id])?;
+            }
+        }
+        for branch in branches.iter().filter(|branch| branch.actions > 0.0) {
+            match &self.model.links[branch.link] {
+                link if link.is_flow => self.deliver(branch.link, link, branch.actions, color, true)?,
+                _ => self.raise_later(&[branch.link])?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,149 @@
+//! Economies: the Gates, Flow and Settle stages.
+
+mod branches;
+mod colors;
+mod converter;
+mod delay;
+mod flow;
+mod gate;
+mod pool;
+mod settle;
+mod stages;
+mod state;
+mod transfer;
+
+use bevy::ecs::component::Component;
+pub(super) use branches::WHOLE;
+pub use gate::Gate;
+pub use pool::Pool;
+
+use super::row_set::RowSet;
+use crate::model::{ElementId, NodeId};
+
+/// An economy node of any kind. Each also has a [`Pool`] and a [`Gate`], so that they share one table.
+#[derive(Component, Default)]
+pub struct Node {
+    pub(super) fired: f64,
+    pub(super) total: f64,
+    pub(super) lost: f64,
+    /// The step in which it last acted, if it is a player or a trigger gate.
+    acted_in: u32,
+    activation: Activation,
+    /// Whether its activators held in the step before.
+    was_open: bool,
+    /// Whether tokens are on their way through it.
+    is_passing: bool,
+    /// Whether it is a converter in the middle of a pull.
+    is_gathering: bool,
+    pub(super) is_reached: bool,
+    id: NodeId,
+}
+
+impl Node {
+    /// Which of the model's nodes it is.
+    pub fn element(&self) -> ElementId {
+        self.id.into()
+    }
+
+    /// How often it has fired.
+    pub fn fired(&self) -> u64 {
+        self.fired as u64
+    }
+}
+
+/// Whether some activators held, and the step for which that is known.
+#[derive(Clone, Copy, Default)]
+struct Activation {
+    step: u32,
+    is_open: bool,
+}
+
+/// A flow or a state connection.
+#[derive(Component, Default)]
+pub struct Connection {
+    pub(super) total: f64,
+    /// The part of a token that is carried to the next use.
+    carry: f64,
+    /// What it asked for when it was last used.
+    asked: f64,
+    asked_in: u32,
+    /// The step in which it last delivered in full.
+    full_in: u32,
+    /// What the converter at its end has kept of it.
+    pub(super) held: f64,
+    /// Whether its converter is still gathering a random amount.
+    is_owed: bool,
+    activation: Activation,
+    /// Uses since it last moved, and the round's `every`.
+    uses: f64,
+    every: f64,
+    /// A branch's credit in millionths, or how often it has been drawn from the bag.
+    pub(super) credit: i64,
+    /// The value of a modifier's origin when the run began, or on a pool when it was last passed on.
+    before: f64,
+}
+
+impl Connection {
+    /// The tokens that it has moved.
+    pub fn total(&self) -> f64 {
+        self.total
+    }
+}
+
+/// The state of the economy that belongs to no node.
+#[derive(Default)]
+pub(super) struct EconomyState {
+    /// Whether formulas read values as they stood when the Gates stage began.
+    pub is_frozen: bool,
+    pub frozen: Vec<f64>,
+    /// Whether the later stages of the last step changed anything.
+    pub is_stirred: bool,
+    /// What is triggered for the next Gates stage.
+    next_nodes: RowSet,
+    next_sources: RowSet,
+    /// What is triggered for this step.
+    actors: RowSet,
+    movers: RowSet,
+    sources: RowSet,
+    /// Players and trigger gates that act straight away.
+    chain: Vec<NodeId>,
+    /// Nodes with triggers, to which some input has delivered in full.
+    supplied: RowSet,
+    /// Pools that have given or taken in this step.
+    touched: Vec<NodeId>,
+    /// Delays with tokens inside.
+    delays: RowSet,
+    /// The nodes that the tokens at hand are passing through.
+    path: Vec<NodeId>,
+    triggered_ends: Vec<NodeId>,
+}
+
+impl EconomyState {
+    pub fn reset(&mut self) {
+        (self.is_frozen, self.is_stirred) = (false, true);
+        let Self { next_nodes, next_sources, actors, movers, sources, supplied, delays, .. } = self;
+        [next_nodes, next_sources, actors, movers, sources, supplied, delays].into_iter().for_each(RowSet::clear);
+        [&mut self.chain, &mut self.touched, &mut self.path, &mut self.triggered_ends].into_iter().for_each(Vec::clear);
+    }
+
+    /// Whether the next step may do something even if no event comes.
+    pub fn has_work(&self) -> bool {
+        self.is_stirred || !(self.next_nodes.is_empty() && self.next_sources.is_empty() && self.delays.is_empty())
+    }
+}
+
+/// Amounts this close to a whole number count as it.
+const SLACK: f64 = 1e-9;
+
+/// The whole tokens in an amount, and none in a negative one.
+#[inline(always)]
+fn whole_tokens(amount: f64) -> f64 {
+    // Larger floats are whole already, and `floor` would be a library call on most targets.
+    if amount < 9e15 { ((amount + SLACK) as i64).max(0) as f64 } else { amount }
+}
+
+/// The smaller of two amounts, neither of which is NaN.
+#[inline(always)]
+fn least(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}

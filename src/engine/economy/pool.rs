@@ -1,0 +1,156 @@
+//! What pools, registers and delays hold.
+
+use std::collections::VecDeque;
+
+use bevy::ecs::component::Component;
+
+use super::colors::Stacks;
+use super::delay::Parcel;
+use super::{Node, SLACK, whole_tokens};
+use crate::engine::measures::Level;
+use crate::engine::{Gate, Sim, Step};
+use crate::model::{ColorId, Formula, NodeId, Role};
+
+/// The value of a pool, a register or a delay.
+#[derive(Component, Default)]
+pub struct Pool {
+    /// What formulas read. The Flow stage leaves it alone, and Settle adds up what came and went.
+    pub(in crate::engine) level: Level,
+    given: f64,
+    received: f64,
+    is_touched: bool,
+    /// Only in a scene that has colours.
+    stacks: Option<Box<Stacks>>,
+    pub(super) parcels: VecDeque<Parcel>,
+}
+
+impl Pool {
+    /// The tokens in it, or a register's value.
+    pub fn value(&self) -> f64 {
+        self.level.value
+    }
+
+    /// What it held when the Gates stage began, and has not yet given.
+    #[inline(always)]
+    pub(super) fn givable(&self, only: Option<ColorId>) -> f64 {
+        only.map_or(self.level.value - self.given, |color| {
+            self.stacks.as_ref().map_or(0.0, |stacks| stacks.count(color))
+        })
+    }
+
+    pub(in crate::engine) fn count(&self, color: ColorId) -> f64 {
+        let in_transit = self.parcels.iter().filter(|parcel| parcel.color == color).map(|parcel| parcel.amount);
+        self.givable(Some(color)) + in_transit.sum::<f64>()
+    }
+
+    pub(super) fn take_newest(&mut self, only: Option<ColorId>, most: f64) -> Option<(ColorId, f64)> {
+        self.stacks.as_mut().filter(|_| most > SLACK)?.take_newest(only, most)
+    }
+}
+
+impl Sim<'_> {
+    pub(in crate::engine) fn reset_node(&mut self, id: NodeId) {
+        let has_colors = self.model.colors.len() > 1 && matches!(self.model.nodes[id].role, Role::Pool { .. });
+        let stacks = has_colors.then(Box::default);
+        self.nodes[id] = Node { id, ..Node::default() };
+        self.gates[id] = Gate::default();
+        self.pools[id] = Pool { level: Level::new(0.0, self.run.now), stacks, ..Pool::default() };
+    }
+
+    pub(in crate::engine) fn start_node(&mut self, id: NodeId) -> Step {
+        let value = match &self.model.nodes[id].role {
+            Role::Pool { start: Some(start), .. } => self.global(start)?,
+            Role::Register(register) if register.step.is_some() => {
+                let value = self.global(&register.formula)?;
+                self.within_bounds(register, value)?
+            }
+            _ => return Ok(()),
+        };
+        self.store(id, value);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn space(&mut self, pool: NodeId, capacity: &Formula, fractional: bool) -> Step<f64> {
+        let capacity = self.global(capacity)?;
+        let pool = &self.pools[pool];
+        let space = capacity - (pool.level.value - pool.given + pool.received);
+        Ok(if fractional { space.max(0.0) } else { whole_tokens(space) })
+    }
+
+    #[inline(always)]
+    fn touch(&mut self, id: NodeId) -> &mut Pool {
+        let pool = &mut self.pools[id];
+        if !std::mem::replace(&mut pool.is_touched, true) {
+            self.run.economy.touched.push(id);
+        }
+        pool
+    }
+
+    /// Notes that a pool or a delay gives tokens, and tells whether their colours must be found.
+    #[inline(always)]
+    pub(super) fn give(&mut self, id: NodeId, amount: f64) -> bool {
+        let pool = self.touch(id);
+        pool.given += amount;
+        pool.stacks.is_some()
+    }
+
+    #[inline(always)]
+    pub(super) fn receive(&mut self, id: NodeId, amount: f64, color: ColorId) {
+        self.nodes[id].total += amount;
+        self.admit(id, amount, color);
+    }
+
+    #[inline(always)]
+    pub(super) fn admit(&mut self, id: NodeId, amount: f64, color: ColorId) {
+        let pool = self.touch(id);
+        pool.received += amount;
+        if let Some(stacks) = &mut pool.stacks {
+            stacks.arriving.push((color, amount));
+        }
+    }
+
+    pub(super) fn commit_pools(&mut self) -> Step {
+        while let Some(id) = self.run.economy.touched.pop() {
+            let pool = &mut self.pools[id];
+            let value = pool.level.value - pool.given + pool.received;
+            (pool.given, pool.received, pool.is_touched) = (0.0, 0.0, false);
+            if !value.is_finite() {
+                return Err(self.fail(id, format!("its value has grown to {value}")));
+            }
+            self.store(id, value);
+            self.run.economy.is_stirred = true;
+        }
+        Ok(())
+    }
+
+    /// Sets a pool from outside the flows, cut at its capacity.
+    pub(in crate::engine) fn set_stock(&mut self, id: NodeId, mut value: f64) -> Step {
+        if let Role::Pool { capacity: Some(capacity), .. } = &self.model.nodes[id].role {
+            let capacity = self.global(capacity)?;
+            if value > capacity {
+                self.nodes[id].lost += value - capacity;
+                self.notify(&self.model.nodes[id].watchers);
+                value = capacity;
+            }
+        }
+        if !value.is_finite() {
+            return Err(self.fail(id, format!("its value has grown to {value}")));
+        }
+        self.store(id, value);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&mut self, id: NodeId, value: f64) {
+        let (pool, spec) = (&mut self.pools[id], &self.model.nodes[id]);
+        if let Some(stacks) = &mut pool.stacks {
+            stacks.settle(value.max(0.0), spec.color);
+        }
+        let before = pool.level.value;
+        pool.level.set(value, self.run.now);
+        if !spec.watchers.is_empty() && value != before {
+            self.notify(&spec.watchers);
+        }
+    }
+}

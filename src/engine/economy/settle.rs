@@ -1,0 +1,105 @@
+//! Registers, and modifiers on pools.
+
+use super::state::Aim;
+use crate::engine::{Sim, Step};
+use crate::model::{Label, LinkId, NodeId, RegisterSpec, Role, Target};
+
+impl Sim<'_> {
+    pub(in crate::engine) fn start_register(&mut self, rank: u32) -> Step {
+        self.run.stale.followers.remove(rank);
+        match self.model.nodes[self.model.economy.settling[rank as usize]].role {
+            Role::Register(_) => {
+                self.run.stale.settlers.remove(rank);
+                self.settle(rank)
+            }
+            _ => {
+                self.run.stale.settlers.insert(rank);
+                Ok(())
+            }
+        }
+    }
+
+    /// Notes the value that a modifier counts changes from.
+    pub(in crate::engine) fn start_modifier(&mut self, id: LinkId) -> Step {
+        let spec = &self.model.links[id];
+        if matches!(spec.label, Label::Add { .. }) && !(spec.from_register && matches!(spec.to, Target::Link(_))) {
+            self.links[id].before = self.global_or(spec.origin.as_deref(), 0.0)?;
+        }
+        Ok(())
+    }
+
+    /// Does something to the measures that modifiers must not take for a change.
+    pub(in crate::engine) fn hiding_from_modifiers(&mut self, change: impl FnOnce(&mut Self)) -> Step {
+        let shift = |sim: &mut Self, sign: f64| {
+            for (spec, id) in sim.model.links.iter().zip((0..).map(LinkId)) {
+                if matches!(spec.label, Label::Add { .. }) && !spec.from_register {
+                    sim.links[id].before += sign * sim.global_or(spec.origin.as_deref(), 0.0)?;
+                }
+            }
+            Ok(())
+        };
+        shift(self, -1.0)?;
+        change(self);
+        shift(self, 1.0)
+    }
+
+    /// Settles, in one pass, whatever may have changed. What an earlier one must see of a later one waits a step.
+    pub(super) fn settle_all(&mut self) -> Step {
+        let stale = &mut self.run.stale;
+        self.model.economy.always_settling.iter().for_each(|rank| stale.settlers.insert(*rank));
+        let mut from = 0;
+        loop {
+            let stale = &mut self.run.stale;
+            let next = [stale.followers.first_from(from), stale.settlers.first_from(from)];
+            let Some(rank) = next.into_iter().flatten().min() else { return Ok(()) };
+            stale.followers.remove(rank);
+            stale.settlers.remove(rank);
+            self.run.economy.is_stirred = true;
+            self.settle(rank)?;
+            from = rank + 1;
+        }
+    }
+
+    pub(in crate::engine) fn settle(&mut self, rank: u32) -> Step {
+        let node = self.model.economy.settling[rank as usize];
+        let Role::Register(register) = &self.model.nodes[node].role else { return self.modify_pool(node) };
+        let value = self.global(&register.formula)?;
+        let value = self.within_bounds(register, value)?;
+        self.store(node, value);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn within_bounds(&mut self, register: &RegisterSpec, mut value: f64) -> Step<f64> {
+        if let Some(min) = &register.min {
+            value = value.max(self.global(min)?);
+        }
+        register.max.as_ref().map_or(Ok(value), |max| Ok(value.min(self.global(max)?)))
+    }
+
+    pub(super) fn nudge(&mut self, node: NodeId, steps: f64) -> Step {
+        let Role::Register(register) = &self.model.nodes[node].role else { return Ok(()) };
+        if let Some(step) = &register.step {
+            let value = self.pools[node].value() + steps * self.global(step)?;
+            let value = self.within_bounds(register, value)?;
+            self.store(node, value);
+        }
+        self.follow()
+    }
+
+    fn modify_pool(&mut self, node: NodeId) -> Step {
+        let mut value = self.pools[node].value();
+        for id in &self.model.nodes[node].modifiers {
+            let spec = &self.model.links[*id];
+            let now = self.global_or(spec.origin.as_deref(), 0.0)?;
+            // What changes while a modifier is blocked is not passed on later.
+            let before = std::mem::replace(&mut self.links[*id].before, now);
+            value = match spec.label {
+                _ if !self.is_link_open(*id)? => value,
+                Label::Copy { .. } => now,
+                _ => value + self.effect(spec, before, now, Aim::Amount)?,
+            };
+        }
+        if value == self.pools[node].value() { Ok(()) } else { self.set_stock(node, value) }
+    }
+}

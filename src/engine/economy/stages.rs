@@ -1,0 +1,221 @@
+//! Who fires, and in which order.
+
+use crate::engine::row_set::RowSet;
+use crate::engine::{Happening, Sim, Step};
+use crate::model::{InputAction, LinkId, NodeId, NodeSpec, Role, Target};
+
+impl Sim<'_> {
+    pub(in crate::engine) fn gates_stage(&mut self) -> Step {
+        let plan = &self.model.economy;
+        self.run.economy.is_stirred = false;
+        while let Some(input) = self.run.inputs.pop_if(|input| input.step <= self.run.step) {
+            match input.action {
+                _ if input.node.section != crate::scene::Section::Nodes
+                    || input.node.row as usize >= self.nodes.len() => {}
+                InputAction::Click => self.run.economy.next_nodes.insert(input.node.row),
+                InputAction::Nudge(steps) => self.nudge(NodeId(input.node.row), steps)?,
+            }
+        }
+        self.run.economy.frozen.clear();
+        for (measure, _) in &plan.frozen {
+            let value = self.measure(measure).unwrap_or(0.0);
+            self.run.economy.frozen.push(value);
+        }
+        let economy = &mut self.run.economy;
+        economy.is_frozen = true;
+        if !economy.next_sources.is_empty() {
+            std::mem::swap(&mut economy.sources, &mut economy.next_sources);
+        }
+        while let Some(node) = self.run.economy.next_nodes.pop_first() {
+            self.make_due(NodeId(node));
+        }
+        for node in &plan.enabling {
+            let is_open = self.is_open(*node)?;
+            if is_open > std::mem::replace(&mut self.nodes[*node].was_open, is_open) {
+                self.make_due(*node);
+            }
+        }
+        let mut automatic = &plan.automatic_actors[..];
+        while let Some(node) = next_in_order(&mut automatic, &mut self.run.economy.actors) {
+            if self.nodes[node].acted_in != self.run.step as u32 {
+                self.act(node)?;
+            }
+            while let Some(next) = self.run.economy.chain.pop() {
+                match self.nodes[next].acted_in == self.run.step as u32 {
+                    true => self.trigger_later(Target::Node(next)),
+                    false => self.act(next)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn make_due(&mut self, node: NodeId) {
+        let economy = &mut self.run.economy;
+        if self.model.nodes[node].acts_first { &mut economy.actors } else { &mut economy.movers }.insert(node.0);
+    }
+
+    /// Fires a player or a trigger gate.
+    fn act(&mut self, node: NodeId) -> Step {
+        let spec = &self.model.nodes[node];
+        if !self.begin_firing(node, spec)? {
+            return Ok(());
+        }
+        self.nodes[node].acted_in = self.run.step as u32;
+        let Role::Player(rules) = &spec.role else { return self.act_as_trigger_gate(node, spec) };
+        for (when, targets) in rules {
+            if self.global(when)? != 0.0 {
+                targets.iter().for_each(|target| self.trigger_now(*target));
+                break;
+            }
+        }
+        self.raise_later(&spec.triggers)
+    }
+
+    #[inline(always)]
+    fn begin_firing(&mut self, node: NodeId, spec: &NodeSpec) -> Step<bool> {
+        if !spec.activators.is_empty() && !self.is_open(node)? {
+            return Ok(false);
+        }
+        self.nodes[node].fired += 1.0;
+        self.run.economy.is_stirred = true;
+        self.show(|| Happening::Fired(node.into()));
+        Ok(true)
+    }
+
+    #[inline]
+    pub(super) fn trigger_now(&mut self, target: Target) {
+        let economy = &mut self.run.economy;
+        match target {
+            Target::Node(node) if self.model.nodes[node].acts_first => economy.chain.push(node),
+            Target::Node(node) => economy.movers.insert(node.0),
+            Target::Source(block) => economy.sources.insert(block.0),
+            Target::Link(_) => {}
+        }
+    }
+
+    pub(in crate::engine) fn trigger_later(&mut self, target: Target) {
+        match target {
+            Target::Node(node) => self.run.economy.next_nodes.insert(node.0),
+            Target::Source(block) => self.run.economy.next_sources.insert(block.0),
+            Target::Link(_) => {}
+        }
+    }
+
+    /// Fires those of some triggers that are not blocked, for the next step.
+    #[inline(always)]
+    pub(super) fn raise_later(&mut self, triggers: &[LinkId]) -> Step {
+        for link in triggers {
+            if self.is_link_open(*link)? {
+                self.show(|| Happening::Triggered((*link).into()));
+                self.trigger_later(self.model.links[*link].to);
+            }
+        }
+        Ok(())
+    }
+
+    pub(in crate::engine) fn flow_stage(&mut self) -> Step {
+        let mut from = 0;
+        while let Some(delay) = self.run.economy.delays.first_from(from) {
+            self.release_due(NodeId(delay))?;
+            from = delay + 1;
+        }
+        let mut automatic = &self.model.economy.automatic_movers[..];
+        while let Some(node) = next_in_order(&mut automatic, &mut self.run.economy.movers) {
+            self.fire(node)?;
+        }
+        while let Some(node) = self.run.economy.supplied.pop_first() {
+            let spec = &self.model.nodes[NodeId(node)];
+            let mut is_supplied = true;
+            for input in &spec.inputs {
+                is_supplied &= self.links[*input].full_in == self.run.step as u32 || !self.is_link_open(*input)?;
+            }
+            if is_supplied {
+                self.raise_later(&spec.triggers)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn fire(&mut self, node: NodeId) -> Step {
+        let spec = &self.model.nodes[node];
+        if let Role::End(_) = spec.role {
+            self.run.economy.triggered_ends.push(node);
+            return Ok(());
+        }
+        if !self.begin_firing(node, spec)? {
+            return Ok(());
+        }
+        let is_short = match spec.role {
+            Role::Converter => return self.gather(node, spec),
+            Role::Trader => self.trade(node, spec)?,
+            _ if spec.all_or_nothing => self.move_all(spec)? && !spec.pushes,
+            _ if spec.pushes => self.push_any(spec).map(|()| false)?,
+            _ => self.pull_any(spec)?,
+        };
+        if is_short {
+            self.raise_later(&spec.reverse_triggers)?;
+        }
+        if spec.inputs.is_empty() { self.raise_later(&spec.triggers) } else { Ok(()) }
+    }
+
+    pub(in crate::engine) fn settle_stage(&mut self, is_resuming: bool) -> Step {
+        if !is_resuming {
+            self.run.economy.is_frozen = false;
+            self.commit_pools()?;
+            for (index, (measure, watchers)) in self.model.economy.frozen.iter().enumerate() {
+                if !watchers.is_empty() && self.measure(measure) != Some(self.run.economy.frozen[index]) {
+                    self.notify(watchers);
+                }
+            }
+            self.settle_all()?;
+        }
+        if is_resuming || self.run.stale.is_unsettled {
+            self.run.economy.is_stirred = true;
+            self.resume_moving()?;
+        }
+        while let Some(source) = self.run.economy.sources.pop_first() {
+            self.run.economy.is_stirred = true;
+            self.trigger_source(crate::model::BlockId(source))?;
+        }
+        Ok(())
+    }
+
+    /// Marks the ends that are reached, and tells whether there are any.
+    pub(in crate::engine) fn reach_ends(&mut self) -> Step<bool> {
+        for end in &self.model.economy.ends {
+            let spec = &self.model.nodes[*end];
+            let Role::End(when) = &spec.role else { continue };
+            // An end whose activators are all left out has no condition, unless it has `when`.
+            let mut has_condition = when.is_some();
+            for activator in &spec.activators {
+                has_condition |= self.is_link_open(*activator)?;
+            }
+            if has_condition && self.global_or(when.as_deref(), 1.0)? != 0.0 && self.is_open(*end)? {
+                self.run.economy.triggered_ends.push(*end);
+            }
+        }
+        for end in &self.run.economy.triggered_ends {
+            self.nodes[*end].is_reached = true;
+        }
+        Ok(!self.run.economy.triggered_ends.is_empty())
+    }
+}
+
+/// The next node in file order of those that are automatic or triggered.
+#[inline(always)]
+fn next_in_order(automatic: &mut &[NodeId], triggered: &mut RowSet) -> Option<NodeId> {
+    let first = automatic.first().copied();
+    let next = match triggered.first_from(0).map(NodeId) {
+        Some(node) if first.is_none_or(|first| node <= first) => {
+            triggered.remove(node.0);
+            node
+        }
+        _ => first?,
+    };
+    if first == Some(next) {
+        *automatic = &automatic[1..];
+    }
+    Some(next)
+}

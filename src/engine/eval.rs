@@ -1,0 +1,155 @@
+//! Evaluates a model's formulas against the run.
+
+use super::time::{self, Ticks};
+use super::{Halt, Sim, Step};
+use crate::formula::{Env, Expr, Fault, Stream, Value};
+use crate::model::{Formula, Measure, ObjectId, Read, Series, whole};
+
+pub(super) struct Reader<'a, 'w> {
+    sim: &'a mut Sim<'w>,
+    object: ObjectId,
+    stream: u32,
+    /// Whether an absent measure is a fault, not 0.
+    is_strict: bool,
+}
+
+impl Reader<'_, '_> {
+    fn field(&self, field: crate::model::FieldId) -> Result<&Value, Fault> {
+        let lacks = || Fault::absent(format!("this object has no field `{}`", self.sim.field_name(field)));
+        self.sim.objects[self.object].field(field).ok_or_else(lacks)
+    }
+
+    fn measure(&self, measure: &Measure) -> Result<f64, Fault> {
+        let fallback = (!self.is_strict).then_some(0.0);
+        self.sim.measure(measure).or(fallback).ok_or_else(|| Fault::absent(String::new()))
+    }
+
+    #[inline(never)]
+    fn other_number(&mut self, read: &Read) -> Result<f64, Fault> {
+        let (sim, run) = (&*self.sim, &*self.sim.run);
+        match read {
+            Read::Time => Ok(run.time()),
+            Read::Step => Ok(time::step_of(run.now) as f64),
+            Read::Age => Ok(time::steps(run.now - sim.objects[self.object].born)),
+            Read::Field(field) => self.field(*field)?.to_number(),
+            Read::Param(index) => run.params[*index].to_number(),
+            Read::Schedule(id) => Ok(run.process.schedules[*id].value),
+            Read::Stock(id) => Ok(sim.pools[*id].level.value),
+            Read::Measure(measure) => self.measure(measure),
+            Read::Frozen(index) if run.economy.is_frozen => Ok(run.economy.frozen[*index]),
+            Read::Frozen(index) => self.measure(&sim.model.economy.frozen[*index].0),
+            Read::Summary(_) => Ok(0.0),
+        }
+    }
+}
+
+impl Env<Read> for Reader<'_, '_> {
+    #[inline(always)]
+    fn number(&mut self, read: &Read) -> Result<f64, Fault> {
+        if let Read::Stock(id) = read { Ok(self.sim.pools[*id].level.value) } else { self.other_number(read) }
+    }
+
+    fn value(&mut self, read: &Read) -> Result<Value, Fault> {
+        match read {
+            Read::Field(field) => self.field(*field).cloned(),
+            Read::Param(index) => Ok(self.sim.run.params[*index].clone()),
+            _ => self.number(read).map(Value::Number),
+        }
+    }
+
+    #[inline]
+    fn stream(&mut self) -> Result<&mut Stream, Fault> {
+        self.sim.run.streams.get_mut(self.stream as usize).ok_or_else(|| Fault::new("this may not be random".into()))
+    }
+
+    fn replace_strict(&mut self, strict: bool) -> bool {
+        std::mem::replace(&mut self.is_strict, strict)
+    }
+}
+
+impl<'w> Sim<'w> {
+    /// An environment in which an absent measure is a fault.
+    pub(super) fn strict_reader(&mut self, stream: u32) -> Reader<'_, 'w> {
+        Reader { sim: self, object: ObjectId::NONE, stream, is_strict: true }
+    }
+
+    #[inline(always)]
+    fn reader(&mut self, formula: &Formula, object: ObjectId) -> Reader<'_, 'w> {
+        Reader { sim: self, object, stream: formula.stream, is_strict: false }
+    }
+
+    #[inline(always)]
+    pub(super) fn number(&mut self, formula: &Formula, object: ObjectId) -> Step<f64> {
+        match &formula.expr {
+            Expr::Number(number) => Ok(*number),
+            Expr::Read(Read::Stock(id)) => Ok(self.pools[*id].level.value),
+            Expr::Draw(sampler) => match sampler.sample(&mut self.run.streams[formula.stream as usize]) {
+                number if number.is_finite() => Ok(number),
+                number => Err(self.refuse(formula.site, number, "finite")),
+            },
+            _ => self.compute(formula, object),
+        }
+    }
+
+    #[inline(never)]
+    fn compute(&mut self, formula: &Formula, object: ObjectId) -> Step<f64> {
+        formula
+            .expr
+            .number(&mut self.reader(formula, object))
+            .map_err(|fault| self.fail_at(formula.site, fault.message()))
+    }
+
+    /// A formula that reads no object.
+    #[inline(always)]
+    pub(super) fn global(&mut self, formula: &Formula) -> Step<f64> {
+        self.number(formula, ObjectId::NONE)
+    }
+
+    #[inline(always)]
+    pub(super) fn global_or(&mut self, formula: Option<&Formula>, default: f64) -> Step<f64> {
+        formula.map_or(Ok(default), |formula| self.global(formula))
+    }
+
+    pub(super) fn value(&mut self, formula: &Formula, object: ObjectId) -> Step<Value> {
+        formula
+            .expr
+            .value(&mut self.reader(formula, object))
+            .map_err(|fault| self.fail_at(formula.site, fault.message()))
+    }
+
+    /// A formula's number, if it has one. Whoever needs it evaluates it again, and reports the fault.
+    pub(super) fn try_number(&mut self, formula: &Formula, object: ObjectId) -> Option<f64> {
+        formula.expr.number(&mut self.reader(formula, object)).ok()
+    }
+
+    #[inline(always)]
+    pub(super) fn duration(&mut self, formula: &Formula, object: ObjectId) -> Step<Ticks> {
+        let time = self.number(formula, object)?;
+        self.to_ticks(time, formula.site)
+    }
+
+    #[inline(always)]
+    pub(super) fn to_ticks(&mut self, time: f64, site: u32) -> Step<Ticks> {
+        // What rounds to no ticks at all is a float's error, as in 0.3 - 0.1 - 0.2.
+        if time > -1e-10 { Ok(time::ticks(time)) } else { Err(self.refuse(site, time, "a time, which is at least 0")) }
+    }
+
+    pub(super) fn count(&mut self, formula: &Formula, object: ObjectId, least: f64) -> Step<u64> {
+        let number = self.number(formula, object)?;
+        whole(number, least)
+            .ok_or_else(|| self.refuse(formula.site, number, &format!("a whole number from {least} up")))
+    }
+
+    /// One number of a list, and where it was written.
+    pub(super) fn nth(&mut self, series: &Series, index: usize) -> Step<(f64, u32)> {
+        match series {
+            Series::Numbers(numbers, site) => Ok((numbers[index], *site)),
+            Series::Formulas(formulas) => Ok((self.global(&formulas[index])?, formulas[index].site)),
+        }
+    }
+
+    #[cold]
+    pub(super) fn refuse(&mut self, site: u32, number: f64, wanted: &str) -> Halt {
+        self.fail_at(site, &format!("the value is {number}, but must be {wanted}"))
+    }
+}

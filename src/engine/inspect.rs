@@ -1,0 +1,162 @@
+//! Reads a run as it stands, for viewers and for programs.
+
+use super::economy::WHOLE;
+use super::measures::Memo;
+use super::process::Waiting;
+use super::time::steps;
+use super::{Run, RunResult, Sim, Warning};
+use crate::formula::Value;
+use crate::model::{BranchRule, ElementId, Formula, Label, Measure, Model, ObjectId, Probe, Role};
+use crate::scene::Section;
+
+/// A view of the run, given by [`super::SimulationWorld::inspect`].
+pub struct Inspector<'a, 'w>(pub(super) &'a mut Sim<'w>);
+
+/// An object as it stands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ObjectView {
+    /// Its number, counted from 1.
+    pub number: u64,
+    /// The block that it is in.
+    pub block: ElementId,
+    /// What it does there.
+    pub state: ObjectState,
+    /// Since when, in steps.
+    pub since: f64,
+    /// When it was made, in steps.
+    pub born: f64,
+    row: ObjectId,
+}
+
+/// What an object is doing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ObjectState {
+    /// It is delayed, served or sent until this time.
+    Busy(f64),
+    /// It waits for a resource.
+    InLine,
+    /// It waits in a `Hold`, a `Join` or a `Batch`.
+    Held,
+    /// It is a member of a batch.
+    Carried,
+}
+
+/// Where one branch of a gate stands.
+#[derive(Clone, Debug, PartialEq)]
+pub enum BranchView {
+    /// It is in a cycle, and if it has the turn, has been taken this often running.
+    Turn(Option<f64>),
+    /// It has been drawn this often since the bag was filled.
+    Drawn(u64),
+    /// Its credit, where 1 is a whole action.
+    Credit(f64),
+    /// Nothing is kept between actions.
+    Stateless,
+}
+
+impl<'w> Inspector<'_, 'w> {
+    /// The model, with the agents that this run has created.
+    pub fn model(&self) -> &'w Model {
+        self.0.model
+    }
+
+    /// The clock and the status.
+    pub fn run(&self) -> &Run {
+        self.0.run
+    }
+
+    /// The results as they stand.
+    pub fn result(&self) -> RunResult {
+        self.0.result()
+    }
+
+    /// The warnings as they stand.
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.0.warnings()
+    }
+
+    /// The value of a measure, or of any formula of measures, such as `triage.wait.mean`.
+    pub fn value(&mut self, formula: &str) -> Option<f64> {
+        let own = self.0.model.measures.iter().position(|named| named.name == formula);
+        match own {
+            Some(index) => self.0.measure(&Measure::Own(index)),
+            None => self.read(&self.0.model.probe(formula).ok()?),
+        }
+    }
+
+    /// The value of a formula that was compiled beforehand.
+    pub fn read(&mut self, probe: &Probe) -> Option<f64> {
+        let is_started = self.0.run.params.len() == self.0.model.params.len();
+        is_started.then(|| probe.0.number(&mut self.0.strict_reader(Formula::NO_STREAM)).ok())?
+    }
+
+    /// One measure of an element, by what follows its name, such as `wait.mean`.
+    pub fn measure(&self, id: ElementId, suffix: &str) -> Option<f64> {
+        let (_, aspect) = self.0.model.aspects(id).find(|entry| entry.0 == suffix)?;
+        self.0.measure(&Measure::Of(id, aspect))
+    }
+
+    /// Every measure of an element, each with what follows its name.
+    pub fn measures(&self, id: ElementId) -> Vec<(String, Option<f64>)> {
+        let mut memo = Memo::default();
+        let read =
+            |(suffix, aspect): (&str, _)| (suffix.to_owned(), self.0.measure_with(&Measure::Of(id, aspect), &mut memo));
+        self.0.model.aspects(id).map(read).collect()
+    }
+
+    /// The value of a pool, a register, a delay or a schedule.
+    pub fn stock(&self, id: ElementId) -> Option<f64> {
+        match id.section {
+            Section::Schedules => Some(self.0.run.process.schedules.get(id.row as usize)?.value),
+            _ => self.measure(id, ""),
+        }
+    }
+
+    /// The objects that are alive, in no order.
+    pub fn objects(&self) -> impl Iterator<Item = ObjectView> {
+        let objects = self.0.objects[..self.0.run.process.used].iter().zip((0..).map(ObjectId));
+        // After a fault, the object that was moving may never have come to rest.
+        let resting =
+            objects.filter(|(object, _)| object.number != 0 && (object.block.0 as usize) < self.0.blocks.len());
+        resting.map(|(object, row)| ObjectView {
+            number: object.number,
+            block: object.block.into(),
+            state: match object.waiting {
+                Waiting::Time => ObjectState::Busy(steps(object.due)),
+                Waiting::Units | Waiting::UnitsOrTimeout | Waiting::Resumption => ObjectState::InLine,
+                Waiting::Others => ObjectState::Held,
+                Waiting::Carried => ObjectState::Carried,
+            },
+            since: steps(object.since),
+            born: object.born(),
+            row,
+        })
+    }
+
+    /// An object's fields.
+    pub fn fields(&self, object: &ObjectView) -> Vec<(String, Value)> {
+        self.0.named_fields(object.row).into_iter().map(|(name, value)| (name.into(), value)).collect()
+    }
+
+    /// The resources that an object has seized, each with its units.
+    pub fn holdings(&self, object: &ObjectView) -> Vec<(ElementId, f64)> {
+        let held = self.0.objects[object.row].cargo().into_iter().flat_map(|cargo| &cargo.held);
+        held.map(|(resource, units)| ((*resource).into(), *units)).collect()
+    }
+
+    /// Each branch of a gate, with its place in the cycle, the bag or the credits.
+    pub fn branches(&self, id: ElementId) -> Vec<(ElementId, BranchView)> {
+        let spec = self.0.model.nodes.get(id.row as usize).filter(|_| id.section == Section::Nodes);
+        let Some((spec, Role::Gate(gate))) = spec.map(|spec| (spec, &spec.role)) else { return Vec::new() };
+        let state = &self.0.gates[id.row as usize];
+        let turn = spec.outputs.iter().find(|link| **link >= state.turn);
+        let branches = spec.outputs.iter().filter(|link| !matches!(self.0.model.links[**link].label, Label::Always));
+        let view = |link| match (gate.rule, gate.stream) {
+            (BranchRule::Weights, None) => BranchView::Turn((turn == Some(&link)).then_some(state.taken)),
+            (BranchRule::Weights, Some(_)) if spec.acts_first => BranchView::Drawn(self.0.links[link].credit as u64),
+            (BranchRule::Percentages, None) => BranchView::Credit(self.0.links[link].credit as f64 / WHOLE as f64),
+            _ => BranchView::Stateless,
+        };
+        branches.map(|link| ((*link).into(), view(*link))).collect()
+    }
+}

@@ -1,0 +1,129 @@
+//! The statistics of a run, kept in constant memory.
+
+mod level;
+mod process_data;
+mod read;
+mod tally;
+mod warnings;
+
+pub(super) use level::Level;
+pub(super) use read::Memo;
+pub(super) use tally::Tally;
+
+use super::{Sim, Step};
+use crate::formula::Value;
+use crate::model::{Aspect, BlockId, Measure, ResourceId, TallyStat, group_aspects};
+
+/// What one run gave.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct RunResult {
+    /// The value of each of [`crate::model::Model::measure_names`].
+    pub values: Vec<Option<f64>>,
+    /// The measures that only some runs have: those of a value of `by`, or of a created agent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub extras: Vec<Extra>,
+    /// What this run warns of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
+    /// HASH's `process_data`, for the first run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub process_data: Option<serde_json::Value>,
+}
+
+/// A measure that not every run has.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Extra {
+    /// Its name.
+    pub name: String,
+    /// Its value in this run.
+    pub value: Option<f64>,
+    /// Whether it is 0, rather than absent, in the runs that lack it.
+    pub counts_from_zero: bool,
+}
+
+/// A warning of one run.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Warning {
+    /// Its code, such as `overload`.
+    pub code: String,
+    /// The name of the element that it is about, or empty.
+    pub element: String,
+    /// What happened, and what to do.
+    pub message: String,
+}
+
+impl Sim<'_> {
+    pub(super) fn result(&self) -> RunResult {
+        let (model, base) = (self.model, &self.loaded.base);
+        let mut memo = read::Memo::default();
+        let values = self.loaded.catalog.iter().map(|measure| self.measure_with(measure, &mut memo)).collect();
+        let mut others: Vec<Measure> = (base.measures.len()..model.measures.len()).map(Measure::Own).collect();
+        if model.agents.len() > base.agents.len() {
+            let created = model.elements().filter(|id| model.agent_of(*id).0 as usize >= base.agents.len());
+            others.extend(created.flat_map(|id| model.aspects(id).map(move |(_, aspect)| Measure::Of(id, aspect))));
+        }
+        for (block, id) in self.blocks.iter().zip((0..).map(BlockId)) {
+            for key in block.rare.iter().flat_map(|rare| rare.groups.keys()) {
+                others
+                    .extend(group_aspects(model.kind(id)).map(|(_, aspect)| Measure::Group(id, key.clone(), *aspect)));
+            }
+        }
+        let extra = |measure: &Measure| Extra {
+            name: model.measure_name(measure),
+            value: self.measure_with(measure, &mut memo),
+            counts_from_zero: matches!(
+                measure,
+                Measure::Group(.., Aspect::Count | Aspect::Tally(_, TallyStat::Count | TallyStat::Sum))
+            ),
+        };
+        let extras = others.iter().map(extra).collect();
+        let process_data = (self.run.index == 0).then(|| serde_json::to_value(self.process_data()).unwrap_or_default());
+        RunResult { values, extras, warnings: self.warnings(), process_data }
+    }
+
+    pub(super) fn evaluate_own_measures(&mut self) -> Step {
+        for named in &self.model.measures {
+            let formula = &named.formula;
+            let value = match formula.expr.value(&mut self.strict_reader(formula.stream)).as_ref().map(Value::to_number)
+            {
+                Ok(Ok(number)) => Some(number),
+                Err(fault) if fault.is_absent() => None,
+                Err(fault) => return Err(self.fail_at(formula.site, fault.message())),
+                Ok(Err(fault)) => return Err(self.fail_at(formula.site, fault.message())),
+            };
+            self.run.own_measures.push(value);
+        }
+        Ok(())
+    }
+
+    /// Ends the warm-up.
+    pub(super) fn clear_measures(&mut self) -> Step {
+        let (model, now) = (self.model, self.run.now);
+        self.hiding_from_modifiers(|sim| {
+            sim.blocks.iter_mut().for_each(|block| block.clear_measures(now));
+            for pool in sim.resources.iter_mut() {
+                [&mut pool.busy, &mut pool.capacity, &mut pool.queue, &mut pool.overtime]
+                    .into_iter()
+                    .for_each(|level| level.clear(now));
+            }
+            sim.pools.iter_mut().for_each(|pool| pool.level.clear(now));
+            sim.nodes.iter_mut().for_each(|node| (node.fired, node.total, node.lost) = (0.0, 0.0, 0.0));
+            sim.links.iter_mut().for_each(|link| link.total = 0.0);
+        })?;
+        let watchers =
+            model.blocks.iter().map(|spec| &spec.watchers).chain(model.resources.iter().map(|spec| &spec.watchers));
+        let watchers = watchers.chain(model.nodes.iter().map(|spec| &spec.watchers));
+        watchers.chain(model.economy.frozen.iter().map(|entry| &entry.1)).for_each(|watchers| self.notify(watchers));
+        self.run.economy.is_stirred = true;
+        Ok(())
+    }
+
+    pub(super) fn note_quarter(&mut self, quarters: u32) {
+        for id in (0..self.resources.len() as u32).map(ResourceId) {
+            self.resources[id].quarters[quarters as usize - 1] = self.queue_of(id).area(self.run.now);
+        }
+        if quarters < 3 {
+            self.schedule_quarter(quarters + 1);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! `process_data`, in the shape that HASH gives it.
+
+use crate::engine::{Block, Sim};
+use crate::formula::Value;
+use crate::model::{Action, AgentId, Aspect, BlockId, Measure, ResourceId};
+use crate::scene::Section;
+
+const KEYS: [&str; 6] =
+    ["counts", "through_times", "avg_through_times", "wait_times", "avg_wait_times", "resource_utilization"];
+
+impl Sim<'_> {
+    pub(super) fn process_data(&self) -> Value {
+        let of = |agent: u32| KEYS.map(|key| (key.into(), self.process_data_entry(AgentId(agent), key)));
+        let others = self.model.agents.iter().zip(0..).skip(1);
+        let agents =
+            Value::Record(others.map(|(agent, id)| (agent.name.clone(), Value::Record(of(id).into()))).collect());
+        Value::Record(
+            of(0).into_iter().chain((self.model.agents.len() > 1).then_some(("agents".into(), agents))).collect(),
+        )
+    }
+
+    pub(in crate::engine) fn process_data_entry(&self, agent: AgentId, key: &str) -> Value {
+        let rows = |section: Section| self.model.agents[agent].elements[section as usize].clone();
+        if key == "resource_utilization" {
+            let each = |read: &dyn Fn(ResourceId) -> Option<f64>| {
+                let entry =
+                    |id: ResourceId| (self.model.element(id).name.clone(), read(id).map_or(Value::Null, Value::Number));
+                Value::Record(rows(Section::Resources).map(ResourceId).map(entry).collect())
+            };
+            let current = each(&|id| {
+                let pool = &self.resources[id];
+                Some(pool.busy() / pool.capacity().max(pool.busy())).filter(|share| !share.is_nan())
+            });
+            let average = each(&|id| self.measure(&Measure::Of(id.into(), Aspect::Utilization)));
+            return Value::Record([("current".into(), current), ("avg".into(), average)].into());
+        }
+        if !KEYS.contains(&key) {
+            return Value::Null;
+        }
+        let entries = rows(Section::Blocks).map(BlockId).filter_map(|id| {
+            Some((
+                self.model.element(id).name.clone(),
+                block_entry(&self.blocks[id], &self.model.blocks[id].action, key)?,
+            ))
+        });
+        Value::Record(entries.collect())
+    }
+}
+
+fn block_entry(block: &Block, action: &Action, key: &str) -> Option<Value> {
+    let rare = block.rare.as_deref();
+    let list = match (key.trim_start_matches("avg_"), action) {
+        ("counts", Action::Sink(sink)) if sink.records_count => return Some(Value::Number(block.count() as f64)),
+        ("through_times", Action::Sink(sink)) if sink.records_through_time => rare.map(|rare| &rare.through_times[..]),
+        ("wait_times", Action::Sink(sink)) if sink.records_waits => rare.map(|rare| &rare.waits[..]),
+        ("wait_times", Action::Seize(seize)) if seize.tracks_wait => rare.map(|rare| &rare.waits[..]),
+        _ => return None,
+    };
+    Some(match list.unwrap_or_default() {
+        list if !key.starts_with("avg_") => Value::List(list.iter().copied().map(Value::Number).collect()),
+        [] => Value::Null,
+        list => Value::Number(list.iter().sum::<f64>() / list.len() as f64),
+    })
+}

@@ -1,0 +1,32 @@
+//! The simulation engine, as a Bevy plugin.
+//!
+//! Objects, blocks, resources, nodes and connections are entities. Each kind has one archetype, so a stage of a step
+//! borrows each table as a plain slice and a hop is an index. The order of a step is [`Stage`].
+
+mod advance;
+mod calendar;
+mod economy;
+mod eval;
+mod inspect;
+mod measures;
+mod observe;
+mod plugin;
+mod process;
+mod record;
+mod row_set;
+mod run;
+mod simulation;
+mod start;
+mod tables;
+mod time;
+mod watch;
+
+pub use economy::{Connection, Gate, Node, Pool};
+pub use inspect::{BranchView, Inspector, ObjectState, ObjectView};
+pub use measures::{Extra, RunResult, Warning};
+pub use observe::{Happening, Observer};
+pub use plugin::{AgentMessage, FlowgatePlugin, Pace, SendMessage, SimStep, Stage};
+pub use process::{Block, Object, ResourcePool};
+pub use run::{Run, RunError, Status};
+pub use simulation::{Simulation, SimulationWorld};
+use tables::{Halt, Sim, Step};

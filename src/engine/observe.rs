@@ -1,0 +1,63 @@
+//! Lets a viewer or a log see what happens, at no cost while nobody looks.
+
+use std::any::Any;
+
+use super::Sim;
+use crate::model::{ElementId, Model, ObjectId};
+
+/// Something that happened in a run. Objects are numbered from 1, in order of creation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Happening {
+    /// An object came to a block, or was made by it.
+    Entered(u64, ElementId),
+    /// An object got its units of this resource.
+    Started(u64, ElementId),
+    /// An object found the queue full.
+    Balked(u64),
+    /// An object ran out of patience.
+    Reneged(u64),
+    /// An object's service was interrupted.
+    Interrupted(u64),
+    /// An object ended.
+    Ended(u64),
+    /// A node fired.
+    Fired(ElementId),
+    /// A flow moved this many tokens, of this place in [`Model::color_names`].
+    Moved(ElementId, f64, usize),
+    /// A trigger fired.
+    Triggered(ElementId),
+    /// A flow found fewer tokens than it asked for.
+    Starved(ElementId),
+    /// A flow was closed by an activator, or found no room.
+    Blocked(ElementId),
+}
+
+/// Sees a run as it happens.
+pub trait Observer: Any + Send + Sync {
+    /// Called for each happening, with its time in steps.
+    fn see(&mut self, model: &Model, time: f64, happening: Happening);
+}
+
+impl Sim<'_> {
+    #[inline(always)]
+    pub(super) fn show(&mut self, happening: impl FnOnce() -> Happening) {
+        if self.run.observer.is_some() {
+            self.show_now(happening());
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn show_object(&mut self, id: ObjectId, happening: impl FnOnce(u64) -> Happening) {
+        if self.run.observer.is_some() {
+            self.show_now(happening(self.objects[id].number));
+        }
+    }
+
+    #[cold]
+    fn show_now(&mut self, happening: Happening) {
+        let time = self.run.time();
+        if let Some(observer) = &mut self.run.observer {
+            observer.see(self.model, time, happening);
+        }
+    }
+}

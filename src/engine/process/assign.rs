@@ -1,0 +1,36 @@
+//! Blocks that change or stamp an object in no time.
+
+use crate::engine::{Sim, Step};
+use crate::model::{Assignment, BlockId, ObjectId, Place};
+
+impl Sim<'_> {
+    pub(super) fn assign(&mut self, id: ObjectId, set: &[Assignment]) -> Step {
+        for Assignment { place, formula } in set {
+            match *place {
+                Place::Field(field) => {
+                    let value = self.value(formula, id)?;
+                    self.objects[id].set_field(field, value);
+                }
+                Place::Pool(pool) => {
+                    let value = self.number(formula, id)?;
+                    self.set_stock(pool, value)?;
+                    self.follow()?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn stamp(&mut self, id: ObjectId, block: BlockId) {
+        let stamps = &mut self.objects[id].cargo_mut().stamps;
+        stamps.retain(|stamp| stamp.0 != block);
+        stamps.push((block, self.run.now));
+    }
+
+    pub(super) fn record_elapsed(&mut self, id: ObjectId, block: BlockId, start: BlockId) {
+        let stamps = self.objects[id].cargo().map_or(&[][..], |cargo| &cargo.stamps);
+        if let Some((_, stamp)) = stamps.iter().find(|stamp| stamp.0 == start) {
+            self.blocks[block].all.tallies[0].record(self.run.now - stamp);
+        }
+    }
+}

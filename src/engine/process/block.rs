@@ -1,0 +1,136 @@
+//! The state and the measures of a block.
+
+use bevy::ecs::component::Component;
+use bevy::platform::collections::HashMap;
+use indexmap::IndexMap;
+use smol_str::SmolStr;
+
+use super::batch::OpenBatch;
+use super::hold::HoldLine;
+use super::source::Clock;
+use crate::engine::calendar::Generation;
+use crate::engine::measures::{Level, Tally};
+use crate::engine::time::Ticks;
+use crate::engine::{Sim, Step};
+use crate::model::{Action, BlockId, BlockSpec, ElementId, Formula, ObjectId};
+
+const MAX_GROUPS: usize = 1000;
+
+/// A block of any kind. All have the same fields, so that they share one table.
+#[derive(Component, Default)]
+#[repr(C)]
+pub struct Block {
+    pub(in crate::engine) all: Group,
+    pub(in crate::engine) inside: Level,
+    pub(in crate::engine) queue: Level,
+    /// Tells a source's next arrival, or a batch's timeout, from those that were overtaken.
+    pub(in crate::engine) generation: Generation,
+    id: BlockId,
+    pub(super) clock: Clock,
+    pub(in crate::engine) rare: Option<Box<Rare>>,
+}
+
+/// The measures that `by` keeps apart.
+#[derive(Default)]
+pub(in crate::engine) struct Group {
+    pub count: u64,
+    pub tallies: [Tally; 2],
+}
+
+/// What only some blocks have.
+#[derive(Default)]
+pub(in crate::engine) struct Rare {
+    pub counts: Counts,
+    pub groups: IndexMap<SmolStr, Group, bevy::platform::hash::FixedHasher>,
+    /// The lists of `process_data`.
+    pub through_times: Vec<f64>,
+    pub waits: Vec<f64>,
+    pub(super) hold: HoldLine,
+    pub(super) families: HashMap<u64, smallvec::SmallVec<[ObjectId; 4]>>,
+    pub(super) batch: OpenBatch,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(in crate::engine) struct Counts {
+    pub balked: u64,
+    pub interrupted: u64,
+    pub in_time: u64,
+    pub undelivered: u64,
+}
+
+impl Block {
+    /// Which of the model's blocks it is.
+    pub fn element(&self) -> ElementId {
+        self.id.into()
+    }
+
+    /// How many objects have left it.
+    pub fn count(&self) -> u64 {
+        self.all.count
+    }
+
+    /// How many objects wait in it for a resource.
+    pub fn queue(&self) -> u64 {
+        self.queue.value as u64
+    }
+
+    #[inline]
+    pub(super) fn rare(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+
+    pub(in crate::engine) fn counts(&self) -> Counts {
+        self.rare.as_ref().map(|rare| rare.counts).unwrap_or_default()
+    }
+
+    pub(in crate::engine) fn reset(&mut self, id: BlockId, spec: &BlockSpec, now: Ticks) {
+        (self.id, self.rare, self.inside, self.queue) = (id, None, Level::new(0.0, now), Level::new(0.0, now));
+        if matches!(spec.action, Action::Source(_)) {
+            self.clock = Clock::default();
+        }
+        self.all.clear();
+    }
+
+    pub(in crate::engine) fn clear_measures(&mut self, now: Ticks) {
+        self.all.clear();
+        self.inside.clear(now);
+        self.queue.clear(now);
+        if let Some(rare) = &mut self.rare {
+            rare.counts = Counts::default();
+            rare.groups.values_mut().for_each(Group::clear);
+            rare.through_times.clear();
+            rare.waits.clear();
+        }
+    }
+
+    /// Changes the block's measures, and those of one value of its `by`.
+    #[inline(always)]
+    pub(super) fn record(&mut self, group: Option<u16>, change: impl Fn(&mut Group)) {
+        change(&mut self.all);
+        if let Some(group) = group {
+            change(&mut self.rare().groups[usize::from(group)]);
+        }
+    }
+}
+
+impl Group {
+    fn clear(&mut self) {
+        self.count = 0;
+        self.tallies.iter_mut().for_each(Tally::clear);
+    }
+}
+
+impl Sim<'_> {
+    /// The place of an object's value of `by` among those that the block has seen.
+    pub(super) fn group_of(&mut self, id: ObjectId, block: BlockId, by: Option<&Formula>) -> Step<Option<u16>> {
+        let Some(by) = by else { return Ok(None) };
+        let name = self.value(by, id)?.as_name();
+        let entry = self.blocks[block].rare().groups.entry(name);
+        let index = entry.index();
+        if index >= MAX_GROUPS {
+            return Err(self.fail_at(by.site, "there are more values than the limit of 1,000"));
+        }
+        entry.or_default();
+        Ok(Some(index as u16))
+    }
+}

@@ -1,0 +1,119 @@
+//! Runs the JavaScript of a block, and is the host that it sees.
+
+use smol_str::SmolStr;
+
+use crate::engine::time::{Ticks, step_of};
+use crate::engine::{Halt, Sim, Step};
+use crate::formula::{Stream, Value};
+use crate::model::{AgentId, ElementId, ObjectId, ScriptId, ScriptSpec, Symbol};
+use crate::scene::Kind;
+use crate::script::{Host, Sandbox};
+
+struct ScriptHost<'a, 'w> {
+    sim: &'a mut Sim<'w>,
+    spec: &'a ScriptSpec,
+}
+
+impl ScriptHost<'_, '_> {
+    fn state_of(&self, id: ElementId) -> Option<f64> {
+        match self.sim.model.kind(id) {
+            Kind::Pool | Kind::Register | Kind::TokenDelay => Some(self.sim.pools[id.row as usize].level.value),
+            Kind::Resource => Some(self.sim.resources[id.row as usize].spare().max(0.0)),
+            _ => None,
+        }
+    }
+}
+
+impl Host for ScriptHost<'_, '_> {
+    fn stream(&mut self) -> &mut Stream {
+        &mut self.sim.run.streams[self.spec.stream as usize]
+    }
+
+    fn step(&self) -> f64 {
+        step_of(self.sim.run.now) as f64
+    }
+
+    fn params(&self) -> Value {
+        let (model, run) = (self.sim.model, &self.sim.run);
+        // An agent's own params come last, and so hide those of `main`.
+        let indices = model.agents[AgentId::MAIN].params.clone().chain(model.agents[self.spec.agent].params.clone());
+        let name = |index: usize| model.params[index].name.rsplit('.').next().unwrap_or_default().into();
+        Value::Record(indices.map(|index| (name(index), run.params[index].clone())).collect())
+    }
+
+    fn state(&self, name: &str) -> Option<f64> {
+        match self.sim.model.lookup(self.spec.agent, &[name])? {
+            (Symbol::Element(id), _) => self.state_of(id),
+            _ => None,
+        }
+    }
+
+    fn state_names(&self) -> Vec<String> {
+        let model = self.sim.model;
+        let own = model.elements().filter(|id| model.agent_of(*id) == self.spec.agent && self.state_of(*id).is_some());
+        own.map(|id| model.element(id).name.to_string()).collect()
+    }
+
+    fn process_data(&self, key: &str) -> Value {
+        self.sim.process_data_entry(self.spec.agent, key)
+    }
+}
+
+impl Sim<'_> {
+    fn run_script(&mut self, script: ScriptId, id: ObjectId) -> Step<Value> {
+        let spec = &self.model.scripts[script];
+        let mut fields = if spec.script.reads_object { self.named_fields(id) } else { Vec::new() };
+        let mut sandbox =
+            self.scripts.0.take().map_or_else(Sandbox::new, Ok).map_err(|cause| self.fail_at(spec.site, &cause))?;
+        let result = sandbox.call(script.0 as usize, &spec.script, &mut fields, &mut ScriptHost { sim: self, spec });
+        self.scripts.0 = Some(sandbox);
+        if spec.script.may_change_object {
+            self.replace_fields(id, fields);
+        }
+        self.check_cancel()?;
+        result.map_err(|cause| self.fail_at(spec.site, &format!("the JavaScript failed: {cause}")))
+    }
+
+    fn replace_fields(&mut self, id: ObjectId, fields: impl IntoIterator<Item = (SmolStr, Value)>) {
+        self.objects[id].cargo_mut().fields.clear();
+        for (name, value) in fields {
+            let field = self.field_named(name);
+            self.objects[id].cargo_mut().fields.push((field, value));
+        }
+    }
+
+    fn wrong_type(&mut self, script: ScriptId, value: &Value, wanted: &str) -> Halt {
+        let value: String = value.to_string().chars().take(100).collect();
+        self.fail_at(self.model.scripts[script].site, &format!("the JavaScript gave {value}, but must give {wanted}"))
+    }
+
+    pub(super) fn script_template(&mut self, script: ScriptId, id: ObjectId) -> Step {
+        match self.run_script(script, id)? {
+            Value::Record(fields) => self.replace_fields(id, fields.iter().cloned()),
+            other => return Err(self.wrong_type(script, &other, "an object")),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn script_time(&mut self, script: ScriptId, id: ObjectId) -> Step<Ticks> {
+        match self.run_script(script, id)? {
+            Value::Number(time) if time.is_finite() => self.to_ticks(time, self.model.scripts[script].site),
+            other => Err(self.wrong_type(script, &other, "a number")),
+        }
+    }
+
+    pub(super) fn script_condition(&mut self, script: ScriptId, id: ObjectId) -> Step<bool> {
+        match self.run_script(script, id)? {
+            Value::Bool(flag) => Ok(flag),
+            other => Err(self.wrong_type(script, &other, "true or false")),
+        }
+    }
+
+    pub(super) fn script_address(&mut self, script: ScriptId, id: ObjectId) -> Step<SmolStr> {
+        match self.run_script(script, id)? {
+            Value::Text(name) => Ok(name),
+            other => Err(self.wrong_type(script, &other, "a string")),
+        }
+    }
+}

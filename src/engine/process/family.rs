@@ -1,0 +1,67 @@
+//! The `Split` and `Join` blocks.
+
+use super::travel::{Onward, STAYS};
+use super::{Waiting, Work};
+use crate::engine::{Sim, Step};
+use crate::model::{Action, BlockId, Formula, ObjectId};
+
+impl Sim<'_> {
+    fn family_of(&self, id: ObjectId) -> u64 {
+        let object = &self.objects[id];
+        object.cargo().map(|cargo| cargo.family).filter(|family| *family != 0).unwrap_or(object.number)
+    }
+
+    /// The copies are made as the very next work, which can be taken up again if the table must grow first.
+    pub(super) fn split(&mut self, id: ObjectId, block: BlockId, copies: &Formula) -> Onward {
+        let copies = self.count(copies, id, 0.0)?;
+        self.rest_in(id, block, Waiting::Others);
+        self.move_next(Work::Copy(id, copies));
+        STAYS
+    }
+
+    pub(super) fn copy(&mut self, id: ObjectId, copies: u64) -> Step {
+        let (family, block) = (self.family_of(id), self.objects[id].block);
+        let Action::Split { start, .. } = self.model.blocks[block].action else { return Ok(()) };
+        for _ in 0..copies {
+            let new = self.create(block, self.objects[id].born)?;
+            self.rest_in(new, block, Waiting::Others);
+            if let Ok([original, copy]) = self.objects.get_disjoint_mut([id.0 as usize, new.0 as usize]) {
+                copy.hops = original.hops;
+                let cargo = copy.cargo_mut();
+                cargo.family = family;
+                if let Some(original) = original.cargo() {
+                    cargo.fields.clone_from(&original.fields);
+                    cargo.stamps.clone_from(&original.stamps);
+                }
+            }
+            self.move_later(Work::Enter(new, start));
+        }
+        self.blocks[block].all.count += copies;
+        Ok(())
+    }
+
+    pub(super) fn join(&mut self, id: ObjectId, block: BlockId, count: &Formula) -> Onward {
+        let (count, family, now) = (self.count(count, id, 1.0)?, self.family_of(id), self.run.now);
+        self.rest_in(id, block, Waiting::Others);
+        self.blocks[block].inside.add(1.0, now);
+        let families = &mut self.blocks[block].rare().families;
+        let members = families.entry(family).or_default();
+        members.push(id);
+        if (members.len() as u64) < count {
+            return STAYS;
+        }
+        let members = families.remove(&family).unwrap_or_default();
+        self.blocks[block].inside.add(-(members.len() as f64), now);
+        let oldest = members.iter().copied().min_by_key(|member| self.objects[*member].number).unwrap_or(id);
+        for other in members.into_iter().filter(|member| *member != oldest) {
+            for ending in self.with_members(other) {
+                while let Some((resource, units)) = self.objects[ending].cargo_mut().held.pop() {
+                    self.objects[oldest].hold(resource, units);
+                }
+                self.destroy(ending);
+            }
+        }
+        self.move_next(Work::Leave(oldest));
+        STAYS
+    }
+}

@@ -1,0 +1,129 @@
+//! The `Exit` block, and the delivery of messages to agents.
+
+use smol_str::SmolStr;
+
+use super::Waiting;
+use super::travel::{Onward, STAYS};
+use crate::engine::calendar::What;
+use crate::engine::run::Growth;
+use crate::engine::time::later;
+use crate::engine::{AgentMessage, Sim, Step};
+use crate::formula::Value;
+use crate::model::{Action, Address, BlockId, ExitSpec, Mode, NodeId, ObjectId, Symbol, Target, can_end, idle_trigger};
+use crate::scene::{Kind, Section};
+
+impl Sim<'_> {
+    pub(super) fn exit(&mut self, id: ObjectId, block: BlockId, spec: &ExitSpec) -> Onward {
+        if self.objects[id].cargo().is_some() {
+            self.require_empty_hands(&self.with_members(id), block)?;
+        }
+        match &spec.address {
+            Address::Named(..) => {}
+            Address::Script(script) => self.objects[id].cargo_mut().address = Some(self.script_address(*script, id)?),
+            Address::Field(field) => match self.objects[id].field(*field) {
+                Some(Value::Text(name)) => self.objects[id].cargo_mut().address = Some(name.clone()),
+                Some(_) => self.objects[id].cargo_mut().address = None,
+                None => return Err(self.fail(block, format!("this object has no field `{}`", self.field_name(*field)))),
+            },
+        }
+        self.blocks[block].all.count += 1;
+        self.rest_in(id, block, Waiting::Time);
+        match self.duration(&spec.latency, id)? {
+            0 => self.route(id, block, spec),
+            latency => {
+                self.objects[id].due = self.schedule(later(self.run.now, latency), What::Message, id.0, 0);
+                STAYS
+            }
+        }
+    }
+
+    pub(in crate::engine) fn deliver_message(&mut self, id: ObjectId) -> Step {
+        let block = self.objects[id].block;
+        let Action::Exit(spec) = &self.model.blocks[block].action else { return Ok(()) };
+        let entrance = self.route(id, block, spec)?;
+        self.travel(id, entrance)
+    }
+
+    fn route(&mut self, id: ObjectId, exit: BlockId, spec: &ExitSpec) -> Onward {
+        let to = match &spec.address {
+            Address::Named(_, Some(entrance)) if self.run.process.outbox.is_none() => return Ok(*entrance),
+            Address::Named(name, _) => name.clone(),
+            _ => self.objects[id].cargo_mut().address.take().unwrap_or_default(),
+        };
+        if self.run.process.outbox.is_some() {
+            let fields = self.named_fields(id).into_iter().map(|(name, value)| (name.into(), value)).collect();
+            let message = AgentMessage { to: to.to_string(), message_type: spec.message_type.to_string(), fields };
+            self.run.process.outbox.get_or_insert_default().push(message);
+        }
+        self.take_message(id, &to, &spec.message_type, Some(exit))
+    }
+
+    /// Finds where a message goes in, or ends it.
+    fn take_message(&mut self, id: ObjectId, to: &str, message_type: &str, exit: Option<BlockId>) -> Onward {
+        let (model, address) = (self.model, to.to_lowercase());
+        let symbol = model.addresses.get(&address).and_then(|agent| model.agents[*agent].names.get(message_type));
+        let mut growth = None;
+        match (symbol, exit) {
+            (Some(Symbol::Element(block)), _) if model.kind(*block) == Kind::Enter => return Ok(BlockId(block.row)),
+            (Some(Symbol::Element(node)), _)
+                if node.section == Section::Nodes && can_end(Kind::Trigger, model.kind(*node)) =>
+            {
+                if model.nodes[node.row as usize].mode == Mode::Automatic {
+                    self.warn("idle_trigger", *node, || idle_trigger(model.name(*node)));
+                }
+                self.trigger_later(Target::Node(NodeId(node.row)));
+                self.wake();
+            }
+            _ if address == "hash" && message_type == "create_agent" => growth = Some(self.new_agent(id, exit)?),
+            (_, Some(exit)) => {
+                self.blocks[exit].rare().counts.undelivered += 1;
+                self.notify(&model.blocks[exit].watchers);
+                self.warn("undelivered", exit, || {
+                    let lack = match model.addresses.contains_key(&address) {
+                        true => format!("`{to}` has no Enter block or node called `{message_type}`"),
+                        false => format!("there is no agent `{to}`"),
+                    };
+                    format!(
+                        "Objects sent by `{}` were lost: {lack}. Check its address and its `next_block`.",
+                        model.name(exit)
+                    )
+                });
+            }
+            (_, None) => {
+                let message =
+                    format!("A message from the app was lost: `{to}` takes none of the type `{message_type}`.");
+                self.run.warnings.entry(("undelivered", None)).or_insert(message);
+            }
+        }
+        self.with_members(id).into_iter().for_each(|ending| self.destroy(ending));
+        growth.map_or(STAYS, |growth| Err(self.pause_for(growth)))
+    }
+
+    fn new_agent(&mut self, id: ObjectId, exit: Option<BlockId>) -> Step<Growth> {
+        let mut params = self.named_fields(id);
+        let mut take = |name: &str| Some(params.remove(params.iter().position(|field| field.0 == name)?).1.as_name());
+        let sender = exit.map_or("a message", |exit| self.model.name(exit)).to_owned();
+        match (take("template"), take("agent_name")) {
+            (Some(template), Some(name)) => Ok(Growth::Agent { template, name, params, sender }),
+            _ => Err(self.fail_as(&sender, None, "`create_agent` needs the fields `template` and `agent_name`".into())),
+        }
+    }
+
+    /// Makes an object of each message that the embedding app has sent.
+    pub(super) fn take_in_messages(&mut self) -> Step {
+        while !self.run.process.inbox.is_empty() {
+            self.reserve(1, BlockId::NONE)?;
+            let Some(message) = self.run.process.inbox.pop_front() else { break };
+            let id = self.create(BlockId::NONE, self.run.now)?;
+            for (name, value) in message.fields {
+                let field = self.field_named(SmolStr::from(name));
+                self.objects[id].set_field(field, value);
+            }
+            self.wake();
+            let entrance = self.take_message(id, &message.to, &message.message_type, None)?;
+            self.travel(id, entrance)?;
+            self.come_to_rest()?;
+        }
+        Ok(())
+    }
+}

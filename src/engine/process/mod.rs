@@ -1,0 +1,89 @@
+//! Objects, and the blocks that they move through.
+
+mod assign;
+mod batch;
+mod block;
+mod code;
+mod family;
+mod hold;
+mod line;
+mod message;
+mod object;
+mod resource;
+mod schedule;
+mod seize;
+mod sink;
+mod source;
+mod travel;
+
+use std::collections::VecDeque;
+
+pub use block::Block;
+pub(super) use block::Group;
+use indexmap::IndexSet;
+pub use object::Object;
+pub(super) use object::Waiting;
+pub use resource::ResourcePool;
+use smol_str::SmolStr;
+
+use super::AgentMessage;
+use super::time::Ticks;
+use crate::model::{BlockId, Model, ObjectId};
+
+/// A move that is due at this instant.
+#[derive(Clone, Copy)]
+pub(super) enum Work {
+    /// The object leaves the block that it is in.
+    Leave(ObjectId),
+    /// The object's service, which took no time, ends.
+    Finish(ObjectId),
+    /// The object enters this block.
+    Enter(ObjectId, BlockId),
+    /// The object is copied this many times, and leaves its `Split`.
+    Copy(ObjectId, u64),
+    CloseBatch(BlockId),
+}
+
+/// The state of the process model that belongs to no block.
+#[derive(Default)]
+pub(super) struct ProcessState {
+    /// Rows of the object table that can be used again.
+    free: Vec<ObjectId>,
+    /// How many rows of the object table this run has used.
+    pub used: usize,
+    pub created: u64,
+    /// An instant, and how much has been created at it.
+    burst: (Ticks, u64),
+    emission: source::Emission,
+    /// Numbers the requests for resources, and the starts of services.
+    sequence: u64,
+    pub ready: VecDeque<Work>,
+    pub schedules: Vec<schedule::Position>,
+    /// The fields that only JavaScript or a message has named. Their ids count down from the top.
+    extra_fields: IndexSet<SmolStr>,
+    /// The blocks that an object which seems to loop has passed.
+    suspects: IndexSet<BlockId>,
+    /// Whether the lists of `process_data` can be read.
+    pub keeps_lists: bool,
+    /// Whether a drain ended with objects that can never move.
+    pub is_stuck: bool,
+    pub inbox: VecDeque<AgentMessage>,
+    pub outbox: Option<Vec<AgentMessage>>,
+}
+
+impl ProcessState {
+    pub fn reset(&mut self, model: &Model, run: u64) {
+        (self.used, self.created, self.burst, self.sequence, self.is_stuck) = (0, 0, (0, 0), 0, false);
+        self.keeps_lists = run == 0 || model.scripts.iter().any(|spec| spec.script.reads_state);
+        self.emission = Default::default();
+        self.free.clear();
+        self.ready.clear();
+        self.schedules.clear();
+        self.extra_fields.clear();
+        self.suspects.clear();
+    }
+
+    pub fn inside(&self) -> u64 {
+        (self.used - self.free.len()) as u64
+    }
+}

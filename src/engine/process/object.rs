@@ -1,0 +1,277 @@
+//! Objects, which live in a pool of entities.
+
+use bevy::ecs::component::Component;
+use smallvec::SmallVec;
+use smol_str::SmolStr;
+
+use crate::engine::calendar::Generation;
+use crate::engine::run::Growth;
+use crate::engine::time::{self, Ticks};
+use crate::engine::{Halt, Happening, Sim, Step};
+use crate::formula::Value;
+use crate::model::{BlockId, ElementId, FieldId, ObjectId, ResourceId, grouped};
+
+/// An object, or a pooled entity that is ready to be one.
+#[derive(Component, Default)]
+#[repr(align(64))]
+pub struct Object {
+    /// Counted from 1, and 0 while the entity is not in use.
+    pub(in crate::engine) number: u64,
+    pub(in crate::engine) born: Ticks,
+    /// Its total wait for resources.
+    pub(in crate::engine) waited: Ticks,
+    /// When it began to wait, or to be served.
+    pub(in crate::engine) since: Ticks,
+    /// When its delay or its service ends.
+    pub(in crate::engine) due: Ticks,
+    /// Where it last came to rest.
+    pub(in crate::engine) block: BlockId,
+    pub(in crate::engine) generation: Generation,
+    /// How many blocks it had passed at the instant `since`.
+    pub(super) hops: u32,
+    pub(in crate::engine) waiting: Waiting,
+    /// Whether `cargo` may hold anything. The box itself is kept for the row's next object.
+    has_cargo: bool,
+    cargo: Option<Box<Cargo>>,
+}
+
+/// What an object at rest waits for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(in crate::engine) enum Waiting {
+    /// The end of its delay or service, or of its time as a message.
+    #[default]
+    Time,
+    Units,
+    /// Units, or else the end of its patience.
+    UnitsOrTimeout,
+    /// Units again, after an interruption.
+    Resumption,
+    /// A `Hold`, a `Join` or a `Batch`.
+    Others,
+    /// The batch that it is in.
+    Carried,
+}
+
+/// What only some objects have.
+#[derive(Default)]
+pub(in crate::engine) struct Cargo {
+    pub fields: Vec<(FieldId, Value)>,
+    pub held: SmallVec<[(ResourceId, f64); 1]>,
+    pub stamps: Vec<(BlockId, Ticks)>,
+    pub members: Vec<ObjectId>,
+    /// The number of the object that its family descends from, or 0.
+    pub family: u64,
+    /// Its total wait in blocks with `track_wait`.
+    pub tracked_wait: Ticks,
+    pub claim: Claim,
+    /// The agent that it is sent to, where that is not written in the `Exit`.
+    pub address: Option<SmolStr>,
+}
+
+/// An object's request in a `Seize` or a `Service` that is not plain.
+#[derive(Clone, Copy, Default)]
+pub(in crate::engine) struct Claim {
+    pub units: f64,
+    pub priority: f64,
+    /// Its place in line.
+    pub place: u64,
+    /// Its place among the starts of services.
+    pub start: u64,
+    /// The time that its service takes from its next start.
+    pub time: Ticks,
+    /// Its value of `by`.
+    pub group: Option<u16>,
+}
+
+impl Object {
+    /// The object's number, counted from 1, or none while the entity is not in use.
+    pub fn number(&self) -> Option<u64> {
+        (self.number != 0).then_some(self.number)
+    }
+
+    /// The block that it is in.
+    pub fn block(&self) -> Option<ElementId> {
+        self.number().map(|_| self.block.into())
+    }
+
+    /// When it was made, in steps.
+    pub fn born(&self) -> f64 {
+        time::steps(self.born)
+    }
+
+    #[inline]
+    pub(in crate::engine) fn cargo(&self) -> Option<&Cargo> {
+        if self.has_cargo { self.cargo.as_deref() } else { None }
+    }
+
+    #[inline]
+    pub(super) fn cargo_mut(&mut self) -> &mut Cargo {
+        self.has_cargo = true;
+        self.cargo.get_or_insert_default()
+    }
+
+    #[inline]
+    pub(in crate::engine) fn field(&self, id: FieldId) -> Option<&Value> {
+        self.fields().iter().find(|field| field.0 == id).map(|field| &field.1)
+    }
+
+    #[inline]
+    pub(in crate::engine) fn fields(&self) -> &[(FieldId, Value)] {
+        self.cargo().map_or(&[], |cargo| &cargo.fields)
+    }
+
+    pub(super) fn set_field(&mut self, id: FieldId, value: Value) {
+        let fields = &mut self.cargo_mut().fields;
+        match fields.iter_mut().find(|field| field.0 == id) {
+            Some(field) => field.1 = value,
+            None => {
+                // Most objects have a field or two, and there may be millions of them.
+                fields.reserve_exact(usize::from(fields.len() < 4));
+                fields.push((id, value));
+            }
+        }
+    }
+
+    pub(super) fn hold(&mut self, resource: ResourceId, units: f64) {
+        let held = &mut self.cargo_mut().held;
+        match held.iter_mut().find(|entry| entry.0 == resource) {
+            Some(entry) => entry.1 += units,
+            None => held.push((resource, units)),
+        }
+    }
+
+    /// Makes the events and the places in line that name this object harmless.
+    #[inline]
+    pub(super) fn move_on(&mut self) {
+        self.generation = self.generation.wrapping_add(1);
+    }
+
+    #[inline]
+    fn clear(&mut self) {
+        self.number = 0;
+        if std::mem::take(&mut self.has_cargo) {
+            self.clear_cargo();
+        }
+    }
+
+    fn clear_cargo(&mut self) {
+        if let Some(cargo) = &mut self.cargo {
+            cargo.fields.clear();
+            cargo.held.clear();
+            cargo.stamps.clear();
+            cargo.members.clear();
+            (cargo.family, cargo.tracked_wait, cargo.address) = (0, 0, None);
+        }
+    }
+}
+
+impl Sim<'_> {
+    /// Makes sure that this many objects can be created, or pauses for the table to grow.
+    #[inline(always)]
+    pub(super) fn reserve(&mut self, count: u64, maker: BlockId) -> Step {
+        if count <= self.run.process.free.len() as u64 { Ok(()) } else { self.reserve_fresh(count, maker) }
+    }
+
+    #[inline(never)]
+    fn reserve_fresh(&mut self, count: u64, maker: BlockId) -> Step {
+        match self.run.process.inside().saturating_add(count) {
+            needed if needed > self.model.settings.max_objects => Err(self.too_many(maker, "alive at once")),
+            needed if needed > self.objects.len() as u64 => Err(self.pause_for(Growth::Objects(needed as usize))),
+            _ => Ok(()),
+        }
+    }
+
+    #[cold]
+    pub(super) fn too_many(&mut self, maker: BlockId, when: &str) -> Halt {
+        let cause = format!(
+            "more than {} objects would be {when}, the limit `max_objects`",
+            grouped(self.model.settings.max_objects)
+        );
+        if maker == BlockId::NONE { self.fail_as("a message", None, cause) } else { self.fail(maker, cause) }
+    }
+
+    /// Counts towards the most that can be created at one instant.
+    #[inline(always)]
+    pub(super) fn count_burst(&mut self, maker: BlockId) -> Step {
+        let (instant, count) = &mut self.run.process.burst;
+        *count = if *instant == self.run.now { *count + 1 } else { 1 };
+        *instant = self.run.now;
+        if *count > self.model.settings.max_objects {
+            Err(self.too_many(maker, "created at one instant"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Creates an object for which room has been reserved.
+    #[inline(always)]
+    pub(super) fn create(&mut self, maker: BlockId, born: Ticks) -> Step<ObjectId> {
+        self.count_burst(maker)?;
+        let process = &mut self.run.process;
+        let id = process.free.pop().unwrap_or_else(|| {
+            process.used += 1;
+            ObjectId(process.used as u32 - 1)
+        });
+        process.created += 1;
+        let object = &mut self.objects[id];
+        (object.number, object.born, object.waited) = (process.created, born, 0);
+        if maker != BlockId::NONE {
+            self.show_object(id, |number| Happening::Entered(number, maker.into()));
+        }
+        self.notify(&self.model.object_watchers);
+        Ok(id)
+    }
+
+    #[inline(always)]
+    pub(super) fn destroy(&mut self, id: ObjectId) {
+        self.show_object(id, Happening::Ended);
+        self.objects[id].clear();
+        self.run.process.free.push(id);
+        self.notify(&self.model.object_watchers);
+    }
+
+    /// An object, and the members of it and of them, in order.
+    pub(in crate::engine) fn with_members(&self, id: ObjectId) -> SmallVec<[ObjectId; 4]> {
+        let (mut all, mut open) = (SmallVec::new(), SmallVec::<[ObjectId; 4]>::from_slice(&[id]));
+        while let Some(next) = open.pop() {
+            all.push(next);
+            open.extend(self.objects[next].cargo().into_iter().flat_map(|cargo| cargo.members.iter().rev().copied()));
+        }
+        all
+    }
+
+    /// Stops the run if an object, or a member of it, is about to leave with a resource.
+    pub(super) fn require_empty_hands(&mut self, objects: &[ObjectId], block: BlockId) -> Step {
+        let held = objects.iter().find_map(|id| self.objects[*id].cargo()?.held.first().copied());
+        let Some((resource, _)) = held else { return Ok(()) };
+        let cause = format!(
+            "an object came here while it still holds `{}`; put a Release before this block",
+            self.model.name(resource)
+        );
+        Err(self.fail(block, cause))
+    }
+
+    /// Empties the rows that the last run used.
+    pub(in crate::engine) fn discard_objects(&mut self) {
+        self.objects.iter_mut().take(self.run.process.used).for_each(Object::clear);
+    }
+
+    pub(in crate::engine) fn field_name(&self, id: FieldId) -> &SmolStr {
+        self.model.fields.get_index(id.0 as usize).unwrap_or_else(|| &self.run.process.extra_fields[!id.0 as usize])
+    }
+
+    pub(super) fn field_named(&mut self, name: SmolStr) -> FieldId {
+        match self.model.fields.get_index_of(&name) {
+            Some(index) => FieldId(index as u32),
+            None => FieldId(!(self.run.process.extra_fields.insert_full(name).0 as u32)),
+        }
+    }
+
+    pub(in crate::engine) fn named_fields(&self, id: ObjectId) -> crate::script::Fields {
+        self.objects[id]
+            .fields()
+            .iter()
+            .map(|(field, value)| (self.field_name(*field).clone(), value.clone()))
+            .collect()
+    }
+}

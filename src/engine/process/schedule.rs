@@ -1,0 +1,51 @@
+//! Schedules: values that change with time.
+
+use crate::engine::calendar::What;
+use crate::engine::time::{Ticks, later};
+use crate::engine::{Sim, Step};
+use crate::model::ScheduleId;
+
+/// Where a schedule stands.
+#[derive(Clone, Copy, Default)]
+pub(in crate::engine) struct Position {
+    pub value: f64,
+    index: usize,
+    /// The exact instant at which this value ends.
+    end: Ticks,
+}
+
+impl Sim<'_> {
+    pub(in crate::engine) fn start_schedule(&mut self, id: ScheduleId) -> Step {
+        self.begin_value(id, 0, self.run.now)
+    }
+
+    pub(in crate::engine) fn change_schedule(&mut self, id: ScheduleId) -> Step {
+        let (spec, before) = (&self.model.schedules[id], self.run.process.schedules[id]);
+        self.begin_value(id, (before.index + 1) % spec.values.len(), before.end)?;
+        if self.run.process.schedules[id].value != before.value {
+            self.notify(&spec.watchers);
+        }
+        Ok(())
+    }
+
+    fn begin_value(&mut self, id: ScheduleId, index: usize, start: Ticks) -> Step {
+        let spec = &self.model.schedules[id];
+        let (value, _) = self.nth(&spec.values, index)?;
+        let (duration, site) = self.nth(&spec.durations, index % spec.durations.len())?;
+        let end = later(start, self.to_ticks(duration, site)?);
+        if end == start {
+            return Err(self.refuse(site, duration, "above 0"));
+        }
+        self.run.process.schedules[id] = Position { value, index, end };
+        if spec.repeat || index + 1 < spec.values.len() {
+            self.schedule(end, What::ScheduleChange, id.0, 0);
+        }
+        Ok(())
+    }
+
+    pub(in crate::engine) fn has_changes_left(&self, row: usize) -> bool {
+        let (spec, position) = (&self.model.schedules[row], &self.run.process.schedules[row]);
+        let from = if spec.repeat { 0 } else { position.index + 1 };
+        (from..spec.values.len()).any(|index| spec.values.constants().get(index) != Some(&position.value))
+    }
+}

@@ -1,0 +1,56 @@
+//! The `Sink` block.
+
+use super::travel::{Onward, STAYS};
+use crate::engine::time::steps;
+use crate::engine::{Happening, Sim, Step};
+use crate::model::{BlockId, ObjectId, SinkSpec};
+
+impl Sim<'_> {
+    #[inline(always)]
+    pub(super) fn sink(&mut self, id: ObjectId, block: BlockId, spec: &SinkSpec) -> Onward {
+        let is_loaded =
+            self.objects[id].cargo().is_some_and(|cargo| !cargo.members.is_empty() || !cargo.held.is_empty());
+        if is_loaded | spec.by.is_some() | spec.records_through_time | spec.records_waits {
+            self.sink_with_care(id, block, spec)?;
+        } else {
+            self.count_and_destroy(id, block, None);
+        }
+        STAYS
+    }
+
+    #[inline(always)]
+    fn count_and_destroy(&mut self, id: ObjectId, block: BlockId, group: Option<u16>) {
+        let (through_time, waited) = (self.run.now - self.objects[id].born, self.objects[id].waited);
+        self.blocks[block].record(group, |group| {
+            group.count += 1;
+            group.tallies[0].record(through_time);
+            group.tallies[1].record(waited);
+        });
+        self.destroy(id);
+    }
+
+    #[inline(never)]
+    fn sink_with_care(&mut self, first: ObjectId, block: BlockId, spec: &SinkSpec) -> Step {
+        let all = self.with_members(first);
+        self.require_empty_hands(&all, block)?;
+        for id in all {
+            if self.objects[id].cargo().is_some_and(|cargo| !cargo.members.is_empty()) {
+                self.open_batch(id);
+                continue;
+            }
+            if id != first {
+                self.show_object(id, |number| Happening::Entered(number, block.into()));
+            }
+            let (object, keeps_lists) = (&self.objects[id], self.run.process.keeps_lists);
+            if spec.records_through_time && keeps_lists {
+                self.blocks[block].rare().through_times.push(steps(self.run.now - object.born));
+            }
+            if spec.records_waits && keeps_lists {
+                self.blocks[block].rare().waits.push(steps(object.cargo().map_or(0, |cargo| cargo.tracked_wait)));
+            }
+            let group = self.group_of(id, block, spec.by.as_deref())?;
+            self.count_and_destroy(id, block, group);
+        }
+        Ok(())
+    }
+}

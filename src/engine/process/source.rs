@@ -1,0 +1,243 @@
+//! The `Source` block: when objects come, and what they start with.
+
+use rand::RngExt;
+use rand_distr::Exp1;
+
+use crate::engine::calendar::What;
+use crate::engine::time::{NEVER, Ticks, end_of, later, steps, ticks};
+use crate::engine::{Sim, Step};
+use crate::formula::Value;
+use crate::model::{Action, BlockId, Formula, ObjectId, Outfit, SourceSpec, Timing};
+
+/// A source's own clock, which stays exact when `whole_steps` rounds its arrivals up.
+#[derive(Default)]
+pub(super) struct Clock {
+    /// The exact instant of the next arrival.
+    next: Ticks,
+    /// The last instant at which an object may come.
+    last: Ticks,
+    /// How many more objects may come.
+    left: u64,
+    /// When the source started, or when its rate was last reckoned from.
+    anchor: Ticks,
+    rate: f64,
+    /// What the integral of the rate from `anchor` must reach for the next arrival; or the next place in `at`.
+    owed: f64,
+    is_scheduled: bool,
+}
+
+/// An arrival whose objects are being made, one by one.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Emission {
+    source: BlockId,
+    left: u64,
+    /// Whether the source's next arrival is to be scheduled afterwards.
+    is_timed: bool,
+}
+
+impl<'w> Sim<'w> {
+    #[inline(always)]
+    fn source_spec(&self, block: BlockId) -> Option<&'w SourceSpec> {
+        if let Action::Source(spec) = &self.model.blocks[block].action { Some(spec) } else { None }
+    }
+
+    pub(in crate::engine) fn start_source(&mut self, block: BlockId) -> Step {
+        let Some(spec) = self.source_spec(block) else { return Ok(()) };
+        let now = self.run.now;
+        let until = spec.until.as_ref().map_or(Ok(NEVER), |until| self.duration(until, ObjectId::NONE))?;
+        let left = (self.global_or(spec.limit.as_ref(), f64::INFINITY)? + 1e-9) as u64;
+        let last = later(now, until).min(end_of(self.model.settings.steps));
+        self.blocks[block].clock = Clock { next: now, last, left, anchor: now, ..Clock::default() };
+        match &spec.timing {
+            Timing::Gaps { gap, .. }
+                if gap.constant() == Some(0.0)
+                    && left > self.model.settings.max_objects
+                    && spec.activators.is_empty()
+                    && spec.batch.is_none()
+                    && until == NEVER =>
+            {
+                return Err(self.too_many(block, "created at one instant by a `frequency` of 0"));
+            }
+            Timing::Gaps { first: Some(first), .. } => {
+                let first = self.duration(first, ObjectId::NONE)?;
+                self.expect_arrival(block, later(now, first));
+                return Ok(());
+            }
+            Timing::Rate { rate, .. } => self.blocks[block].clock.rate = self.rate_of(rate)?,
+            _ => {}
+        }
+        self.schedule_arrival(block, spec)
+    }
+
+    fn rate_of(&mut self, formula: &Formula) -> Step<f64> {
+        match self.global(formula)? {
+            rate if rate < -1e-12 => Err(self.refuse(formula.site, rate, "at least 0")),
+            rate => Ok(rate.max(0.0)),
+        }
+    }
+
+    #[inline(always)]
+    fn schedule_arrival(&mut self, block: BlockId, spec: &SourceSpec) -> Step {
+        let next = match &spec.timing {
+            _ if self.blocks[block].clock.left == 0 => return Ok(()),
+            Timing::Gaps { gap, .. } => {
+                let gap = self.duration(gap, ObjectId::NONE)?;
+                later(self.blocks[block].clock.next, gap)
+            }
+            other => self.next_arrival(block, other)?,
+        };
+        self.expect_arrival(block, next);
+        Ok(())
+    }
+
+    fn next_arrival(&mut self, block: BlockId, timing: &Timing) -> Step<Ticks> {
+        let clock = &mut self.blocks[block].clock;
+        match timing {
+            Timing::Rate { stream: None, .. } => clock.owed += 1.0,
+            Timing::Rate { stream: Some(stream), .. } => {
+                let draw: f64 = self.run.streams[*stream as usize].sample(Exp1);
+                // Under `whole_steps`, the rate may have been reckoned anew since the exact arrival.
+                clock.owed = if clock.next >= clock.anchor { draw } else { clock.owed + draw };
+                clock.anchor = clock.anchor.max(clock.next);
+            }
+            Timing::At(instants) if (clock.owed as usize) < instants.len() => {
+                let (index, start, previous) = (clock.owed as usize, clock.anchor, clock.next);
+                clock.owed += 1.0;
+                let (time, site) = self.nth(instants, index)?;
+                let next = later(start, self.to_ticks(time, site)?);
+                return if next < previous {
+                    Err(self.refuse(site, time, "no earlier than the one before"))
+                } else {
+                    Ok(next)
+                };
+            }
+            _ => return Ok(NEVER),
+        }
+        Ok(clock.due_by_rate())
+    }
+
+    #[inline(always)]
+    fn expect_arrival(&mut self, block: BlockId, next: Ticks) {
+        let state = &mut self.blocks[block];
+        state.clock.next = next;
+        state.clock.is_scheduled = next <= state.clock.last;
+        if state.clock.is_scheduled {
+            let generation = state.generation;
+            self.schedule(next.max(self.run.now), What::Arrival, block.0, generation);
+        }
+    }
+
+    /// Moves the next arrival to where the new rate puts it.
+    pub(in crate::engine) fn update_rate(&mut self, block: BlockId) -> Step {
+        let Some(Timing::Rate { rate, .. }) = self.source_spec(block).map(|spec| &spec.timing) else { return Ok(()) };
+        let (rate, now) = (self.rate_of(rate)?, self.run.now);
+        let state = &mut self.blocks[block];
+        let clock = &mut state.clock;
+        if rate == clock.rate || clock.left == 0 {
+            return Ok(());
+        }
+        // An arrival that is due, or under way, still comes.
+        let is_due = clock.next <= now;
+        clock.owed = if clock.next == now { 0.0 } else { clock.owed - clock.rate * steps(now - clock.anchor) };
+        (clock.anchor, clock.rate) = (now, rate);
+        if !is_due {
+            let (next, was_scheduled) = (clock.due_by_rate(), clock.is_scheduled);
+            state.generation = state.generation.wrapping_add(1);
+            self.expect_arrival(block, next);
+            if was_scheduled {
+                self.note_overtaken();
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(in crate::engine) fn arrive(&mut self, block: BlockId) -> Step {
+        let Some(spec) = self.source_spec(block) else { return Ok(()) };
+        let left = if spec.batch.is_none() && spec.activators.is_empty() { 1 } else { self.batch_size(block, spec)? };
+        self.run.process.emission =
+            Emission { source: block, left: left.min(self.blocks[block].clock.left), is_timed: true };
+        self.emit(block, spec)
+    }
+
+    /// Emits a batch for a trigger.
+    pub(in crate::engine) fn trigger_source(&mut self, block: BlockId) -> Step {
+        let Some(spec) = self.source_spec(block).filter(|_| self.run.now <= self.blocks[block].clock.last) else {
+            return Ok(());
+        };
+        let left = self.batch_size(block, spec)?.min(self.blocks[block].clock.left);
+        self.run.process.emission = Emission { source: block, left, is_timed: false };
+        self.emit(block, spec)
+    }
+
+    fn batch_size(&mut self, block: BlockId, spec: &SourceSpec) -> Step<u64> {
+        let size = match &spec.batch {
+            _ if !self.activators_hold(&spec.activators)? => 0,
+            Some(batch) => self.count(batch, ObjectId::NONE, 0.0)?,
+            None => 1,
+        };
+        if size.min(self.blocks[block].clock.left) > self.model.settings.max_objects {
+            return Err(self.too_many(block, "created at one instant"));
+        }
+        // Empty arrivals with no gap between them would never end either.
+        if size == 0 { self.count_burst(block).map(|()| 0) } else { Ok(size) }
+    }
+
+    /// Goes on with whatever was under way when the tables had to grow.
+    pub(in crate::engine) fn resume_moving(&mut self) -> Step {
+        self.come_to_rest()?;
+        let Emission { source, left, is_timed } = self.run.process.emission;
+        if let Some(spec) = (left > 0 || is_timed).then(|| self.source_spec(source)).flatten() {
+            self.emit(source, spec)?;
+        }
+        self.take_in_messages()
+    }
+
+    #[inline(always)]
+    fn emit(&mut self, block: BlockId, spec: &SourceSpec) -> Step {
+        while self.run.process.emission.left > 0 {
+            self.reserve(1, block)?;
+            self.run.process.emission.left -= 1;
+            let id = self.create(block, self.run.now)?;
+            if let Some(outfit) = &spec.outfit {
+                self.fit_out(id, outfit)?;
+            }
+            let (state, block_spec) = (&mut self.blocks[block], &self.model.blocks[block]);
+            state.clock.left -= 1;
+            state.all.count += 1;
+            self.notify(&block_spec.watchers);
+            self.travel(id, block_spec.next)?;
+            self.come_to_rest()?;
+        }
+        if std::mem::take(&mut self.run.process.emission.is_timed) {
+            self.schedule_arrival(block, spec)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline(never)]
+    fn fit_out(&mut self, id: ObjectId, outfit: &Outfit) -> Step {
+        if !outfit.template.is_empty() {
+            self.objects[id].cargo_mut().fields.extend_from_slice(&outfit.template);
+        }
+        if let Some(script) = outfit.code {
+            self.script_template(script, id)?;
+        }
+        if let Some((field, stream)) = outfit.id {
+            let uuid = uuid::Builder::from_random_bytes(self.run.streams[stream as usize].random()).into_uuid();
+            self.objects[id].set_field(field, Value::Text(uuid.to_string().into()));
+        }
+        self.assign(id, &outfit.set)
+    }
+}
+
+impl Clock {
+    fn due_by_rate(&self) -> Ticks {
+        match self.owed {
+            ..1e-12 => self.anchor,
+            _ if self.rate == 0.0 => NEVER,
+            owed => later(self.anchor, ticks(owed / self.rate)),
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! Moves an object from block to block until it must wait. This is the one place where a block's kind is matched.
+
+use super::{Waiting, Work};
+use crate::engine::calendar::What;
+use crate::engine::time::{Ticks, later};
+use crate::engine::{Happening, Sim, Step};
+use crate::formula::{Value, weighted_index};
+use crate::model::{Action, BlockId, BlockSpec, Formula, ObjectId, Term, Test};
+
+const MAX_HOPS: u32 = 1_000_000;
+/// The last hops before the limit are noted, to name the loop's blocks.
+const NOTED_HOPS: u32 = 1_000;
+
+/// Where an object goes from a block, or [`STAYS`].
+pub(super) type Onward = Step<BlockId>;
+pub(super) const STAYS: Onward = Ok(BlockId::NONE);
+
+impl Sim<'_> {
+    #[inline(always)]
+    pub(super) fn travel(&mut self, id: ObjectId, block: BlockId) -> Step {
+        self.travel_on(id, block, 0)
+    }
+
+    /// Goes on with an object that has already passed some blocks at this instant.
+    #[inline(never)]
+    fn travel_on(&mut self, id: ObjectId, mut block: BlockId, mut hops: u32) -> Step {
+        while block != BlockId::NONE {
+            hops += 1;
+            if self.run.stale.is_behind | self.run.observer.is_some() | (hops > MAX_HOPS - NOTED_HOPS) {
+                self.before_entering(id, block, hops)?;
+            }
+            let spec = &self.model.blocks[block];
+            block = self.enter(id, block, spec)?;
+            self.notify(&spec.watchers);
+        }
+        self.objects[id].hops = hops;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn before_entering(&mut self, id: ObjectId, block: BlockId, hops: u32) -> Step {
+        self.catch_up()?;
+        self.show_object(id, |number| Happening::Entered(number, block.into()));
+        if hops > MAX_HOPS - NOTED_HOPS {
+            self.run.process.suspects.insert(block);
+        }
+        if hops <= MAX_HOPS {
+            return Ok(());
+        }
+        let names: Vec<_> = self.run.process.suspects.iter().take(30).map(|id| self.model.name(*id)).collect();
+        let cause = format!(
+            "an object passed the limit of 1,000,000 blocks with no time going by, in the loop `{}`; let something in it take time",
+            names.join("` → `")
+        );
+        Err(self.fail(block, cause))
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, id: ObjectId, block: BlockId, spec: &BlockSpec) -> Onward {
+        match &spec.action {
+            Action::Seize(seize) => self.seize(id, block, seize, spec.next),
+            Action::Sink(sink) => self.sink(id, block, sink),
+            Action::Delay(time) => match self.time_of(time, id)? {
+                0 => self.pass(block, spec.next),
+                time => {
+                    self.blocks[block].inside.add(1.0, self.run.now);
+                    self.wait_for(id, block, time);
+                    STAYS
+                }
+            },
+            _ => self.enter_other(id, block, spec),
+        }
+    }
+
+    #[inline(never)]
+    fn enter_other(&mut self, id: ObjectId, block: BlockId, spec: &BlockSpec) -> Onward {
+        let mut next = spec.next;
+        match &spec.action {
+            Action::Exit(exit) => return self.exit(id, block, exit),
+            Action::Hold(hold) => return self.hold(id, block, hold),
+            Action::Split { copies, .. } => return self.split(id, block, copies),
+            Action::Join(count) => return self.join(id, block, count),
+            Action::Batch(batch) => return self.batch(id, block, batch),
+            Action::Unbatch => return self.unbatch(id, block),
+            Action::Release(resource) => self.release(id, block, *resource)?,
+            Action::Assign(set) => self.assign(id, set)?,
+            Action::Stamp => self.stamp(id, block),
+            Action::Elapsed { start } => self.record_elapsed(id, block, *start),
+            Action::Select { test, otherwise } => next = if self.passes(id, test)? { next } else { *otherwise },
+            Action::Weights { cases, stream } => next = self.draw_case(id, block, cases, *stream)?,
+            Action::Cases(cases) => {
+                for (when, way) in cases {
+                    if self.number(when, id)? != 0.0 {
+                        return self.pass(block, *way);
+                    }
+                }
+            }
+            Action::Enter | Action::Source(_) | Action::Seize(_) | Action::Sink(_) | Action::Delay(_) => {}
+        }
+        self.pass(block, next)
+    }
+
+    #[inline(always)]
+    pub(super) fn pass(&mut self, block: BlockId, next: BlockId) -> Onward {
+        self.blocks[block].all.count += 1;
+        Ok(next)
+    }
+
+    #[inline(always)]
+    pub(super) fn time_of(&mut self, time: &Term, id: ObjectId) -> Step<Ticks> {
+        match time {
+            Term::Formula(formula) => self.duration(formula, id),
+            Term::Script(script) => self.script_time(*script, id),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn rest_in(&mut self, id: ObjectId, block: BlockId, waiting: Waiting) {
+        let object = &mut self.objects[id];
+        (object.block, object.since, object.waiting) = (block, self.run.now, waiting);
+    }
+
+    #[inline(always)]
+    pub(super) fn wait_for(&mut self, id: ObjectId, block: BlockId, time: Ticks) {
+        self.rest_in(id, block, Waiting::Time);
+        self.objects[id].due = self.schedule(later(self.run.now, time), What::End, id.0, self.objects[id].generation);
+    }
+
+    /// Ends an object's delay or service.
+    #[inline(always)]
+    pub(in crate::engine) fn end_wait(&mut self, id: ObjectId) -> Step {
+        let next = self.leave_timed_block(id)?;
+        self.travel(id, next)
+    }
+
+    #[inline(always)]
+    fn leave_timed_block(&mut self, id: ObjectId) -> Onward {
+        let block = self.objects[id].block;
+        let spec = &self.model.blocks[block];
+        self.blocks[block].inside.add(-1.0, self.run.now);
+        match &spec.action {
+            Action::Seize(seize) => self.end_service(id, block, seize)?,
+            _ => self.blocks[block].all.count += 1,
+        }
+        self.notify(&spec.watchers);
+        Ok(spec.next)
+    }
+
+    /// Lets an object move after those that are already due to.
+    #[inline]
+    pub(super) fn move_later(&mut self, work: Work) {
+        self.run.process.ready.push_back(work);
+        self.run.stale.is_unsettled = true;
+    }
+
+    pub(super) fn move_next(&mut self, work: Work) {
+        self.run.process.ready.push_front(work);
+        self.run.stale.is_unsettled = true;
+    }
+
+    pub(in crate::engine) fn do_work(&mut self, work: Work) -> Step {
+        let (id, next) = match work {
+            Work::Enter(id, block) => (id, block),
+            Work::Finish(id) => (id, self.leave_timed_block(id)?),
+            Work::Leave(id) => (id, self.leave(id)?),
+            Work::Copy(id, copies) => {
+                let block = self.objects[id].block;
+                self.reserve(copies, block).inspect_err(|_| self.move_next(work))?;
+                self.copy(id, copies)?;
+                (id, self.leave(id)?)
+            }
+            Work::CloseBatch(block) => {
+                self.reserve(1, block).inspect_err(|_| self.move_next(work))?;
+                let id = self.close_batch(block)?;
+                (id, self.leave(id)?)
+            }
+        };
+        let object = &self.objects[id];
+        self.travel_on(id, next, if object.since == self.run.now { object.hops } else { 0 })
+    }
+
+    fn leave(&mut self, id: ObjectId) -> Onward {
+        let block = self.objects[id].block;
+        let spec = &self.model.blocks[block];
+        let group = spec.by().and_then(|_| self.objects[id].cargo()?.claim.group);
+        self.blocks[block].record(group, |group| group.count += 1);
+        self.notify(&spec.watchers);
+        Ok(spec.next)
+    }
+
+    #[inline]
+    fn passes(&mut self, id: ObjectId, test: &Test) -> Step<bool> {
+        match test {
+            Test::Term(Term::Formula(formula)) => Ok(self.number(formula, id)? != 0.0),
+            Test::Term(Term::Script(script)) => self.script_condition(*script, id),
+            Test::Field { field, remove } => {
+                let object = &mut self.objects[id];
+                let is_true = object.field(*field).is_some_and(Value::is_truthy);
+                if *remove {
+                    object.cargo_mut().fields.retain(|entry| entry.0 != *field);
+                }
+                Ok(is_true)
+            }
+        }
+    }
+
+    fn draw_case(&mut self, id: ObjectId, block: BlockId, cases: &[(Formula, BlockId)], stream: u32) -> Onward {
+        let mut weights = smallvec::SmallVec::<[f64; 8]>::new();
+        for (weight, _) in cases {
+            weights.push(self.number(weight, id)?);
+        }
+        match weighted_index(weights.iter().copied(), &mut self.run.streams[stream as usize]) {
+            Ok(index) => Ok(cases[index].1),
+            Err(fault) => Err(self.fail(block, format!("{}, but they are {weights:?}", fault.message()))),
+        }
+    }
+}

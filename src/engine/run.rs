@@ -1,0 +1,183 @@
+//! The state of a run that belongs to no element.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use bevy::ecs::resource::Resource;
+use indexmap::IndexMap;
+
+use super::calendar::Calendar;
+use super::economy::EconomyState;
+use super::process::ProcessState;
+use super::time::{self, Ticks};
+use super::watch::Stale;
+use super::{Observer, Stage};
+use crate::formula::{Stream, Value};
+use crate::model::{ElementId, Input, Measure, Model};
+use crate::scene::{Problem, Span};
+
+/// Whether a run can go on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Status {
+    /// There are steps left.
+    #[default]
+    Running,
+    /// It reached its last step or an `End`.
+    Finished,
+    /// The model stopped it.
+    Failed(RunError),
+    /// It was cancelled from outside.
+    Cancelled,
+}
+
+/// Why a model stopped its run.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("`{element}` stopped run {} at time {time}: {cause}", .run + 1)]
+pub struct RunError {
+    /// The name of the element at fault.
+    pub element: String,
+    /// Where it, or its formula, stands in the file.
+    pub span: Option<Span>,
+    /// The time, in steps.
+    pub time: f64,
+    /// The run's index, counted from 0.
+    pub run: u64,
+    /// What went wrong, with the values involved.
+    pub cause: String,
+}
+
+impl From<&RunError> for Problem {
+    fn from(error: &RunError) -> Self {
+        Self { span: error.span.clone(), ..Self::new(error.to_string()) }
+    }
+}
+
+/// The model that is loaded.
+#[derive(Resource, Default)]
+pub(super) struct Loaded {
+    pub base: Arc<Model>,
+    /// `base` with the agents that this run has created.
+    pub current: Arc<Model>,
+    pub catalog: Vec<Measure>,
+}
+
+/// What a stage must have before it can go on.
+pub(super) enum Growth {
+    Objects(usize),
+    Agent { template: smol_str::SmolStr, name: smol_str::SmolStr, params: crate::script::Fields, sender: String },
+}
+
+/// How many of each kind of element have been started.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Started {
+    pub agents: usize,
+    pub params: usize,
+    pub schedules: usize,
+    pub resources: usize,
+    pub blocks: usize,
+    pub nodes: usize,
+    pub links: usize,
+    pub settling: usize,
+}
+
+/// The clock and the status of the current run.
+#[derive(Resource, Default)]
+pub struct Run {
+    pub(super) now: Ticks,
+    /// The instant at which Advance stops.
+    pub(super) horizon: Ticks,
+    pub(super) calendar: Calendar,
+    pub(super) streams: Vec<Stream>,
+    pub(super) process: ProcessState,
+    pub(super) stale: Stale,
+    pub(super) observer: Option<Box<dyn Observer>>,
+    pub(super) cancel: Arc<AtomicBool>,
+    /// Events that were overtaken but are still in the calendar.
+    pub(super) overtaken: usize,
+
+    pub(super) index: u64,
+    pub(super) status: Status,
+    /// The step whose Advance stage last ended.
+    pub(super) step: u64,
+    /// The stage that comes next.
+    pub(super) stage: Stage,
+    /// Whether that stage has begun, and was left for the tables to grow.
+    pub(super) is_resuming: bool,
+    /// The last step that this tick may cover.
+    pub(super) goal: u64,
+    pub(super) growth: Option<Growth>,
+    pub(super) started: Started,
+    pub(super) params: Vec<Value>,
+    pub(super) economy: EconomyState,
+    pub(super) inputs: Vec<Input>,
+    /// The entries of `measures`, once the run has ended.
+    pub(super) own_measures: Vec<Option<f64>>,
+    /// Warnings by code and element.
+    pub(super) warnings: IndexMap<(&'static str, Option<ElementId>), String>,
+}
+
+impl Run {
+    /// The time, in steps.
+    pub fn time(&self) -> f64 {
+        time::steps(self.now)
+    }
+
+    /// How many steps have been taken.
+    pub fn step(&self) -> u64 {
+        self.step
+    }
+
+    /// The run's index among the scene's runs, counted from 0.
+    pub fn index(&self) -> u64 {
+        self.index
+    }
+
+    /// Whether it can go on.
+    pub fn status(&self) -> &Status {
+        &self.status
+    }
+
+    #[inline]
+    pub(super) fn is_running(&self) -> bool {
+        matches!(self.status, Status::Running)
+    }
+
+    /// Adds a click or a change by hand. One for a step that has passed takes effect in the next.
+    pub fn add_input(&mut self, input: Input) {
+        let input = Input { step: input.step.max(self.step + 1), ..input };
+        // They are kept latest first, so that the next is popped.
+        self.inputs.insert(self.inputs.partition_point(|other| other.step > input.step), input);
+    }
+
+    /// Sets what sees this run and later ones, and gives back what did before.
+    pub fn replace_observer(&mut self, observer: Option<Box<dyn Observer>>) -> Option<Box<dyn Observer>> {
+        std::mem::replace(&mut self.observer, observer)
+    }
+
+    /// The observer, if it is of this type.
+    pub fn observer_mut<T: Observer>(&mut self) -> Option<&mut T> {
+        (&mut **self.observer.as_mut()? as &mut dyn std::any::Any).downcast_mut()
+    }
+
+    /// Sets a flag that cancels the run when any thread raises it.
+    pub fn set_cancel_flag(&mut self, flag: Arc<AtomicBool>) {
+        self.cancel = flag;
+    }
+
+    /// Goes back to instant 0, and keeps the memory.
+    pub(super) fn reset(&mut self, model: &Model, index: u64) {
+        (self.now, self.horizon, self.step, self.goal, self.overtaken, self.index) = (0, 0, 0, 0, 0, index);
+        (self.status, self.stage, self.is_resuming, self.growth) = (Status::Running, Stage::Advance, false, None);
+        self.started = Started::default();
+        self.calendar.clear();
+        self.streams.clear();
+        self.params.clear();
+        self.own_measures.clear();
+        self.warnings.clear();
+        self.inputs.clear();
+        self.inputs.extend(model.inputs.iter().rev());
+        self.process.reset(model, index);
+        self.economy.reset();
+        self.stale.reset();
+    }
+}

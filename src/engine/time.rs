@@ -1,0 +1,50 @@
+//! Exact time: instants are whole ticks.
+
+/// An instant, or a length of time, in ticks.
+pub(super) type Ticks = i64;
+
+/// Ticks in a step. It divides by 10^6, by 86,400 and by every number up to 10, so that common fractions tie exactly.
+pub(super) const STEP: Ticks = 3_024_000_000;
+
+/// Later than any run lasts, and small enough that two such add up and leave the calendar its two bits.
+pub(super) const NEVER: Ticks = (1 << 62) - 1;
+
+/// The ticks of a time that is not negative.
+#[inline]
+pub(super) fn ticks(time: f64) -> Ticks {
+    // Below this, the product is exact to well under a tick.
+    if time < 65_536.0 { (time * STEP as f64 + 0.5) as Ticks } else { long_ticks(time) }
+}
+
+fn long_ticks(time: f64) -> Ticks {
+    if time >= (NEVER / STEP) as f64 {
+        return NEVER;
+    }
+    let whole = (time + 0.5) as Ticks;
+    let rest = time - whole as f64;
+    // So far out, a float's own error is several ticks, and must not push n / r past the step that it belongs to.
+    let rest = if rest.abs() <= 2.0 * f64::EPSILON * time { 0.0 } else { rest };
+    whole * STEP + (rest * STEP as f64).round() as Ticks
+}
+
+/// Ticks as a time in steps.
+#[inline]
+pub(super) fn steps(ticks: Ticks) -> f64 {
+    ticks as f64 / STEP as f64
+}
+
+/// The step that an instant belongs to, which is 0 for instant 0.
+#[inline]
+pub(super) fn step_of(instant: Ticks) -> u64 {
+    (instant as u64).div_ceil(STEP as u64)
+}
+
+#[inline]
+pub(super) fn end_of(step: u64) -> Ticks {
+    step as Ticks * STEP
+}
+
+#[inline]
+pub(super) fn later(instant: Ticks, length: Ticks) -> Ticks {
+    (instant + length).min(NEVER)
+}

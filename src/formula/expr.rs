@@ -1,0 +1,356 @@
+//! A compiled formula, and its evaluation.
+
+use smol_str::SmolStr;
+
+use super::distribution::weighted_index;
+use super::function::Function;
+use super::{Family, Sampler, Stream, Value};
+
+/// Why an evaluation gave no value.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault(Box<(bool, String)>);
+
+impl Fault {
+    #[cold]
+    pub fn new(message: String) -> Self {
+        Self(Box::new((false, message)))
+    }
+
+    /// A fault that `default` can stand in for: nothing to read, or a division by zero.
+    #[cold]
+    pub fn absent(message: String) -> Self {
+        Self(Box::new((true, message)))
+    }
+
+    pub fn is_absent(&self) -> bool {
+        self.0.0
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.1
+    }
+}
+
+/// A resolved name.
+pub(crate) trait Variable {
+    /// Whether it can only ever hold a number.
+    fn is_number(&self) -> bool;
+}
+
+/// What a formula reads and draws from.
+pub(crate) trait Env<V> {
+    fn number(&mut self, variable: &V) -> Result<f64, Fault>;
+
+    fn value(&mut self, variable: &V) -> Result<Value, Fault> {
+        self.number(variable).map(Value::Number)
+    }
+
+    fn stream(&mut self) -> Result<&mut Stream, Fault> {
+        Err(Fault::new("this formula may not be random".into()))
+    }
+
+    /// Sets whether an absent measure is a fault rather than 0, and gives the earlier setting.
+    fn replace_strict(&mut self, strict: bool) -> bool {
+        strict
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Op {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+    And,
+    Or,
+}
+
+impl Op {
+    pub fn is_arithmetic(self) -> bool {
+        matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder | Self::Power)
+    }
+
+    /// The comparison that holds with its sides swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+            symmetric => symmetric,
+        }
+    }
+
+    /// Whether a comparison holds.
+    #[inline]
+    pub fn holds(self, a: f64, b: f64) -> bool {
+        match self {
+            Self::Less => a < b,
+            Self::AtMost => a <= b,
+            Self::Greater => a > b,
+            Self::AtLeast => a >= b,
+            Self::Equal => a == b,
+            _ => a != b,
+        }
+    }
+
+    #[inline]
+    pub fn apply(self, a: f64, b: f64) -> Result<f64, Fault> {
+        let result = match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+            Self::Remainder => {
+                let rest = a % b;
+                if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest }
+            }
+            Self::Power => a.powf(b),
+            comparison => return Ok(f64::from(comparison.holds(a, b))),
+        };
+        if result.is_finite() { Ok(result) } else { Err(self.fault(a, b, result)) }
+    }
+
+    #[cold]
+    fn fault(self, a: f64, b: f64, result: f64) -> Fault {
+        match self {
+            Self::Divide | Self::Remainder if b == 0.0 => Fault::absent(format!("{a} is divided by zero")),
+            _ => Fault::new(format!("`{self:?}` of {a:?} and {b:?} gives {result}").to_lowercase()),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Expr<V> {
+    Number(f64),
+    Constant(Value),
+    Read(V),
+    /// One draw from a distribution with constant arguments.
+    Draw(Sampler),
+    /// One draw from a distribution whose arguments change.
+    Random(Family, Vec<Self>),
+    /// A list, and maybe its weights.
+    Choice(Vec<Self>),
+    Binary(Op, Box<[Self; 2]>),
+    Chain(Box<Self>, Vec<(Op, Self)>),
+    /// Equality, or with `false` its opposite, of what may not be numbers.
+    Same(bool, Box<[Self; 2]>),
+    /// `||` with `true`, and `&&` with `false`: the first operand that has this value decides.
+    Logic(bool, Vec<Self>),
+    Not(Box<Self>),
+    Choose(Box<[Self; 3]>),
+    Default(Box<[Self; 2]>),
+    Call(Function, Vec<Self>),
+    List(Vec<Self>),
+    Index(Box<[Self; 2]>),
+    Member(Box<Self>, SmolStr),
+    /// A distribution whose constant arguments are wrong. It is an error unless folding cuts it away.
+    Invalid(Fault),
+}
+
+impl<V: Variable> Expr<V> {
+    #[inline(always)]
+    pub fn number(&self, env: &mut impl Env<V>) -> Result<f64, Fault> {
+        match self {
+            Self::Number(number) => Ok(*number),
+            Self::Read(variable) => env.number(variable),
+            _ => self.compute(env),
+        }
+    }
+
+    fn compute(&self, env: &mut impl Env<V>) -> Result<f64, Fault> {
+        match self {
+            Self::Draw(sampler) => sampler.checked_sample(env.stream()?),
+            Self::Binary(op, operands) => op.apply(operands[0].number(env)?, operands[1].number(env)?),
+            Self::Chain(first, rest) => {
+                let first = first.number(env)?;
+                rest.iter().try_fold(first, |total, (op, operand)| op.apply(total, operand.number(env)?))
+            }
+            Self::Logic(decider, operands) => {
+                for operand in operands {
+                    if (operand.number(env)? != 0.0) == *decider {
+                        return Ok(f64::from(*decider));
+                    }
+                }
+                Ok(f64::from(!decider))
+            }
+            Self::Not(operand) => Ok(f64::from(operand.number(env)? == 0.0)),
+            Self::Choose(parts) => parts[if parts[0].number(env)? != 0.0 { 1 } else { 2 }].number(env),
+            Self::Call(function, arguments) => with_numbers(arguments, env, |numbers, _| function.apply(numbers)),
+            Self::Random(family, arguments) => {
+                with_numbers(arguments, env, |numbers, env| family.sampler(numbers)?.checked_sample(env.stream()?))
+            }
+            Self::Same(wanted, operands) => {
+                Ok(f64::from(operands[0].value(env)?.equals(&operands[1].value(env)?) == *wanted))
+            }
+            Self::Invalid(fault) => Err(fault.clone()),
+            _ => self.value(env)?.to_number(),
+        }
+    }
+
+    pub fn value(&self, env: &mut impl Env<V>) -> Result<Value, Fault> {
+        match self {
+            Self::Constant(value) => Ok(value.clone()),
+            Self::Read(variable) => env.value(variable),
+            Self::Choose(parts) => parts[if parts[0].number(env)? != 0.0 { 1 } else { 2 }].value(env),
+            Self::Default(parts) => {
+                let was_strict = env.replace_strict(true);
+                let first = parts[0].value(env);
+                env.replace_strict(was_strict);
+                match first {
+                    Err(fault) if fault.is_absent() => parts[1].value(env),
+                    other => other,
+                }
+            }
+            Self::List(items) => items.iter().map(|item| item.value(env)).collect::<Result<_, _>>().map(Value::List),
+            Self::Index(parts) => parts[0].with_list(env, |items, env| {
+                let index = parts[1].number(env)?;
+                let item = items.get(index as usize).filter(|_| index >= 0.0 && index.fract() == 0.0);
+                let outside = || format!("a list of {} has no item {index}; they count from 0", items.len());
+                item.cloned().ok_or_else(|| Fault::new(outside()))
+            }),
+            Self::Member(record, name) => match record.value(env)? {
+                Value::Record(fields) => fields.iter().find(|field| field.0 == *name).map(|field| field.1.clone()),
+                _ => None,
+            }
+            .ok_or_else(|| Fault::absent(format!("there is no field `{name}`"))),
+            Self::Choice(lists) => lists[0].with_list(env, |items, env| {
+                let index = match lists.get(1) {
+                    None => weighted_index(items.iter().map(|_| 1.0), env.stream()?)?,
+                    Some(weights) => weights.with_list(env, |weights, env| {
+                        if weights.len() != items.len() {
+                            let (values, weights) = (items.len(), weights.len());
+                            return Err(Fault::new(format!("choice has {values} values but {weights} weights")));
+                        }
+                        weighted_index(weights.iter().map(|w| w.as_number().unwrap_or(f64::NAN)), env.stream()?)
+                    })?,
+                };
+                Ok(items[index].clone())
+            }),
+            _ if self.is_truth() => Ok(Value::Bool(self.number(env)? != 0.0)),
+            _ => self.number(env).map(Value::Number),
+        }
+    }
+
+    /// Borrows a constant list, since counting its references would make threads contend.
+    fn with_list<E: Env<V>, T>(
+        &self,
+        env: &mut E,
+        then: impl FnOnce(&[Value], &mut E) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        match self {
+            Self::Constant(Value::List(items)) => then(items, env),
+            _ => match self.value(env)? {
+                Value::List(items) => then(&items, env),
+                other => Err(Fault::new(format!("{other} is not a list"))),
+            },
+        }
+    }
+
+    fn is_truth(&self) -> bool {
+        match self {
+            Self::Binary(op, _) => !op.is_arithmetic(),
+            Self::Call(function, _) => *function == Function::IsInteger,
+            Self::Draw(sampler) => matches!(sampler, Sampler::Chance(_)),
+            Self::Random(family, _) => *family == Family::Chance,
+            other => matches!(other, Self::Same(..) | Self::Logic(..) | Self::Not(_)),
+        }
+    }
+
+    /// Whether it can only give a number or a truth value.
+    pub fn is_number(&self) -> bool {
+        match self {
+            Self::Constant(value) => value.as_number().is_some(),
+            Self::Read(variable) => variable.is_number(),
+            Self::Choose(parts) => parts[1].is_number() && parts[2].is_number(),
+            Self::Choice(_) | Self::Default(_) | Self::List(_) | Self::Index(_) | Self::Member(..) => false,
+            _ => true,
+        }
+    }
+
+    pub fn constant(&self) -> Option<Value> {
+        match self {
+            Self::Number(number) => Some(Value::Number(*number)),
+            Self::Constant(value) => Some(value.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn from_value(value: Value) -> Self {
+        if let Value::Number(number) = value { Self::Number(number) } else { Self::Constant(value) }
+    }
+
+    pub fn is_random(&self) -> bool {
+        let mut found = false;
+        self.visit(&mut |part| found |= matches!(part, Self::Draw(_) | Self::Random(..) | Self::Choice(_)));
+        found
+    }
+
+    pub fn reads(&self) -> Vec<&V> {
+        let mut reads = Vec::new();
+        self.visit(&mut |part| {
+            if let Self::Read(variable) = part {
+                reads.push(variable);
+            }
+        });
+        reads
+    }
+
+    pub fn visit<'a>(&'a self, see: &mut impl FnMut(&'a Self)) {
+        see(self);
+        self.parts().for_each(|part| part.visit(see));
+    }
+
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Self> {
+        let (parts, rest): (&[Self], &[(Op, Self)]) = match self {
+            Self::Number(_) | Self::Constant(_) | Self::Read(_) | Self::Draw(_) | Self::Invalid(_) => (&[], &[]),
+            Self::Random(_, parts) | Self::Choice(parts) | Self::Logic(_, parts) => (parts, &[]),
+            Self::Call(_, parts) | Self::List(parts) => (parts, &[]),
+            Self::Binary(_, parts) | Self::Same(_, parts) | Self::Default(parts) | Self::Index(parts) => {
+                (&**parts, &[])
+            }
+            Self::Choose(parts) => (&**parts, &[]),
+            Self::Not(part) | Self::Member(part, _) => (std::slice::from_ref(part), &[]),
+            Self::Chain(first, rest) => (std::slice::from_ref(first), rest),
+        };
+        parts.iter().chain(rest.iter().map(|(_, part)| part))
+    }
+}
+
+/// Evaluates arguments, with lists spread out, and without allocating in the usual case.
+fn with_numbers<V: Variable, E: Env<V>>(
+    arguments: &[Expr<V>],
+    env: &mut E,
+    then: impl FnOnce(&[f64], &mut E) -> Result<f64, Fault>,
+) -> Result<f64, Fault> {
+    let mut numbers = smallvec::SmallVec::<[f64; 8]>::new();
+    for argument in arguments {
+        if argument.is_number() {
+            numbers.push(argument.number(env)?);
+            continue;
+        }
+        match argument.value(env)? {
+            Value::List(items) => items.iter().try_for_each(|item| item.to_number().map(|n| numbers.push(n)))?,
+            other => numbers.push(other.to_number()?),
+        }
+    }
+    then(&numbers, env)
+}
+
+impl Value {
+    /// The number, or the fault of using this value as one.
+    #[inline]
+    pub(crate) fn to_number(&self) -> Result<f64, Fault> {
+        self.as_number()
+            .filter(|number| number.is_finite())
+            .ok_or_else(|| Fault::new(format!("{self} is not a number")))
+    }
+}

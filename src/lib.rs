@@ -1,0 +1,7 @@
+//! A simulator for queues, resources and game economies.
+
+pub mod engine;
+pub mod formula;
+pub mod model;
+pub mod scene;
+mod script;

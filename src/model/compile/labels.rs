@@ -1,0 +1,125 @@
+//! Compiles the formulas of connections, which have forms of their own: `25%`, `all`, `2..5`, `+1/3`.
+
+use super::scope::Reach;
+use super::*;
+use crate::formula::{Ast, Expr, Form, LabelText, Op};
+use crate::scene::Item;
+
+impl Compiler<'_> {
+    pub(super) fn label(&mut self, element: &Element, from: Option<Kind>) -> Label {
+        let item = element.get("formula");
+        let default = match element.kind {
+            Kind::Flow | Kind::Modifier => "1",
+            _ => "*",
+        };
+        let text = item.map_or(default.to_owned(), Item::plain);
+        let (span, is_branch) = (item.map_or(&element.body.span, |item| &item.span), from == Some(Kind::Gate));
+        let fault = match (element.kind, LabelText::of(&text)) {
+            (Kind::Trigger | Kind::ReverseTrigger, LabelText::Star) => return Label::Always,
+            (Kind::Modifier, _) => return self.modifier(text.trim(), item),
+            (Kind::Trigger, _) if !is_branch => "only a trigger from a gate has a formula",
+            (Kind::Flow, LabelText::All) if from.is_none_or(|from| from == Kind::Pool) => return Label::All,
+            (_, LabelText::All) => "only a flow from a pool can move `all`",
+            (kind, LabelText::Compare(op, bound)) if is_branch || kind == Kind::Activator => {
+                return Label::Compare(op, self.part(bound, "formula", item));
+            }
+            (kind, LabelText::Between(low, high)) if is_branch || kind == Kind::Activator => {
+                return Label::Between(Box::new([
+                    self.part(low, "formula", item),
+                    self.part(high, "formula (end)", item),
+                ]));
+            }
+            (Kind::Activator, _) => "an activator needs a condition, such as \">=3\" or \"2..5\"",
+            (_, LabelText::Else) if is_branch => return Label::Else,
+            (_, LabelText::Formula) => return self.amount(&text, item),
+            (_, LabelText::Star) => "`*` belongs on a `Trigger`",
+            _ => "only a flow from a gate can have a condition",
+        };
+        if item.is_some() || !element.damaged {
+            self.error(span, format!("{fault}, in `{}`", self.owner));
+        }
+        Label::Always
+    }
+
+    fn part(&mut self, text: &str, field: &str, item: Option<&Item>) -> Formula {
+        let expr = self.expr_of_text(text, item, Reach::Run);
+        self.wrap(expr, field, item.map(|item| &item.span))
+    }
+
+    fn compiled(&mut self, ast: &Ast, text: &str, field: &str, item: Option<&Item>) -> Formula {
+        let expr = self.expr_of_ast(ast, text, item, Reach::Run);
+        self.wrap(expr, field, item.map(|item| &item.span))
+    }
+
+    fn amount(&mut self, text: &str, item: Option<&Item>) -> Label {
+        let Some(ast) = self.parse(text, item) else { return Label::Always };
+        if let Some((tries, points)) = chances(&ast) {
+            return Label::Chance {
+                points: self.compiled(points, text, "formula", item),
+                tries,
+                stream: self.stream("chance"),
+            };
+        }
+        if let Some(item) = item.filter(|_| text.trim_end().ends_with('%')) {
+            let message = format!("`{text}` could be a share of an amount, or a chance");
+            self.report(Problem::at(&item.span, message).help(both_spellings(&ast, text)));
+        }
+        Label::Number(self.compiled(&ast, text, "formula", item))
+    }
+
+    fn modifier(&mut self, text: &str, item: Option<&Item>) -> Label {
+        let (text, to_every) = LabelText::without_interval_mark(text);
+        if text == "=" {
+            return Label::Copy { to_every };
+        }
+        let (text, in_points) = text.strip_suffix('%').map_or((text, false), |points| (points, true));
+        let (factor, per) = match self.parse(text, item) {
+            Some(Ast { form: Form::Chain(factor, rest), .. })
+                if matches!(rest[..], [(Op::Divide, _)]) && !in_points =>
+            {
+                let (factor, in_points) = match factor.form {
+                    Form::Percent(points) => (points, true),
+                    _ => (factor, false),
+                };
+                let per = Some(Box::new(self.compiled(&rest[0].1, text, "formula (per)", item)));
+                return Label::Add { factor: self.compiled(&factor, text, "formula", item), per, in_points, to_every };
+            }
+            Some(ast) => (self.compiled(&ast, text, "formula", item), None),
+            None => (self.wrap(Expr::Number(1.0), "formula", None), None),
+        };
+        Label::Add { factor, per, in_points, to_every }
+    }
+}
+
+/// The number of tries and the percentage of `25%` or `3*50%`.
+fn chances(ast: &Ast) -> Option<(f64, &Ast)> {
+    match &ast.form {
+        Form::Percent(points) => Some((1.0, points)),
+        Form::Chain(first, rest) => match (&first.form, &rest[..]) {
+            (Form::Literal(Value::Number(tries)), [(Op::Multiply, Ast { form: Form::Percent(points), .. })]) => {
+                (tries.fract() == 0.0).then_some((*tries, points))
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn both_spellings(ast: &Ast, text: &str) -> String {
+    if let Form::Chain(first, rest) = &ast.form
+        && let [before @ .., (Op::Multiply, Ast { form: Form::Percent(points), .. })] = &rest[..]
+    {
+        let amount = &text[first.span.start..before.last().map_or(first.span.end, |part| part.1.span.end)];
+        let share = match &points.form {
+            // Dividing by 100 would show the float's error.
+            Form::Literal(Value::Number(points)) => {
+                format!("{points}e-2").parse().unwrap_or(points / 100.0).to_string()
+            }
+            _ => format!("{} / 100", &text[points.span.clone()]),
+        };
+        return format!(
+            "write \"{amount} * {share}\" for the share, or \"binomial({amount}, {share})\" for a chance each"
+        );
+    }
+    format!("write \"({})%\" for a chance, or divide by 100 for a share", text.replace('%', ""))
+}

@@ -1,0 +1,169 @@
+//! Compiles connections, and attaches them to what they join.
+
+use super::nodes::target;
+use super::scope::Reach;
+use super::*;
+use crate::formula::quote_name;
+use crate::scene::Item;
+
+/// How long a chain of connections that act on connections may be.
+const MAX_CHAIN: usize = 64;
+/// The target of a connection that is at fault.
+const NOWHERE: Target = Target::Source(BlockId::NONE);
+
+/// Whether an element of this kind can be the origin of a connection of that kind.
+pub fn can_start(connection: Kind, from: Kind) -> bool {
+    use Kind::*;
+    match connection {
+        Flow => matches!(from, TokenSource | Pool | Gate | Converter | Trader | TokenDelay),
+        Trigger | ReverseTrigger => from.section() == Section::Nodes && !matches!(from, Register | End),
+        _ => matches!(from, Pool | Register | TokenDelay | Schedule),
+    }
+}
+
+/// Whether an element of this kind can be the target of a connection of that kind.
+pub fn can_end(connection: Kind, to: Kind) -> bool {
+    use Kind::*;
+    let fires = to == Source || (to.section() == Section::Nodes && to != Register);
+    match connection {
+        Flow => matches!(to, Pool | Drain | Gate | Converter | Trader | TokenDelay),
+        Trigger | ReverseTrigger => fires,
+        Activator => fires || to.section() == Section::Connections,
+        _ => to == Pool || to.section() == Section::Connections,
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn links(&mut self) {
+        let mut repeats: HashMap<(Kind, SmolStr), u32> = HashMap::new();
+        for element in self.source().section(Section::Connections) {
+            self.owner = match element.name.as_str() {
+                "" => self.model.name(LinkId(self.model.links.len() as u32)).into(),
+                name => name.into(),
+            };
+            // Like connections must not share their streams.
+            let earlier =
+                repeats.entry((element.kind, self.owner.clone())).and_modify(|count| *count += 1).or_default();
+            if *earlier > 0 || (element.name.is_empty() && element.kind != Kind::Flow) {
+                self.owner = format!("{} ({} {})", self.owner, element.kind.word(), *earlier + 1).into();
+            }
+            let link = self.link(element);
+            self.model.links.push(link);
+        }
+    }
+
+    fn link(&mut self, element: &Element) -> LinkSpec {
+        let (kind, faults) = (element.kind, self.problems.len());
+        let reads_origin = matches!(kind, Kind::Activator | Kind::Modifier);
+        let (start, end) = match kind {
+            Kind::Flow => ("node that gives tokens", "node that takes tokens"),
+            Kind::Activator => ("", "node that fires, named connection or process source"),
+            Kind::Modifier => ("", "pool or named connection"),
+            _ => ("node that fires", "node that fires, or process source"),
+        };
+        if element.get("from").is_none() || element.get("to").is_none() {
+            self.missing(element, "`from` and `to`");
+        }
+        let from = element.get("from").filter(|_| !reads_origin);
+        let from = from.and_then(|item| self.named(item, start, |from| can_start(kind, from)));
+        let to = element.get("to").and_then(|item| self.named(item, end, |to| can_end(kind, to)));
+        let origin = element.get("from").filter(|_| reads_origin).map(|item| self.origin(element, item));
+        let from_kind = from.map(|id| self.model.kind(id));
+        let label = self.label(element, from_kind);
+        let mut field = |name: &str| self.field(element, name, Reach::Run).map(Box::new);
+        let (every, min, max) = (field("every"), field("min"), field("max"));
+        let fractional = element.flag("fractional");
+        if let Some(to) = to.filter(|_| fractional)
+            && (self.model.kind(to) == Kind::Gate || self.model.element(to).flag("queue"))
+        {
+            let name = self.model.name(to);
+            self.error(&element.body.span, format!("`{name}` takes tokens one by one, so this cannot be `fractional`"));
+        }
+        let is_whole = self.problems.len() == faults && !element.damaged && (from.is_some() || origin.is_some());
+        let maker = from.and_then(|id| self.model.nodes.get(id.row as usize)).map_or(ColorId::PLAIN, |node| node.color);
+        let read_node = origin.as_ref().and_then(|origin| match origin.expr.reads()[..] {
+            [Read::Stock(node)] => Some(*node),
+            _ => None,
+        });
+        LinkSpec {
+            from: from.map_or(NodeId(u32::MAX), |id| NodeId(id.row)),
+            to: to.filter(|_| is_whole).map_or(NOWHERE, target),
+            is_flow: kind == Kind::Flow,
+            fractional,
+            is_plain: every.is_none() && min.is_none() && max.is_none(),
+            is_fed: !matches!(from_kind, Some(Kind::Pool | Kind::TokenSource)),
+            from_register: read_node.is_some_and(|node| self.model.kind(node) == Kind::Register),
+            color: self.color(element, "color").unwrap_or(maker),
+            only: self.color(element, "only"),
+            can_close: false,
+            label,
+            origin: origin.map(Box::new),
+            activators: Vec::new(),
+            modifiers: Vec::new(),
+            every,
+            min,
+            max,
+        }
+    }
+
+    /// What an activator or a modifier reads: its `from`, or one colour of it.
+    fn origin(&mut self, element: &Element, item: &Item) -> Formula {
+        let name = item.text().unwrap_or_default();
+        let parts: Vec<_> = name.split('.').map(|part| part.trim_matches('`')).collect();
+        let holds_colors = matches!(self.model.lookup(self.agent, &parts),
+            Some((Symbol::Element(id), [])) if matches!(self.model.kind(id), Kind::Pool | Kind::TokenDelay));
+        if let Some(only) = element.get("only").filter(|_| !holds_colors) {
+            self.error(&only.span, format!("`{name}` is not a pool or a delay, so it has no colours to count"));
+        }
+        let parts = parts.into_iter().chain(element.text("only").filter(|_| holds_colors));
+        let expr = self.expr_of_text(&parts.map(quote_name).collect::<Vec<_>>().join("."), Some(item), Reach::Run);
+        self.wrap(expr, "from", Some(&item.span))
+    }
+
+    /// Lists each new connection with what it joins, and tells whether all of them were sound.
+    pub(super) fn attach_links(&mut self, marks: Marks) -> bool {
+        let mut is_whole = true;
+        for id in (marks.links..self.model.links.len()).map(|row| LinkId(row as u32)) {
+            let (kind, model) = (self.model.kind(id), &mut *self.model);
+            let LinkSpec { from, to, ref label, .. } = model.links[id];
+            match (kind, to) {
+                (_, NOWHERE) => is_whole = false,
+                (Kind::Flow, Target::Node(to)) => {
+                    model.nodes[from].outputs.push(id);
+                    model.nodes[to].inputs.push(id);
+                }
+                (Kind::ReverseTrigger, _) => model.nodes[from].reverse_triggers.push(id),
+                (Kind::Trigger, _) if matches!(label, Label::Always) => model.nodes[from].triggers.push(id),
+                (Kind::Trigger, _) => model.nodes[from].outputs.push(id),
+                (Kind::Activator, Target::Node(node)) => model.nodes[node].activators.push(id),
+                (Kind::Activator, Target::Link(link)) => {
+                    model.links[link].activators.push(id);
+                    model.links[link].can_close = true;
+                }
+                (_, Target::Source(block)) => {
+                    if let Action::Source(source) = &mut model.blocks[block].action {
+                        source.activators.push(id);
+                    }
+                }
+                (_, Target::Node(pool)) => model.nodes[pool].modifiers.push(id),
+                (_, Target::Link(link)) => {
+                    model.links[link].modifiers.push(id);
+                    model.links[link].is_plain = false;
+                }
+            }
+            self.check_target(id);
+        }
+        is_whole
+    }
+
+    fn check_target(&mut self, id: LinkId) {
+        let (links, span) = (&self.model.links, self.model.element(id).body.span.clone());
+        let onward = |link: &LinkId| if let Target::Link(next) = links[*link].to { Some(next) } else { None };
+        let to_every = matches!(links[id].label, Label::Add { to_every: true, .. } | Label::Copy { to_every: true });
+        if std::iter::successors(Some(id), onward).nth(MAX_CHAIN).is_some() {
+            self.error(&span, "connections that act on connections form a circle, or a chain over the limit of 64");
+        } else if to_every && links[id].to != NOWHERE && !onward(&id).is_some_and(|target| links[target].is_flow) {
+            self.error(&span, "a modifier that ends in `i` changes `every`, so its target must be a flow");
+        }
+    }
+}

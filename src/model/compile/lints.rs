@@ -1,0 +1,156 @@
+//! Warnings that can be raised without running.
+
+use std::collections::HashSet;
+
+use super::*;
+
+pub(super) fn all(model: &Model) -> Vec<Problem> {
+    let mut lints = Lints { model, found: Vec::new() };
+    lints.unreachable();
+    lints.blocks();
+    lints.connections();
+    lints.found
+}
+
+struct Lints<'a> {
+    model: &'a Model,
+    found: Vec<Problem>,
+}
+
+impl<'a> Lints<'a> {
+    fn warn(&mut self, code: &'static str, id: impl Into<ElementId>, message: String) {
+        if self.found.len() < 10 * MAX_PROBLEMS {
+            self.found.push(Problem { warning: Some(code), ..Problem::at(&self.model.element(id).name_span, message) });
+        }
+    }
+
+    fn actions(&self) -> impl Iterator<Item = (BlockId, &'a Action)> + use<'a> {
+        self.model.blocks.iter().zip(0..).map(|(block, row)| (BlockId(row), &block.action))
+    }
+
+    fn unreachable(&mut self) {
+        let starts = self.actions().filter(|(_, action)| matches!(action, Action::Source(_) | Action::Enter));
+        let mut open: Vec<_> = starts.map(|(id, _)| id).collect();
+        let mut reached = vec![false; self.model.blocks.len()];
+        while let Some(block) = open.pop() {
+            if !std::mem::replace(&mut reached[block], true) {
+                open.extend(self.model.blocks[block].successors());
+            }
+        }
+        for (id, _) in self.actions().filter(|(id, _)| !reached[*id]) {
+            let name = self.model.name(id);
+            self.warn("unreachable", id, format!("No object can reach `{name}`. Point a block at it, or remove it."));
+        }
+    }
+
+    fn blocks(&mut self) {
+        let model = self.model;
+        let (mut released, mut settable) = (HashSet::new(), HashSet::new());
+        let set_by = |set: &'a [Assignment]| {
+            set.iter().filter_map(|entry| if let Place::Field(field) = entry.place { Some(field) } else { None })
+        };
+        for (_, action) in self.actions() {
+            match action {
+                Action::Release(resource) => drop(released.insert(*resource)),
+                Action::Assign(set) => settable.extend(set_by(set)),
+                Action::Batch(batch) => drop(settable.insert(batch.size_field)),
+                Action::Source(source) => settable.extend(source.outfit.iter().flat_map(|outfit| {
+                    outfit
+                        .template
+                        .iter()
+                        .map(|field| field.0)
+                        .chain(outfit.id.map(|id| id.0))
+                        .chain(set_by(&outfit.set))
+                })),
+                _ => {}
+            }
+        }
+        for (id, action) in self.actions() {
+            let name = model.name(id);
+            match action {
+                Action::Seize(seize) if seize.time.is_none() && !released.contains(&seize.resource) => {
+                    let resource = model.name(seize.resource);
+                    let message = format!(
+                        "`{name}` takes `{resource}`, but nothing gives it back. Add a Release, or use a Service."
+                    );
+                    self.warn("never_released", id, message);
+                }
+                Action::Select { test: Test::Field { field, .. }, .. } if !settable.contains(field) => {
+                    let field = &model.fields[field.0 as usize];
+                    if !model.scripts.iter().any(|script| script.script.mentions(field)) {
+                        let message = format!(
+                            "`{name}` tests the field `{field}`, which nothing sets, so it is always false. Check its spelling."
+                        );
+                        self.warn("field_never_set", id, message);
+                    }
+                }
+                Action::Weights { cases, .. } => {
+                    let total: Option<f64> =
+                        cases.iter().map(|case| case.0.constant().filter(|weight| *weight < 1.0)).sum();
+                    if let Some(total) = total.filter(|total| (total - 1.0).abs() > 1e-9) {
+                        let message = format!(
+                            "The weights of `{name}` look like shares, but total {total:.4}, not 1. They are scaled to fit; check them for a slip."
+                        );
+                        self.warn("shares", id, message);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn connections(&mut self) {
+        let model = self.model;
+        let is_automatic = |node: NodeId| model.nodes[node].mode == Mode::Automatic;
+        let mut triggered = Vec::new();
+        for (link, id) in model.links.iter().zip((0..).map(LinkId)) {
+            match model.kind(id) {
+                Kind::Trigger | Kind::ReverseTrigger => triggered.push(link.to),
+                Kind::Flow if is_automatic(link.from) && is_automatic(link.receiver()) => {
+                    let (giver, taker) = (&model.nodes[link.from], &model.nodes[link.receiver()]);
+                    if giver.pushes && !taker.pushes && !matches!(taker.role, Role::Trader) {
+                        let (from, to) = (model.name(link.from), model.name(link.receiver()));
+                        let message = format!(
+                            "`{from}` pushes to `{to}`, which also pulls, so the flow is used twice a step. Make one of them passive."
+                        );
+                        self.warn("double_flow", id, message);
+                    }
+                }
+                _ => {}
+            }
+        }
+        for node in &model.nodes {
+            if let Role::Player(rules) = &node.role {
+                triggered.extend(rules.iter().flat_map(|rule| &rule.1));
+            }
+        }
+        let triggered: HashSet<_> = triggered
+            .into_iter()
+            .filter_map(|to| if let Target::Node(node) = to { Some(node) } else { None })
+            .collect();
+        let message_types: HashSet<_> = self
+            .actions()
+            .filter_map(|(_, action)| if let Action::Exit(exit) = action { Some(&exit.message_type) } else { None })
+            .collect();
+        for (node, id) in model.nodes.iter().zip((0..).map(NodeId)) {
+            let name = model.name(id);
+            if node.mode == Mode::Automatic && triggered.contains(&id) {
+                self.warn("idle_trigger", id, idle_trigger(name));
+            } else if node.mode == Mode::Interactive
+                && !triggered.contains(&id)
+                && !message_types.contains(&model.element(id).name)
+                && model.inputs.iter().all(|input| input.node != id.into())
+            {
+                let message = format!(
+                    "`{name}` is interactive, and nothing clicks it here. Add a Player, or use --click {name}@STEP."
+                );
+                self.warn("idle_interactive", id, message);
+            }
+        }
+    }
+}
+
+/// The words of the warning `idle_trigger`.
+pub(crate) fn idle_trigger(name: &str) -> String {
+    format!("`{name}` is automatic, so triggering it does nothing. Make it passive.")
+}

@@ -1,0 +1,217 @@
+//! What the names in a formula stand for.
+
+use std::ops::Range;
+
+use super::*;
+use crate::formula::{self, Expr, Scope, SyntaxError};
+
+/// What a formula may read, by where it is written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Reach {
+    /// Params that come before it.
+    Params,
+    /// The run as it stands.
+    Run,
+    /// The run, and the object at hand.
+    Object,
+    /// The end of the run, and this many entries of `measures`.
+    Measures(usize),
+    /// The summary across runs.
+    Summary,
+}
+
+pub(super) struct Names<'a> {
+    pub model: &'a Model,
+    pub agent: AgentId,
+    pub reach: Reach,
+    /// Whether to look for the nearest name, which is slow in a large scene.
+    pub suggests: bool,
+    /// Fields and frozen measures that the model does not have yet. Their indices follow on from its own.
+    pub new_fields: Vec<SmolStr>,
+    pub new_frozen: Option<Vec<Measure>>,
+}
+
+type Resolved = Result<Expr<Read>, (String, Option<String>)>;
+
+fn refuse<T>(message: String) -> Result<T, (String, Option<String>)> {
+    Err((message, None))
+}
+
+impl Scope for Names<'_> {
+    type Variable = Read;
+
+    fn resolve(&mut self, name: &[&str], column: Option<&str>, span: Range<usize>) -> Result<Expr<Read>, SyntaxError> {
+        self.name(name, column).map_err(|(message, help)| SyntaxError::new(span, message).help(help))
+    }
+
+    fn declares(&self, name: &str) -> bool {
+        self.model.lookup(self.agent, &[name]).is_some()
+    }
+}
+
+impl<'a> Names<'a> {
+    pub fn new(model: &'a Model, agent: AgentId, reach: Reach) -> Self {
+        Self { model, agent, reach, suggests: true, new_fields: Vec::new(), new_frozen: None }
+    }
+
+    fn name(&mut self, name: &[&str], column: Option<&str>) -> Resolved {
+        if column.is_some() && self.reach != Reach::Summary {
+            return refuse("`across` reads many runs, so it belongs in `expect`".into());
+        }
+        let read = match name {
+            ["time"] => Read::Time,
+            ["step"] => Read::Step,
+            ["obj", ..] if self.reach != Reach::Object => return refuse("there is no object at hand here".into()),
+            ["obj"] => return refuse("`obj` needs a field, as in `obj.size`".into()),
+            ["obj", "age"] => Read::Age,
+            ["obj", field, members @ ..] => {
+                if members.len() > 64 {
+                    return refuse("this name is over the limit of 64 levels".into());
+                }
+                let field = Expr::Read(Read::Field(self.field(field)));
+                return Ok(members
+                    .iter()
+                    .fold(field, |record, member| Expr::Member(Box::new(record), (*member).into())));
+            }
+            ["run" | "objects", ..] => match RUN_MEASURES.iter().find(|entry| entry.0 == name.join(".")) {
+                Some((_, measure)) => return self.measure(measure.clone(), name, column),
+                None => return Err(self.unknown(name, RUN_MEASURES.map(|entry| entry.0.to_owned()))),
+            },
+            _ => match self.model.lookup(self.agent, name) {
+                Some((Symbol::Param(index), [])) => match self.model.params.get(index) {
+                    Some(param) => match param.formula.expr.constant() {
+                        Some(value) => return Ok(Expr::from_value(value)),
+                        None => Read::Param(index),
+                    },
+                    None => {
+                        return refuse(format!("`{}` comes later; a param reads only earlier ones", name.join(".")));
+                    }
+                },
+                Some((Symbol::Measure(index), [])) => return self.measure(Measure::Own(index), name, column),
+                Some((Symbol::Element(id), [])) if id.section == Section::Schedules => {
+                    Read::Schedule(ScheduleId(id.row))
+                }
+                Some((Symbol::Element(id), rest)) => {
+                    let measure = self.measure_of(id, name, rest)?;
+                    return self.measure(measure, name, column);
+                }
+                _ => return Err(self.unknown(name, self.visible_names(name))),
+            },
+        };
+        match (self.reach, &read) {
+            (Reach::Summary, _) => {
+                refuse(format!("`{}` differs within or between runs; put it in `measures`", name.join(".")))
+            }
+            (Reach::Params, Read::Param(_)) | (Reach::Run | Reach::Object | Reach::Measures(_), _) => {
+                Ok(Expr::Read(read))
+            }
+            (Reach::Params, _) => refuse(format!("only params can be read here, and `{}` is not one", name.join("."))),
+        }
+    }
+
+    fn field(&mut self, name: &str) -> FieldId {
+        let known = self.model.fields.get_index_of(name);
+        FieldId(
+            known.unwrap_or_else(|| self.model.fields.len() + index_or_push(&mut self.new_fields, name.into())) as u32
+        )
+    }
+
+    fn measure_of(&self, id: ElementId, name: &[&str], rest: &[&str]) -> Result<Measure, (String, Option<String>)> {
+        let suffix = rest.join(".");
+        if let Some((_, aspect)) = self.model.aspects(id).find(|entry| entry.0 == suffix) {
+            return Ok(Measure::Of(id, aspect));
+        }
+        if let (Some(_), [key, rest @ ..]) = (self.model.element(id).get("by"), rest)
+            && let Some((_, aspect)) = group_aspects(self.model.kind(id)).find(|entry| entry.0 == rest.join("."))
+        {
+            return Ok(Measure::Group(BlockId(id.row), (*key).into(), *aspect));
+        }
+        let element = name[..name.len() - rest.len()].join(".");
+        let all: Vec<_> = self.model.aspects(id).map(|entry| format!("{element}.{}", entry.0)).collect();
+        let first = all.iter().find(|full| **full == format!("{element}.{suffix}.mean")).or(all.first());
+        let near = did_you_mean(&name.join("."), &all).filter(|_| !rest.is_empty() && first == all.first());
+        let help = near.or_else(|| first.map(|full| format!("did you mean `{full}`?")));
+        Err((format!("there is no measure `{}`", name.join(".")), help))
+    }
+
+    fn measure(&mut self, measure: Measure, name: &[&str], column: Option<&str>) -> Resolved {
+        use Aspect::*;
+        let read = match (self.reach, &measure) {
+            (Reach::Params, _) => {
+                return refuse(format!("only params can be read here, and `{}` is not one", name.join(".")));
+            }
+            (Reach::Summary, _) => {
+                let column = column.unwrap_or("mean");
+                let Some((_, column)) = Column::ALL.iter().find(|entry| entry.0 == column) else {
+                    let help = format!("the columns are {}", Column::ALL.map(|entry| entry.0).join(", "));
+                    return Err((format!("there is no column '{column}'"), Some(help)));
+                };
+                Read::Summary(Box::new((self.model.measure_name(&measure), *column)))
+            }
+            (reach, Measure::Own(index)) if !matches!(reach, Reach::Measures(earlier) if *index < earlier) => {
+                return refuse(format!("`{}` can be read only by later `measures` and by `expect`", name.join(".")));
+            }
+            (_, Measure::Of(id, Level(LevelKind::Stock, LevelStat::Now))) => Read::Stock(NodeId(id.row)),
+            (Reach::Run | Reach::Object, Measure::Of(_, Fired | Total | Lost | Color(_)))
+                if self.new_frozen.is_some() =>
+            {
+                let known = self.model.economy.frozen.len();
+                Read::Frozen(known + index_or_push(self.new_frozen.get_or_insert_default(), measure))
+            }
+            _ => Read::Measure(Box::new(measure)),
+        };
+        Ok(Expr::Read(read))
+    }
+
+    /// The names that could stand at the start of this one, each with the rest of it.
+    fn visible_names(&self, name: &[&str]) -> Vec<String> {
+        let inner = self.model.addresses.get(&name[0].to_lowercase()).filter(|_| name.len() > 1);
+        let (agents, place) = inner.map_or(([self.agent, AgentId::MAIN], 0), |inner| ([*inner; 2], 1));
+        let known = agents.iter().flat_map(|agent| self.model.agents[*agent].names.keys()).filter(|_| self.suggests);
+        let mut names: Vec<_> = known.map(SmolStr::as_str).chain(["time", "step"]).collect();
+        names.sort_unstable();
+        let near = formula::nearest(name[place], names).map(formula::quote_name);
+        near.map(|near| [&name[..place], &[near.as_str()], &name[place + 1..]].concat().join(".")).into_iter().collect()
+    }
+
+    fn unknown(&self, name: &[&str], candidates: impl IntoIterator<Item = String>) -> (String, Option<String>) {
+        let full = name.join(".");
+        let as_field =
+            (self.reach == Reach::Object).then(|| format!("an object's field is `obj.{full}`, and text is '{full}'"));
+        (format!("there is no name `{full}`"), did_you_mean(&full, candidates).or(as_field))
+    }
+}
+
+fn index_or_push<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|other| *other == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
+impl Model {
+    fn compile_text(&self, text: &str, agent: AgentId, reach: Reach) -> Result<Expr<Read>, Problem> {
+        let problem = |error: SyntaxError| Problem::new(error.message).help(error.help);
+        let ast = formula::parse(text).map_err(problem)?;
+        formula::compile(&ast, &mut Names::new(self, agent, reach)).map_err(|mut errors| problem(errors.remove(0)))
+    }
+
+    /// Compiles a formula about a run as it stands, such as `triage.queue > 5`.
+    pub fn probe(&self, text: &str) -> Result<Probe, Problem> {
+        self.compile_text(text, AgentId::MAIN, Reach::Run).map(Probe)
+    }
+
+    /// Compiles a formula about the means of many runs, as a line of `expect` is.
+    pub fn query(&self, text: &str) -> Result<Query, Problem> {
+        // A measure's whole name needs no backticks on a command line.
+        let quoted = || text.split('.').map(|part| format!("`{part}`")).collect::<Vec<_>>().join(".");
+        let compile = |text: &str| self.compile_text(text, AgentId::MAIN, Reach::Summary);
+        let expr = compile(text).or_else(|problem| compile(&quoted()).map_err(|_| problem))?;
+        Ok(Query { text: text.to_owned(), expr })
+    }
+
+    /// The scene's `expect` lines.
+    pub fn expectations(&self) -> &[Query] {
+        &self.expect
+    }
+}

@@ -1,0 +1,161 @@
+//! Works out what must be evaluated again when something changes, and in which order.
+
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::*;
+
+impl Model {
+    /// Adds the watchers and the plans of everything after the marks.
+    pub(super) fn watch(&mut self, marks: Marks) {
+        let mut watches: Vec<(Read, Watcher)> = Vec::new();
+        let mut watch = |formula: &Formula, watcher| {
+            watches.extend(formula.expr.reads().into_iter().map(|read| (read.clone(), watcher)));
+        };
+        for (resource, row) in self.resources.iter().zip(0..).skip(marks.resources) {
+            watch(&resource.capacity, Watcher::Capacity(ResourceId(row)));
+        }
+        for (block, row) in self.blocks.iter().zip(0..).skip(marks.blocks) {
+            match &block.action {
+                Action::Hold(hold) => watch(&hold.until, Watcher::Hold(BlockId(row))),
+                Action::Source(source) => {
+                    if let Timing::Rate { rate, .. } = &source.timing {
+                        watch(rate, Watcher::Rate(BlockId(row)));
+                    }
+                }
+                _ => {}
+            }
+        }
+        for (node, in_circle) in self.settling_order(marks) {
+            let rank = *self.nodes[node].rank.get_or_insert(self.economy.settling.len() as u32);
+            if rank as usize == self.economy.settling.len() {
+                self.economy.settling.push(node);
+            }
+            let can_be_watched = self.settled_from(node).iter().all(|formula| formula.can_be_watched());
+            let is_register = matches!(self.nodes[node].role, Role::Register(_));
+            let follows = is_register && can_be_watched && !in_circle;
+            let watcher = if follows { Watcher::Follower(rank) } else { Watcher::Settler(rank) };
+            let reads = self.settled_from(node).into_iter().flat_map(|formula| formula.expr.reads());
+            watches.extend(reads.map(|read| (read.clone(), watcher)));
+            if self.nodes[node].modifiers.iter().any(|link| matches!(self.links[*link].label, Label::Copy { .. })) {
+                watches.push((Read::Stock(node), watcher));
+            }
+            if !can_be_watched {
+                self.economy.always_settling.push(rank);
+            }
+        }
+        for (read, watcher) in watches {
+            self.subscribe(&read, watcher);
+        }
+        self.plan(marks);
+    }
+
+    fn subscribe(&mut self, read: &Read, watcher: Watcher) {
+        let element = match read {
+            Read::Schedule(id) => (*id).into(),
+            Read::Stock(id) => (*id).into(),
+            Read::Frozen(index) => {
+                self.economy.frozen[*index].1.push(watcher);
+                return self.subscribe(&Read::Measure(Box::new(self.economy.frozen[*index].0.clone())), watcher);
+            }
+            Read::Measure(measure) => match **measure {
+                Measure::Of(id, _) => id,
+                Measure::Group(id, ..) => id.into(),
+                _ => return self.object_watchers.push(watcher),
+            },
+            _ => return,
+        };
+        let watchers = match element.section {
+            Section::Schedules => &mut self.schedules[element.row as usize].watchers,
+            Section::Resources => &mut self.resources[element.row as usize].watchers,
+            Section::Blocks => &mut self.blocks[element.row as usize].watchers,
+            Section::Nodes => &mut self.nodes[element.row as usize].watchers,
+            _ => return,
+        };
+        if watchers.last() != Some(&watcher) {
+            watchers.push(watcher);
+        }
+    }
+
+    /// The formulas that decide what a register or a modified pool settles at.
+    pub(crate) fn settled_from(&self, node: NodeId) -> Vec<&Formula> {
+        match &self.nodes[node].role {
+            Role::Register(register) if register.step.is_none() => {
+                [Some(&register.formula), register.min.as_ref(), register.max.as_ref()].into_iter().flatten().collect()
+            }
+            _ => self.formulas_behind(&self.nodes[node].modifiers),
+        }
+    }
+
+    /// The formulas of some state connections, and of those that act on them.
+    fn formulas_behind(&self, links: &[LinkId]) -> Vec<&Formula> {
+        let formulas = links.iter().map(|link| &self.links[*link]).flat_map(|link| {
+            let own = link.origin.as_deref().into_iter().chain(link.label.formulas());
+            own.chain(self.formulas_behind(&link.activators)).chain(self.formulas_behind(&link.modifiers))
+        });
+        formulas.collect()
+    }
+
+    /// The nodes that settle, each after those it reads, and with whether it is in a circle.
+    fn settling_order(&self, marks: Marks) -> Vec<(NodeId, bool)> {
+        let mut nodes = self.touched_nodes(marks);
+        nodes.retain(|node| !self.settled_from(*node).is_empty());
+        let mut graph = DiGraph::<NodeId, ()>::with_capacity(nodes.len(), nodes.len());
+        for node in &nodes {
+            graph.add_node(*node);
+        }
+        for (reader, node) in nodes.iter().enumerate() {
+            for read in self.settled_from(*node).into_iter().flat_map(|formula| formula.expr.reads()) {
+                if let Some(read) = self.node_read_by(read).and_then(|read| nodes.binary_search(&read).ok()) {
+                    graph.add_edge(NodeIndex::new(reader), NodeIndex::new(read), ());
+                }
+            }
+        }
+        let groups = petgraph::algo::kosaraju_scc(&graph).into_iter().flat_map(|mut group| {
+            group.sort_unstable();
+            let in_circle = group.len() > 1 || graph.contains_edge(group[0], group[0]);
+            group.into_iter().map(move |index| (index.index(), in_circle))
+        });
+        groups.map(|(index, in_circle)| (nodes[index], in_circle)).collect()
+    }
+
+    fn node_read_by(&self, read: &Read) -> Option<NodeId> {
+        let measure = match read {
+            Read::Stock(node) => return Some(*node),
+            Read::Measure(measure) => measure,
+            Read::Frozen(index) => &self.economy.frozen[*index].0,
+            _ => return None,
+        };
+        match measure {
+            Measure::Of(id, _) if id.section == Section::Nodes => Some(NodeId(id.row)),
+            _ => None,
+        }
+    }
+
+    fn plan(&mut self, marks: Marks) {
+        let mut plan = std::mem::take(&mut self.economy);
+        for id in self.touched_nodes(marks) {
+            let node = &self.nodes[id];
+            let mut conditions = self.formulas_behind(&node.activators);
+            let list = match (&node.role, node.mode) {
+                (Role::End(when), _) if when.is_some() || !conditions.is_empty() => {
+                    conditions.extend(when.as_deref());
+                    Some(&mut plan.ends)
+                }
+                (_, Mode::Enabling) => Some(&mut plan.enabling),
+                (_, Mode::Automatic) if node.acts_first => Some(&mut plan.automatic_actors),
+                (_, Mode::Automatic) => Some(&mut plan.automatic_movers),
+                _ => None,
+            };
+            if let Some(list) = list {
+                if let Err(place) = list.binary_search(&id) {
+                    list.insert(place, id);
+                }
+                plan.is_reactive = true;
+                plan.is_restless |=
+                    node.mode == Mode::Automatic || !conditions.iter().all(|formula| formula.can_be_watched());
+            }
+        }
+        plan.is_restless |= !plan.always_settling.is_empty();
+        self.economy = plan;
+    }
+}

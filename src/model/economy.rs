@@ -1,0 +1,184 @@
+//! The compiled nodes and connections.
+
+use super::{BlockId, ColorId, Formula, LinkId, Measure, NodeId, Watcher};
+use crate::formula::Op;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mode {
+    Passive,
+    Automatic,
+    Interactive,
+    Enabling,
+}
+
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub(crate) struct NodeSpec {
+    pub mode: Mode,
+    /// Whether it moves all in full or nothing.
+    pub all_or_nothing: bool,
+    pub pushes: bool,
+    /// Whether it is a player or a trigger gate, which act in the Gates stage.
+    pub acts_first: bool,
+    pub color: ColorId,
+    pub activators: Vec<LinkId>,
+    pub inputs: Vec<LinkId>,
+    /// Its outgoing flows, and for a gate every branch.
+    pub outputs: Vec<LinkId>,
+    /// Its triggers that are no branch.
+    pub triggers: Vec<LinkId>,
+    pub reverse_triggers: Vec<LinkId>,
+    pub watchers: Vec<Watcher>,
+    pub role: Role,
+    pub modifiers: Vec<LinkId>,
+    /// Its place in [`EconomyPlan::settling`].
+    pub rank: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+#[repr(u8)]
+pub(crate) enum Role {
+    Source,
+    Pool { start: Option<Box<Formula>>, capacity: Option<Box<Formula>>, spills: bool },
+    Drain,
+    Gate(Box<GateSpec>),
+    Converter,
+    Trader,
+    Delay { queue: bool },
+    Register(Box<RegisterSpec>),
+    End(Option<Box<Formula>>),
+    Player(Vec<(Formula, Vec<Target>)>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct GateSpec {
+    pub rule: BranchRule,
+    /// The stream of a random gate.
+    pub stream: Option<u32>,
+    pub die: Formula,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum BranchRule {
+    Weights,
+    Percentages,
+    Conditions,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct RegisterSpec {
+    /// What it follows, or with `step` its first value.
+    pub formula: Formula,
+    /// What one click adds to a register that is set by hand.
+    pub step: Option<Formula>,
+    pub min: Option<Formula>,
+    pub max: Option<Formula>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Target {
+    Node(NodeId),
+    Source(BlockId),
+    Link(LinkId),
+}
+
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub(crate) struct LinkSpec {
+    /// The origin of a flow or a trigger.
+    pub from: NodeId,
+    pub to: Target,
+    pub is_flow: bool,
+    pub fractional: bool,
+    /// Whether it has no modifier, no bound and no `every`.
+    pub is_plain: bool,
+    /// Whether its origin passes tokens on by itself, so that a pull skips it.
+    pub is_fed: bool,
+    /// Whether a modifier counts the whole value of its origin, and not its change.
+    pub from_register: bool,
+    /// The colour of the tokens that a source or a converter makes on it.
+    pub color: ColorId,
+    pub only: Option<ColorId>,
+    /// Whether it, or the node that it leads to, has an activator.
+    pub can_close: bool,
+    pub activators: Vec<LinkId>,
+    pub label: Label,
+    /// What an activator or a modifier reads.
+    pub origin: Option<Box<Formula>>,
+    pub modifiers: Vec<LinkId>,
+    pub every: Option<Box<Formula>>,
+    pub min: Option<Box<Formula>>,
+    pub max: Option<Box<Formula>>,
+}
+
+impl LinkSpec {
+    /// The node that a flow leads to.
+    #[inline]
+    pub fn receiver(&self) -> NodeId {
+        if let Target::Node(node) = self.to { node } else { self.from }
+    }
+}
+
+/// What a connection's formula means.
+#[derive(Clone, Debug)]
+#[repr(u8)]
+pub(crate) enum Label {
+    /// An amount, a weight or a wait.
+    Number(Formula),
+    /// Separate chances, each in percentage points.
+    Chance {
+        points: Formula,
+        tries: f64,
+        stream: u32,
+    },
+    All,
+    /// A trigger that is no branch.
+    Always,
+    Compare(Op, Formula),
+    Between(Box<[Formula; 2]>),
+    Else,
+    /// A modifier that adds `factor` for each unit, or each whole `per`, of its origin.
+    Add {
+        factor: Formula,
+        per: Option<Box<Formula>>,
+        in_points: bool,
+        to_every: bool,
+    },
+    /// A modifier that puts its origin's value in place of a number.
+    Copy {
+        to_every: bool,
+    },
+}
+
+impl Label {
+    pub fn formulas(&self) -> Vec<&Formula> {
+        match self {
+            Self::Number(formula) | Self::Chance { points: formula, .. } | Self::Compare(_, formula) => vec![formula],
+            Self::Between(ends) => ends.iter().collect(),
+            Self::Add { factor, per, .. } => [factor].into_iter().chain(per.as_deref()).collect(),
+            Self::All | Self::Always | Self::Else | Self::Copy { .. } => Vec::new(),
+        }
+    }
+}
+
+/// What the stages of a step have to do, worked out at load so that idle nodes cost nothing.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EconomyPlan {
+    /// Automatic players and trigger gates, in file order.
+    pub automatic_actors: Vec<NodeId>,
+    /// The other automatic nodes, in file order.
+    pub automatic_movers: Vec<NodeId>,
+    pub enabling: Vec<NodeId>,
+    /// The ends that have a condition.
+    pub ends: Vec<NodeId>,
+    /// Registers and modified pools, each after those that it reads.
+    pub settling: Vec<NodeId>,
+    /// The places in `settling` of those that cannot be watched.
+    pub always_settling: Vec<u32>,
+    /// The measures that formulas read and the Flow stage changes, each with what watches it.
+    pub frozen: Vec<(Measure, Vec<Watcher>)>,
+    /// Whether any step may do something, even if nothing has changed.
+    pub is_restless: bool,
+    /// Whether a change in the process model may give the later stages work.
+    pub is_reactive: bool,
+}

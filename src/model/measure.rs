@@ -1,0 +1,241 @@
+//! The measures that each kind of element has, and their names.
+
+use std::sync::LazyLock;
+
+use smol_str::SmolStr;
+
+use super::{BlockId, ColorId, ElementId, Model};
+use crate::scene::Kind;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Measure {
+    Of(ElementId, Aspect),
+    /// A block's measure for one value of its `by`.
+    Group(BlockId, SmolStr, Aspect),
+    Steps,
+    Created,
+    Ended,
+    Inside,
+    /// An entry of `measures`.
+    Own(usize),
+}
+
+pub(crate) const RUN_MEASURES: [(&str, Measure); 4] = [
+    ("run.steps", Measure::Steps),
+    ("objects.created", Measure::Created),
+    ("objects.ended", Measure::Ended),
+    ("objects.inside", Measure::Inside),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Aspect {
+    Count,
+    Level(LevelKind, LevelStat),
+    Tally(TallyKind, TallyStat),
+    Balked,
+    Reneged,
+    Interrupted,
+    Delayed,
+    ServiceLevel,
+    Undelivered,
+    Free,
+    Utilization,
+    Fired,
+    Total,
+    Lost,
+    Reached,
+    Color(ColorId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum LevelKind {
+    Inside,
+    Queue,
+    Busy,
+    Capacity,
+    Stock,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum LevelStat {
+    Now,
+    Mean,
+    Min,
+    Max,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum TallyKind {
+    Wait,
+    RenegeWait,
+    ThroughTime,
+    WaitTime,
+    Time,
+}
+
+impl TallyKind {
+    /// Which of its block's two tallies it is.
+    pub fn slot(self) -> usize {
+        usize::from(matches!(self, Self::RenegeWait | Self::WaitTime))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum TallyStat {
+    Count,
+    Sum,
+    Mean,
+    Sd,
+    Min,
+    Max,
+    /// By its place in [`TALLY_PERCENTS`].
+    Percentile(usize),
+}
+
+pub(crate) const TALLY_PERCENTS: [u64; 4] = [50, 90, 95, 99];
+
+type Aspects = Vec<(String, Aspect)>;
+
+fn level(name: &str, kind: LevelKind) -> Aspects {
+    let stats = [("", LevelStat::Now), (".mean", LevelStat::Mean), (".min", LevelStat::Min), (".max", LevelStat::Max)];
+    stats.map(|(end, stat)| (format!("{name}{end}").trim_start_matches('.').into(), Aspect::Level(kind, stat))).into()
+}
+
+fn tally(name: &str, kind: TallyKind) -> Aspects {
+    use TallyStat::*;
+    let plain = [Count, Sum, Mean, Sd, Min, Max].map(|stat| (format!("{stat:?}").to_lowercase(), stat));
+    let percentiles = TALLY_PERCENTS.iter().enumerate().map(|(index, share)| (format!("p{share}"), Percentile(index)));
+    plain
+        .into_iter()
+        .chain(percentiles)
+        .map(|(end, stat)| (format!("{name}.{end}"), Aspect::Tally(kind, stat)))
+        .collect()
+}
+
+fn aspects_of(kind: Kind) -> Aspects {
+    use Aspect::*;
+    let named = |list: &[(&str, Aspect)]| list.iter().map(|(name, aspect)| ((*name).to_owned(), *aspect)).collect();
+    let count: Aspects = named(&[("count", Count)]);
+    let firing: Aspects = named(&[("fired", Fired), ("total", Total), ("lost", Lost)]);
+    let inside = level("inside", LevelKind::Inside);
+    let (wait, queue) = (tally("wait", TallyKind::Wait), level("queue", LevelKind::Queue));
+    let waiting = || {
+        let shares = [("delayed", Delayed), ("service_level", ServiceLevel)];
+        let counts = [("balked", Balked), ("reneged", Reneged), ("interrupted", Interrupted)];
+        [wait.clone(), tally("renege_wait", TallyKind::RenegeWait), queue.clone(), named(&counts), named(&shares)]
+            .concat()
+    };
+    match kind {
+        Kind::Delay | Kind::Hold | Kind::Join | Kind::Batch => [count, inside].concat(),
+        Kind::Seize => [count, waiting()].concat(),
+        Kind::Service => [count, inside, waiting()].concat(),
+        Kind::Sink => {
+            [count, tally("through_time", TallyKind::ThroughTime), tally("wait_time", TallyKind::WaitTime)].concat()
+        }
+        Kind::TimeMeasureEnd => [count, tally("time", TallyKind::Time)].concat(),
+        Kind::Exit => [count, named(&[("undelivered", Undelivered)])].concat(),
+        Kind::Resource => {
+            let (busy, capacity) = (level("busy", LevelKind::Busy), level("capacity", LevelKind::Capacity));
+            [named(&[("utilization", Utilization), ("free", Free)]), busy, queue, capacity, wait].concat()
+        }
+        Kind::Pool | Kind::TokenDelay => [level("", LevelKind::Stock), firing].concat(),
+        Kind::Register => level("", LevelKind::Stock),
+        Kind::End => named(&[("reached", Reached)]),
+        Kind::Flow => named(&[("total", Total)]),
+        _ if kind.section() == crate::scene::Section::Blocks => count,
+        _ if kind.section() == crate::scene::Section::Nodes => firing,
+        _ => Vec::new(),
+    }
+}
+
+/// A kind's measures, each with what follows the element's name and its dot.
+pub(crate) fn aspects(kind: Kind) -> &'static [(String, Aspect)] {
+    static TABLE: LazyLock<Vec<Aspects>> = LazyLock::new(|| Kind::ALL.iter().copied().map(aspects_of).collect());
+    &TABLE[kind as usize]
+}
+
+/// The measures that `by` keeps apart.
+pub(crate) fn group_aspects(kind: Kind) -> impl Iterator<Item = &'static (String, Aspect)> {
+    aspects(kind).iter().filter(|(_, aspect)| matches!(aspect, Aspect::Count | Aspect::Tally(..)))
+}
+
+/// What can follow the name of an element of this kind, such as `wait.mean`. The bare name is the empty one.
+pub fn measure_suffixes(kind: Kind) -> impl Iterator<Item = &'static str> {
+    aspects(kind).iter().map(|(suffix, _)| suffix.as_str())
+}
+
+impl Model {
+    /// An element's measures, colours included.
+    pub(crate) fn aspects(&self, id: ElementId) -> impl Iterator<Item = (&str, Aspect)> {
+        let kind = self.kind(id);
+        let is_named = kind != Kind::Flow || !self.element(id).name.is_empty();
+        let own = aspects(kind).iter().filter(move |_| is_named).map(|(name, aspect)| (name.as_str(), *aspect));
+        let colors = self.colors.iter().zip(0..).skip(1).filter(move |_| matches!(kind, Kind::Pool | Kind::TokenDelay));
+        own.chain(colors.map(|(name, color)| (name.as_str(), Aspect::Color(ColorId(color)))))
+    }
+
+    /// Every measure that each run of the model has, in the order in which they are reported.
+    pub(crate) fn catalog(&self) -> impl Iterator<Item = Measure> {
+        let own = (0..self.measures.len()).map(Measure::Own);
+        let elements = self.elements().flat_map(|id| self.aspects(id).map(move |(_, aspect)| Measure::Of(id, aspect)));
+        own.chain(elements).chain(RUN_MEASURES.map(|(_, measure)| measure))
+    }
+
+    /// The name of every measure that each run of the model has, in the order in which they are reported.
+    pub fn measure_names(&self) -> Vec<String> {
+        self.catalog().map(|measure| self.measure_name(&measure)).collect()
+    }
+
+    pub(crate) fn measure_name(&self, measure: &Measure) -> String {
+        let suffix = |id: ElementId, aspect: &Aspect| {
+            self.aspects(id).find(|entry| entry.1 == *aspect).map_or("", |entry| entry.0)
+        };
+        match measure {
+            Measure::Of(id, aspect) => match suffix(*id, aspect) {
+                "" => self.name(*id).to_owned(),
+                suffix => [self.name(*id), suffix].join("."),
+            },
+            Measure::Group(id, key, aspect) => [self.name(*id), key, suffix((*id).into(), aspect)].join("."),
+            Measure::Own(index) => self.measures[*index].name.to_string(),
+            other => RUN_MEASURES.iter().find(|entry| entry.1 == *other).map_or("", |entry| entry.0).to_owned(),
+        }
+    }
+}
+
+/// A column of a measure's summary across runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Column {
+    /// The mean.
+    Mean,
+    /// The standard deviation.
+    Sd,
+    /// The smallest value.
+    Min,
+    /// The largest value.
+    Max,
+    /// Half the width of the mean's 95% interval.
+    HalfWidth,
+    /// The number of runs that had the measure.
+    N,
+    /// The smallest value with at least this percentage at or under it.
+    Percentile(u8),
+}
+
+impl Column {
+    /// The columns that are reported, each with its name.
+    pub const ALL: [(&str, Self); 13] = [
+        ("mean", Self::Mean),
+        ("sd", Self::Sd),
+        ("min", Self::Min),
+        ("max", Self::Max),
+        ("half_width", Self::HalfWidth),
+        ("n", Self::N),
+        ("p5", Self::Percentile(5)),
+        ("p25", Self::Percentile(25)),
+        ("p50", Self::Percentile(50)),
+        ("p75", Self::Percentile(75)),
+        ("p90", Self::Percentile(90)),
+        ("p95", Self::Percentile(95)),
+        ("p99", Self::Percentile(99)),
+    ];
+}

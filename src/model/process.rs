@@ -1,0 +1,245 @@
+//! The compiled schedules, resources and blocks.
+
+use smol_str::SmolStr;
+
+use super::{AgentId, BlockId, FieldId, Formula, LinkId, NodeId, ResourceId, ScriptId, Watcher};
+use crate::formula::{Op, Value};
+use crate::script::Script;
+
+#[derive(Clone, Debug)]
+pub(crate) struct ScheduleSpec {
+    pub values: Series,
+    /// One for each value, or one for all.
+    pub durations: Series,
+    pub repeat: bool,
+    pub watchers: Vec<Watcher>,
+}
+
+/// A list of numbers, which may be long, and is kept as formulas only if it must be.
+#[derive(Clone, Debug)]
+pub(crate) enum Series {
+    Numbers(std::sync::Arc<[f64]>, u32),
+    Formulas(Vec<Formula>),
+}
+
+impl Series {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Numbers(numbers, _) => numbers.len(),
+            Self::Formulas(formulas) => formulas.len(),
+        }
+    }
+
+    pub fn constants(&self) -> &[f64] {
+        if let Self::Numbers(numbers, _) = self { numbers } else { &[] }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ResourceSpec {
+    pub capacity: Formula,
+    /// Whether the capacity stays as it is for a whole run, failures aside.
+    pub is_fixed: bool,
+    pub interrupts_on_shrink: bool,
+    /// The uptime and the downtime.
+    pub failures: Option<[Formula; 2]>,
+    /// Whether anything can interrupt its services, which must then be kept in order.
+    pub is_interruptible: bool,
+    /// The blocks that seize it.
+    pub users: Vec<BlockId>,
+    /// The one block whose queue is always this resource's too, if there is such a block.
+    pub sole_user: Option<BlockId>,
+    pub watchers: Vec<Watcher>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BlockSpec {
+    pub action: Action,
+    pub next: BlockId,
+    pub watchers: Vec<Watcher>,
+}
+
+#[derive(Clone, Debug)]
+#[repr(u8)]
+pub(crate) enum Action {
+    Source(Box<SourceSpec>),
+    Sink(SinkSpec),
+    Delay(Term),
+    /// A `Seize`, or with a time a `Service`.
+    Seize(Box<SeizeSpec>),
+    Release(ResourceId),
+    Select {
+        test: Test,
+        otherwise: BlockId,
+    },
+    Exit(Box<ExitSpec>),
+    Enter,
+    Stamp,
+    Elapsed {
+        start: BlockId,
+    },
+    Assign(Vec<Assignment>),
+    Cases(Vec<(Formula, BlockId)>),
+    Weights {
+        cases: Vec<(Formula, BlockId)>,
+        stream: u32,
+    },
+    Hold(Box<HoldSpec>),
+    Split {
+        copies: Formula,
+        start: BlockId,
+    },
+    Join(Formula),
+    Batch(Box<BatchSpec>),
+    Unbatch,
+}
+
+/// A formula, or JavaScript in its place.
+#[derive(Clone, Debug)]
+pub(crate) enum Term {
+    Formula(Formula),
+    Script(ScriptId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ScriptSpec {
+    pub script: Script,
+    pub agent: AgentId,
+    pub stream: u32,
+    pub site: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SourceSpec {
+    pub timing: Timing,
+    pub until: Option<Formula>,
+    pub limit: Option<Formula>,
+    pub batch: Option<Formula>,
+    pub activators: Vec<LinkId>,
+    /// What each new object is given, if anything.
+    pub outfit: Option<Outfit>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Outfit {
+    pub template: Vec<(FieldId, Value)>,
+    pub code: Option<ScriptId>,
+    /// The field and the stream of `add_id`.
+    pub id: Option<(FieldId, u32)>,
+    pub set: Vec<Assignment>,
+}
+
+#[derive(Clone, Debug)]
+#[repr(u8)]
+pub(crate) enum Timing {
+    Gaps {
+        gap: Formula,
+        first: Option<Formula>,
+    },
+    /// Evenly spaced, or with a stream at random.
+    Rate {
+        rate: Formula,
+        stream: Option<u32>,
+    },
+    At(Series),
+    Triggered,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Assignment {
+    pub place: Place,
+    pub formula: Formula,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Place {
+    Field(FieldId),
+    Pool(NodeId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SinkSpec {
+    pub by: Option<Box<Formula>>,
+    pub records_count: bool,
+    pub records_through_time: bool,
+    pub records_waits: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SeizeSpec {
+    pub resource: ResourceId,
+    pub time: Option<Term>,
+    /// Whether it needs none of the fields below, and nothing can interrupt it.
+    pub is_plain: bool,
+    pub amount: Option<Formula>,
+    pub priority: Option<Formula>,
+    pub queue_limit: Option<(Formula, BlockId)>,
+    pub patience: Option<(Formula, BlockId)>,
+    pub within: Option<Formula>,
+    pub by: Option<Formula>,
+    pub preempts: bool,
+    pub restarts: bool,
+    pub tracks_wait: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Test {
+    Term(Term),
+    Field { field: FieldId, remove: bool },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ExitSpec {
+    pub address: Address,
+    pub message_type: SmolStr,
+    pub latency: Formula,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Address {
+    /// With the block that takes the message in, where that is known at load.
+    Named(SmolStr, Option<BlockId>),
+    Field(FieldId),
+    Script(ScriptId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct HoldSpec {
+    pub until: Formula,
+    pub reads_object: bool,
+    /// `until` as "key op bound", where only the key reads the object. Waiting objects can then be indexed by key.
+    pub threshold: Option<(Formula, Op, Formula)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BatchSpec {
+    pub size: Option<Formula>,
+    pub timeout: Option<Formula>,
+    pub size_field: FieldId,
+}
+
+impl BlockSpec {
+    /// The blocks that an object can go to from here, within its agent.
+    pub fn successors(&self) -> Vec<BlockId> {
+        let mut blocks = vec![self.next];
+        match &self.action {
+            Action::Seize(seize) => {
+                blocks.extend([&seize.queue_limit, &seize.patience].into_iter().flatten().map(|way| way.1))
+            }
+            Action::Select { otherwise: other, .. } | Action::Split { start: other, .. } => blocks.push(*other),
+            Action::Cases(cases) | Action::Weights { cases, .. } => blocks.extend(cases.iter().map(|case| case.1)),
+            _ => {}
+        }
+        blocks.retain(|block| *block != BlockId::NONE);
+        blocks
+    }
+
+    /// The formula that its measures are kept apart by.
+    pub fn by(&self) -> Option<&Formula> {
+        match &self.action {
+            Action::Sink(sink) => sink.by.as_deref(),
+            Action::Seize(seize) => seize.by.as_ref(),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Compiled formulas, and what their names stand for.
+
+use super::{Aspect, BlockId, Column, FieldId, LevelStat, Measure, NodeId, ResourceId, ScheduleId};
+use crate::formula::{Env, Expr, Fault, Value, Variable};
+use crate::scene::Span;
+
+/// What a name in a formula reads.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Read {
+    Time,
+    Step,
+    Age,
+    Field(FieldId),
+    /// A param that differs from run to run.
+    Param(usize),
+    Schedule(ScheduleId),
+    /// The value of a pool, a register or a delay.
+    Stock(NodeId),
+    Measure(Box<Measure>),
+    /// A measure that the Flow stage changes, by its place in [`super::EconomyPlan::frozen`].
+    Frozen(usize),
+    /// A column of a measure's summary across runs.
+    Summary(Box<(String, Column)>),
+}
+
+impl Variable for Read {
+    fn is_number(&self) -> bool {
+        !matches!(self, Self::Field(_) | Self::Param(_))
+    }
+}
+
+impl Read {
+    /// Whether it changes with time alone, so that nothing can follow it.
+    pub fn drifts(&self) -> bool {
+        match self {
+            Self::Time | Self::Step | Self::Age => true,
+            Self::Measure(measure) => matches!(
+                **measure,
+                Measure::Steps | Measure::Of(_, Aspect::Utilization | Aspect::Level(_, LevelStat::Mean))
+            ),
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Formula {
+    pub expr: Expr<Read>,
+    /// Its place in [`super::Model::stream_keys`], if it is random.
+    pub stream: u32,
+    /// Its place in [`super::Model::sites`].
+    pub site: u32,
+}
+
+impl Formula {
+    pub const NO_STREAM: u32 = u32::MAX;
+
+    pub fn is_random(&self) -> bool {
+        self.stream != Self::NO_STREAM
+    }
+
+    pub fn constant(&self) -> Option<f64> {
+        self.expr.constant()?.as_number()
+    }
+
+    /// Whether it only changes when something that it reads does.
+    pub fn can_be_watched(&self) -> bool {
+        !self.is_random() && !self.expr.reads().into_iter().any(Read::drifts)
+    }
+}
+
+/// Where a formula was written, for messages.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub owner: smol_str::SmolStr,
+    pub field: smol_str::SmolStr,
+    pub span: Option<Span>,
+}
+
+/// What must be looked at again when something that it reads changes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Watcher {
+    /// A register that follows at once, by its place in the order of settling.
+    Follower(u32),
+    /// A register or a modified pool that waits for the Settle stage, by the same place.
+    Settler(u32),
+    Capacity(ResourceId),
+    Rate(BlockId),
+    Hold(BlockId),
+}
+
+/// A formula about a run as it stands, made by [`super::Model::probe`].
+#[derive(Clone, Debug)]
+pub struct Probe(pub(crate) Expr<Read>);
+
+impl Probe {
+    /// Draws from a formula that reads nothing but constants, to preview its distribution.
+    pub fn samples(&self, count: usize) -> Option<Vec<f64>> {
+        struct Draws(crate::formula::Stream);
+        impl Env<Read> for Draws {
+            fn number(&mut self, _: &Read) -> Result<f64, Fault> {
+                Err(Fault::new(String::new()))
+            }
+
+            fn stream(&mut self) -> Result<&mut crate::formula::Stream, Fault> {
+                Ok(&mut self.0)
+            }
+        }
+        let mut draws = Draws(crate::formula::stream(0, 0, 0));
+        self.0.is_random().then(|| (0..count).map(|_| self.0.number(&mut draws).ok()).collect())?
+    }
+}
+
+/// A formula about the summary of many runs, made by [`super::Model::query`].
+#[derive(Clone, Debug)]
+pub struct Query {
+    /// The formula as it was written.
+    pub text: String,
+    pub(crate) expr: Expr<Read>,
+}
+
+impl Query {
+    /// The measures that it reads, each with its column.
+    pub fn reads(&self) -> Vec<(&str, Column)> {
+        let reads = self.expr.reads().into_iter();
+        let mut reads: Vec<_> = reads
+            .filter_map(|read| if let Read::Summary(read) = read { Some((&*read.0, read.1)) } else { None })
+            .collect();
+        reads.dedup();
+        reads
+    }
+
+    /// Its value, given each measure's columns. It is absent if a measure is, or if it divides by zero.
+    pub fn evaluate(&self, column: impl Fn(&str, Column) -> Option<f64>) -> Option<f64> {
+        self.expr.number(&mut Summaries(column)).ok()
+    }
+
+    /// How far a condition is from holding, which is 0 if it holds. A search uses it to find its way.
+    pub fn shortfall(&self, column: impl Fn(&str, Column) -> Option<f64>) -> f64 {
+        shortfall(&self.expr, &mut Summaries(column))
+    }
+}
+
+fn shortfall(expr: &Expr<Read>, env: &mut impl Env<Read>) -> f64 {
+    match (expr.value(env).as_ref().map(Value::is_truthy), expr) {
+        (Ok(true), _) => 0.0,
+        (Ok(false), Expr::Logic(false, parts)) => parts.iter().map(|part| shortfall(part, env)).sum(),
+        (Ok(false), Expr::Binary(_, sides)) => match (sides[0].number(env), sides[1].number(env)) {
+            (Ok(a), Ok(b)) if a != b => (a - b).abs() / (a.abs() + b.abs()),
+            _ => f64::EPSILON,
+        },
+        _ => 1.0,
+    }
+}
+
+struct Summaries<F>(F);
+
+impl<F: Fn(&str, Column) -> Option<f64>> Env<Read> for Summaries<F> {
+    fn number(&mut self, read: &Read) -> Result<f64, Fault> {
+        let found = if let Read::Summary(read) = read { self.0(&read.0, read.1) } else { None };
+        found.ok_or_else(|| Fault::absent(String::new()))
+    }
+}
+
+/// A number as a count, if it is whole, give or take a float's error, and at least `least`.
+#[inline]
+pub(crate) fn whole(number: f64, least: f64) -> Option<u64> {
+    let count = (number + 0.5) as u64;
+    (((count as f64 - number).abs() < 1e-9 || number > 9e15) && count as f64 >= least).then_some(count)
+}

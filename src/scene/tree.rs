@@ -1,0 +1,349 @@
+//! RON as a tree in which every part knows its place in the text.
+//!
+//! Messages and edits need those places, and serde has none. Whole syntax trees, such as ron2's, take kilobytes for
+//! each element, which a file at the size limit cannot afford. So the brackets are read here, and `ron` reads literals.
+
+use smol_str::SmolStr;
+
+use super::{Problem, Span};
+
+const MAX_DEPTH: usize = 64;
+
+/// A RON value and its place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    /// Where it stands.
+    pub span: Span,
+    /// What it is.
+    pub data: Data,
+}
+
+/// The kinds of RON value.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Data {
+    /// `3.5`
+    Number(f64),
+    /// `"text"`
+    Text(SmolStr),
+    /// `true`
+    Flag(bool),
+    /// `Automatic`
+    Word(SmolStr),
+    /// `[a, b]` or `(a, b)`
+    List(Box<[Item]>),
+    /// `{"key": value}`
+    Map(Box<[Entry]>),
+    /// `Name(key: value)`, where the name may be empty.
+    Record(SmolStr, Box<[Entry]>),
+}
+
+/// A key and its value, in a map or a record.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// The key, without quotes.
+    pub key: SmolStr,
+    /// Where the key stands.
+    pub key_span: Span,
+    /// The value.
+    pub value: Item,
+}
+
+impl Item {
+    /// The entries of a map or a record, and none for anything else.
+    pub fn entries(&self) -> &[Entry] {
+        match &self.data {
+            Data::Map(entries) | Data::Record(_, entries) => entries,
+            _ => &[],
+        }
+    }
+
+    /// The items of a list, and none for anything else.
+    pub fn items(&self) -> &[Item] {
+        if let Data::List(items) = &self.data { items } else { &[] }
+    }
+
+    /// The value under a key.
+    pub fn get(&self, key: &str) -> Option<&Item> {
+        self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.value)
+    }
+
+    /// The text of a string or a bare word.
+    pub fn text(&self) -> Option<&str> {
+        match &self.data {
+            Data::Text(text) | Data::Word(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The value of a number.
+    pub fn number(&self) -> Option<f64> {
+        if let Data::Number(number) = self.data { Some(number) } else { None }
+    }
+
+    /// A pair of numbers.
+    pub fn point(&self) -> Option<[f32; 2]> {
+        let [x, y] = self.items() else { return None };
+        // Far enough for any diagram, and near enough that geometry in f32 stays finite.
+        let coordinate = |item: &Item| Some(item.number()?.clamp(-1e7, 1e7) as f32);
+        Some([coordinate(x)?, coordinate(y)?])
+    }
+
+    /// The value as a person would type it into a field: a formula without its quotes.
+    pub fn plain(&self) -> String {
+        match &self.data {
+            Data::Number(number) => number.to_string(),
+            Data::Flag(flag) => flag.to_string(),
+            Data::Text(text) | Data::Word(text) => text.to_string(),
+            Data::List(items) => format!("[{}]", items.iter().map(Self::plain).collect::<Vec<_>>().join(", ")),
+            Data::Map(_) | Data::Record(..) => String::new(),
+        }
+    }
+}
+
+/// Reads one RON value that fills the text.
+pub fn parse(text: &str) -> Result<Item, Problem> {
+    let mut reader = Reader { text, at: 0, depth: 0, entries: Vec::new() };
+    // Extensions such as `#![enable(implicit_some)]` change nothing here.
+    while reader.skip()?.starts_with("#!") {
+        reader.at += reader.rest().find(']').map_or(2, |end| end + 1);
+    }
+    if reader.rest().is_empty() {
+        return Err(Problem::at(&(0..0), "the file is empty").help("the smallest scene is `()`".to_owned()));
+    }
+    let item = reader.item()?;
+    if reader.skip()?.is_empty() {
+        return Ok(item);
+    }
+    Err(reader.problem("the scene has ended before this").help("look for one closing bracket too many".to_owned()))
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    at: usize,
+    depth: usize,
+    /// The entries of every open bracket, so that each is allocated once, at its final size.
+    entries: Vec<Entry>,
+}
+
+impl<'a> Reader<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn problem(&self, message: impl Into<String>) -> Problem {
+        Problem::at(&(self.at..self.at + self.rest().chars().next().map_or(0, char::len_utf8)), message)
+    }
+
+    /// Passes space and comments.
+    fn skip(&mut self) -> Result<&'a str, Problem> {
+        let length = blank_length(self.rest()).ok_or_else(|| self.problem("a comment after this is never closed"))?;
+        self.at += length;
+        Ok(self.rest())
+    }
+
+    fn eat(&mut self, token: char) -> Result<bool, Problem> {
+        let found = self.skip()?.starts_with(token);
+        self.at += usize::from(found);
+        Ok(found)
+    }
+
+    fn word(&mut self) -> &'a str {
+        let rest = self.rest();
+        let length = rest.find(|c| !unicode_ident::is_xid_continue(c)).unwrap_or(rest.len());
+        self.at += length;
+        &rest[..length]
+    }
+
+    fn item(&mut self) -> Result<Item, Problem> {
+        let rest = self.skip()?;
+        let start = self.at;
+        let data = match rest.chars().next() {
+            None => return Err(self.problem("the file ends where a value should come")),
+            Some('"') => Data::Text(self.string()?),
+            Some('r') if rest[1..].trim_start_matches('#').starts_with('"') => Data::Text(self.string()?),
+            Some('[') => self.list(']')?,
+            Some('{') => Data::Map(self.entries('}')?),
+            Some('(') => self.brackets("")?,
+            Some('0'..='9' | '-' | '+' | '.') => self.number()?,
+            Some('\'' | '‘' | '’' | '“' | '”' | '„' | '«') => return Err(self.wrong_quotes()),
+            Some(c) if unicode_ident::is_xid_continue(c) => {
+                let (word, end) = (self.word(), self.at);
+                if self.skip()?.starts_with('(') {
+                    self.brackets(word)?
+                } else {
+                    self.at = end;
+                    word.parse().map_or_else(|_| Data::Word(word.into()), Data::Flag)
+                }
+            }
+            Some('#') => return Err(self.problem("expected a value").help("a comment starts with `//`".to_owned())),
+            Some(c) => return Err(self.problem(format!("expected a value, but found {c:?}"))),
+        };
+        Ok(Item { span: start..self.at, data })
+    }
+
+    fn wrong_quotes(&self) -> Problem {
+        self.problem("these are not the quotes that a scene uses")
+            .help("write straight double quotes, as in \"text\"".to_owned())
+    }
+
+    fn string(&mut self) -> Result<SmolStr, Problem> {
+        let rest = self.rest();
+        let literal = &rest[..string_length(rest).ok_or_else(|| self.problem("this text has no closing `\"`"))?];
+        let text = match literal.strip_prefix('"') {
+            Some(inside) if !inside.contains('\\') => inside[..inside.len() - 1].into(),
+            _ => ron::from_str::<String>(literal).map(SmolStr::from).map_err(|error| {
+                self.problem(format!("this text cannot be read: {}", error.code))
+                    .help("a backslash is written `\\\\`".to_owned())
+            })?,
+        };
+        self.at += literal.len();
+        Ok(text)
+    }
+
+    fn number(&mut self) -> Result<Data, Problem> {
+        let (start, rest) = (self.at, self.rest());
+        let digits = &rest[..rest.find(|c: char| !c.is_alphanumeric() && !"+-._".contains(c)).unwrap_or(rest.len())];
+        self.at += digits.len();
+        let read = || ron::from_str::<i64>(digits).map(|number| number as f64);
+        match digits.parse().or_else(|_| digits.replace('_', "").parse()).or_else(|_| read()) {
+            Ok(number) => Ok(Data::Number(number)),
+            Err(_) => Err(self.unquoted_formula(start)),
+        }
+    }
+
+    fn unquoted_formula(&self, start: usize) -> Problem {
+        let mut open = 0;
+        let rest = &self.text[start..];
+        let end = rest.find(|c| {
+            open += i32::from(c == '(') - i32::from(c == ')');
+            open < 0 || c == '\n' || (open == 0 && ",}".contains(c))
+        });
+        let formula = rest[..rest.floor_char_boundary(end.unwrap_or(rest.len()).min(200))].trim_end();
+        needs_quotes(&(start..start + formula.len()), formula)
+    }
+
+    /// A record, or a tuple where no key follows the bracket.
+    fn brackets(&mut self, name: &str) -> Result<Data, Problem> {
+        let open = self.at;
+        self.at += 1;
+        let first = self.skip()?;
+        if !first.starts_with('"') || self.string().is_err() {
+            self.word();
+        }
+        let is_record = first.starts_with(')') || self.skip()?.starts_with([':', '=']);
+        self.at = open;
+        match is_record {
+            true => Ok(Data::Record(name.into(), self.entries(')')?)),
+            false if name.is_empty() => self.list(')'),
+            false => self.list(')').map(|_| Data::Word(format!("{name}(…)").into())),
+        }
+    }
+
+    fn list(&mut self, close: char) -> Result<Data, Problem> {
+        let mut items = Vec::new();
+        self.separated(close, |reader| {
+            let item = reader.item()?;
+            let span = item.span.clone();
+            items.push(item);
+            Ok(span)
+        })?;
+        Ok(Data::List(items.into()))
+    }
+
+    fn entries(&mut self, close: char) -> Result<Box<[Entry]>, Problem> {
+        let first = self.entries.len();
+        self.separated(close, |reader| {
+            let start = reader.at;
+            let key = match reader.rest().chars().next() {
+                Some('"') => reader.string()?,
+                Some('\'' | '‘' | '’' | '“' | '”' | '„' | '«') => return Err(reader.wrong_quotes()),
+                Some(c) if unicode_ident::is_xid_continue(c) => reader.word().into(),
+                Some('#') => {
+                    return Err(reader.problem("expected a name").help("a comment starts with `//`".to_owned()));
+                }
+                _ => return Err(reader.problem(format!("expected a name or `{close}`"))),
+            };
+            let key_span = start..reader.at;
+            if !reader.eat(':')? {
+                return Err(Problem::at(&key_span, "expected `:` and a value after this name"));
+            }
+            let value = reader.item()?;
+            let span = value.span.clone();
+            reader.entries.push(Entry { key, key_span, value });
+            Ok(span)
+        })?;
+        Ok(self.entries.drain(first..).collect())
+    }
+
+    fn separated(
+        &mut self,
+        close: char,
+        mut one: impl FnMut(&mut Self) -> Result<Span, Problem>,
+    ) -> Result<(), Problem> {
+        let unclosed = |open: usize| Problem::at(&(open..open + 1), format!("this bracket has no closing `{close}`"));
+        let open = self.at;
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(self.problem("brackets are nested over the limit of 64 levels"));
+        }
+        self.at += 1;
+        while !self.eat(close)? {
+            if self.rest().is_empty() {
+                return Err(unclosed(open));
+            }
+            let span = one(self)?;
+            if self.eat(',')? || self.rest().starts_with(close) {
+                continue;
+            }
+            return Err(match self.rest().chars().next() {
+                None | Some(')' | ']' | '}') => unclosed(open),
+                Some(c) if "+-*/%^<>=!&|?.".contains(c) => self.unquoted_formula(span.start),
+                Some(_) => Problem::at(&(span.end..span.end), format!("expected `,` or `{close}` here"))
+                    .help("a comma is probably missing".to_owned()),
+            });
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+}
+
+pub(super) fn needs_quotes(span: &Span, formula: &str) -> Problem {
+    Problem::at(span, "a formula or a name needs double quotes").help(format!("write \"{formula}\""))
+}
+
+/// The length of the space and comments that start the text, unless a comment is never closed.
+pub(crate) fn blank_length(text: &str) -> Option<usize> {
+    let mut rest = text.trim_start();
+    while rest.starts_with('/') {
+        if rest.starts_with("//") {
+            rest = &rest[rest.find(['\n', '\r']).unwrap_or(rest.len())..];
+        } else if rest.starts_with("/*") {
+            rest = &rest[2..];
+            let mut depth = 1;
+            while depth > 0 {
+                let mark = rest.as_bytes().windows(2).position(|pair| pair == b"/*" || pair == b"*/")?;
+                depth += if rest[mark..].starts_with('/') { 1 } else { -1 };
+                rest = &rest[mark + 2..];
+            }
+        } else {
+            break;
+        }
+        rest = rest.trim_start();
+    }
+    Some(text.len() - rest.len())
+}
+
+/// The length of the plain or raw string literal that starts the text.
+pub(crate) fn string_length(text: &str) -> Option<usize> {
+    if let Some(raw) = text.strip_prefix('r') {
+        let hashes = raw.find('"')?;
+        return Some(raw[hashes + 1..].find(&format!("\"{}", &raw[..hashes]))? + 2 * hashes + 3);
+    }
+    let mut escaped = false;
+    let end = text.bytes().skip(1).position(|byte| {
+        let is_end = byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        is_end
+    });
+    Some(end? + 2)
+}
