@@ -1,7 +1,10 @@
 //! A simulator for queues, resources and game economies.
 
+pub mod cli;
 pub mod engine;
+pub mod experiment;
 pub mod formula;
 pub mod model;
+pub mod report;
 pub mod scene;
 mod script;

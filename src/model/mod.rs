@@ -158,10 +158,14 @@ impl Model {
         }
     }
 
-    /// The value of each param of `main` that is the same in every run.
-    pub fn constant_params(&self) -> impl Iterator<Item = (&str, Value)> {
-        let params = self.params[self.agents[AgentId::MAIN].params.clone()].iter();
-        params.filter_map(|param| Some((param.name.as_str(), param.formula.expr.constant()?)))
+    /// The value of a param, if it is the same in every run.
+    pub fn param(&self, name: &str) -> Option<Value> {
+        self.params.iter().find(|param| param.name == name)?.formula.expr.constant()
+    }
+
+    /// Whether two runs can differ.
+    pub fn is_random(&self) -> bool {
+        !self.stream_keys.is_empty() || self.scene.agents.iter().any(|agent| agent.template)
     }
 
     /// The names of the scene's token colours, by the index that [`crate::engine::Happening`] gives.

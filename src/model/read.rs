@@ -120,6 +120,11 @@ pub struct Query {
 }
 
 impl Query {
+    /// The measure's name, if the formula is just one measure.
+    pub fn measure(&self) -> Option<&str> {
+        if let Expr::Read(Read::Summary(read)) = &self.expr { Some(&read.0) } else { None }
+    }
+
     /// The measures that it reads, each with its column.
     pub fn reads(&self) -> Vec<(&str, Column)> {
         let reads = self.expr.reads().into_iter();

@@ -1,0 +1,76 @@
+//! How a command ends badly: its message, and its exit status.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use crate::experiment::ExperimentError;
+use crate::scene::{Problem, Scene, file};
+
+pub(super) type Outcome<T = ()> = Result<T, Failure>;
+
+pub(super) struct Failure {
+    status: u8,
+    messages: Vec<String>,
+}
+
+impl Failure {
+    /// A false `expect`, or a search with no winner. The results have said so already.
+    pub const UNMET: Self = Self { status: 1, messages: Vec::new() };
+    /// As shells report Ctrl-C.
+    pub const INTERRUPTED: Self = Self { status: 130, messages: Vec::new() };
+    /// A bad file whose faults have been printed.
+    pub const REPORTED: Self = Self { status: 2, messages: Vec::new() };
+
+    /// A bad file or flag.
+    pub fn input(message: impl Into<String>) -> Self {
+        Self::problems("", "", &[Problem::new(message)])
+    }
+
+    /// Something could not be done to a file.
+    pub fn file(verb: &str, path: &Path, error: impl std::fmt::Display) -> Self {
+        Self::input(format!("cannot {verb} {}: {error}", path.display()))
+    }
+
+    pub fn problems(file: &str, text: &str, problems: &[Problem]) -> Self {
+        Self { status: 2, messages: problems.iter().map(|problem| problem.render(file, text)).collect() }
+    }
+
+    pub fn report(self) -> ExitCode {
+        self.messages.iter().for_each(say);
+        ExitCode::from(self.status)
+    }
+}
+
+/// Writes a line to standard error. If that is closed, there is nobody left to tell.
+pub(super) fn say(message: impl std::fmt::Display) {
+    writeln!(anstream::stderr(), "{message}").ok();
+}
+
+/// A scene, and the name that messages give its file.
+pub(super) struct Source {
+    pub name: String,
+    pub scene: Arc<Scene>,
+}
+
+impl Source {
+    pub fn read(path: &Path) -> Outcome<Self> {
+        let (name, text) =
+            (path.display().to_string(), file::read_text(path).map_err(|error| Failure::file("read", path, error))?);
+        match Scene::parse(text.as_str(), Some(file::folder_of(path))) {
+            Ok(scene) => Ok(Self { name, scene: Arc::new(scene) }),
+            Err(problem) => Err(Failure::problems(&name, &text, &[problem])),
+        }
+    }
+
+    /// Points an error at its place in this scene.
+    pub fn blame(&self, error: impl Into<ExperimentError>) -> Failure {
+        match error.into() {
+            ExperimentError::Invalid(problems) => Failure::problems(&self.name, &self.scene.text, &problems),
+            ExperimentError::Stopped(error) => {
+                Failure { status: 3, ..Failure::problems(&self.name, &self.scene.text, &[(&error).into()]) }
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! The flags that `run`, `sweep` and `tune` share.
+
+use std::path::PathBuf;
+
+use crate::model::Overrides;
+
+#[derive(clap::Args)]
+pub(super) struct RunFlags {
+    /// The scene's RON file
+    pub scene: PathBuf,
+    /// Length of each run, warm-up included
+    #[arg(long, value_name = "N", value_parser = whole_number)]
+    steps: Option<u64>,
+    /// Steps after which the measures are cleared
+    #[arg(long, value_name = "N", value_parser = whole_number)]
+    warm_up: Option<u64>,
+    /// Stop the sources at the end, and go on until every object has left
+    #[arg(long)]
+    drain: bool,
+    /// How many runs to make
+    #[arg(long, value_name = "N", value_parser = whole_number)]
+    pub runs: Option<u64>,
+    /// Seed of all random streams
+    #[arg(long, value_name = "N", value_parser = whole_number)]
+    seed: Option<u64>,
+    /// How many threads to use [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Replace a param's formula
+    #[arg(long = "set", value_name = "NAME=FORMULA", value_parser = assignment)]
+    params: Vec<(String, String)>,
+    /// Fire an interactive node in a step
+    #[arg(long = "click", value_name = "NAME@STEP", value_parser = click)]
+    clicks: Vec<(String, u64)>,
+}
+
+impl RunFlags {
+    pub fn overrides(&self) -> Overrides {
+        let Self { steps, warm_up, runs, seed, drain, .. } = *self;
+        Overrides { steps, warm_up, runs, seed, drain, params: self.params.clone(), clicks: self.clicks.clone() }
+    }
+}
+
+/// Reads `1000000`, `1_000_000` or `1e6`.
+pub(super) fn whole_number(text: &str) -> Result<u64, &'static str> {
+    let digits = text.replace('_', "");
+    let scientific =
+        || digits.parse::<f64>().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0 && *number < 1e19);
+    digits.parse().ok().or_else(|| scientific().map(|number| number as u64)).ok_or("expected a whole number, 0 or more")
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, formula) = text.split_once('=').ok_or("write NAME=FORMULA, as in nurses=3")?;
+    Ok((name.trim().to_owned(), formula.to_owned()))
+}
+
+fn click(text: &str) -> Result<(String, u64), &'static str> {
+    let (name, step) = text.rsplit_once('@').ok_or("write NAME@STEP, as in buy@10")?;
+    Ok((name.to_owned(), whole_number(step)?))
+}

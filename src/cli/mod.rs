@@ -1,0 +1,88 @@
+//! The `flowgate` command line.
+
+mod check;
+mod failure;
+mod flags;
+mod output;
+mod progress;
+mod run;
+mod sweep;
+mod tune;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use failure::{Failure, Outcome};
+
+const AFTER_HELP: &str = "\
+Examples:
+  flowgate                          Open the app on an example
+  flowgate examples clinic          Copy that example to clinic.ron
+  flowgate run clinic.ron --runs 100
+  flowgate sweep clinic.ron --vary doctors=2..5
+
+Exit status: 0 done; 1 a false `expect`, or no winner; 2 a bad file or flag; 3 the model stopped the run.";
+
+/// Simulates queues, resources and game economies. With no command, opens the app.
+#[derive(Parser)]
+#[command(name = "flowgate", version, args_conflicts_with_subcommands = true, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// A scene to open, or a Machinations or HASH file to import
+    scene: Option<PathBuf>,
+    /// Save a picture of the window, and exit
+    #[arg(long, value_name = "FILE.png")]
+    screenshot: Option<PathBuf>,
+    /// Run this far before the screenshot
+    #[arg(long, value_name = "N", requires = "screenshot", value_parser = flags::whole_number)]
+    steps: Option<u64>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a scene with no window, and print its measures
+    Run(run::Arguments),
+    /// Load and lint scenes, without running them
+    Check(check::Arguments),
+    /// Run several scenarios, and compare each with the first
+    Sweep(sweep::Arguments),
+    /// Search for the best params under conditions
+    Tune(tune::Arguments),
+    /// Print a script that completes flowgate's commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Does what the process's arguments ask, and gives its exit status.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        None => open_app(cli),
+        Some(Command::Run(arguments)) => run::run(&arguments),
+        Some(Command::Check(arguments)) => check::run(&arguments),
+        Some(Command::Sweep(arguments)) => sweep::run(&arguments),
+        Some(Command::Tune(arguments)) => tune::run(&arguments),
+        Some(Command::Completions { shell }) => output::to_stdout(|out| {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "flowgate", &mut script);
+            out.write_all(&script)
+        }),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+#[cfg(not(feature = "app"))]
+fn open_app(_: Cli) -> Outcome {
+    Err(Failure::input(
+        "this build has no window; `flowgate run SCENE` runs a scene, and `flowgate --help` lists the rest",
+    ))
+}
+
+#[cfg(feature = "app")]
+fn open_app(_: Cli) -> Outcome {
+    Err(Failure::input("no app"))
+}

@@ -1,0 +1,98 @@
+//! Prints a report, and turns it into an exit status.
+
+use std::io::{self, BufWriter, Write};
+
+use super::failure::say;
+use super::{Failure, Outcome};
+use crate::report::number::evidence;
+use crate::report::table::{self, Shown};
+use crate::report::{Report, json};
+use crate::scene::Problem;
+
+#[derive(clap::Args)]
+pub(super) struct OutputFlags {
+    /// Print every measure as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Put every measure in the table
+    #[arg(long, conflicts_with = "show")]
+    all: bool,
+    /// Put just this measure, or this element's, in the table
+    #[arg(long, value_name = "NAME")]
+    show: Vec<String>,
+}
+
+impl OutputFlags {
+    pub fn print(&self, report: &Report, was_interrupted: bool) -> Outcome {
+        if was_interrupted {
+            let runs: u64 = report.scenarios().iter().map(|measured| measured.summary.runs).sum();
+            say(format!("Interrupted after {runs} finished runs."));
+            if runs == 0 {
+                return Err(Failure::INTERRUPTED);
+            }
+        }
+        let shown = match (self.all, &self.show[..]) {
+            (true, _) => Shown::All,
+            (_, []) => Shown::Main,
+            _ => Shown::Named(self.show.clone()),
+        };
+        to_stdout(|out| if self.json { json::write(report, out) } else { table::write(report, &shown, out) })?;
+        self.warn_of_unknown_names(report);
+        let is_met = say_warnings_and_checks(report);
+        match (was_interrupted, is_met) {
+            (true, _) => Err(Failure::INTERRUPTED),
+            (_, false) => Err(Failure::UNMET),
+            _ => Ok(()),
+        }
+    }
+
+    fn warn_of_unknown_names(&self, report: &Report) {
+        let Some(first) = report.scenarios().first() else { return };
+        for wanted in self.show.iter().filter(|wanted| !first.summary.names().any(|name| name.starts_with(*wanted))) {
+            let problem = Problem { warning: Some("show"), ..Problem::new(format!("there is no measure `{wanted}`")) };
+            say(problem.help(crate::formula::did_you_mean(wanted, first.summary.names())).render("", ""));
+        }
+    }
+}
+
+/// Says what a reader must know beside the numbers, and tells whether all that was asked for holds.
+fn say_warnings_and_checks(report: &Report) -> bool {
+    let mut is_met = !report.scenarios().is_empty();
+    let mut warnings = indexmap::IndexMap::<_, Vec<String>>::new();
+    for measured in report.scenarios() {
+        let (summary, title) = (&measured.summary, measured.scenario.variant.title());
+        for warning in summary.warnings() {
+            let runs = format!("in {} of {} runs", warning.runs, summary.runs);
+            let place = if report.scenarios().len() > 1 {
+                Some(title.clone())
+            } else {
+                (warning.runs < summary.runs).then_some(runs)
+            };
+            warnings.entry((warning.code, warning.message)).or_default().extend(place);
+        }
+        for check in measured.checks().iter().filter(|check| !check.holds) {
+            let place = if report.scenarios().len() > 1 { format!(" with {title}") } else { String::new() };
+            say(Problem::new(format!("the expectation `{}` is false{place}: {}", check.text, evidence(check)))
+                .render("", ""));
+            is_met = false;
+        }
+    }
+    for ((code, message), places) in warnings {
+        let more = if places.len() > 4 { format!("; and {} more", places.len() - 4) } else { String::new() };
+        let places =
+            if places.is_empty() { more } else { format!(" ({}{more})", places[..places.len().min(4)].join("; ")) };
+        say(table::printable(&format!("warning[{code}]: {message}{places}")));
+    }
+    is_met
+}
+
+/// Writes to standard output. A reader that has closed the pipe has all that it wants.
+pub(super) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::input(format!("cannot write the results: {error}")))
+        }
+        _ => Ok(()),
+    }
+}

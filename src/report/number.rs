@@ -1,0 +1,65 @@
+//! Numbers as people read them.
+
+use crate::experiment::{Check, Statistic};
+use crate::model::{Column, grouped};
+
+/// A number to about four significant digits, with its thousands grouped.
+pub fn short(number: f64) -> String {
+    let size = number.abs();
+    if size >= 1e15 || (size < 1e-4 && size > 0.0) {
+        return format!("{number:.3e}");
+    }
+    let decimals = if size == 0.0 { 0 } else { (3 - size.log10().floor() as i32).max(0) as usize };
+    let digits = format!("{size:.decimals$}");
+    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let (sign, point) = (if number < 0.0 { "-" } else { "" }, if fraction.is_empty() { "" } else { "." });
+    format!("{sign}{}{point}{fraction}", grouped(whole.parse().unwrap_or_default()))
+}
+
+/// As [`short`], with a dash for what is absent.
+pub fn or_dash(number: Option<f64>) -> String {
+    number.map_or_else(|| "–".to_owned(), short)
+}
+
+/// A number with its sign, even if that is plus.
+pub fn signed(number: f64) -> String {
+    format!("{}{}", if number > 0.0 { "+" } else { "" }, short(number))
+}
+
+/// A half-width, to two significant digits.
+pub fn margin(half_width: f64) -> String {
+    short(format!("{half_width:.1e}").parse().unwrap_or(half_width))
+}
+
+/// A mean with its 95% interval, as in `4.1 ± 0.45`.
+pub fn interval(statistic: &Statistic) -> String {
+    match statistic.half_width() {
+        Some(half_width) if half_width > 0.0 => format!("{} ± {}", or_dash(statistic.mean()), margin(half_width)),
+        _ => or_dash(statistic.mean()),
+    }
+}
+
+/// The values behind a condition, as in `triage.wait.mean is 12.1 ± 0.8`.
+pub fn evidence(check: &Check) -> String {
+    let values = check.values.iter().map(|(name, column, statistic)| match column {
+        _ if statistic.n() == 0 => format!("{name} has no observations"),
+        Column::Mean => format!("{name} is {}", interval(statistic)),
+        other => {
+            let title = Column::ALL.iter().find(|entry| entry.1 == *other).map_or("", |entry| entry.0);
+            format!("the {title} of {name} is {} (mean {})", or_dash(statistic.get(*other)), interval(statistic))
+        }
+    });
+    values.collect::<Vec<_>>().join("; ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::short;
+
+    #[test]
+    fn keeps_four_digits_and_groups_thousands() {
+        let numbers = [0.0, 0.123_456, -4.5, 999.96, 1_234_567.8, 2e-7];
+        assert_eq!(numbers.map(short), ["0", "0.1235", "-4.5", "1,000", "1,234,568", "2.000e-7"]);
+    }
+}

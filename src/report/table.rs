@@ -1,0 +1,168 @@
+//! Results as tables for a terminal.
+
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+
+use super::number::{evidence, interval, margin, or_dash, signed};
+use super::{Report, headline_measures, main_measures};
+use crate::experiment::{Difference, Goal, Measured, Tuned};
+use crate::model::{Column, grouped};
+
+/// How many measures a sweep compares, unless told which.
+const COMPARED: usize = 6;
+
+/// Which measures a table has.
+#[derive(Clone, Debug, Default)]
+pub enum Shown {
+    /// A few for each element.
+    #[default]
+    Main,
+    /// Every one.
+    All,
+    /// Those with these names, and all of the elements with these names.
+    Named(Vec<String>),
+}
+
+impl Shown {
+    fn names(&self, measured: &Measured, main: impl FnOnce() -> Vec<String>) -> Vec<String> {
+        let is_named = |name: &str, wanted: &[String]| {
+            wanted.iter().any(|wanted| {
+                name.strip_prefix(wanted.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            })
+        };
+        let all = measured.summary.names();
+        match self {
+            Self::Main => main(),
+            Self::All => all.map(str::to_owned).collect(),
+            Self::Named(wanted) => all.filter(|name| is_named(name, wanted)).map(str::to_owned).collect(),
+        }
+    }
+}
+
+/// Writes a report as text.
+pub fn write(report: &Report, shown: &Shown, mut out: impl Write) -> io::Result<()> {
+    if let Some(first) = report.scenarios().first() {
+        writeln!(out, "{}\n", printable(&heading(first)))?;
+    }
+    match report {
+        Report::Run(_) => {}
+        Report::Sweep(findings) => return sweep(&findings.scenarios, shown, out),
+        Report::Tune(tuned) => winner(tuned, &mut out)?,
+    }
+    report.scenarios().iter().try_for_each(|measured| measures(measured, shown, &mut out))
+}
+
+/// What was run, in a line.
+pub fn heading(measured: &Measured) -> String {
+    let (model, runs) = (&measured.scenario.model, measured.summary.runs);
+    let settings = &model.settings;
+    let length =
+        |steps: u64| format!("{} {}", grouped(steps), if settings.unit.is_empty() { "steps" } else { &settings.unit });
+    let mut parts =
+        vec![format!("{} run{} of {}", grouped(runs), if runs == 1 { "" } else { "s" }, length(settings.steps))];
+    parts.extend((settings.warm_up > 0).then(|| format!("warm-up {}", length(settings.warm_up))));
+    parts.extend(settings.drain.then(|| "drained".to_owned()));
+    parts.push(format!("seed {}", settings.seed));
+    if model.scene.title.is_empty() { parts.join(", ") } else { format!("{}: {}", model.scene.title, parts.join(", ")) }
+}
+
+/// Text without the control characters that would give a terminal orders.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn print(out: &mut impl Write, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> io::Result<()> {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header.iter().map(|title| printable(title)));
+    table.add_rows(rows.map(|row| row.into_iter().map(|cell| printable(&cell))));
+    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    writeln!(out, "{}", table.trim_fmt())
+}
+
+fn measures(measured: &Measured, shown: &Shown, out: &mut impl Write) -> io::Result<()> {
+    let (summary, names) = (&measured.summary, shown.names(measured, || main_measures(measured)));
+    let statistics = names.iter().filter_map(|name| Some((name.clone(), summary.get(name)?)));
+    if summary.runs == 1 {
+        print(out, &["measure", "value"], statistics.map(|(name, statistic)| vec![name, or_dash(statistic.mean())]))?;
+    } else {
+        let rows = statistics.map(|(name, statistic)| {
+            let half_width = statistic.half_width().map_or_else(|| or_dash(None), margin);
+            let spread = [5, 50, 95].map(|percent| or_dash(statistic.get(Column::Percentile(percent))));
+            [name, or_dash(statistic.mean()), half_width]
+                .into_iter()
+                .chain(spread)
+                .chain([grouped(statistic.n())])
+                .collect()
+        });
+        print(out, &["measure", "mean", "± 95%", "p5", "p50", "p95", "runs"], rows)?;
+    }
+    match shown {
+        Shown::Main => {
+            writeln!(out, "\n{} of {} measures; --all or --json gives every one.", names.len(), summary.names().count())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether a difference is real, in words.
+pub fn verdict(difference: &Difference) -> &'static str {
+    match (difference.is_real, difference.half_width) {
+        (true, _) if difference.mean > 0.0 => "higher",
+        (true, _) => "lower",
+        (false, None | Some(0.0)) if difference.mean == 0.0 => "same",
+        (false, None) => "needs more runs",
+        (false, Some(_)) => "could be chance",
+    }
+}
+
+/// A difference with its 95% interval.
+pub fn change(difference: &Difference) -> String {
+    let half_width = difference.half_width.filter(|half_width| *half_width > 0.0);
+    signed(difference.mean) + &half_width.map(|half_width| format!(" ± {}", margin(half_width))).unwrap_or_default()
+}
+
+fn sweep(scenarios: &[Measured], shown: &Shown, mut out: impl Write) -> io::Result<()> {
+    let Some(first) = scenarios.first() else { return Ok(()) };
+    for name in shown.names(first, || headline_measures(first, COMPARED)) {
+        let rows = scenarios.iter().map(|measured| {
+            let difference = measured.difference(&name);
+            let against_first = [difference.as_ref().map(change), difference.as_ref().map(verdict).map(str::to_owned)];
+            let own = [measured.scenario.variant.title(), interval(&measured.summary.get(&name).unwrap_or_default())];
+            own.into_iter().chain(against_first.map(Option::unwrap_or_default)).collect()
+        });
+        print(&mut out, &[&name, "mean ± 95%", "against the first", "verdict"], rows)?;
+        writeln!(out)?;
+    }
+    writeln!(out, "Differences are paired run by run, on common random numbers. --show NAME picks other measures.")
+}
+
+/// What a search sought, in words.
+pub fn goal(goal: &Goal) -> String {
+    match goal {
+        Goal::Minimize(formula) => format!("the smallest {formula}"),
+        Goal::Maximize(formula) => format!("the largest {formula}"),
+        Goal::Target(formula, target) => format!("{formula} nearest to {target}"),
+    }
+}
+
+fn winner(tuned: &Tuned, out: &mut impl Write) -> io::Result<()> {
+    let tried = format!("{} {} points", if tuned.is_exhaustive { "all" } else { "a search of" }, tuned.trials.len());
+    let Some(best) = &tuned.best else { return writeln!(out, "Of {tried}, none meets the conditions.") };
+    writeln!(out, "Best: {}", printable(&best.scenario.variant.title()))?;
+    writeln!(
+        out,
+        "Of {tried}, it has {}. On fresh runs that is {}.",
+        printable(&goal(&tuned.goal)),
+        or_dash(tuned.value)
+    )?;
+    for check in &tuned.checks {
+        let verdict = if check.holds {
+            "holds on fresh runs"
+        } else {
+            "held in the search but not on fresh runs, so use more runs"
+        };
+        writeln!(out, "{}", printable(&format!("`{}` {verdict}: {}.", check.text, evidence(check))))?;
+    }
+    writeln!(out)
+}

@@ -1,0 +1,1 @@
+//! The integration tests, with a module for each topic.
