@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod engine;
+pub mod examples;
 pub mod experiment;
 pub mod formula;
 pub mod model;
