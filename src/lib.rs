@@ -1,6 +1,7 @@
 //! A simulator for queues, resources and game economies.
 
 pub mod cli;
+pub mod diagram;
 pub mod engine;
 pub mod examples;
 pub mod experiment;

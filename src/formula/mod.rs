@@ -5,6 +5,7 @@ mod distribution;
 mod expr;
 mod function;
 mod label;
+mod names;
 mod stream;
 mod syntax;
 mod value;
@@ -14,6 +15,7 @@ pub(crate) use distribution::{Family, Sampler, binomial, multinomial, weighted_i
 pub(crate) use expr::{Env, Expr, Fault, Op, Variable};
 pub use function::function_names;
 pub(crate) use label::LabelText;
+pub(crate) use names::{DottedName, names_in};
 pub(crate) use stream::{Stream, stream, stream_key};
 pub(crate) use syntax::{Ast, Form, SyntaxError, parse};
 pub use syntax::{is_name_char, quote_name};

@@ -6,6 +6,7 @@ mod fields;
 pub mod file;
 mod kind;
 mod problem;
+mod references;
 pub mod table;
 pub mod tree;
 pub mod write;
@@ -16,6 +17,7 @@ pub(crate) use decode::MAX_PROBLEMS;
 pub use fields::{ALTERNATIVES, Field, FieldType, RUN_FIELDS};
 pub use kind::{Kind, Section};
 pub use problem::{Problem, Span};
+pub use references::{Directory, Found, Place, Reference};
 use smol_str::SmolStr;
 pub use tree::{Data, Entry, Item};
 

@@ -1,0 +1,268 @@
+//! Which lines a scene has.
+
+use std::collections::{HashMap, HashSet};
+
+use super::figure::DETAIL_SIZE;
+use super::geometry::{shortened, text_width};
+use super::{Diagram, Part, Polyline, Rect, Vec2};
+use crate::scene::{Directory, Element, FieldType, Item, Kind, Place, Reference, Scene, Section};
+
+/// An element with more dotted lines than this shows them only while it is pointed at.
+const MOST_DOTTED: usize = 3;
+
+/// What a line means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Style {
+    /// Objects go this way.
+    Objects,
+    /// A flow.
+    Tokens,
+    /// Messages go this way.
+    Message,
+    /// A trigger, an activator, a modifier or a player's rule.
+    State,
+    /// A block uses a resource.
+    Uses,
+    /// A block sets a pool.
+    Sets,
+    /// A formula reads an element.
+    Reads,
+}
+
+/// What in the scene makes a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Wire {
+    /// The connection, or the element whose field it is.
+    pub owner: Place,
+    /// That field, or empty for a connection.
+    pub field: &'static str,
+    /// The case or the rule that the field is in.
+    pub case: Option<usize>,
+}
+
+/// A line of the diagram.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edge {
+    /// What makes it.
+    pub wire: Wire,
+    /// What it means.
+    pub style: Style,
+    /// The elements at its start and its end.
+    pub ends: [Place; 2],
+    /// Their figures. For a line that ends on a connection, the second is that of the connection's origin.
+    pub figures: [usize; 2],
+    /// The connection that it ends on, by its place in [`Diagram::edges`].
+    pub onto: Option<usize>,
+    /// How many earlier lines have the same ends.
+    pub nth: usize,
+    /// The points that the scene makes it pass through.
+    pub bends: Vec<Vec2>,
+    /// The entry of `bends` that has them.
+    pub bend_entry: Option<Place>,
+    /// Its route, from rim to rim.
+    pub path: Polyline,
+    /// Its label, or empty.
+    pub label: String,
+    /// The middle of its label, or of the line.
+    pub label_at: Vec2,
+    /// Whether it is drawn only while one of its ends is selected or pointed at.
+    pub is_on_demand: bool,
+}
+
+impl Edge {
+    /// Where its label is, if it has one.
+    pub fn label_rect(&self) -> Option<Rect> {
+        let size = Vec2::new((text_width(&self.label, DETAIL_SIZE) + 12.0).max(20.0), 20.0);
+        (!self.label.is_empty() && !self.is_on_demand).then(|| Rect::from_center_size(self.label_at, size))
+    }
+}
+
+struct Finder<'a> {
+    scene: &'a Scene,
+    directory: Directory<'a>,
+    edges: Vec<Edge>,
+}
+
+pub(super) fn all(scene: &Scene, diagram: &Diagram) -> Vec<Edge> {
+    let mut finder = Finder { scene, directory: Directory::of(scene), edges: Vec::new() };
+    scene
+        .places()
+        .filter(|place| scene[*place].kind.section() <= Section::Connections)
+        .for_each(|place| finder.element(place));
+    let mut edges = finder.edges;
+    edges.sort_by_key(|edge| edge.style.max(Style::State));
+
+    // A dotted line says nothing new between two elements that another line joins.
+    let mut joined = HashSet::new();
+    edges.retain(|edge| {
+        (joined.insert([edge.ends[0].min(edge.ends[1]), edge.ends[0].max(edge.ends[1])])
+            && edge.ends[0] != edge.ends[1])
+            || edge.style < Style::Uses
+    });
+    let origins: HashMap<_, _> =
+        edges.iter().filter(|edge| edge.wire.field.is_empty()).map(|edge| (edge.wire.owner, edge.ends[0])).collect();
+    let figure = |place: &Place| diagram.figure_of(Part::Element(*origins.get(place).unwrap_or(place)));
+    edges.retain_mut(|edge| {
+        let Some((from, to)) = figure(&edge.ends[0]).zip(figure(&edge.ends[1])) else { return false };
+        edge.figures = [from, to];
+        from != to || matches!(diagram.figures[from].part, Part::Element(_))
+    });
+
+    let connections: HashMap<_, _> = edges
+        .iter()
+        .zip(0..)
+        .filter(|(edge, _)| edge.wire.field.is_empty())
+        .map(|(edge, index)| (edge.wire.owner, index))
+        .collect();
+    let (mut repeats, mut dotted) = (HashMap::<_, usize>::new(), HashMap::<_, usize>::new());
+    edges
+        .iter()
+        .filter(|edge| edge.style >= Style::Uses)
+        .flat_map(|edge| edge.ends)
+        .for_each(|end| *dotted.entry(end).or_default() += 1);
+    for edge in &mut edges {
+        edge.onto = connections.get(&edge.ends[1]).copied();
+        edge.nth = *repeats.entry(edge.ends).and_modify(|count| *count += 1).or_default();
+        let is_crowded = edge.ends.iter().any(|end| dotted.get(end).is_some_and(|count| *count > MOST_DOTTED));
+        let is_minor = edge.onto.is_some() || matches!(scene[edge.wire.owner].kind, Kind::Player | Kind::Release);
+        edge.is_on_demand =
+            edge.style >= Style::Uses && (is_crowded || is_minor || edge.ends[0].agent != edge.ends[1].agent);
+    }
+    edges
+}
+
+/// Gives edges the points that the scene's `bends` have for them.
+pub(super) fn bend(diagram: &mut Diagram, scene: &Scene) {
+    let directory = Directory::of(scene);
+    let by_ends: HashMap<_, _> =
+        diagram.edges.iter().zip(0..).map(|(edge, index)| ((edge.ends, edge.nth), index)).collect();
+    for place in scene.places().filter(|place| scene[*place].kind == Kind::Bend) {
+        let (entry, end) = (&scene[place], |field| directory.element(place.agent, scene[place].text(field)?));
+        let nth = entry.get("nth").and_then(Item::number).unwrap_or_default() as usize;
+        if let Some(index) = end("from").zip(end("to")).and_then(|(from, to)| by_ends.get(&([from, to], nth))) {
+            let (edge, points): (&mut Edge, _) =
+                (&mut diagram.edges[*index], entry.get("points").map_or(&[][..], Item::items));
+            edge.bends = points
+                .iter()
+                .filter_map(Item::point)
+                .map(|point| Vec2::from(point) + diagram.origins[place.agent])
+                .collect();
+            edge.bend_entry = Some(place);
+        }
+    }
+}
+
+impl Finder<'_> {
+    fn add(&mut self, wire: Wire, style: Style, ends: [Place; 2], label: &str) {
+        let (figures, onto, nth, bends, bend_entry, path, label_at, is_on_demand) = Default::default();
+        let label = shortened(label, DETAIL_SIZE, 150.0);
+        self.edges.push(Edge {
+            wire,
+            style,
+            ends,
+            figures,
+            onto,
+            nth,
+            bends,
+            bend_entry,
+            path,
+            label,
+            label_at,
+            is_on_demand,
+        });
+    }
+
+    fn element(&mut self, owner: Place) {
+        let element = &self.scene[owner];
+        let named = |field: &str| self.directory.element(owner.agent, element.text(field)?);
+        let wire = |field| Wire { owner, field, case: None };
+        if let (Section::Connections, Some(from), Some(to)) = (element.kind.section(), named("from"), named("to")) {
+            let style = if element.kind == Kind::Flow { Style::Tokens } else { Style::State };
+            self.add(wire(""), style, [from, to], &connection_label(element, &self.scene[from]));
+        }
+        let unnamed = element.onward_field().filter(|field| element.get(field).is_none());
+        if let Some((field, next)) = unnamed.zip(self.scene.next_entry(owner)) {
+            self.add(wire(field), Style::Objects, [owner, next], &way_label(element, field, None));
+        }
+        if element.kind == Kind::Exit {
+            self.messages(owner);
+        }
+        element.references().iter().for_each(|reference| self.reference(owner, reference));
+    }
+
+    fn reference(&mut self, owner: Place, reference: &Reference) {
+        let wire = Wire { owner, field: reference.field, case: reference.case };
+        for name in reference.names() {
+            let Some(other) = self.directory.find_dotted(owner.agent, &name).and_then(|found| found.place) else {
+                continue;
+            };
+            match (reference.holds, reference.field) {
+                (FieldType::Name, "fire") => self.add(wire, Style::State, [owner, other], ""),
+                (FieldType::Name, _) | (FieldType::Block, "start") => {}
+                (FieldType::Block, field) => {
+                    self.add(wire, Style::Objects, [owner, other], &way_label(&self.scene[owner], field, wire.case))
+                }
+                (FieldType::Resource, _) => self.add(wire, Style::Uses, [other, owner], ""),
+                (FieldType::Assignments, _) => self.add(wire, Style::Sets, [owner, other], ""),
+                _ => self.add(wire, Style::Reads, [other, owner], ""),
+            }
+        }
+    }
+
+    /// Joins an `Exit` to what takes its messages in: in the agent that it names, or else in any.
+    fn messages(&mut self, owner: Place) {
+        let element = &self.scene[owner];
+        let agents = match element.text("to") {
+            Some(name) => self.directory.agent(name).map_or(0..0, |agent| agent..agent + 1),
+            None => 0..self.scene.agents.len().min(16),
+        };
+        for agent in agents {
+            let found = self.directory.element(agent, element.text("next_block").unwrap_or_default());
+            if let Some(target) = found.filter(|target| target.agent == agent) {
+                self.add(Wire { owner, field: "next_block", case: None }, Style::Message, [owner, target], "");
+            }
+        }
+    }
+}
+
+fn connection_label(element: &Element, origin: &Element) -> String {
+    let default = match element.kind {
+        Kind::Trigger => "*",
+        Kind::ReverseTrigger => "!",
+        Kind::Modifier => "+1",
+        _ => "",
+    };
+    let formula = element.get("formula").map_or(default.to_owned(), Item::plain);
+    let formula =
+        if formula == "1" && element.kind == Kind::Flow && !matches!(origin.kind, Kind::Gate | Kind::TokenDelay) {
+            String::new()
+        } else {
+            formula
+        };
+    let measure = element
+        .text("from")
+        .and_then(|from| from.split_once(&format!("{}.", origin.name)))
+        .map(|(_, measure)| measure.to_owned());
+    let caption = element
+        .text("label")
+        .filter(|label| !label.is_empty())
+        .map(|label| label.to_owned() + if formula.is_empty() { "" } else { ":" });
+    let every = element.get("every").map(|every| format!("every {}", every.plain()));
+    let words = [caption, measure, Some(formula), element.text("only").map(str::to_owned), every];
+    words.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+fn way_label(element: &Element, field: &str, case: Option<usize>) -> String {
+    let percent = |share: f64| format!("{}%", (share * 1000.0).round() / 10.0);
+    let chance = element.get("true_chance").and_then(Item::number);
+    let case = case.and_then(|case| element.get("cases")?.items().get(case));
+    match field {
+        "true_block" => chance.map_or("yes".into(), percent),
+        "false_block" => chance.map_or("no".into(), |chance| percent(1.0 - chance)),
+        "full_block" => "full".into(),
+        "timeout_block" => "gives up".into(),
+        "copy_block" => "copies".into(),
+        "next_block" if element.kind == Kind::Branch => "else".into(),
+        _ => case.and_then(|case| case.get("when").or(case.get("weight"))).map(Item::plain).unwrap_or_default(),
+    }
+}

@@ -1,0 +1,199 @@
+//! The size, outline and words of each element's symbol.
+
+use super::geometry::{circle, is_within, rounded_rect, shortened, text_width, wrapped};
+use super::{Part, Rect, Vec2};
+use crate::scene::{Agent, Element, Item, Kind, Place};
+
+pub(super) const CAPTION_SIZE: f32 = 13.0;
+pub(super) const DETAIL_SIZE: f32 = 11.5;
+pub(super) const LINE: f32 = 16.0;
+
+/// An element's symbol, a note, or a folded agent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Figure {
+    /// What it stands for.
+    pub part: Part,
+    /// Its element's kind. A folded agent is a [`Kind::Group`].
+    pub kind: Kind,
+    /// Its centre.
+    pub center: Vec2,
+    /// The size of its symbol.
+    pub size: Vec2,
+    /// Whether the scene says where it is.
+    pub is_placed: bool,
+    /// Whether a click fires it, or sets it.
+    pub is_interactive: bool,
+    pub(super) caption: Vec<String>,
+    pub(super) detail: String,
+    /// Machinations' marks for its mode and its action.
+    pub(super) signs: String,
+    /// Whether it is a random gate, or a delay that is a queue.
+    pub(super) is_variant: bool,
+    pub(super) takes_tokens: bool,
+    pub(super) color: Option<String>,
+}
+
+impl Figure {
+    pub(super) fn of(place: Place, element: &Element) -> Self {
+        use Kind::*;
+        let action = element.text("action").unwrap_or_default();
+        let mode = element.text("mode").unwrap_or_default();
+        let signs = [
+            (mode == "Automatic", "*"),
+            (mode.ends_with("Enabling"), "s"),
+            (action.starts_with("Push"), "p"),
+            (action.ends_with("All"), "&"),
+        ];
+        let mut figure = Self {
+            is_interactive: mode == "Interactive" || (element.kind == Register && element.get("formula").is_none()),
+            detail: shortened(&detail(element), DETAIL_SIZE, 150.0),
+            signs: signs.iter().filter(|sign| sign.0).map(|sign| sign.1).collect(),
+            is_variant: element.flag("random") || element.flag("queue"),
+            color: element.text("color").map(str::to_owned),
+            ..Self::blank(Part::Element(place), element.kind)
+        };
+        let title = shortened(element.caption(), CAPTION_SIZE, 170.0);
+        let width = |least: f32| {
+            (text_width(&title, CAPTION_SIZE) + 48.0).max(text_width(&figure.detail, DETAIL_SIZE) + 24.0).max(least)
+        };
+        figure.size = Vec2::from(match element.kind {
+            Service | Seize | Delay | Hold | Join | Batch => (width(128.0), 64.0),
+            Assign | Release | Split | Unbatch | TimeMeasureStart | TimeMeasureEnd => {
+                (width(80.0), if figure.detail.is_empty() { 38.0 } else { 48.0 })
+            }
+            Resource | Schedule => ((text_width(&title, CAPTION_SIZE) + 84.0).max(120.0), 44.0),
+            SelectOutput | Branch | Gate => (56.0, 56.0),
+            Pool => (60.0, 60.0),
+            Register => (66.0, 42.0),
+            _ => (46.0, 46.0),
+        });
+        figure.caption =
+            if figure.holds_caption() { vec![title] } else { wrapped(element.caption(), CAPTION_SIZE, 120.0, 3) };
+        if element.kind == Note {
+            let width = element.get("width").and_then(Item::number).unwrap_or(240.0).clamp(40.0, 2000.0) as f32;
+            figure.caption = wrapped(element.text("text").unwrap_or_default(), CAPTION_SIZE, width, 60);
+            let widest = figure.caption.iter().map(|line| text_width(line, CAPTION_SIZE)).fold(24.0, f32::max);
+            figure.size = Vec2::new(widest, LINE * figure.caption.len().max(1) as f32);
+        }
+        figure
+    }
+
+    pub(super) fn of_agent(index: usize, agent: &Agent) -> Self {
+        let title = shortened(&agent.name, CAPTION_SIZE, 170.0);
+        let size = Vec2::new((text_width(&title, CAPTION_SIZE) + 52.0).max(140.0), 52.0);
+        let detail = format!("agent, {} elements", agent.elements.len());
+        Self { size, caption: vec![title], detail, ..Self::blank(Part::Agent(index), Kind::Group) }
+    }
+
+    pub(super) fn blank(part: Part, kind: Kind) -> Self {
+        let (center, size, caption, detail, signs, color) = Default::default();
+        let [is_placed, is_interactive, is_variant, takes_tokens] = [false; 4];
+        Self {
+            part,
+            kind,
+            center,
+            size,
+            is_placed,
+            is_interactive,
+            caption,
+            detail,
+            signs,
+            is_variant,
+            takes_tokens,
+            color,
+        }
+    }
+
+    /// The agent that it belongs to.
+    pub fn agent(&self) -> usize {
+        match self.part {
+            Part::Element(place) => place.agent,
+            Part::Agent(agent) => agent,
+        }
+    }
+
+    /// The rectangle of its symbol.
+    pub fn rect(&self) -> Rect {
+        Rect::from_center_size(self.center, self.size)
+    }
+
+    /// Whether its caption is inside its symbol.
+    pub fn holds_caption(&self) -> bool {
+        use Kind::*;
+        let is_box = self.kind.section() < crate::scene::Section::Nodes;
+        (is_box && !matches!(self.kind, Source | Sink | Enter | Exit | SelectOutput | Branch))
+            || matches!(self.kind, Note | Group)
+    }
+
+    /// Whether a count is shown on a line of its own under its caption.
+    pub fn has_count_line(&self) -> bool {
+        matches!(self.kind, Kind::Source | Kind::Sink | Kind::Enter | Kind::Exit | Kind::TokenDelay)
+    }
+
+    /// Where its caption and its count are, if they are outside its symbol.
+    pub fn caption_rect(&self) -> Option<Rect> {
+        let lines = self.caption.len() + usize::from(self.has_count_line());
+        let width = self.caption.iter().map(|line| text_width(line, CAPTION_SIZE)).fold(24.0, f32::max);
+        let size = Vec2::new(width, LINE * lines as f32);
+        // The second way out of a branch leaves downward.
+        let side = if matches!(self.kind, Kind::SelectOutput | Kind::Branch) { -1.0 } else { 1.0 };
+        let center = self.center + Vec2::Y * side * (self.size.y + size.y + 12.0) / 2.0;
+        (!self.holds_caption() && lines > 0).then(|| Rect::from_center_size(center, size))
+    }
+
+    /// The rectangle around its symbol and its caption.
+    pub fn bounds(&self) -> Rect {
+        self.caption_rect().map_or(self.rect(), |caption| caption.union(self.rect()))
+    }
+
+    /// Its outline, this far outside its symbol.
+    pub fn outline(&self, margin: f32) -> Vec<Vec2> {
+        use Kind::*;
+        let (center, half) = (self.center, self.size / 2.0);
+        let polygon = |corners: &[(f32, f32)], middle: (f32, f32), inner_radius: f32| {
+            let (middle, scale) = (Vec2::from(middle), 1.0 + margin / (inner_radius * half.x));
+            corners.iter().map(|corner| center + half * (middle + (Vec2::from(*corner) - middle) * scale)).collect()
+        };
+        match self.kind {
+            Source | Sink | Enter | Exit | Pool | TokenDelay | Trader => circle(center, half.x + margin),
+            SelectOutput | Branch | Gate => {
+                polygon(&[(0.0, -1.0), (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0)], (0.0, 0.0), 0.707)
+            }
+            TokenSource => polygon(&[(0.0, -1.0), (1.0, 0.8), (-1.0, 0.8)], (0.0, 0.21), 0.59),
+            Drain => polygon(&[(-1.0, -0.8), (1.0, -0.8), (0.0, 1.0)], (0.0, -0.21), 0.59),
+            Converter => polygon(&[(-0.8, -1.0), (1.0, 0.0), (-0.8, 1.0)], (-0.21, 0.0), 0.59),
+            Resource | Schedule => rounded_rect(self.rect().inflate(margin), half.y + margin),
+            Register | End | Player | Note => rounded_rect(self.rect().inflate(margin), (5.0 + margin).max(1.0)),
+            _ => rounded_rect(self.rect().inflate(margin), (10.0 + margin).max(1.0)),
+        }
+    }
+
+    /// Whether a point is within a margin of its symbol. A negative margin leaves out the rim.
+    pub fn contains(&self, point: Vec2, margin: f32) -> bool {
+        self.rect().inflate(margin.max(0.0)).contains(point) && is_within(&self.outline(0.0), point, margin)
+    }
+}
+
+/// The field that says most about a block, in short.
+fn detail(element: &Element) -> String {
+    let field = |name: &str| element.get(name).map(Item::plain);
+    let named = |name: &str, word: &str| field(name).map(|text| format!("{word}{text}"));
+    let bounds = |name: &str, word: &str| named(name, word).map(|text| text.replace('[', "(").replace(']', ")"));
+    let set = element.get("set").map_or(&[][..], Item::entries);
+    let found = match element.kind {
+        Kind::Delay | Kind::Service => field("time")
+            .map(|time| time.replace("mean: ", "").replace("sd: ", "± ").replace(", ±", " ±"))
+            .or_else(|| bounds("uniform_time", "uniform"))
+            .or_else(|| bounds("triangular_time", "triangular"))
+            .or_else(|| field("code_time").map(|_| "JavaScript".into())),
+        Kind::Seize => named("resource", "takes "),
+        Kind::Release => named("resource", "frees "),
+        Kind::Hold => named("until", "until "),
+        Kind::Join => named("count", "joins "),
+        Kind::Batch => named("size", "of ").or_else(|| named("timeout", "every ")),
+        Kind::Split => named("copies", "+ "),
+        Kind::Assign => Some(set.iter().map(|entry| entry.key.as_str()).collect::<Vec<_>>().join(", ")),
+        _ => None,
+    };
+    found.unwrap_or_default()
+}

@@ -1,0 +1,149 @@
+//! A scene as geometry, with no renderer: layout, symbols and the routes of edges.
+//!
+//! The canvas and the SVG export both draw the [`Mark`]s that it gives. Units are pixels at 100%, with y downward.
+
+mod edges;
+mod figure;
+mod geometry;
+mod layout;
+mod marks;
+mod palette;
+mod route;
+mod svg;
+mod symbols;
+
+use std::collections::{HashMap, HashSet};
+
+pub use bevy::math::{Rect, Vec2};
+pub use edges::{Edge, Style, Wire};
+pub use figure::Figure;
+pub use geometry::{Polyline, text_width};
+pub use marks::{Anchor, Layer, Mark, Shape, Text};
+pub use palette::{Ink, Palette, Rgb};
+pub use symbols::{icon, ink_of};
+
+use crate::scene::{Kind, Place, Scene, Section};
+
+/// What a figure or a frame stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// An element.
+    Element(Place),
+    /// An agent, by its place in [`Scene::agents`].
+    Agent(usize),
+}
+
+/// A group, or an agent that is not folded.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    /// What it stands for.
+    pub part: Part,
+    /// Where it is.
+    pub rect: Rect,
+    /// Its heading.
+    pub title: String,
+}
+
+impl Frame {
+    /// The strip that holds its heading.
+    pub fn header(&self) -> Rect {
+        Rect::from_corners(self.rect.min, Vec2::new(self.rect.max.x, self.rect.min.y + HEADER))
+    }
+}
+
+const HEADER: f32 = 28.0;
+
+/// How a scene is shown, apart from what its file says.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    /// The names of the agents that are drawn as one box.
+    pub folded: HashSet<String>,
+    /// Whether to place everything anew, as if the scene had no `layout` and no `bends`.
+    pub ignores_layout: bool,
+}
+
+/// A scene, laid out.
+#[derive(Clone, Debug, Default)]
+pub struct Diagram {
+    /// The symbols and notes.
+    pub figures: Vec<Figure>,
+    /// The lines between them.
+    pub edges: Vec<Edge>,
+    /// The frames around them.
+    pub frames: Vec<Frame>,
+    /// What each agent's own coordinates are counted from.
+    pub origins: Vec<Vec2>,
+    figure_of: HashMap<Part, usize>,
+}
+
+impl Diagram {
+    /// Lays a scene out, with every agent open.
+    pub fn of(scene: &Scene) -> Self {
+        Self::with(scene, &Options::default())
+    }
+
+    /// Lays a scene out.
+    pub fn with(scene: &Scene, options: &Options) -> Self {
+        let mut diagram = Self::default();
+        for (index, agent) in scene.agents.iter().enumerate() {
+            let is_folded = options.folded.contains(agent.name.as_str());
+            if is_folded {
+                diagram.figure_of.insert(Part::Agent(index), diagram.figures.len());
+                diagram.figures.push(Figure::of_agent(index, agent));
+            }
+            for (position, element) in agent.elements.iter().enumerate() {
+                let place = Place { agent: index, position };
+                if element.kind.section().is_map() || element.kind == Kind::Note {
+                    diagram.figures.extend((!is_folded).then(|| Figure::of(place, element)));
+                    diagram.figure_of.insert(Part::Element(place), diagram.figures.len() - 1);
+                }
+            }
+        }
+        diagram.edges = edges::all(scene, &diagram);
+        for edge in diagram.edges.iter().filter(|edge| edge.style == Style::Tokens) {
+            diagram.figures[edge.figures[1]].takes_tokens = true;
+        }
+        layout::arrange(&mut diagram, scene, options);
+        if !options.ignores_layout {
+            edges::bend(&mut diagram, scene);
+        }
+        diagram.route();
+        diagram
+    }
+
+    /// Finds every edge's path again, after figures or bends have moved.
+    pub fn route(&mut self) {
+        route::all(&self.figures, &mut self.edges);
+    }
+
+    /// The place in [`Diagram::figures`] of what shows a part. The elements of a folded agent share its box.
+    pub fn figure_of(&self, part: Part) -> Option<usize> {
+        self.figure_of.get(&part).copied()
+    }
+
+    /// The rectangle around everything.
+    pub fn bounds(&self) -> Rect {
+        let points =
+            self.edges.iter().flat_map(|edge| &edge.path.points).map(|point| Rect::from_center_size(*point, Vec2::ONE));
+        let rects = self.figures.iter().map(Figure::bounds).chain(self.frames.iter().map(|frame| frame.rect));
+        let all = rects.chain(points).chain(self.edges.iter().filter_map(Edge::label_rect)).reduce(|a, b| a.union(b));
+        all.unwrap_or(Rect::new(0.0, 0.0, 800.0, 480.0))
+    }
+
+    fn groups(scene: &Scene, agent: usize) -> impl Iterator<Item = Frame> {
+        let groups = scene.agents[agent]
+            .elements
+            .iter()
+            .enumerate()
+            .filter(|(_, element)| element.kind.section() == Section::Groups);
+        groups.map(move |(position, element)| {
+            let point = |field: &str| element.get(field).and_then(|item| item.point()).map(Vec2::from);
+            let (at, size) = (point("at").unwrap_or_default(), point("size").unwrap_or(Vec2::new(320.0, 200.0)));
+            Frame {
+                part: Part::Element(Place { agent, position }),
+                rect: Rect::from_corners(at, at + size),
+                title: element.caption().into(),
+            }
+        })
+    }
+}

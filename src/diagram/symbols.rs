@@ -1,0 +1,221 @@
+//! How each kind of element is drawn. Economy nodes follow Machinations.
+
+use super::figure::{CAPTION_SIZE, DETAIL_SIZE, LINE};
+use super::geometry::{circle, rounded_rect};
+use super::{Anchor, Figure, Ink, Layer, Mark, Part, Rect, Shape, Text, Vec2};
+use crate::scene::{Kind, Section};
+
+/// The colour that a kind is drawn in.
+pub fn ink_of(kind: Kind) -> Ink {
+    match (kind, kind.section()) {
+        (Kind::Register | Kind::End | Kind::Player | Kind::Gate, _) => Ink::Triggers,
+        (Kind::Flow, _) | (_, Section::Nodes) => Ink::Tokens,
+        (_, Section::Blocks) => Ink::Objects,
+        (_, Section::Resources | Section::Schedules) => Ink::Good,
+        (_, Section::Connections) => Ink::Triggers,
+        _ => Ink::Dim,
+    }
+}
+
+/// Draws within a square that reaches from -1 to 1.
+struct Pen<'a> {
+    center: Vec2,
+    scale: f32,
+    ink: Ink,
+    shapes: &'a mut Vec<Shape>,
+}
+
+impl Pen<'_> {
+    fn place(&self, points: &[(f32, f32)]) -> Vec<Vec2> {
+        points.iter().map(|point| self.center + self.scale * Vec2::from(*point)).collect()
+    }
+
+    fn lines(&mut self, lines: &[&[(f32, f32)]]) {
+        for points in lines {
+            self.shapes.push(Shape::line(Layer::Glyphs, self.place(points), self.ink, 1.5));
+        }
+    }
+
+    fn closed(&mut self, points: Vec<Vec2>, is_solid: bool) {
+        self.shapes.push(Shape::outline(
+            Layer::Glyphs,
+            points,
+            is_solid.then_some(self.ink),
+            (!is_solid).then_some((self.ink, 1.5)),
+        ));
+    }
+
+    fn solid(&mut self, points: &[(f32, f32)]) {
+        self.closed(self.place(points), true);
+    }
+
+    fn circles(&mut self, centers: &[(f32, f32)], radius: f32, is_solid: bool) {
+        self.place(centers).into_iter().for_each(|center| self.closed(circle(center, radius * self.scale), is_solid));
+    }
+
+    fn square(&mut self, center: (f32, f32), half: (f32, f32), is_solid: bool) {
+        let rect = Rect::from_center_half_size(self.place(&[center])[0], Vec2::from(half) * self.scale);
+        self.closed(rounded_rect(rect, 0.22 * self.scale), is_solid);
+    }
+
+    fn glyph(&mut self, kind: Kind, is_variant: bool) {
+        use Kind::*;
+        match kind {
+            Source => self.solid(&[(-0.6, -0.9), (1.0, 0.0), (-0.6, 0.9)]),
+            Sink | End => self.square((0.0, 0.0), (0.7, 0.7), true),
+            Enter => self.lines(&[
+                &[(-1.0, 0.0), (0.5, 0.0)],
+                &[(0.0, -0.5), (0.5, 0.0), (0.0, 0.5)],
+                &[(0.3, -0.9), (0.9, -0.9), (0.9, 0.9), (0.3, 0.9)],
+            ]),
+            Exit => self.lines(&[
+                &[(-0.4, 0.0), (1.0, 0.0)],
+                &[(0.5, -0.5), (1.0, 0.0), (0.5, 0.5)],
+                &[(-0.2, -0.9), (-0.9, -0.9), (-0.9, 0.9), (-0.2, 0.9)],
+            ]),
+            Delay => {
+                self.circles(&[(0.0, 0.0)], 1.0, false);
+                self.lines(&[&[(0.0, -0.55), (0.0, 0.1), (0.45, 0.1)]]);
+            }
+            Service | Player => {
+                self.circles(&[(0.0, -0.5)], 0.42, false);
+                self.lines(&[&[(-0.85, 0.95), (-0.7, 0.45), (-0.3, 0.22), (0.3, 0.22), (0.7, 0.45), (0.85, 0.95)]]);
+            }
+            Seize | Release => {
+                let (tip, wings) = if kind == Seize { (0.35, -0.1) } else { (-1.0, -0.55) };
+                self.lines(&[
+                    &[(-0.9, 0.3), (-0.9, 0.9), (0.9, 0.9), (0.9, 0.3)],
+                    &[(0.0, -1.0), (0.0, 0.35)],
+                    &[(-0.45, wings), (0.0, tip), (0.45, wings)],
+                ]);
+            }
+            SelectOutput => self.lines(&[&[(-1.0, 0.0), (0.0, 0.0), (0.9, -0.7)], &[(0.0, 0.0), (0.9, 0.7)]]),
+            Branch => self.lines(&[&[(-1.0, 0.0), (1.0, 0.0)], &[(0.7, -0.8), (-0.2, 0.0), (0.7, 0.8)]]),
+            Assign => self.lines(&[&[(-0.75, -0.35), (0.75, -0.35)], &[(-0.75, 0.35), (0.75, 0.35)]]),
+            Hold => [-0.45, 0.45].into_iter().for_each(|x| self.square((x, 0.0), (0.22, 0.85), true)),
+            Split | Join => {
+                let x = if kind == Split { 1.0 } else { -1.0 };
+                self.lines(&[&[(-x, 0.0), (0.0, 0.0)], &[(x, -0.75), (0.0, -0.75), (0.0, 0.75), (x, 0.75)]]);
+            }
+            Batch | Unbatch => {
+                let reach = if kind == Batch { 0.42 } else { 0.65 };
+                self.circles(&[(-reach, -reach), (reach, -reach), (-reach, reach), (reach, reach)], 0.27, true);
+                (kind == Batch).then(|| self.square((0.0, 0.0), (1.0, 1.0), false));
+            }
+            TimeMeasureStart | TimeMeasureEnd => {
+                self.circles(&[(0.0, 0.15)], 0.85, false);
+                self.lines(&[
+                    &[(-0.35, -1.05), (0.35, -1.05)],
+                    &[(0.0, 0.15), if kind == TimeMeasureStart { (0.0, -0.4) } else { (0.4, 0.5) }],
+                ]);
+            }
+            Resource => [-0.75, 0.0, 0.75].into_iter().for_each(|x| self.square((x, 0.0), (0.27, 0.6), true)),
+            Schedule => {
+                self.lines(&[&[(-1.0, 0.7), (-0.35, 0.7), (-0.35, -0.7), (0.35, -0.7), (0.35, 0.1), (1.0, 0.1)]])
+            }
+            Gate if is_variant => {
+                self.square((0.0, 0.0), (0.85, 0.85), false);
+                self.circles(&[(-0.4, -0.4), (0.0, 0.0), (0.4, 0.4)], 0.15, true);
+            }
+            Converter => self.lines(&[&[(-0.4, -2.1), (-0.4, 2.1)]]),
+            Trader => {
+                self.lines(&[&[(-1.0, -0.4), (1.0, -0.4), (0.45, -0.95)], &[(1.0, 0.4), (-1.0, 0.4), (-0.45, 0.95)]])
+            }
+            TokenDelay if is_variant => self.lines(&[
+                &[(-0.9, -0.75), (-0.15, 0.0), (-0.9, 0.75)],
+                &[(-0.2, -0.75), (0.55, 0.0), (-0.2, 0.75)],
+                &[(0.9, -0.75), (0.9, 0.75)],
+            ]),
+            TokenDelay => self.closed(self.place(&[(-0.7, -0.95), (0.7, -0.95), (-0.7, 0.95), (0.7, 0.95)]), false),
+            Note => self.lines(&[&[(-0.9, -0.6), (0.9, -0.6)], &[(-0.9, 0.0), (0.9, 0.0)], &[(-0.9, 0.6), (0.2, 0.6)]]),
+            Group => self.square((0.0, 0.0), (1.0, 0.8), false),
+            Flow | Trigger | ReverseTrigger | Activator | Modifier | Bend => {
+                self.lines(&[&[(-1.0, 0.0), (1.0, 0.0)], &[(0.4, -0.6), (1.0, 0.0), (0.4, 0.6)]])
+            }
+            Pool | TokenSource | Drain | Gate | Register => {}
+        }
+    }
+}
+
+/// A kind's symbol, small, around the origin.
+pub fn icon(kind: Kind, size: f32) -> Vec<Shape> {
+    let (mut shapes, ink) = (Vec::new(), ink_of(kind));
+    let height = if kind == Kind::Register { 0.75 * size } else { size };
+    let figure = Figure { size: Vec2::new(size, height), ..Figure::blank(Part::Agent(0), kind) };
+    let has_outline = kind.section() == Section::Nodes || matches!(kind, Kind::Source | Kind::Sink);
+    if has_outline {
+        shapes.push(Shape::outline(Layer::Bodies, figure.outline(0.0), None, Some((ink, 1.5))));
+    }
+    Pen { center: Vec2::ZERO, scale: size * if has_outline { 0.24 } else { 0.44 }, ink, shapes: &mut shapes }
+        .glyph(kind, false);
+    shapes
+}
+
+impl Figure {
+    /// The colour of its glyph and, unless it is a box, of its outline.
+    pub fn ink(&self) -> Ink {
+        if self.kind == Kind::Gate && self.takes_tokens { Ink::Tokens } else { ink_of(self.kind) }
+    }
+
+    pub(super) fn draw(&self, marks: &mut Vec<Mark>) {
+        let (rect, ink, is_box) = (self.rect(), self.ink(), self.holds_caption());
+        let mut text = |text: Text| marks.push(Mark::Text(text));
+        let line_at = |rect: Rect, line: usize| rect.min.y + LINE * (line as f32 + 0.5);
+        let is_pill = matches!(self.kind, Kind::Resource | Kind::Schedule);
+        let title_y = if self.size.y < 40.0 { self.center.y } else { rect.min.y + if is_pill { 15.0 } else { 16.0 } };
+        for (index, line) in self.caption.iter().enumerate() {
+            text(match self.caption_rect() {
+                Some(caption) => Text::new(
+                    line,
+                    Vec2::new(self.center.x, line_at(caption, index)),
+                    Anchor::Middle,
+                    CAPTION_SIZE,
+                    Ink::Text,
+                ),
+                None if self.kind == Kind::Note => {
+                    Text::new(line, Vec2::new(rect.min.x, line_at(rect, index)), Anchor::Start, CAPTION_SIZE, Ink::Dim)
+                }
+                None if is_pill => {
+                    Text::new(line, Vec2::new(rect.min.x + 18.0, title_y), Anchor::Start, CAPTION_SIZE, Ink::Text)
+                }
+                None => Text::new(line, Vec2::new(rect.min.x + 12.0, title_y), Anchor::Start, CAPTION_SIZE, Ink::Text)
+                    .strong(),
+            });
+        }
+        if !self.detail.is_empty() {
+            text(Text::new(
+                &self.detail,
+                Vec2::new(rect.min.x + 12.0, title_y + 17.0),
+                Anchor::Start,
+                DETAIL_SIZE,
+                Ink::Dim,
+            ));
+        }
+        if !self.signs.is_empty() {
+            let corner = Vec2::new(
+                rect.max.x + if matches!(self.kind, Kind::Drain | Kind::Player) { 6.0 } else { -4.0 },
+                rect.min.y + 2.0,
+            );
+            text(Text::new(&self.signs, corner, Anchor::Start, 14.0, ink).strong());
+        }
+        if self.kind == Kind::Note {
+            return;
+        }
+        let stroke = if is_pill {
+            (Ink::Rule, 1.5)
+        } else if is_box {
+            (Ink::Edge, 1.5)
+        } else {
+            (ink, 2.0)
+        };
+        let mut shapes = vec![Shape::outline(Layer::Bodies, self.outline(0.0), Some(Ink::Raised), Some(stroke))];
+        if self.is_interactive {
+            shapes.push(Shape::outline(Layer::Glyphs, self.outline(4.0), None, Some((ink, 1.0))));
+        }
+        let (center, scale) = if is_box { (Vec2::new(rect.max.x - 17.0, title_y), 6.0) } else { (self.center, 11.0) };
+        if !is_pill {
+            Pen { center, scale, ink, shapes: &mut shapes }.glyph(self.kind, self.is_variant);
+        }
+        marks.extend(shapes.into_iter().map(|shape| Mark::Shape(Shape { token_color: self.color.clone(), ..shape })));
+    }
+}

@@ -1,0 +1,41 @@
+//! Finds the names that a formula reads, for the editor and the diagram.
+
+use std::ops::Range;
+
+use super::{Ast, Form, LabelText, parse};
+
+/// The parts of a dotted name, each with its place in the text.
+pub(crate) type DottedName = Vec<(String, Range<usize>)>;
+
+/// The names in a formula, which may have any of the forms of a connection's. One that does not parse has none.
+pub(crate) fn names_in(text: &str) -> Vec<DottedName> {
+    let pieces = match LabelText::of(text) {
+        LabelText::Compare(_, bound) => vec![bound],
+        LabelText::Between(low, high) if parse(text).is_err() => vec![low, high],
+        LabelText::Between(..) | LabelText::Formula => vec![LabelText::without_interval_mark(text.trim()).0],
+        LabelText::Star | LabelText::All | LabelText::Else => Vec::new(),
+    };
+    let mut names = Vec::new();
+    for piece in pieces {
+        let offset = piece.as_ptr().addr() - text.as_ptr().addr();
+        parse(piece).into_iter().for_each(|ast| collect(ast, offset, &mut names));
+    }
+    names
+}
+
+fn collect(ast: Ast, offset: usize, names: &mut Vec<DottedName>) {
+    let parts = match ast.form {
+        Form::Name(parts) => {
+            return names
+                .push(parts.into_iter().map(|(part, span)| (part, span.start + offset..span.end + offset)).collect());
+        }
+        Form::Literal(_) | Form::Dice { .. } => Vec::new(),
+        Form::List(items) => items,
+        Form::Group(inner) | Form::Percent(inner) | Form::Negate(inner) | Form::Not(inner) => vec![*inner],
+        Form::Chain(first, rest) => [*first].into_iter().chain(rest.into_iter().map(|(_, part)| part)).collect(),
+        Form::Choose(parts) => Vec::from(*parts),
+        Form::Index(parts) => Vec::from(*parts),
+        Form::Call(_, arguments) => arguments.into_iter().map(|(_, argument)| argument).collect(),
+    };
+    parts.into_iter().for_each(|part| collect(part, offset, names));
+}
