@@ -18,4 +18,21 @@ macro_rules! examples {
 /// Every example. The app opens the first when it is given no scene.
 pub const ALL: &[Example] = examples![
     "clinic",
+    "billing",
+    "two_agents",
+    "gates",
+    "gacha",
+    "idle_game",
+    "crafting",
+    "board_game",
+    "call_centre_shifts",
+    "treatment_centre",
+    "urgent_care_calls",
+    "job_shop",
+    "stool_line",
+    "tie_dye_orders",
+    "inventory",
+    "erlang_a",
+    "erlang_b",
+    "erlang_c",
 ];
