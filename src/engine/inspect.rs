@@ -112,6 +112,12 @@ impl<'w> Inspector<'_, 'w> {
         }
     }
 
+    /// The resource that a `Seize` or a `Service` waits for.
+    pub fn resource_of(&self, block: ElementId) -> Option<ElementId> {
+        let spec = self.0.model.blocks.get(block.row as usize).filter(|_| block.section == Section::Blocks)?;
+        if let crate::model::Action::Seize(seize) = &spec.action { Some(seize.resource.into()) } else { None }
+    }
+
     /// The objects that are alive, in no order.
     pub fn objects(&self) -> impl Iterator<Item = ObjectView> {
         let objects = self.0.objects[..self.0.run.process.used].iter().zip((0..).map(ObjectId));

@@ -38,6 +38,12 @@ impl Compiler<'_> {
     }
 
     fn block_named(&mut self, item: &Item) -> BlockId {
+        // The editor writes this for a line that has been cut.
+        if item.text() == Some("") {
+            let problem = Problem::at(&item.span, format!("objects have nowhere to go from `{}`", self.owner));
+            self.report(problem.help("connect it to a block".to_owned()));
+            return BlockId::NONE;
+        }
         let Some(id) = self.named(item, "block", |kind| kind.section() == Section::Blocks) else {
             return BlockId::NONE;
         };

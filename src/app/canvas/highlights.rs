@@ -1,0 +1,114 @@
+//! What the editor draws on the canvas: the selection, the gesture under way, problems and hints.
+
+use std::collections::HashSet;
+
+use super::Brush;
+use super::gestures::Gesture;
+use super::hit::{Hit, selected_edge};
+use crate::app::egui::{self, Align2, FontId};
+use crate::app::{Selected, Workbench};
+use crate::diagram::{Ink, Part, Rect, Vec2};
+use crate::engine::Status;
+use crate::scene::{Kind, Place};
+
+fn corners(rect: Rect) -> [Vec2; 4] {
+    [rect.min, rect.min.with_x(rect.max.x), rect.max, rect.min.with_y(rect.max.y)]
+}
+
+/// What goes under the text.
+pub(super) fn beneath(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
+    let (diagram, blue) = (&bench.diagram, brush.theme.ink(Ink::Objects));
+    let (chosen, hovered): (HashSet<_>, _) = (bench.selection.iter().copied().collect(), hover.and_then(|hit| hit.selected(bench)));
+    let strength = |selected: Selected| if chosen.contains(&selected) { 0.55 } else if hovered == Some(selected) { 0.25 } else { 0.0 };
+    if !chosen.is_empty() || hovered.is_some() {
+        for figure in diagram.figures.iter().filter(|figure| brush.sees(figure.center) && strength(Selected::Part(figure.part)) > 0.0) {
+            brush.line(&figure.outline(if figure.is_interactive { 8.0 } else { 4.0 }), true, 4.0, blue.gamma_multiply(strength(Selected::Part(figure.part))));
+        }
+        for edge in &diagram.edges {
+            let is_asked_for = chosen.len() <= 1 && edge.ends.iter().any(|end| strength(Selected::Part(Part::Element(*end))) > 0.0);
+            if edge.is_on_demand && is_asked_for {
+                let mut marks = Vec::new();
+                edge.draw(&mut marks);
+                brush.marks(&marks);
+            } else if strength(selected_edge(edge)) > 0.0 {
+                brush.line(&edge.path.points, false, 5.0, blue.gamma_multiply(0.8 * strength(selected_edge(edge))));
+                edge.bends.iter().for_each(|bend| brush.arc(*bend, 4.0, 1.0, 2.0, blue));
+            }
+        }
+    }
+    for frame in &diagram.frames {
+        brush.line(&corners(frame.rect.inflate(3.0)), true, 3.0, blue.gamma_multiply(strength(Selected::Part(frame.part))));
+        let (tip, corner, dim) = (frame.rect.min + Vec2::new(17.0, 19.0), frame.rect.max - 5.0, brush.theme.ink(Ink::Dim));
+        match frame.part {
+            Part::Agent(_) => brush.line(&[tip + Vec2::new(-4.0, -5.0), tip, tip + Vec2::new(4.0, -5.0)], false, 1.5, dim),
+            Part::Element(_) => brush.line(&[corner - Vec2::X * 8.0, corner - Vec2::Y * 8.0], false, 1.5, dim),
+        }
+    }
+}
+
+/// Each element with a fault or a warning, and whether it is a fault.
+fn troubled(bench: &Workbench) -> impl Iterator<Item = (Place, bool)> {
+    let written = bench.document.problems().iter().take(50).filter_map(|problem| Some((bench.place_at(problem.span.as_ref()?)?, problem.warning.is_none())));
+    let of_run = bench.playback.snapshot.iter().flat_map(|snapshot| {
+        let failed = if let Status::Failed(error) = &snapshot.status { Some((&error.element, true)) } else { None };
+        snapshot.warnings.iter().take(50).map(|warning| (&warning.element, false)).chain(failed)
+    });
+    written.chain(of_run.filter_map(|(name, is_fault)| Some((bench.binding.place(bench.binding.model.find(name)?)?, is_fault))))
+}
+
+/// What goes over everything.
+pub(super) fn above(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
+    let (diagram, blue, painter) = (&bench.diagram, brush.theme.ink(Ink::Objects), &brush.painter);
+    for (place, is_fault) in troubled(bench) {
+        let on_edge = || diagram.edges.iter().find(|edge| edge.wire.owner == place).map(|edge| edge.label_at - Vec2::Y * 18.0);
+        if let Some(at) = diagram.figure_of(Part::Element(place)).map(|figure| diagram.figures[figure].rect().min).or_else(on_edge) {
+            let at = brush.view.to_screen(at);
+            painter.circle_filled(at, 8.0, brush.theme.ink(if is_fault { Ink::Trouble } else { Ink::Tokens }));
+            painter.text(at, Align2::CENTER_CENTER, if is_fault { "×" } else { "!" }, crate::app::theme::strong(12.0), brush.theme.ink(Ink::Canvas));
+        }
+    }
+    let pointer = painter.ctx().pointer_latest_pos().map(|pointer| brush.view.to_world(pointer)).unwrap_or_default();
+    let mut ink = Ink::Dim;
+    let hint = match (&bench.canvas.gesture, hover) {
+        (Some(Gesture::Select(rect, _)), _) => {
+            brush.line(&corners(*rect), true, 1.0, blue);
+            "Release to select what is in the box"
+        }
+        (Some(Gesture::Connect { from, over }), _) => {
+            let refusal = over.as_ref().and_then(|over| over.1.as_deref());
+            ink = refusal.map_or(Ink::Objects, |_| Ink::Trouble);
+            let (figure, color) = (&diagram.figures[*from], brush.theme.ink(ink));
+            let start = crate::diagram::Polyline { points: vec![figure.center, pointer] };
+            let rim = (0..200).map(|step| start.at(step as f32 * 2.0)).find(|point| !figure.contains(*point, 0.0));
+            brush.line(&[rim.unwrap_or(pointer), pointer], false, 2.0, color);
+            over.iter().filter_map(|over| diagram.figure_of(Part::Element(over.0))).for_each(|target| brush.line(&diagram.figures[target].outline(4.0), true, 3.0, color));
+            refusal.unwrap_or("Drop on an element to connect  ·  On empty space to add one  ·  Shift for a state connection")
+        }
+        (Some(_), _) => "Alt moves freely  ·  Esc cancels",
+        (_, Some(Hit::Rim(_))) => {
+            brush.arc(pointer, 4.0, 1.0, 2.0, blue);
+            "Drag to connect"
+        }
+        (_, Some(Hit::Object(_))) => "Click to follow this object",
+        (_, Some(Hit::Edge(_))) => "Click to select  ·  Drag to bend",
+        (_, Some(Hit::Bend(..))) => "Drag to move this bend  ·  Double-click to remove it",
+        (_, Some(Hit::Figure(index))) => match &diagram.figures[index] {
+            figure if figure.kind == Kind::Group => "Double-click to unfold this agent",
+            figure if figure.is_interactive && figure.kind == Kind::Register => "Click the top or the bottom half to change it",
+            figure if figure.is_interactive => "Click to fire it in the next step",
+            _ => "Drag to move  ·  Drag from the rim to connect  ·  Double-click to rename",
+        },
+        _ => "Drag from a rim to connect  ·  Double-click to add  ·  Right-drag to pan  ·  Space to play",
+    };
+    let (rect, font) = (brush.view.rect.shrink2(egui::vec2(18.0, 12.0)), FontId::proportional(11.5));
+    for (text, align, ink) in [(hint.to_owned(), Align2::LEFT_BOTTOM, ink), (format!("{:.0}%", 100.0 * brush.view.zoom), Align2::RIGHT_BOTTOM, Ink::Dim)] {
+        let galley = painter.layout(text, font.clone(), brush.theme.ink(ink), rect.width() - 50.0);
+        let place = align.align_size_within_rect(galley.size(), rect);
+        painter.rect_filled(place.expand(4.0), 4.0, brush.theme.ink(Ink::Canvas));
+        painter.galley(place.min, galley, brush.theme.ink(ink));
+    }
+    if diagram.figures.is_empty() && diagram.frames.is_empty() && bench.document.parses() {
+        let text = "Drag an element from the palette, or double-click here and type its name";
+        painter.text(rect.center(), Align2::CENTER_CENTER, text, FontId::proportional(14.0), brush.theme.ink(Ink::Dim));
+    }
+}

@@ -1,0 +1,151 @@
+//! What a line drawn from one element to another means.
+
+use super::{Edit, Editor, Proposal};
+use crate::formula::{LabelText, quote_name};
+use crate::model::{can_end, can_start};
+use crate::scene::edit::{Change, Path};
+use crate::scene::{ALTERNATIVES, Element, Item, Kind, Place, Section, write};
+
+impl Editor<'_> {
+    /// Connects two elements in the way that their kinds suggest. With `as_state`, nodes get a state connection.
+    pub fn connect(&self, from: Place, to: Place, as_state: bool) -> Proposal {
+        use Kind::*;
+        let (origin, target) = (&self.scene[from], &self.scene[to]);
+        let set = |place: Place, field: &str, value: String| Ok(Edit::from(Change::Set(self.path(place).field(field), value)));
+        let formula = |reader: Place| self.name_from(reader.agent, from).split('.').map(quote_name).collect::<Vec<_>>().join(".");
+        let mut edit = match (origin.kind, target.kind) {
+            (Note | Group, _) | (_, Note | Group) => Err("Notes and groups take no connections.".into()),
+            (Resource, Seize | Service | Release) => set(to, "resource", write::text(&self.name_from(to.agent, from))),
+            (Seize | Service | Release, Resource) => set(from, "resource", write::text(&self.name_from(from.agent, to))),
+            (Schedule | Pool | Register, Resource) => set(to, "capacity", write::text(&formula(to))),
+            (_, Resource) => Err("A resource is used by a Service, a Seize or a Release, and its capacity can follow a schedule or a pool.".into()),
+            (Schedule, Source) => set(to, "poisson_rate", write::text(&formula(to))).map(|mut edit| {
+                ALTERNATIVES[0].iter().filter(|field| **field != "poisson_rate").for_each(|field| edit.remove(self.path(to).field(field)));
+                edit
+            }),
+            (Pool | Register | Schedule, Hold) => set(to, "until", write::text(&format!("{} > 0", formula(to)))),
+            (Exit, _) if target.kind == Enter || (target.kind.section() == Section::Nodes && can_end(Trigger, target.kind)) => {
+                set(from, "next_block", write::text(&target.name)).map(|mut edit| {
+                    if ALTERNATIVES[4][1..].iter().all(|field| origin.get(field).is_none()) {
+                        edit.set(self.path(from).field("to"), write::text(&self.scene.agents[to.agent].name));
+                    }
+                    edit
+                })
+            }
+            (Assign | Source, Pool) if !as_state => {
+                let pool = self.name_from(from.agent, to);
+                let sum = format!("{} + 1", pool.split('.').map(quote_name).collect::<Vec<_>>().join("."));
+                Ok(Change::Set(self.path(from).field("set").name(&pool), write::text(&sum)).into())
+            }
+            (Player, _) if can_end(Trigger, target.kind) => {
+                let rule = write::record("", [("when", "true".into()), ("fire", write::list([write::text(&self.name_from(from.agent, to))]))]);
+                Ok(Change::Set(self.path(from).field("rules").end(), rule).into())
+            }
+            _ if origin.kind.section() == Section::Blocks && target.kind.section() == Section::Blocks => self.route(from, to),
+            _ => self.link(from, to, as_state),
+        }?;
+        edit.changes.extend(self.pin_layout().changes);
+        Ok(edit)
+    }
+
+    /// Sends objects from one block to another.
+    fn route(&self, from: Place, to: Place) -> Proposal {
+        let (origin, target) = (&self.scene[from], &self.scene[to]);
+        let lacks = |field: &str| origin.text(field).is_none_or(str::is_empty);
+        let has_way = |field: &str| !lacks(field) || (origin.get(field).is_none() && self.scene.next_entry(from).is_some());
+        let field = match (origin.kind, target.kind) {
+            (Kind::Sink, _) => return Err("A sink ends objects, so nothing can leave it.".into()),
+            (Kind::Exit, _) => return Err("An Exit sends messages, which go in at an Enter block or trigger a node.".into()),
+            (_, Kind::Source) => return Err("A source makes objects, and takes none in.".into()),
+            (_, Kind::Enter) => return Err("An Enter block takes in only messages, which an Exit sends.".into()),
+            _ if from.agent != to.agent => return Err("Objects get to another agent through an Exit and an Enter block.".into()),
+            (Kind::Branch, _) => {
+                let by_condition = origin.get("cases").and_then(|cases| cases.items().first()?.get("when")).is_some();
+                let case = [if by_condition { ("when", "true".into()) } else { ("weight", "1".into()) }, ("block", write::text(&target.name))];
+                return Ok(Change::Set(self.path(from).field("cases").end(), write::record("", case)).into());
+            }
+            (Kind::SelectOutput, _) => if has_way("true_block") { "false_block" } else { "true_block" },
+            _ if !has_way("next_block") => "next_block",
+            (Kind::Split, _) if lacks("copy_block") => "copy_block",
+            _ if origin.get("queue_limit").is_some() && lacks("full_block") => "full_block",
+            _ if origin.get("patience").is_some() && lacks("timeout_block") => "timeout_block",
+            _ => "next_block",
+        };
+        let path = self.path(from).field(field);
+        let goes_without_saying = origin.onward_field() == Some(field) && self.scene.next_entry(from) == Some(to);
+        Ok(if goes_without_saying { Change::Remove(path) } else { Change::Set(path, write::text(&target.name)) }.into())
+    }
+
+    /// The connections that start at an element, or end at it.
+    fn connections(&self, end: &'static str, place: Place) -> impl Iterator<Item = &Element> {
+        let joins = move |other: &Place| self.scene[*other].text(end).and_then(|name| self.directory.element(other.agent, name)) == Some(place);
+        self.scene.places().filter(|other| self.scene[*other].kind.section() == Section::Connections).filter(joins).map(|other| &self.scene[other])
+    }
+
+    fn link(&self, from: Place, to: Place, as_state: bool) -> Proposal {
+        use Kind::*;
+        let (origin, target) = (&self.scene[from], &self.scene[to]);
+        let has_flow = |end, place| self.connections(end, place).any(|connection| connection.kind == Flow);
+        let measure = match origin.kind {
+            Resource | Seize | Service => ".queue",
+            kind if kind.section() == Section::Blocks => ".count",
+            _ => "",
+        };
+        let fits = |kind: &Kind| {
+            let can_start = can_start(*kind, origin.kind) || (!measure.is_empty() && matches!(kind, Activator | Modifier));
+            // No flow leaves a trigger gate, and none goes round in one node.
+            let is_barred = *kind == Flow && (as_state || from == to || (origin.kind == Gate && !has_flow("to", from)));
+            can_start && can_end(*kind, target.kind) && !is_barred
+        };
+        let kind = [Flow, Modifier, Activator, Trigger].into_iter().find(fits).ok_or_else(|| match (origin.kind.section(), target.kind) {
+            (_, Register) => "A register takes no connections. Name what it reads in its formula.".to_owned(),
+            (_, Schedule) => "A schedule depends on time alone.".to_owned(),
+            (_, kind) if kind.section() == Section::Blocks => "Tokens are not objects. Trigger a process source, or read a pool in a Hold.".to_owned(),
+            _ => format!("Nothing can go from a {} to a {}.", origin.kind.title(), target.kind.title()).to_lowercase(),
+        })?;
+        if kind == Flow && origin.kind == TokenDelay && has_flow("from", from) {
+            return Err("A delay has exactly one output, whose formula is the wait.".into());
+        }
+        let agent = if from.agent == to.agent { from.agent } else { 0 };
+        let mut edit = Edit::default();
+        let mut target_name = self.name_from(agent, to);
+        if target.name.is_empty() {
+            let name = self.fresh_name(to.agent, &target.kind.word().to_lowercase(), |_| false);
+            edit.set(self.path(to).field("name"), write::text(&name));
+            target_name = if to.agent == agent { name } else { format!("{}.{name}", self.scene.agents[to.agent].name) };
+        }
+        let formula = match kind {
+            Activator => Some(">=1"),
+            Flow | Trigger if origin.kind == Gate => self.like_other_branches(from).or((kind == Trigger).then_some("1")),
+            _ => None,
+        };
+        let ends = [("from", write::text(&(self.name_from(agent, from) + measure))), ("to", write::text(&target_name))];
+        let section = Path::agent(self.scene, agent).field("connections");
+        edit.set(section.end(), write::record(kind.word(), ends.into_iter().chain(formula.map(|formula| ("formula", write::formula(formula))))));
+        edit.select = vec![section.index(self.scene.agents[agent].section(Section::Connections).last().map_or(0, |last| last.index + 1))];
+        Ok(edit)
+    }
+
+    /// A formula of the kind that a gate's branches have, unless they are weights.
+    fn like_other_branches(&self, gate: Place) -> Option<&'static str> {
+        let mut formulas = self.connections("from", gate).filter_map(|connection| connection.get("formula").map(Item::plain));
+        formulas.find_map(|formula| match LabelText::of(&formula) {
+            LabelText::Compare(..) | LabelText::Between(..) | LabelText::Else => Some("else"),
+            _ => formula.trim_end().ends_with('%').then_some("50%"),
+        })
+    }
+
+    /// Makes a connection one of another kind, between the same ends.
+    pub fn change_kind(&self, place: Place, kind: Kind) -> Proposal {
+        let old = &self.scene[place];
+        let end = |field: &str| Some(self.scene[self.directory.element(place.agent, old.text(field)?)?].kind);
+        let reads_measure = matches!(kind, Kind::Activator | Kind::Modifier) && old.text("from").is_some_and(|from| from.contains('.'));
+        if !end("from").zip(end("to")).is_some_and(|(from, to)| (can_start(kind, from) || reads_measure) && can_end(kind, to)) {
+            return Err(format!("A {} cannot join these two.", kind.title().to_lowercase()));
+        }
+        let kept = old.body.entries().iter().filter(|entry| entry.key != "formula" && kind.field(&entry.key).is_some());
+        let kept = kept.map(|entry| (entry.key.as_str(), self.scene.text[entry.value.span.clone()].to_owned()));
+        let formula = (kind == Kind::Activator).then(|| ("formula", write::text(">=1")));
+        Ok(Change::Set(self.path(place), write::record(kind.word(), kept.chain(formula))).into())
+    }
+}

@@ -1,0 +1,92 @@
+//! Deleting elements and lines, along with what cannot exist without them.
+
+use std::collections::HashSet;
+
+use super::{Edit, Editor};
+use crate::app::Selected;
+use crate::diagram::{Part, Style, Wire};
+use crate::formula::names_in;
+use crate::scene::edit::Path;
+use crate::scene::{FieldType, Item, Place, Section, write};
+
+impl Editor<'_> {
+    /// Deletes what is selected. A block that led to a deleted one leads nowhere, rather than to whatever is next.
+    pub fn delete(&self, selection: &[Selected]) -> Edit {
+        let (mut edit, mut gone) = (self.pin_layout(), HashSet::new());
+        for selected in selection {
+            match *selected {
+                Selected::Part(Part::Element(place)) => gone.extend([place]),
+                Selected::Part(Part::Agent(agent)) => {
+                    gone.extend(self.scene.places().filter(|place| place.agent == agent));
+                    edit.remove(Path::agent(self.scene, agent));
+                    edit.remove(Path::default().field("layout").name(&self.scene.agents[agent].name));
+                }
+                Selected::Wire(wire) => self.diagram.edges.iter().filter(|edge| edge.wire == wire && edge.style != Style::Reads).for_each(|edge| {
+                    self.cut(wire, edge.ends[1], &mut edit);
+                    gone.extend(edge.bend_entry);
+                }),
+            }
+        }
+        loop {
+            let ends = |place: Place| ["from", "to"].map(|field| self.directory.element(place.agent, self.scene[place].text(field)?));
+            let hangs = |place: &Place| self.scene[*place].kind.section() >= Section::Connections && ends(*place).iter().flatten().any(|end| gone.contains(end));
+            let more: Vec<_> = self.scene.places().filter(|place| !gone.contains(place)).filter(hangs).collect();
+            if more.is_empty() {
+                break;
+            }
+            gone.extend(more);
+        }
+        gone.extend(self.diagram.edges.iter().filter(|edge| gone.contains(&edge.wire.owner)).filter_map(|edge| edge.bend_entry).collect::<Vec<_>>());
+        for place in self.scene.places() {
+            if gone.contains(&place) {
+                edit.remove(self.path(place));
+                edit.remove(Path::agent(self.scene, place.agent).field("layout").name(&self.scene[place].name));
+            } else {
+                self.cut_all(place, &gone, &mut edit);
+            }
+        }
+        for (index, chart) in self.scene.charts.iter().enumerate() {
+            if names_in(&chart.plain()).iter().any(|name| self.directory.find_dotted(0, name).and_then(|found| found.place).is_some_and(|read| gone.contains(&read))) {
+                edit.remove(Path::default().field("charts").index(index));
+            }
+        }
+        edit
+    }
+
+    /// Cuts an element's lines to those that are gone. Its formulas stay, and show up as problems.
+    fn cut_all(&self, owner: Place, gone: &HashSet<Place>, edit: &mut Edit) {
+        let element = &self.scene[owner];
+        let unnamed = element.onward_field().filter(|field| element.get(field).is_none());
+        if let Some((field, next)) = unnamed.zip(self.scene.next_entry(owner)).filter(|(_, next)| gone.contains(next)) {
+            self.cut(Wire { owner, field, case: None }, next, edit);
+        }
+        // The next entry is no block to go to, but the one after it would be.
+        let follower = Place { position: owner.position + 1, ..owner };
+        if let Some(field) = unnamed.filter(|_| gone.contains(&follower) && self.scene.next_entry(owner).is_none()) {
+            edit.set(self.path(owner).field(field), write::text(""));
+        }
+        for reference in element.references().iter().filter(|reference| !reference.is_formula()) {
+            if let Some(target) = self.directory.element(owner.agent, reference.text).filter(|target| gone.contains(target)) {
+                self.cut(Wire { owner, field: reference.field, case: reference.case }, target, edit);
+            }
+        }
+    }
+
+    fn cut(&self, wire: Wire, target: Place, edit: &mut Edit) {
+        let (element, path) = (&self.scene[wire.owner], self.wire_path(wire));
+        let names_target = |name: &str| self.directory.element(wire.owner.agent, name) == Some(target);
+        match (wire.field, wire.case) {
+            ("block", Some(case)) => edit.remove(self.path(wire.owner).field("cases").index(case)),
+            ("fire", Some(case)) => {
+                let names = element.get("rules").and_then(|rules| rules.items()[case].get("fire")).map_or(&[][..], Item::items);
+                names.iter().zip(0..).filter(|(name, _)| names_target(&name.plain())).for_each(|(_, index)| edit.remove(path.index(index)));
+            }
+            (field, _) if element.kind.field(field).is_some_and(|field| field.holds == FieldType::Assignments) => {
+                let entries = element.get(field).map_or(&[][..], Item::entries);
+                entries.iter().filter(|entry| names_target(&entry.key)).for_each(|entry| edit.remove(path.name(&entry.key)));
+            }
+            (field, _) if element.onward_field() == Some(field) => edit.set(path, write::text("")),
+            _ => edit.remove(path),
+        }
+    }
+}

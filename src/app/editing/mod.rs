@@ -1,0 +1,111 @@
+//! What the editor's gestures do to a scene, as changes to its text.
+
+mod add;
+mod arrange;
+mod clipboard;
+mod connect;
+mod delete;
+mod rename;
+
+pub use arrange::snap;
+
+use crate::diagram::{Diagram, Part, Wire};
+use crate::scene::edit::{Change, Path};
+use crate::scene::{Directory, Kind, Place, Scene, write};
+
+/// Changes, and what to select after them.
+#[derive(Clone, Debug, Default)]
+pub struct Edit {
+    /// The changes.
+    pub changes: Vec<Change>,
+    /// The elements and agents to select, or none to keep the selection.
+    pub select: Vec<Path>,
+}
+
+/// An edit, or the reason why it is refused.
+pub type Proposal = Result<Edit, String>;
+
+/// Works out edits to a scene that is laid out.
+pub struct Editor<'a> {
+    scene: &'a Scene,
+    diagram: &'a Diagram,
+    directory: Directory<'a>,
+}
+
+impl Edit {
+    fn set(&mut self, path: Path, value: String) {
+        self.changes.push(Change::Set(path, value));
+    }
+
+    fn remove(&mut self, path: Path) {
+        self.changes.push(Change::Remove(path));
+    }
+}
+
+impl From<Change> for Edit {
+    fn from(change: Change) -> Self {
+        Self { changes: vec![change], select: Vec::new() }
+    }
+}
+
+/// Where an element or an agent stands in the text.
+pub(super) fn path_of(scene: &Scene, part: Part) -> Path {
+    match part {
+        Part::Element(place) => Path::element(scene, place),
+        Part::Agent(agent) => Path::agent(scene, agent),
+    }
+}
+
+impl<'a> Editor<'a> {
+    /// An editor of a scene and its diagram.
+    pub fn new(scene: &'a Scene, diagram: &'a Diagram) -> Self {
+        Self { scene, diagram, directory: Directory::of(scene) }
+    }
+
+    fn path(&self, place: Place) -> Path {
+        Path::element(self.scene, place)
+    }
+
+    /// The field that makes a line.
+    fn wire_path(&self, wire: Wire) -> Path {
+        let list = if self.scene[wire.owner].kind == Kind::Player { "rules" } else { "cases" };
+        let owner = self.path(wire.owner);
+        wire.case.map_or(owner.clone(), |case| owner.field(list).index(case)).field(wire.field)
+    }
+
+    /// A name as it is written from within an agent.
+    fn name_from(&self, agent: usize, place: Place) -> String {
+        let name = &self.scene[place].name;
+        match self.directory.element(agent, name) == Some(place) {
+            true => name.to_string(),
+            false => format!("{}.{name}", self.scene.agents[place.agent].name),
+        }
+    }
+
+    /// Whether no agent that would see this name has a use for it.
+    fn is_free(&self, agent: usize, name: &str) -> bool {
+        let mut viewers = if agent == 0 { 0..self.scene.agents.len() } else { agent..agent + 1 };
+        viewers.all(|viewer| self.directory.is_free(viewer, name))
+    }
+
+    /// A name like this one that is not in use.
+    pub fn fresh_name(&self, agent: usize, base: &str, is_taken: impl Fn(&str) -> bool) -> String {
+        let stem = base.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(base, |(stem, _)| stem);
+        let mut names = [base.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
+        names.find(|name| self.is_free(agent, name) && !is_taken(name) && crate::model::name_fault(name).is_none()).unwrap_or_default()
+    }
+
+    /// An agent's last block, if objects would go from it to a block added after it.
+    fn open_end(&self, agent: usize) -> Option<(Place, &'static str)> {
+        let position = self.scene.agents[agent].elements.iter().rposition(|element| element.kind.section() == crate::scene::Section::Blocks)?;
+        let (place, element) = (Place { agent, position }, &self.scene.agents[agent].elements[position]);
+        element.onward_field().filter(|field| element.get(field).is_none()).map(|field| (place, field))
+    }
+
+    /// Keeps a block that is added at the end from catching the objects of the one before it.
+    fn close_open_end(&self, agent: usize, edit: &mut Edit) {
+        if let Some((place, field)) = self.open_end(agent) {
+            edit.set(self.path(place).field(field), write::text(""));
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! The desktop app: an editor, and a window onto a run.
+//!
+//! All state is in [`Workbench`], and every panel is a plain function of an egui `Ui` and that state, so it can be
+//! tested with no GPU. Only `window` and `canvas::shapes` know of Bevy's renderer.
+
+mod canvas;
+mod commands;
+mod document;
+pub mod editing;
+mod files;
+mod lab;
+mod panels;
+mod playback;
+mod theme;
+mod window;
+mod workbench;
+
+pub use bevy_egui::egui;
+pub use commands::Command;
+pub use document::Document;
+pub use panels::show;
+pub use window::{Launch, launch};
+pub use workbench::{Selected, Tab, Workbench};
+
+/// Asks for a frame from another thread, since an idle window draws none.
+type Waker = std::sync::Arc<dyn Fn() + Send + Sync>;

@@ -1,0 +1,162 @@
+//! The panel that shows and edits what is selected, or else the scene.
+
+use egui_phosphor::regular as icons;
+
+use super::form::{Form, labelled};
+use super::line_edit::LineEdit;
+use super::measures;
+use super::widgets::{self, heading};
+use crate::app::egui::{self, Id, RichText, Ui};
+use crate::app::{Command, Selected, Workbench};
+use crate::diagram::{Ink, Part};
+use crate::scene::edit::Path;
+use crate::scene::{Data, FieldType, Item, Kind, Place, RUN_FIELDS, Section, write};
+
+pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
+    let (scene, selection) = (bench.scene.clone(), bench.selection.clone());
+    egui::ScrollArea::vertical().id_salt(selection.first()).auto_shrink(false).show(ui, |ui| {
+        let (place, followed) = (bench.selected_place(), bench.playback.followed);
+        let mut form = Form { bench, scene: &scene, agent: place.map_or(0, |place| place.agent) };
+        match (place, &selection[..], followed) {
+            (Some(place), ..) => element(ui, &mut form, place),
+            (_, [Selected::Part(Part::Agent(index))], _) => agent(ui, &mut Form { agent: *index, ..form }),
+            (_, [], Some(number)) => measures::object(ui, form.bench, number),
+            (_, [], None) => whole_scene(ui, &mut form),
+            _ => {
+                ui.heading(format!("{} selected", selection.len()));
+                for command in [Command::Duplicate, Command::Copy, Command::Delete] {
+                    ui.button(command.label()).clicked().then(|| form.bench.run(command, ui.ctx()));
+                }
+            }
+        }
+    });
+    bench.panels.wants_name_focus = false;
+}
+
+fn title(ui: &mut Ui, kind: Kind, title: &str, note: &str) {
+    ui.horizontal(|ui| {
+        let (rect, _) = ui.allocate_exact_size(egui::vec2(22.0, 30.0), egui::Sense::hover());
+        widgets::paint_kind(ui, kind, rect.center());
+        widgets::pair(ui, RichText::new(title).heading(), |ui| ui.weak(note));
+    });
+}
+
+fn name(ui: &mut Ui, form: &mut Form, agent: usize, path: &Path, old: &str) {
+    let field = LineEdit { waits_for_enter: true, ..LineEdit::new(Id::new((path, "own name")), "Name", old) };
+    if form.bench.panels.wants_name_focus {
+        field.focus(ui);
+    }
+    if let Some(new) = labelled(ui, "Name", "What formulas and results call it. Renaming updates every reference.", |ui| field.show(ui, |_| Vec::new())) {
+        form.bench.edit(None, |editor| editor.rename(agent, old, new.trim()));
+    }
+}
+
+fn element(ui: &mut Ui, form: &mut Form, place: Place) {
+    let (element, path) = (&form.scene[place], Path::element(form.scene, place));
+    let ends = || format!("{} → {}", element.text("from").unwrap_or_default(), element.text("to").unwrap_or_default());
+    let caption = match element.caption() {
+        "" if element.kind.section() == Section::Connections => ends(),
+        "" => element.name.to_string(),
+        caption => caption.to_owned(),
+    };
+    title(ui, element.kind, &caption, element.kind.title());
+    ui.label(RichText::new(element.kind.help()).small().weak());
+    if !element.name.is_empty() {
+        name(ui, form, place.agent, &path, &element.name);
+    } else if form.bench.panels.wants_name_focus {
+        let first = ["formula", "text", "label"].into_iter().find(|field| element.kind.field(field).is_some()).unwrap_or_default();
+        LineEdit::new(Id::new(path.field(first)), first, &element.get(first).map(Item::plain).unwrap_or_default()).focus(ui);
+    }
+    if element.kind.section() == Section::Connections {
+        labelled(ui, "Kind", "What the connection does.", |ui| {
+            egui::ComboBox::from_id_salt("kind").selected_text(element.kind.title()).width(ui.available_width()).show_ui(ui, |ui| {
+                for kind in Section::Connections.kinds() {
+                    if ui.selectable_label(kind == element.kind, kind.title()).on_hover_text(kind.help()).clicked() && kind != element.kind {
+                        form.bench.edit(None, |editor| editor.change_kind(place, kind));
+                    }
+                }
+            })
+        });
+    }
+    if element.kind.section().is_map() {
+        form.faults(ui, &element.name_span);
+    }
+    // A connection that has a name is renamed above, with its references.
+    let fields: Vec<_> = element.kind.fields().filter(|field| field.name != "name" || element.name.is_empty() || ui.memory(|memory| memory.has_focus(Id::new(path.field("name"))))).collect();
+    form.record(ui, &path, element.body.entries(), &fields);
+    measures::element(ui, form.bench, place);
+}
+
+fn agent(ui: &mut Ui, form: &mut Form) {
+    let (agent, path) = (&form.scene.agents[form.agent], Path::agent(form.scene, form.agent));
+    title(ui, Kind::Group, &agent.name, "Agent");
+    name(ui, form, 0, &path, &agent.name);
+    let mut is_template = agent.template;
+    if ui.checkbox(&mut is_template, "Template").on_hover_text("It runs only as the copies that create_agent makes.").changed() {
+        form.bench.set(path.field("template"), is_template.then(|| "true".into()), None);
+    }
+    if ui.button(if form.bench.options.folded.contains(agent.name.as_str()) { "Unfold" } else { "Fold" }).clicked() {
+        form.bench.toggle_fold(form.agent);
+    }
+    declarations(ui, form);
+}
+
+fn whole_scene(ui: &mut Ui, form: &mut Form) {
+    let (scene, top) = (form.scene, Path::default());
+    widgets::pair(ui, RichText::new(if scene.title.is_empty() { "Untitled" } else { &scene.title }).heading(), |ui| ui.weak("Scene"));
+    if !scene.about.is_empty() {
+        ui.label(RichText::new(&scene.about).size(12.0).weak());
+    }
+    egui::CollapsingHeader::new(RichText::new("Title and description").weak()).show_unindented(ui, |ui| {
+        for (key, label, text) in [("title", "Title", &scene.title), ("about", "About", &scene.about)] {
+            let (id, item) = (Id::new(key), Item { span: 0..0, data: Data::Text(text.into()) });
+            if let Some(value) = labelled(ui, label, "Shown in reports.", |ui| form.text(ui, id, label, Some(&item), FieldType::Text)) {
+                form.bench.set(top.field(key), value, Some(id.value()));
+            }
+        }
+    });
+    ui.separator();
+    heading(ui, "Run");
+    form.record(ui, &top.field("run"), &scene.run, &RUN_FIELDS.iter().collect::<Vec<_>>());
+    declarations(ui, form);
+    heading(ui, "Expectations");
+    for (index, item) in scene.expect.iter().enumerate() {
+        let (path, id) = (top.field("expect").index(index), Id::new(("expect", index)));
+        ui.horizontal_top(|ui| {
+            if let Some(value) = ui.allocate_ui(egui::vec2(ui.available_width() - 24.0, 24.0), |ui| form.text(ui, id, "Expectation", Some(item), FieldType::Formula)).inner {
+                form.bench.set(path.clone(), value.or(Some(write::text(""))), Some(id.value()));
+            }
+            widgets::icon_button(ui, icons::X, "Remove expectation", Ink::Dim).clicked().then(|| form.bench.set(path, None, None));
+        });
+        form.faults(ui, &item.span);
+    }
+    if ui.button("Add expectation").on_hover_text("A condition on the means across runs, such as triage.wait.mean < 10.").clicked() {
+        form.bench.set(top.field("expect").end(), Some(write::text("true")), None);
+    }
+}
+
+/// An agent's params, their sliders, and its measures.
+fn declarations(ui: &mut Ui, form: &mut Form) {
+    let (agent, path) = (&form.scene.agents[form.agent], Path::agent(form.scene, form.agent));
+    ui.separator();
+    heading(ui, "Parameters");
+    form.map(ui, &path.field("params"), &agent.params, FieldType::Formula, "param");
+    egui::CollapsingHeader::new(RichText::new("Sliders").weak()).show_unindented(ui, |ui| {
+        for param in agent.params.iter().take(200) {
+            let (own, slider) = (path.field("sliders").name(&param.key), agent.sliders.iter().find(|slider| slider.key == param.key));
+            let id = Id::new(&own);
+            let new = labelled(ui, &param.key, "The slider's low end, high end and step.", |ui| match (slider, param.value.number().unwrap_or(1.0)) {
+                (Some(slider), _) => form.text(ui, id, "Slider", Some(&slider.value), FieldType::Formulas(Some(3))),
+                (None, value) => {
+                    let (reach, step) = if value.fract() == 0.0 { ((3.0 * value.abs()).max(10.0), 1.0) } else { (value.abs().ceil() * 2.0, 0.01) };
+                    ui.button("Add slider").clicked().then(|| Some(format!("({}, {reach}, {step})", if value < 0.0 { -reach } else { 0.0 })))
+                }
+            });
+            new.into_iter().for_each(|value| form.bench.set(own.clone(), value, Some(id.value())));
+            slider.inspect(|slider| form.faults(ui, &slider.value.span));
+        }
+    });
+    ui.separator();
+    heading(ui, "Measures of your own");
+    form.map(ui, &path.field("measures"), &agent.measures, FieldType::Formula, "measure");
+}

@@ -1,0 +1,120 @@
+//! The Results tab: every measure across many runs.
+
+use std::sync::Arc;
+
+use egui_plot::{Bar, BarChart, FilledArea, Line};
+
+use super::widgets::{self, callout};
+use crate::app::egui::{self, Sense, Ui};
+use crate::app::files::Purpose;
+use crate::app::theme::Theme;
+use crate::app::{Tab, Workbench};
+use crate::diagram::Ink;
+use crate::experiment::Measured;
+use crate::model::{Column, grouped};
+use crate::report::number::{evidence, interval, or_dash};
+use crate::report::{headline_measures, main_measures};
+
+/// The number of runs, and the button that starts or cancels a tab's job, with its progress.
+pub(super) fn controls(ui: &mut Ui, bench: &mut Workbench, tab: Tab, label: &str) {
+    let mut runs = bench.runs();
+    ui.weak("Runs");
+    if ui.add(egui::DragValue::new(&mut runs).range(1..=10_000_000)).changed() {
+        bench.lab.runs = Some(runs);
+    }
+    let job = if tab == Tab::Results { &bench.lab.results } else { &bench.lab.experiment };
+    let is_stale = job.model.as_ref().zip(bench.document.model()).is_some_and(|(then, now)| !Arc::ptr_eq(then, now));
+    if let Some((done, all, seconds)) = job.progress() {
+        ui.button("Cancel").clicked().then(|| job.cancel());
+        let share = done as f64 / all.max(1) as f64;
+        ui.add(egui::ProgressBar::new(share as f32).desired_width(100.0).desired_height(6.0).fill(Theme::of(ui).ink(Ink::Objects)));
+        ui.weak(if done == 0 { String::new() } else { format!("{} of {}, {:.0} s left", grouped(done), grouped(all), seconds * (1.0 - share) / share) });
+        return ui.ctx().request_repaint();
+    }
+    let has_report = job.report.is_some();
+    ui.button(label).clicked().then(|| bench.start_job(tab));
+    if has_report && ui.button("Export report…").clicked() {
+        bench.pick(Purpose::Report);
+    }
+    if has_report && is_stale {
+        ui.colored_label(Theme::of(ui).ink(Ink::Tokens), "The scene has changed since.");
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
+    ui.horizontal(|ui| controls(ui, bench, Tab::Results, "Start"));
+    let job = &mut bench.lab.results;
+    job.error.iter().for_each(|error| callout(ui, Ink::Trouble, "The runs stopped", error));
+    let Some(measured) = job.report.as_ref().and_then(|report| report.scenarios().first()) else {
+        ui.weak("One run is one possible day. Many give each measure with its 95% confidence interval.");
+        return;
+    };
+    if measured.summary.get(&job.measure).is_none() {
+        job.measure = headline_measures(measured, 1).pop().unwrap_or_default();
+    }
+    let replayed = ui.columns_const(|[left, right]| {
+        egui::ScrollArea::vertical().auto_shrink(false).show(left, |ui| list(ui, measured, &mut job.measure));
+        plots(right, measured, &job.measure)
+    });
+    if let Some(run) = replayed {
+        bench.playback.replay(run);
+        bench.playback.is_playing = true;
+    }
+}
+
+/// A scenario's warnings, and its expectations that are false.
+pub(super) fn cautions(ui: &mut Ui, measured: &Measured) {
+    for warning in measured.summary.warnings().iter().filter(|warning| warning.code != "idle_interactive").take(10) {
+        let title = format!("{}, in {} of {} runs", widgets::sentence(&warning.code.replace('_', " ")), warning.runs, measured.summary.runs);
+        callout(ui, Ink::Tokens, &title, &warning.message);
+    }
+    for check in measured.checks().iter().filter(|check| !check.holds) {
+        callout(ui, Ink::Trouble, &format!("False: {}", check.text), &evidence(check));
+    }
+}
+
+fn list(ui: &mut Ui, measured: &Measured, chosen: &mut String) {
+    cautions(ui, measured);
+    // Finding and summing up the measures is too slow for every frame.
+    let id = ui.id().with((Arc::as_ptr(&measured.scenario.model), measured.summary.runs));
+    let rows = || {
+        let names: indexmap::IndexSet<_> = headline_measures(measured, 8).into_iter().chain(main_measures(measured)).take(500).collect();
+        Arc::new(names.into_iter().map(|name| (interval(&measured.summary.get(&name).unwrap_or_default()), name)).collect::<Vec<_>>())
+    };
+    ui.spacing_mut().item_spacing.y = 0.0;
+    for (value, name) in ui.data_mut(|data| Arc::clone(data.get_temp_mut_or_insert_with(id, rows))).iter() {
+        if widgets::row(ui, None, name, value, name == chosen, Sense::click()).clicked() {
+            chosen.clone_from(name);
+        }
+    }
+}
+
+/// Plots a measure, and gives the run of the bar that was clicked.
+fn plots(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
+    let (blue, id) = (Theme::of(ui).ink(Ink::Objects), ui.id().with("over time"));
+    let band = measured.bands.iter().find(|band| name.trim_end_matches(".mean").trim_end_matches(".max") == band.formula.replace('`', ""));
+    let mut is_over_time = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    let statistic = measured.summary.get(name).unwrap_or_default();
+    let spread = [5, 95].map(|percent| or_dash(statistic.get(Column::Percentile(percent))));
+    widgets::pair(ui, widgets::strong(name), |ui| band.map(|_| ui.checkbox(&mut is_over_time, "Over time")));
+    ui.data_mut(|data| data.insert_temp(id, is_over_time));
+    if let Some(band) = band.filter(|_| is_over_time) {
+        ui.label(egui::RichText::new("The median, within bands that hold 50% and 90% of the runs.").small().weak());
+        let steps: Vec<_> = band.points.iter().map(|point| point.step as f64).collect();
+        let at = |place: usize| band.points.iter().map(|point| point.percentiles[place]).collect::<Vec<_>>();
+        widgets::plot(ui, "bands").show(ui, |plot| {
+            [(0, 4), (1, 3)].into_iter().for_each(|(low, high)| plot.add(FilledArea::new("", &steps, &at(low), &at(high)).fill_color(blue.gamma_multiply(0.2))));
+            plot.line(Line::new("median", steps.iter().zip(at(2)).map(|(step, value)| [*step, value]).collect::<Vec<_>>()).color(blue));
+        });
+        return None;
+    }
+    ui.label(egui::RichText::new(format!("90% of runs lie from {} to {}. Click a bar to replay one of its runs.", spread[0], spread[1])).small().weak());
+    let bins = measured.summary.histogram(name, ((statistic.n() as f64).sqrt() as usize * 2).clamp(8, 40));
+    let bars = bins.iter().map(|bin| Bar::new(bin.low.midpoint(bin.high), bin.runs as f64).width(0.92 * (bin.high - bin.low)).fill(blue.gamma_multiply(0.7)).stroke(egui::Stroke::NONE));
+    let plot = widgets::plot(ui, "histogram").show_crosshair(false).show(ui, |plot| {
+        plot.bar_chart(BarChart::new("runs", bars.collect()).element_formatter(Box::new(|bar, _| format!("{} runs", bar.value))));
+        plot.pointer_coordinate()
+    });
+    let clicked = plot.inner.filter(|_| plot.response.clicked())?;
+    bins.iter().find(|bin| (bin.low..=bin.high).contains(&clicked.x))?.example
+}

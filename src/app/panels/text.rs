@@ -1,0 +1,87 @@
+//! The Text tab: the same scene as RON, with highlighting.
+
+use crate::app::Workbench;
+use crate::app::egui::text::{CCursor, LayoutJob};
+use crate::app::egui::{self, Id, TextFormat, Ui};
+use crate::app::theme::Theme;
+use crate::diagram::Ink;
+use crate::formula::is_name_char;
+use crate::scene::tree::{blank_length, string_length};
+use crate::scene::{Place, Span};
+
+/// A text field lays all of its text out, so a larger scene is left to an editor.
+const MOST_BYTES: usize = 1 << 20;
+
+#[derive(Default)]
+pub(super) struct TextTab {
+    /// The element that was last scrolled to.
+    shown: Option<Place>,
+    /// A place in the text to scroll to.
+    pub wanted: Option<usize>,
+}
+
+pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
+    if bench.document.text().len() > MOST_BYTES {
+        ui.weak("This scene is over 1 MB. Edit its file in a text editor: each save shows up here.");
+        return;
+    }
+    let (id, theme, place) = (Id::new("scene text"), Theme::of(ui), bench.selected_place());
+    let selected = place.filter(|_| bench.document.parses()).map(|place| bench.scene[place].span());
+    if std::mem::replace(&mut bench.panels.text.shown, place) != place && !ui.memory(|memory| memory.has_focus(id)) {
+        bench.panels.text.wanted = bench.panels.text.wanted.or(selected.as_ref().map(|span| span.start));
+    }
+    let faults: Vec<_> = bench.document.errors().filter_map(|problem| problem.span.clone()).collect();
+    let mut layouter = |ui: &Ui, text: &dyn egui::TextBuffer, width: f32| {
+        let mut job = highlighted(text.as_str(), theme, selected.as_ref(), &faults);
+        job.wrap.max_width = width;
+        ui.fonts_mut(|fonts| fonts.layout_job(job))
+    };
+    let (mut text, height) = (bench.document.text().to_owned(), ui.available_height());
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let field = egui::TextEdit::multiline(&mut text).id(id).code_editor().margin(8).desired_width(f32::INFINITY).min_size(egui::vec2(0.0, height));
+        let output = field.layouter(&mut layouter).show(ui);
+        ui.ctx().accesskit_node_builder(id, |node| node.set_label("Scene text"));
+        if let Some(before) = bench.panels.text.wanted.take().and_then(|offset| text.get(..offset)) {
+            ui.scroll_to_rect(output.galley.pos_from_cursor(CCursor::new(before.chars().count())).translate(output.galley_pos.to_vec2()), Some(egui::Align::Center));
+        }
+        let is_active = output.response.has_focus() && ui.input(|input| input.pointer.any_released() || !input.keys_down.is_empty());
+        let cursor = output.cursor_range.filter(|_| is_active).and_then(|range| text.char_indices().nth(range.primary.index.into()));
+        if output.response.changed() {
+            bench.document.set_text(text, Some(id.value()));
+        } else if let Some((offset, _)) = cursor {
+            match bench.place_at(&(offset..offset)) {
+                Some(place) => bench.show_place(place),
+                None => bench.select(None),
+            }
+        }
+    });
+}
+
+fn highlighted(text: &str, theme: Theme, selected: Option<&Span>, faults: &[Span]) -> LayoutJob {
+    let (mut job, mut at) = (LayoutJob::default(), 0);
+    while let Some(first) = text[at..].chars().next() {
+        let rest = &text[at..];
+        let word = rest.find(|c| !is_name_char(c) && c != '.').unwrap_or(rest.len());
+        let (length, ink) = match blank_length(rest) {
+            None => (rest.len(), Ink::Edge),
+            Some(blank @ 1..) => (blank, Ink::Edge),
+            _ if first == '"' => {
+                let length = string_length(rest).unwrap_or(rest.len());
+                (length, if rest[length..].starts_with(':') { Ink::Text } else { Ink::Good })
+            }
+            _ if word == 0 => (first.len_utf8(), Ink::Dim),
+            _ if first.is_ascii_digit() => (word, Ink::Tokens),
+            _ => (word, if rest[word..].starts_with(':') { Ink::Triggers } else { Ink::Objects }),
+        };
+        let mut format = TextFormat::simple(egui::FontId::monospace(12.5), theme.ink(ink));
+        if selected.is_some_and(|span| span.contains(&at)) {
+            format.background = theme.tint(Ink::Objects);
+        }
+        if faults.iter().any(|span| span.start < at + length && at < span.end.max(span.start + 1)) {
+            format.underline = egui::Stroke::new(1.5, theme.ink(Ink::Trouble));
+        }
+        job.append(&rest[..length], 0.0, format);
+        at += length;
+    }
+    job
+}

@@ -1,0 +1,104 @@
+//! Small pieces that several panels share.
+
+use std::ops::RangeInclusive;
+
+use crate::app::canvas::paint_shapes;
+use crate::app::egui::{self, Align, Layout, Response, RichText, Sense, Ui};
+use crate::app::theme::{self, Theme};
+use crate::diagram::{Ink, icon};
+use crate::scene::{Kind, Problem};
+
+pub(super) const FIELD_MARGIN: egui::Margin = egui::Margin::symmetric(8, 4);
+
+pub(super) fn heading(ui: &mut Ui, title: &str) {
+    ui.add_space(6.0);
+    ui.label(RichText::new(title).font(theme::strong(11.5)).weak());
+}
+
+/// A name on the left, and what `right` adds from the right.
+pub(super) fn pair<T>(ui: &mut Ui, name: impl Into<egui::WidgetText>, right: impl FnOnce(&mut Ui) -> T) -> T {
+    let row = |ui: &mut Ui| {
+        let result = right(ui);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(egui::Label::new(name).truncate()));
+        result
+    };
+    ui.allocate_ui_with_layout(egui::vec2(ui.available_width(), 18.0), Layout::right_to_left(Align::Center), row).inner
+}
+
+pub(super) fn strong(text: impl Into<String>) -> RichText {
+    RichText::new(text).font(theme::strong(13.0))
+}
+
+/// A button that is just an icon. `label` is its tooltip, and its name for screen readers.
+pub(super) fn icon_button(ui: &mut Ui, glyph: &str, label: &str, ink: Ink) -> Response {
+    named(ui.add(egui::Button::new(theme::icon(glyph).size(14.0).color(Theme::of(ui).ink(ink))).frame(false).small()), label)
+}
+
+pub(super) fn named(response: Response, label: &str) -> Response {
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, response.enabled(), label));
+    response.on_hover_text(label)
+}
+
+pub(super) fn paint_kind(ui: &Ui, kind: Kind, center: egui::Pos2) {
+    paint_shapes(ui.painter(), Theme::of(ui), &icon(kind, 17.0), 1.0, |point| center + egui::Vec2::from(point.to_array()));
+}
+
+/// A whole-width row that can be clicked, with a kind's symbol before its title and a note after it.
+pub(super) fn row(ui: &mut Ui, kind: Option<Kind>, title: &str, note: &str, is_chosen: bool, sense: Sense) -> Response {
+    let (rect, response) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 26.0), sense);
+    let (theme, font) = (Theme::of(ui), egui::FontId::proportional(13.0));
+    if is_chosen || response.hovered() {
+        ui.painter().rect_filled(rect, 6.0, if is_chosen { theme.tint(Ink::Objects) } else { theme.ink(Ink::Raised) });
+    }
+    kind.inspect(|kind| paint_kind(ui, *kind, rect.left_center() + egui::vec2(13.0, 0.0)));
+    let indent = egui::vec2(if kind.is_some() { 33.0 } else { 8.0 }, 0.0);
+    ui.painter().text(rect.left_center() + indent, egui::Align2::LEFT_CENTER, title, font, theme.ink(Ink::Text));
+    ui.painter().text(rect.right_center() - egui::vec2(8.0, 0.0), egui::Align2::RIGHT_CENTER, note, egui::FontId::proportional(11.5), theme.ink(Ink::Dim));
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{title} {note}").trim_end()));
+    response
+}
+
+pub(super) fn slider(ui: &mut Ui, name: &str, value: &mut f64, range: RangeInclusive<f64>, width: f32) -> Response {
+    let (rect, mut response) = ui.allocate_exact_size(egui::vec2(width, 18.0), Sense::CLICK | Sense::DRAG);
+    let (track, theme, (low, high)) = (rect.shrink2(egui::vec2(7.0, 7.0)), Theme::of(ui), range.into_inner());
+    if let Some(pointer) = response.interact_pointer_pos() {
+        let wanted = low + (high - low) * f64::from((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
+        (std::mem::replace(value, wanted) != wanted).then(|| response.mark_changed());
+    }
+    let share = if high > low { ((*value - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 };
+    let knob = track.left_center() + egui::Vec2::X * track.width() * share as f32;
+    ui.painter().rect_filled(track, 2.0, theme.ink(Ink::Rule));
+    ui.painter().rect_filled(track.with_max_x(knob.x), 2.0, theme.ink(Ink::Objects));
+    ui.painter().circle_filled(knob, if response.hovered() { 7.5 } else { 6.5 }, theme.ink(Ink::Text));
+    response.widget_info(|| egui::WidgetInfo::slider(true, *value, name));
+    response
+}
+
+/// A tinted box with a heading.
+pub(super) fn callout(ui: &mut Ui, ink: Ink, title: &str, text: &str) {
+    egui::Frame::new().fill(Theme::of(ui).tint(ink)).corner_radius(8).inner_margin(12).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.label(strong(title).color(Theme::of(ui).ink(ink)));
+        ui.add(egui::Label::new(RichText::new(text).size(12.0)).wrap());
+    });
+}
+
+/// Text that starts with a capital.
+pub(super) fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub(super) fn problem_text(problem: &Problem) -> String {
+    let stop = |text: &str| sentence(text) + if text.ends_with(['.', '?']) { "" } else { "." };
+    [Some(&problem.message), problem.help.as_ref()].into_iter().flatten().map(|text| stop(text)).collect::<Vec<_>>().join(" ")
+}
+
+/// A plot that does not move, in the app's colours.
+pub(super) fn plot<'a>(ui: &Ui, id: impl std::hash::Hash + std::fmt::Debug) -> egui_plot::Plot<'a> {
+    let number = |mark: egui_plot::GridMark, _: &RangeInclusive<f64>| crate::report::number::short(mark.value);
+    let axis = |hints: egui_plot::AxisHints<'a>| vec![hints.formatter(number).tick_label_color(Theme::of(ui).ink(Ink::Dim)).tick_label_font(egui::FontId::proportional(11.0))];
+    let plot = egui_plot::Plot::new(id).allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).allow_axis_zoom_drag(false);
+    let plot = plot.show_background(false).show_grid([false, true]).grid_color(Theme::of(ui).ink(Ink::Edge)).grid_spacing(18.0..=400.0).min_size(egui::vec2(40.0, 30.0));
+    plot.custom_x_axes(axis(egui_plot::AxisHints::new_x().label_spacing(44.0..=46.0))).custom_y_axes(axis(egui_plot::AxisHints::new_y().min_thickness(36.0).label_spacing(18.0..=19.0)))
+}

@@ -1,0 +1,66 @@
+//! Ties the elements of a running model to those of the scene on the canvas, which may be newer.
+
+use std::sync::Arc;
+
+use bevy::platform::collections::HashMap;
+
+use crate::diagram::{Diagram, Style};
+use crate::model::{ElementId, Model};
+use crate::scene::{Place, Scene, Section};
+
+#[derive(Default)]
+pub(in crate::app) struct Binding {
+    pub model: Arc<Model>,
+    ids: HashMap<Place, ElementId>,
+    places: HashMap<ElementId, Place>,
+    /// The edge of each connection.
+    links: HashMap<Place, usize>,
+    /// The edge that objects take between two blocks.
+    ways: HashMap<[Place; 2], usize>,
+}
+
+/// An element's agent, section, name and ends, and how many before it have the same.
+type Identity<'a> = ((&'a str, Section, [&'a str; 3]), usize);
+
+fn identities(scene: &Scene) -> HashMap<Identity<'_>, Place> {
+    let mut repeats = HashMap::new();
+    let identified = scene.places().map(|place| {
+        let (element, end) = (&scene[place], |field| scene[place].text(field).filter(|_| scene[place].name.is_empty()).unwrap_or_default());
+        let key = (scene.agents[place.agent].name.as_str(), element.kind.section(), [element.name.as_str(), end("from"), end("to")]);
+        ((key, *repeats.entry(key).and_modify(|count| *count += 1).or_default()), place)
+    });
+    identified.collect()
+}
+
+impl Binding {
+    pub fn new(model: &Arc<Model>, scene: &Scene, diagram: &Diagram) -> Self {
+        let current = identities(scene);
+        let now: HashMap<_, _> = identities(&model.scene).iter().filter_map(|(identity, old)| Some((*old, *current.get(identity)?))).collect();
+        let place_of = |id| now.get(&Place { agent: model.origin(id).0, position: model.origin(id).1 }).filter(|place| scene[**place].kind == model.kind(id));
+        let places: HashMap<_, _> = model.elements().filter_map(|id| Some((id, *place_of(id)?))).collect();
+        let edges = || diagram.edges.iter().enumerate().rev();
+        Self {
+            model: Arc::clone(model),
+            ids: places.iter().map(|(id, place)| (*place, *id)).collect(),
+            places,
+            links: edges().filter(|(_, edge)| edge.wire.field.is_empty()).map(|(index, edge)| (edge.wire.owner, index)).collect(),
+            ways: edges().filter(|(_, edge)| matches!(edge.style, Style::Objects | Style::Message)).map(|(index, edge)| (edge.ends, index)).collect(),
+        }
+    }
+
+    pub fn id(&self, place: Place) -> Option<ElementId> {
+        self.ids.get(&place).copied()
+    }
+
+    pub fn place(&self, id: ElementId) -> Option<Place> {
+        self.places.get(&id).copied()
+    }
+
+    pub fn link(&self, id: ElementId) -> Option<usize> {
+        self.links.get(&self.place(id)?).copied()
+    }
+
+    pub fn way(&self, [from, to]: [ElementId; 2]) -> Option<usize> {
+        self.ways.get(&[self.place(from)?, self.place(to)?]).copied()
+    }
+}
