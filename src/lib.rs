@@ -2,6 +2,7 @@
 
 pub mod engine;
 pub mod formula;
+pub mod import;
 pub mod model;
 pub mod scene;
 mod script;

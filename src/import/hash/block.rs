@@ -1,0 +1,132 @@
+//! Turns one behaviour and its parameters into a block.
+
+use serde_json::Value;
+
+use super::json;
+use crate::import::draft::{Part, number};
+use crate::import::report::{Report, excerpt};
+use crate::scene::{FieldType, Kind, write};
+
+const TIMES: &[&str] = &["time", "uniform_time", "triangular_time", "code_time"];
+/// Parameters of which a block takes one, with the one that wins first.
+const ALTERNATIVES: [&[&str]; 5] = [
+    &["rate", "frequency"],
+    &["template", "code_template"],
+    TIMES,
+    &["condition_field", "true_chance", "code_condition"],
+    &["to", "to_field", "to_code"],
+];
+const KINDS: [(&str, Kind); 11] = [
+    ("source", Kind::Source),
+    ("sink", Kind::Sink),
+    ("delay", Kind::Delay),
+    ("seize", Kind::Seize),
+    ("release", Kind::Release),
+    ("service", Kind::Service),
+    ("select_output", Kind::SelectOutput),
+    ("exit", Kind::Exit),
+    ("enter", Kind::Enter),
+    ("time_measure_start", Kind::TimeMeasureStart),
+    ("time_measure_end", Kind::TimeMeasureEnd),
+];
+
+pub struct Block {
+    pub part: Part,
+    /// Its entry in `process_labels`.
+    pub label: String,
+    /// The fields that name another block, each with that block's label.
+    pub ways: Vec<(&'static str, String)>,
+    /// The agent's field that it seizes or releases.
+    pub resource: Option<String>,
+    /// The agent that an exit sends to.
+    pub to: Option<String>,
+}
+
+/// The name of a behaviour of the process library, without its folder and its ending.
+pub fn library_name(behavior: &Value) -> Option<String> {
+    let path = behavior.as_str()?.trim().to_lowercase();
+    // HASH's own manual has `processs`, and a fork of the library has another owner.
+    let (folder, file) = path.rsplit_once('/')?;
+    folder.rsplit('/').next()?.starts_with("process").then(|| file.trim_end_matches(".js").to_owned())
+}
+
+/// The block that a behaviour is, if it is one.
+pub fn kind(behavior: &Value) -> Option<Kind> {
+    let name = library_name(behavior)?;
+    KINDS.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+}
+
+impl Block {
+    pub fn new(part: Part) -> Self {
+        Self { part, label: String::new(), ways: Vec::new(), resource: None, to: None }
+    }
+
+    pub fn read(&mut self, parameters: &Value, report: &mut Report) {
+        let given = parameters.as_object().into_iter().flatten();
+        for (key, value) in given.filter(|(key, value)| !value.is_null() && *value != "" && *key != "max_resources") {
+            if !self.set(key, value) {
+                let message = format!("its parameter {} with the value {} is left out", excerpt(key), json::shown(value));
+                report.about(&self.part.name, message);
+            }
+        }
+        for fields in ALTERNATIVES {
+            let given: Vec<_> = fields.iter().filter(|field| self.part.has(field)).collect();
+            for loser in given.iter().skip(1) {
+                self.part.remove(loser);
+                report.about(&self.part.name, format!("`{}` wins over `{loser}`, which is left out", given[0]));
+            }
+        }
+        self.complete(report);
+    }
+
+    /// Sets a field, and tells whether the block has one of that name and type.
+    fn set(&mut self, key: &str, value: &Value) -> bool {
+        let Some(field) = self.part.kind.field(key) else { return false };
+        let formula = |value: &Value| json::numeric(value).map(number);
+        let spelt = match (field.holds, value) {
+            (FieldType::Flag, Value::Bool(false)) => return true,
+            (FieldType::Flag, Value::Bool(true)) => Some("true".into()),
+            (FieldType::Formula, _) => formula(value),
+            (FieldType::Formulas(Some(length)), Value::Array(items)) if items.len() == length => {
+                let numbers = items.iter().map(formula).collect::<Option<Vec<_>>>();
+                numbers.map(|numbers| format!("({})", numbers.join(", ")))
+            }
+            (FieldType::Template, Value::Object(fields)) if fields.is_empty() => return true,
+            (FieldType::Template, Value::Object(_)) => Some(json::literal(value)),
+            (FieldType::Text | FieldType::Code | FieldType::Block | FieldType::Resource, Value::String(text)) => {
+                match key {
+                    "resource" => self.resource = Some(text.clone()),
+                    "to" => self.to = Some(text.clone()),
+                    _ if key.ends_with("_block") => self.ways.push((field.name, text.clone())),
+                    _ => {}
+                }
+                Some(write::text(text))
+            }
+            _ => None,
+        };
+        spelt.map(|spelt| self.part.set(field.name, spelt)).is_some()
+    }
+
+    /// Stands in for the fields that the block needs and lacks.
+    pub fn complete(&mut self, report: &mut Report) {
+        let part = &mut self.part;
+        if part.kind.field("resource").is_some() && !part.has("resource") {
+            part.kind = Kind::Delay;
+            report.about(&part.name, "it has no resource, and is now a delay");
+        }
+        let (needed, field, value, what): (&[&str], _, _, _) = match part.kind {
+            Kind::Source => (ALTERNATIVES[0], "rate", "0", "no rate or frequency, so it makes nothing"),
+            Kind::Delay | Kind::Service => (TIMES, "time", "0", "no time, so it takes none"),
+            Kind::SelectOutput => (ALTERNATIVES[3], "true_chance", "1", "no condition, so it is always true"),
+            Kind::Exit if !ALTERNATIVES[4].iter().any(|field| part.has(field)) => {
+                part.kind = Kind::Sink;
+                return report.about(&part.name, "it has no address, and is now a sink");
+            }
+            _ => return,
+        };
+        if !needed.iter().any(|field| part.has(field)) {
+            part.set(field, value.to_owned());
+            report.about(&part.name, format!("it has {what}"));
+        }
+    }
+}

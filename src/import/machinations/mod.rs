@@ -1,0 +1,58 @@
+//! Machinations diagrams: read by [`io`] or [`classic`], given meaning by [`links`], repaired, and written.
+
+mod classic;
+mod colors;
+mod diagram;
+mod gates;
+mod io;
+mod label;
+mod links;
+mod mend;
+mod output;
+mod registers;
+mod repair;
+mod respell;
+mod script;
+mod spelling;
+mod xml;
+
+use roxmltree::{Document, Error, ParsingOptions};
+
+use super::{ImportError, Imported, MAX_VALUES, trial};
+
+pub(super) fn convert(text: &str) -> Result<Imported, ImportError> {
+    let document = parse(text)?;
+    let root = document.root_element();
+    let mut diagram = match root.descendants().find(|tag| tag.has_tag_name("mxGraphModel")) {
+        Some(model) => io::read(model)?,
+        None if root.has_tag_name("graph") => classic::read(root)?,
+        None => {
+            let tag = super::report::excerpt(root.tag_name().name());
+            return Err(ImportError(format!(
+                "it is not a Machinations diagram: its first tag is {tag}, not `mxGraphModel` or `graph`"
+            )));
+        }
+    };
+    drop(document);
+    diagram.read_links();
+    diagram.read_registers();
+    diagram.read_scripts();
+    diagram.repair();
+    diagram.pair_trades();
+    diagram.break_circles();
+    diagram.unify_branches();
+    let text = trial::sound_text(&mut diagram)?;
+    Ok(Imported { text, notes: diagram.report.into_lines() })
+}
+
+fn parse(text: &str) -> Result<Document<'_>, ImportError> {
+    let options = ParsingOptions { nodes_limit: MAX_VALUES as u32, ..ParsingOptions::default() };
+    Document::parse_with_options(text, options).map_err(|error| match error {
+        Error::NodesLimitReached => ImportError::too_many(),
+        Error::UnexpectedEndOfStream | Error::UnclosedRootNode => {
+            ImportError("its XML is cut off before the end; export it again".into())
+        }
+        Error::DtdDetected => ImportError("it is not a Machinations diagram: those have no DOCTYPE".into()),
+        error => ImportError(format!("its XML is damaged or cut off: {error}")),
+    })
+}
