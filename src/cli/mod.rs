@@ -3,6 +3,7 @@
 mod check;
 mod failure;
 mod flags;
+mod import;
 mod output;
 mod progress;
 mod run;
@@ -50,6 +51,8 @@ enum Command {
     Sweep(sweep::Arguments),
     /// Search for the best params under conditions
     Tune(tune::Arguments),
+    /// Convert a Machinations diagram or a HASH model into a scene
+    Import(import::Arguments),
     /// Print a script that completes flowgate's commands in a shell
     Completions {
         /// The shell
@@ -66,6 +69,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Sweep(arguments)) => sweep::run(&arguments),
         Some(Command::Tune(arguments)) => tune::run(&arguments),
+        Some(Command::Import(arguments)) => import::run(&arguments),
         Some(Command::Completions { shell }) => output::to_stdout(|out| {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "flowgate", &mut script);

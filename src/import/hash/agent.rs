@@ -34,7 +34,10 @@ impl Agent {
         let behaviors = json::list(&fields["behaviors"]);
         if labels.len() != behaviors.len() {
             let (labels, behaviors) = (labels.len(), behaviors.len());
-            report.about(&agent.name, format!("it has {labels} labels for {behaviors} behaviours; check how they pair up"));
+            report.about(
+                &agent.name,
+                format!("it has {labels} labels for {behaviors} behaviours; check how they pair up"),
+            );
         }
         let mut seen = HashSet::new();
         for (index, behavior) in behaviors.iter().enumerate() {
@@ -42,7 +45,8 @@ impl Agent {
                 let is_age = behavior.as_str().is_some_and(|name| name.starts_with("@hash/age/"));
                 // Ages and the use of resources are always kept.
                 if !is_age && block::library_name(behavior).as_deref() != Some("resource_data") {
-                    report.about(&agent.name, format!("the behaviour {} cannot be carried over", json::shown(behavior)));
+                    report
+                        .about(&agent.name, format!("the behaviour {} cannot be carried over", json::shown(behavior)));
                 }
                 continue;
             };
@@ -94,11 +98,13 @@ impl Agent {
             match (units, *most) {
                 (None, None) => report.about(&name, "the agent has no number for this resource, so its capacity is 1"),
                 (Some(units), Some(most)) if units != most => {
-                    report.about(&name, format!("its capacity is the agent's {units}, not the {most} of max_resources"));
+                    report
+                        .about(&name, format!("its capacity is the agent's {units}, not the {most} of max_resources"));
                 }
                 _ => {}
             }
-            self.resources.push(Part::new(Kind::Resource, name).with("capacity", number(units.or(*most).unwrap_or(1.0))));
+            self.resources
+                .push(Part::new(Kind::Resource, name).with("capacity", number(units.or(*most).unwrap_or(1.0))));
         }
         for block in &mut self.blocks {
             if let Some(index) = block.resource.as_ref().and_then(|resource| maxima.get_index_of(resource)) {

@@ -65,7 +65,8 @@ impl Block {
         let given = parameters.as_object().into_iter().flatten();
         for (key, value) in given.filter(|(key, value)| !value.is_null() && *value != "" && *key != "max_resources") {
             if !self.set(key, value) {
-                let message = format!("its parameter {} with the value {} is left out", excerpt(key), json::shown(value));
+                let message =
+                    format!("its parameter {} with the value {} is left out", excerpt(key), json::shown(value));
                 report.about(&self.part.name, message);
             }
         }

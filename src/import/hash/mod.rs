@@ -53,7 +53,10 @@ pub(super) fn convert(init: &str, globals: Option<&str>) -> Result<Imported, Imp
         let given = aliases[0].or(aliases[1]).map_or_else(|| format!("agent_{}", index + 1), str::to_owned);
         if !is_process(fields) {
             let behaviors: Vec<_> = json::list(&fields["behaviors"]).iter().map(json::shown).collect();
-            let message = format!("this agent has no process blocks, and is left out with its behaviours [{}]", behaviors.join(", "));
+            let message = format!(
+                "this agent has no process blocks, and is left out with its behaviours [{}]",
+                behaviors.join(", ")
+            );
             project.report.about(&given, message);
             continue;
         }

@@ -42,7 +42,9 @@ impl Agent {
         let starts = self.blocks.iter().enumerate().filter(|(_, block)| block.part.kind == Kind::TimeMeasureStart);
         let starts: HashMap<_, _> = starts.rev().map(|(index, block)| (block.label.clone(), index)).collect();
         let mut pairs = HashMap::new();
-        for (end, block) in self.blocks.iter_mut().enumerate().filter(|(_, block)| block.part.kind == Kind::TimeMeasureEnd) {
+        for (end, block) in
+            self.blocks.iter_mut().enumerate().filter(|(_, block)| block.part.kind == Kind::TimeMeasureEnd)
+        {
             if let Some(start) = starts.get(&block.label) {
                 pairs.entry(block.label.clone()).or_insert((*start, end));
             } else {
@@ -72,7 +74,8 @@ impl Agent {
             };
             block.part.set(field, name.filter(|_| is_meant));
             if target.is_none() {
-                let message = format!("its {field} {} is no block that takes objects, and is left out", excerpt(&label));
+                let message =
+                    format!("its {field} {} is no block that takes objects, and is left out", excerpt(&label));
                 report.about(&block.part.name, message);
             }
         }

@@ -120,7 +120,8 @@ fn node(diagram: &mut Diagram, tag: Tag, id: &str) -> Option<End> {
             attributes.stock(part, ["startingResources", capacity]);
         }
         Kind::Gate => {
-            let types = [("deterministic", ""), ("dice", "D"), ("skill", "S"), ("multiplayer", "M"), ("strategy", "ST")];
+            let types =
+                [("deterministic", ""), ("dice", "D"), ("skill", "S"), ("multiplayer", "M"), ("strategy", "ST")];
             node.dice = attributes.choice("gateType", &types);
             part.flag("random", !node.dice.is_empty());
         }

@@ -70,7 +70,8 @@ pub fn read(model: Tag) -> Result<Diagram, ImportError> {
         }
     }
     let end = |cell, attribute| ends.get(text(cell, attribute)?).copied();
-    let notes: Vec<_> = links.into_iter().map(|cell| reader.link(cell, end(cell, "source"), end(cell, "target"))).collect();
+    let notes: Vec<_> =
+        links.into_iter().map(|cell| reader.link(cell, end(cell, "source"), end(cell, "target"))).collect();
     // A note names both ends, so it waits until every connection is there.
     for (index, notes) in notes.into_iter().enumerate() {
         notes.into_iter().for_each(|note| reader.diagram.note_link(index, note));
@@ -267,6 +268,7 @@ fn color(cell: Tag) -> String {
 
 fn unknown_attributes(cell: Tag) -> impl Iterator<Item = String> {
     let is_known = |name: &str| KNOWN_ATTRIBUTES.split(' ').any(|known| known == name);
-    let unknown = cell.attributes().filter(move |attribute| !attribute.value().is_empty() && !is_known(attribute.name()));
+    let unknown =
+        cell.attributes().filter(move |attribute| !attribute.value().is_empty() && !is_known(attribute.name()));
     unknown.map(|attribute| format!("the attribute {} is not known, and is left out", excerpt(attribute.name())))
 }

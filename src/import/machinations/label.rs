@@ -41,7 +41,8 @@ impl Speller<'_> {
     /// The condition that a text is, if it has the form of one.
     pub fn condition(&mut self, text: &str) -> Option<Spelt> {
         let mut text = text.to_owned();
-        for (theirs, ours) in [("≥", ">="), ("≤", "<="), ("≠", "!="), ("=>", ">="), ("=<", "<="), ("<>", "!="), ("===", "==")]
+        for (theirs, ours) in
+            [("≥", ">="), ("≤", "<="), ("≠", "!="), ("=>", ">="), ("=<", "<="), ("<>", "!="), ("===", "==")]
         {
             text = text.replace(theirs, ours);
         }
@@ -82,7 +83,8 @@ impl Speller<'_> {
         let Some((above, below)) = fraction else { return self.amount(text) };
         let points = 100 * u64::from(above);
         let is_whole = points % u64::from(below) == 0;
-        let chance = percentage(&if is_whole { (points / u64::from(below)).to_string() } else { format!("{points} / {below}") });
+        let chance =
+            percentage(&if is_whole { (points / u64::from(below)).to_string() } else { format!("{points} / {below}") });
         self.notes.push(format!("the fraction {} is written {}", excerpt(text), excerpt(&chance)));
         Ok(chance)
     }

@@ -31,7 +31,9 @@ impl Diagram {
                 false => state(text, from, to, &mut speller),
             };
             match read {
-                Ok((Kind::Register, name)) => (self.links[index].fate, self.links[index].formula) = (Fate::Variable, name),
+                Ok((Kind::Register, name)) => {
+                    (self.links[index].fate, self.links[index].formula) = (Fate::Variable, name)
+                }
                 Ok((kind, _)) if !can_start(kind, from) => {
                     self.drop_link(index, &format!("{} cannot start at {}", a(kind), a(from)));
                 }
@@ -47,7 +49,8 @@ impl Diagram {
         }
         for index in 0..self.links.len() {
             let link = &self.links[index];
-            let aims_at_every = link.fate == Fate::Kept && link.part.kind == Kind::Modifier && link.formula.ends_with('i');
+            let aims_at_every =
+                link.fate == Fate::Kept && link.part.kind == Kind::Modifier && link.formula.ends_with('i');
             if aims_at_every && !matches!(link.to, Some(to @ End::Link(_)) if self.kind(to) == Kind::Flow) {
                 self.drop_link(index, "only a flow has an interval to modify");
             }
@@ -66,20 +69,29 @@ impl Diagram {
         }
         match every.as_deref().map(|every| (every, speller.formula(every))) {
             Some((_, Ok(every))) if every != "1" && every != "0" => part.set("every", write::formula(&every)),
-            Some((every, Err(why))) => speller.notes.push(format!("the interval {} is left out: {why}", excerpt(every))),
+            Some((every, Err(why))) => {
+                speller.notes.push(format!("the interval {} is left out: {why}", excerpt(every)))
+            }
             _ => {}
         }
         let read = match range(text).filter(|_| self.is_classic) {
             _ if text.is_empty() => Ok(String::new()),
             _ if text.eq_ignore_ascii_case("all") => {
-                if from == Kind::Pool { Ok("all".into()) } else { Err("only a pool can give all".into()) }
+                if from == Kind::Pool {
+                    Ok("all".into())
+                } else {
+                    Err("only a pool can give all".into())
+                }
             }
             _ if is_branch => branch(text, speller),
             Some((low, high)) => Ok(format!("randomInt({low}, {})", u64::from(high) + 1)),
             None => speller.amount(text),
         };
         read.unwrap_or_else(|why| {
-            speller.notes.push(format!("{} is not a formula ({why}), so it is kept as a label beside the default", excerpt(text)));
+            speller.notes.push(format!(
+                "{} is not a formula ({why}), so it is kept as a label beside the default",
+                excerpt(text)
+            ));
             if !part.has("label") {
                 part.set("label", write::text(text));
             }

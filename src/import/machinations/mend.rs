@@ -79,7 +79,9 @@ impl Diagram {
         for target in modifiers.filter_map(|link| link.to).collect::<Vec<_>>() {
             match target {
                 End::Link(link) => self.links[link].max = self.links[link].max.or(Some(CAP)),
-                End::Node(pool) if !self.nodes[pool].part.has("capacity") => self.nodes[pool].part.set("capacity", number(CAP)),
+                End::Node(pool) if !self.nodes[pool].part.has("capacity") => {
+                    self.nodes[pool].part.set("capacity", number(CAP))
+                }
                 End::Node(_) => {}
             }
         }

@@ -63,7 +63,8 @@ impl Diagram {
     }
 
     fn connection(&self, link: &Link) -> Part {
-        let is_default = matches!((link.part.kind, &*link.formula), (_, "" | "*") | (Kind::Flow, "1") | (Kind::Modifier, "+1"));
+        let is_default =
+            matches!((link.part.kind, &*link.formula), (_, "" | "*") | (Kind::Flow, "1") | (Kind::Modifier, "+1"));
         let formula = match link.part.kind {
             Kind::Modifier => write::text(&link.formula),
             _ => write::formula(&link.formula),
@@ -83,7 +84,10 @@ impl Diagram {
             let nth = *counts.entry((link.from, link.to)).and_modify(|count| *count += 1).or_insert(0);
             if !link.points.is_empty() {
                 let bend = Part::new(Kind::Bend, "").with("nth", (nth > 0).then(|| nth.to_string()));
-                page.part(None, &self.with_ends(bend, link).with("points", write::list(link.points.iter().copied().map(point))));
+                page.part(
+                    None,
+                    &self.with_ends(bend, link).with("points", write::list(link.points.iter().copied().map(point))),
+                );
             }
         }
     }

@@ -22,7 +22,8 @@ impl Diagram {
             if self.nodes[node].part.kind != Kind::Register {
                 continue;
             }
-            let read = if self.nodes[node].part.has("value") { HashSet::new() } else { self.register(node, &inputs, &colors) };
+            let read =
+                if self.nodes[node].part.has("value") { HashSet::new() } else { self.register(node, &inputs, &colors) };
             for link in inputs.into_iter().filter(|link| !read.contains(link)) {
                 self.drop_link(link, "its register does not read it");
             }
@@ -43,7 +44,8 @@ impl Diagram {
 
     /// Sets a register's formula, and gives the connections that it reads.
     fn register(&mut self, node: usize, inputs: &[usize], colors: &HashSet<String>) -> HashSet<usize> {
-        let mut variables: HashMap<_, _> = inputs.iter().map(|link| (self.links[*link].formula.clone(), *link)).collect();
+        let mut variables: HashMap<_, _> =
+            inputs.iter().map(|link| (self.links[*link].formula.clone(), *link)).collect();
         let mut source = self.nodes[node].source.clone();
         let is_extreme = source == "min" || source == "max";
         if is_extreme || source.is_empty() {

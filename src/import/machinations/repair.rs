@@ -83,7 +83,8 @@ impl Diagram {
             let paired = inputs.iter().map(|link| by_color.get_mut(&self.links[*link].color)?.pop_front());
             let mut paired = paired.collect::<Option<Vec<_>>>().unwrap_or_else(|| outputs.clone());
             // With no colours to go by, nobody trades to get their own tokens back.
-            let returns = |(input, output): (&usize, &usize)| self.links[*input].from.map(End::Node) == self.links[*output].to;
+            let returns =
+                |(input, output): (&usize, &usize)| self.links[*input].from.map(End::Node) == self.links[*output].to;
             if by_color.len() == 1 && inputs.len() == 2 && inputs.iter().zip(&paired).all(returns) {
                 paired.reverse();
             }

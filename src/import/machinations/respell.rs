@@ -42,7 +42,9 @@ impl<'a> Speller<'a> {
         let spelt = parse(&expanded).map_err(|error| error.message).and_then(|ast| self.whole(&ast));
         let spelt = spelt.and_then(|spelt| check(&spelt).map(|_| spelt));
         match &spelt {
-            Ok(_) if expanded != text => self.notes.push(format!("{} is read as {}", excerpt(text), excerpt(&expanded))),
+            Ok(_) if expanded != text => {
+                self.notes.push(format!("{} is read as {}", excerpt(text), excerpt(&expanded)))
+            }
             Ok(_) => {}
             Err(_) => self.notes.truncate(notes),
         }

@@ -20,7 +20,8 @@ impl Diagram {
         let mut captions = Captions::new();
         for node in self.nodes.iter().rev().filter(|node| !node.caption.is_empty()) {
             let kind = node.part.kind;
-            let uses = [(Kind::Activator, can_start(Kind::Activator, kind)), (Kind::Trigger, can_end(Kind::Trigger, kind))];
+            let uses =
+                [(Kind::Activator, can_start(Kind::Activator, kind)), (Kind::Trigger, can_end(Kind::Trigger, kind))];
             for (usage, _) in uses.into_iter().filter(|usage| usage.1) {
                 captions.extend([None, Some(&*node.ink)].map(|ink| ((usage, &*node.caption, ink), &*node.part.name)));
             }
@@ -65,7 +66,8 @@ fn line_rules(
     if !(1..=MAX_TARGETS).contains(&captions.len()) {
         return Err(format!("it must name from 1 to {MAX_TARGETS} nodes"));
     }
-    let target = |caption: &&str| find(Kind::Trigger, caption).ok_or_else(|| format!("nothing is called {}", excerpt(caption)));
+    let target =
+        |caption: &&str| find(Kind::Trigger, caption).ok_or_else(|| format!("nothing is called {}", excerpt(caption)));
     let targets = captions.iter().map(target).collect::<Result<Vec<_>, _>>()?;
 
     let names = |name: &str| match (find(Kind::Activator, name), name) {
@@ -77,7 +79,9 @@ fn line_rules(
     let mut speller = Speller::new(&names, &[]);
     let condition = match test.trim().strip_prefix("if").map(str::trim) {
         _ if test.is_empty() => None,
-        Some(test) => Some(speller.formula(test.strip_prefix('(').and_then(|test| test.strip_suffix(')')).unwrap_or(test))?),
+        Some(test) => {
+            Some(speller.formula(test.strip_prefix('(').and_then(|test| test.strip_suffix(')')).unwrap_or(test))?)
+        }
         None => return Err("it is no command".into()),
     };
     notes.append(&mut speller.notes);

@@ -8,7 +8,8 @@ use crate::model::Read;
 /// Writes out what math.js and Machinations leave implied, and replaces each word for which `expand` has a text.
 pub fn normalise(text: &str, expand: impl Fn(&str) -> Option<String>) -> String {
     let mut text = text.replace("**", "^").replace("%%", "%");
-    for (theirs, ours) in [("×", "*"), ("÷", "/"), ("−", "-"), ("–", "-"), ("≥", ">="), ("≤", "<="), ("≠", "!=")] {
+    for (theirs, ours) in [("×", "*"), ("÷", "/"), ("−", "-"), ("–", "-"), ("≥", ">="), ("≤", "<="), ("≠", "!=")]
+    {
         text = text.replace(theirs, ours);
     }
     let (mut result, mut rest, mut after_value) = (String::new(), text.as_str(), false);

@@ -1,0 +1,30 @@
+//! `flowgate import`.
+
+use std::path::PathBuf;
+
+use super::failure::say;
+use super::{Failure, Outcome, output};
+use crate::import::import;
+use crate::scene::file;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Machinations XML, or a HASH init.json
+    file: PathBuf,
+    /// The scene to write
+    #[arg(short, long, value_name = "SCENE")]
+    output: PathBuf,
+    /// Replace the scene if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+pub(super) fn run(Arguments { file, output, force }: &Arguments) -> Outcome {
+    if !force && output.symlink_metadata().is_ok() {
+        return Err(Failure::input(format!("{} exists already; add --force to replace it", output.display())));
+    }
+    let imported = import(file).map_err(|error| Failure::input(error.0))?;
+    file::replace(output, &imported.text).map_err(|error| Failure::file("write", output, error))?;
+    imported.notes.iter().for_each(|note| say(format!("note: {note}")));
+    output::to_stdout(|out| writeln!(out, "Wrote {}", output.display()))
+}
