@@ -80,7 +80,7 @@ fn load(text: &str) -> Result<Model, Vec<Problem>> {
 fn first_stop(model: Model, patience: &mut Duration) -> Option<Problem> {
     let work = MAX_WORK / (model.elements().count() as u64 + 1);
     let steps = model.settings.steps.min(work).max(1);
-    let runs = model.settings.runs.min(work / steps).clamp(1, MAX_RUNS);
+    let runs = (work / steps).clamp(1, MAX_RUNS);
     let (cancel, (done, wait), started) = (Arc::new(AtomicBool::new(false)), mpsc::channel::<()>(), Instant::now());
     let (flag, limit) = (Arc::clone(&cancel), *patience);
     let timer = std::thread::spawn(move || {

@@ -20,24 +20,22 @@ pub struct Agent {
     pub name: String,
     pub blocks: Vec<Block>,
     pub resources: Vec<Part>,
-    /// The numbers on the agent that its JavaScript reads.
-    pub registers: Vec<Part>,
+    /// The numbers on the agent that its JavaScript reads, or that objects use up.
+    pub nodes: Vec<Part>,
     /// The first block with each label.
     pub labels: HashMap<String, usize>,
     pub names: Names,
 }
 
 impl Agent {
-    pub fn read(name: String, fields: &Value, names: Names, report: &mut Report) -> Self {
+    /// Reads the agent that the scene calls `name`, and HASH `given`.
+    pub fn read(name: String, given: &str, fields: &Value, names: Names, report: &mut Report) -> Self {
         let mut agent = Self { name, names, ..Self::default() };
         let (labels, parameters) = (json::list(&fields["process_labels"]), &fields["process_parameters"]);
         let behaviors = json::list(&fields["behaviors"]);
         if labels.len() != behaviors.len() {
             let (labels, behaviors) = (labels.len(), behaviors.len());
-            report.about(
-                &agent.name,
-                format!("it has {labels} labels for {behaviors} behaviours; check how they pair up"),
-            );
+            report.about(given, format!("it has {labels} labels for {behaviors} behaviours; check how they pair up"));
         }
         let mut seen = HashSet::new();
         for (index, behavior) in behaviors.iter().enumerate() {
@@ -45,30 +43,34 @@ impl Agent {
                 let is_age = behavior.as_str().is_some_and(|name| name.starts_with("@hash/age/"));
                 // Ages and the use of resources are always kept.
                 if !is_age && block::library_name(behavior).as_deref() != Some("resource_data") {
-                    report
-                        .about(&agent.name, format!("the behaviour {} cannot be carried over", json::shown(behavior)));
+                    report.about(given, format!("the behaviour {} cannot be carried over", json::shown(behavior)));
                 }
                 continue;
             };
-            let label = labels.get(index).and_then(Value::as_str).unwrap_or_default();
+            let written = labels.get(index).and_then(Value::as_str).unwrap_or_default();
+            let label = written.trim();
             let mut block = Block { label: label.into(), ..Block::new(Part::new(kind, label)) };
             // A label has one set of parameters, so a repeat of it would only copy them without bound.
             let is_first = seen.insert((label, kind));
             if !is_first && !label.is_empty() {
                 report.about(label, "this label is used again, and its parameters go to the first such block");
             }
-            block.read(if is_first { &parameters[label] } else { &Value::Null }, report);
+            block.read(
+                if is_first { parameters.get(written).unwrap_or(&parameters[label]) } else { &Value::Null },
+                report,
+            );
             agent.labels.entry(label.into()).or_insert(agent.blocks.len());
             agent.blocks.push(block);
         }
         for key in parameters.as_object().into_iter().flat_map(|all| all.keys()) {
-            if key != "max_resources" && !agent.labels.contains_key(key) {
+            if key != "max_resources" && !agent.labels.contains_key(key.trim()) {
                 report.about(key, "no block has this label, so its parameters are left out");
             }
         }
         let resources = agent.read_resources(fields, report);
         agent.read_fields(fields, &resources, report);
         agent.wire(report);
+        agent.use_up_supplies(report);
         agent
     }
 
@@ -125,7 +127,7 @@ impl Agent {
             match value.as_f64() {
                 Some(value) if !key.is_empty() && words.contains(key) => {
                     let name = self.claim(key, report);
-                    self.registers.push(Part::new(Kind::Register, name).with("value", number(value)));
+                    self.nodes.push(Part::new(Kind::Register, name).with("value", number(value)));
                 }
                 _ if value.is_null() => {}
                 _ => report.about(key, "this field of the agent is no resource, and is left out"),

@@ -98,7 +98,7 @@ impl Block {
                 match key {
                     "resource" => self.resource = Some(text.clone()),
                     "to" => self.to = Some(text.clone()),
-                    _ if key.ends_with("_block") => self.ways.push((field.name, text.clone())),
+                    _ if key.ends_with("_block") => self.ways.push((field.name, text.trim().to_owned())),
                     _ => {}
                 }
                 Some(write::text(text))

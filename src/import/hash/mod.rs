@@ -2,8 +2,10 @@
 
 mod agent;
 mod block;
+mod globals;
 mod json;
 mod output;
+mod supplies;
 mod wiring;
 
 use std::collections::HashMap;
@@ -14,8 +16,10 @@ use self::agent::Agent;
 use super::draft::Names;
 use super::report::{Report, excerpt};
 use super::{ImportError, Imported, MAX_ELEMENTS, trial};
-use crate::model::name_fault;
+
 use crate::scene::{BUILT_IN_NAMES, Kind, MAIN, write};
+
+const LONGEST_NAME: usize = 200;
 
 /// The process agents of a simulation. A lone one is the top level of the scene.
 #[derive(Default)]
@@ -43,9 +47,8 @@ pub(super) fn convert(init: &str, globals: Option<&str>) -> Result<Imported, Imp
     }
     let mut project = Project::default();
     let mut top = name_space();
-    if let Some(globals) = globals.filter(|globals| !globals.is_empty()) {
-        project.read_globals(&json::parse(globals, "globals.json's")?, &mut top)?;
-    }
+    let globals = json::parse(globals.filter(|globals| !globals.is_empty()).unwrap_or("{}"), "globals.json's")?;
+    let other_globals = project.read_globals(globals, &mut top)?;
     let (mut addresses, mut lower_case) = (HashMap::new(), name_space());
     lower_case.claim("hash");
     for (index, fields) in all.iter().enumerate() {
@@ -75,29 +78,15 @@ pub(super) fn convert(init: &str, globals: Option<&str>) -> Result<Imported, Imp
         for alias in aliases.into_iter().flatten() {
             addresses.entry(alias.to_lowercase()).or_insert(project.agents.len());
         }
-        project.agents.push(Agent::read(name, fields, names, &mut project.report));
+        project.agents.push(Agent::read(name, &given, fields, names, &mut project.report));
     }
     project.address_exits(&addresses);
+    project.copy_into_code(&other_globals);
     let text = trial::sound_text(&mut project)?;
     Ok(Imported { text, notes: project.report.into_lines() })
 }
 
 impl Project {
-    fn read_globals(&mut self, globals: &Value, names: &mut Names) -> Result<(), ImportError> {
-        let globals = globals.as_object().ok_or_else(|| ImportError("globals.json is not an object".into()))?;
-        if globals.len() > MAX_ELEMENTS {
-            return Err(ImportError::too_many());
-        }
-        for (name, value) in globals {
-            match (name_fault(name), json::param(value)) {
-                (None, Some(value)) => self.params.push((names.claim(name), value)),
-                (Some(fault), _) => self.report.about(name, format!("this global is left out, as {fault}")),
-                _ => self.report.about(name, "this global is left out, as a param is a number, a flag, text or a list"),
-            }
-        }
-        Ok(())
-    }
-
     /// Points each exit at the names that its agent and its `Enter` have in the scene.
     fn address_exits(&mut self, addresses: &HashMap<String, usize>) {
         for agent in 0..self.agents.len() {
@@ -128,5 +117,5 @@ fn name_space() -> Names {
 
 /// A text without the characters that a name cannot have.
 fn legal(name: &str) -> String {
-    name.replace(['.', '`'], "_")
+    name.chars().take(LONGEST_NAME).map(|c| if matches!(c, '.' | '`') { '_' } else { c }).collect()
 }

@@ -66,5 +66,5 @@ fn sections(page: &mut Page<Key>, index: usize, agent: &Agent) {
             page.part(Some(Key::Block { agent: index, block }), &entry.part);
         }
     });
-    page.section("nodes: {", |page| agent.registers.iter().for_each(|part| page.part(None, part)));
+    page.section("nodes: {", |page| agent.nodes.iter().for_each(|part| page.part(None, part)));
 }

@@ -31,6 +31,8 @@ pub struct Diagram {
     pub report: Report,
     /// Whether all that can grow without bound has been given one.
     pub is_capped: bool,
+    /// How many registers have stopped a trial run for want of a guard.
+    pub unguarded_stops: usize,
 }
 
 pub struct Node {

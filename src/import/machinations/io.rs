@@ -147,8 +147,9 @@ impl Reader<'_> {
             let whole = own.unwrap_or_else(|| std::mem::take(&mut caption));
             let (prefix, formula) = split_caption(&whole);
             source = formula.to_owned();
-            if caption.is_empty() {
-                caption = prefix.to_owned();
+            let (head, tail) = split_caption(&caption);
+            if caption.is_empty() || tail == formula {
+                caption = if head.is_empty() { prefix } else { head }.to_owned();
             }
         }
         let mut report = std::mem::take(&mut self.diagram.report);

@@ -22,7 +22,11 @@ pub fn range(text: &str) -> Option<(u32, u32)> {
 
 /// A formula as a percentage, given its value in points.
 pub fn percentage(points: &str) -> String {
-    if points.parse::<f64>().is_ok() { format!("{points}%") } else { format!("({points})%") }
+    if points.parse::<f64>().is_ok() && !points.starts_with('-') {
+        format!("{points}%")
+    } else {
+        format!("({points})%")
+    }
 }
 
 /// Whether a formula of the scene is a chance: `25%` or `3 * 50%`.
@@ -92,7 +96,12 @@ impl Speller<'_> {
     /// A modifier's factor, with its sign.
     pub fn factor(&mut self, text: &str) -> Spelt {
         let (text, to_every) = LabelText::without_interval_mark(text);
-        let factor = if text == "=" { text.to_owned() } else { self.amount(text)? };
+        let factor = match text {
+            "=" => text.to_owned(),
+            // A modifier may take points away, where a chance cannot be negative.
+            _ if text.strip_prefix('-').is_some_and(is_chance) => self.formula(text)?,
+            _ => self.amount(text)?,
+        };
         let sign = if factor.starts_with(['-', '=']) { "" } else { "+" };
         Ok(format!("{sign}{}{}", factor.replace(" / ", "/"), if to_every { "i" } else { "" }))
     }

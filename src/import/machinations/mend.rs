@@ -8,6 +8,8 @@ use crate::scene::{Kind, write};
 
 /// Far above any real total, and low enough that products of such numbers stay finite.
 const CAP: f64 = 1e30;
+/// Each trial finds one register at fault, so after this many all are guarded at once.
+const MAX_UNGUARDED_STOPS: usize = 5;
 
 impl Draft for Diagram {
     type Key = End;
@@ -20,10 +22,24 @@ impl Draft for Diagram {
 
     fn mend(&mut self, key: End, field: &'static str, cause: &str) -> bool {
         if let End::Node(node) = key
-            && let Some(guarded) = self.nodes[node].guarded.take()
+            && self.guard(node, cause)
         {
-            self.nodes[node].part.set("formula", write::formula(&guarded));
-            self.note_node(node, format!("its formula is now guarded, as {cause}"));
+            self.unguarded_stops += 1;
+            if self.unguarded_stops == MAX_UNGUARDED_STOPS {
+                for node in 0..self.nodes.len() {
+                    self.guard(node, "many like it stopped a run");
+                }
+            }
+            return true;
+        }
+        if let End::Node(node) = key
+            && let part = &mut self.nodes[node].part
+            && cause.ends_with(" inf")
+            && part.kind == Kind::Pool
+            && !part.has("capacity")
+        {
+            part.set("capacity", number(CAP));
+            self.note_node(node, format!("it now has a capacity of {}, as {cause}", number(CAP)));
             return true;
         }
         if cause.ends_with("inf") && !self.is_capped {
@@ -49,6 +65,14 @@ impl Draft for Diagram {
 }
 
 impl Diagram {
+    /// Gives a register its guarded formula, if it has one left to give.
+    fn guard(&mut self, node: usize, cause: &str) -> bool {
+        let Some(guarded) = self.nodes[node].guarded.take() else { return false };
+        self.nodes[node].part.set("formula", write::formula(&guarded));
+        self.note_node(node, format!("its formula is now guarded, as {cause}"));
+        true
+    }
+
     fn mend_node(&mut self, node: usize, field: &str, cause: &str) -> bool {
         let part = &mut self.nodes[node].part;
         if field == "color" {
@@ -62,8 +86,8 @@ impl Diagram {
             return true;
         }
         // A node with no field at fault is stopped by what leads into it.
-        let inputs = self.ranked().into_iter().filter(|link| self.links[*link].to == Some(End::Node(node)));
-        inputs.last().map(|link| self.drop_link(link, cause)).is_some()
+        let input = self.ranked().into_iter().rfind(|link| self.links[*link].to == Some(End::Node(node)));
+        input.map(|link| self.drop_link(link, cause)).is_some()
     }
 
     /// Bounds registers, and the flows and pools that modifiers change.

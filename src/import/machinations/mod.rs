@@ -20,6 +20,9 @@ use roxmltree::{Document, Error, ParsingOptions};
 
 use super::{ImportError, Imported, MAX_VALUES, trial};
 
+/// The parser's time grows with the square of their number.
+const MAX_NAME_SPACES: usize = 1000;
+
 pub(super) fn convert(text: &str) -> Result<Imported, ImportError> {
     let document = parse(text)?;
     let root = document.root_element();
@@ -46,6 +49,9 @@ pub(super) fn convert(text: &str) -> Result<Imported, ImportError> {
 }
 
 fn parse(text: &str) -> Result<Document<'_>, ImportError> {
+    if text.matches("xmlns").nth(MAX_NAME_SPACES).is_some() {
+        return Err(ImportError("it is not a Machinations diagram: those declare no XML name spaces".into()));
+    }
     let options = ParsingOptions { nodes_limit: MAX_VALUES as u32, ..ParsingOptions::default() };
     Document::parse_with_options(text, options).map_err(|error| match error {
         Error::NodesLimitReached => ImportError::too_many(),

@@ -25,7 +25,7 @@ impl Diagram {
             let read =
                 if self.nodes[node].part.has("value") { HashSet::new() } else { self.register(node, &inputs, &colors) };
             for link in inputs.into_iter().filter(|link| !read.contains(link)) {
-                self.drop_link(link, "its register does not read it");
+                self.drop_link(link, "its register does not read it, or has an earlier input of that name");
             }
         }
     }
@@ -45,7 +45,7 @@ impl Diagram {
     /// Sets a register's formula, and gives the connections that it reads.
     fn register(&mut self, node: usize, inputs: &[usize], colors: &HashSet<String>) -> HashSet<usize> {
         let mut variables: HashMap<_, _> =
-            inputs.iter().map(|link| (self.links[*link].formula.clone(), *link)).collect();
+            inputs.iter().rev().map(|link| (self.links[*link].formula.clone(), *link)).collect();
         let mut source = self.nodes[node].source.clone();
         let is_extreme = source == "min" || source == "max";
         if is_extreme || source.is_empty() {
