@@ -1,1 +1,3 @@
 //! The integration tests, with a module for each topic.
+
+mod import;
