@@ -87,6 +87,7 @@ impl Block {
         let spelt = match (field.holds, value) {
             (FieldType::Flag, Value::Bool(false)) => return true,
             (FieldType::Flag, Value::Bool(true)) => Some("true".into()),
+            (FieldType::Formula, _) if key == "frequency" => json::numeric(value).filter(|gap| *gap > 0.0).map(number),
             (FieldType::Formula, _) => formula(value),
             (FieldType::Formulas(Some(length)), Value::Array(items)) if items.len() == length => {
                 let numbers = items.iter().map(formula).collect::<Option<Vec<_>>>();

@@ -47,7 +47,12 @@ impl Draft for Project {
                 return true;
             }
         };
-        let field = if field.is_empty() && block.part.kind == Kind::Release { "resource" } else { field };
+        // A fault of the whole block is one of the only field that can cause it.
+        let field = match (field, block.part.kind) {
+            ("", Kind::Release) => "resource",
+            ("", Kind::Exit) if cause.contains("has no field") => "to_field",
+            _ => field,
+        };
         let Some(old) = block.part.remove(field) else { return false };
         self.report.about(&block.part.name, format!("its {field} {} is left out, as {cause}", excerpt(&old)));
         block.complete(&mut self.report);
