@@ -37,6 +37,14 @@ impl Failure {
         Self { status: 2, messages: problems.iter().map(|problem| problem.render(file, text)).collect() }
     }
 
+    /// The failure of either, with the messages of both. A file that was not written outranks what the results say.
+    pub fn worst(writing: Outcome, printing: Outcome) -> Outcome {
+        match (writing, printing) {
+            (Err(first), Err(second)) => Err(Self { messages: [first.messages, second.messages].concat(), ..first }),
+            (first, second) => first.and(second),
+        }
+    }
+
     pub fn report(self) -> ExitCode {
         self.messages.iter().for_each(say);
         ExitCode::from(self.status)
@@ -59,7 +67,7 @@ impl Source {
         let (name, text) =
             (path.display().to_string(), file::read_text(path).map_err(|error| Failure::file("read", path, error))?);
         match Scene::parse(text.as_str(), Some(file::folder_of(path))) {
-            Ok(scene) => Ok(Self { name, scene: Arc::new(scene) }),
+            Ok(scene) => Ok(Self { name, scene: Arc::new(scene.keeping_columns()) }),
             Err(problem) => Err(Failure::problems(&name, &text, &[problem])),
         }
     }

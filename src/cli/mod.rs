@@ -1,8 +1,10 @@
 //! The `flowgate` command line.
 
 mod check;
+mod examples;
 mod failure;
 mod flags;
+mod merge;
 mod output;
 mod progress;
 mod run;
@@ -50,6 +52,10 @@ enum Command {
     Sweep(sweep::Arguments),
     /// Search for the best params under conditions
     Tune(tune::Arguments),
+    /// Join the shards of a run or a sweep into its whole answer
+    Merge(merge::Arguments),
+    /// List the example scenes, or copy one out
+    Examples(examples::Arguments),
     /// Print a script that completes flowgate's commands in a shell
     Completions {
         /// The shell
@@ -66,6 +72,8 @@ pub fn main() -> ExitCode {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Sweep(arguments)) => sweep::run(&arguments),
         Some(Command::Tune(arguments)) => tune::run(&arguments),
+        Some(Command::Merge(arguments)) => merge::run(&arguments),
+        Some(Command::Examples(arguments)) => examples::run(&arguments),
         Some(Command::Completions { shell }) => output::to_stdout(|out| {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "flowgate", &mut script);

@@ -1,12 +1,16 @@
-//! Prints a report, and turns it into an exit status.
+//! Prints a report, saves its files, and turns it into an exit status.
 
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
 use super::failure::say;
 use super::{Failure, Outcome};
+use crate::experiment;
+use crate::model::grouped;
+use crate::report::csv::RunsFile;
 use crate::report::number::evidence;
 use crate::report::table::{self, Shown};
-use crate::report::{Report, json};
+use crate::report::{PAGE, Report, export, json};
 use crate::scene::Problem;
 
 #[derive(clap::Args)]
@@ -20,17 +24,52 @@ pub(super) struct OutputFlags {
     /// Put just this measure, or this element's, in the table
     #[arg(long, value_name = "NAME")]
     show: Vec<String>,
+    /// Also write CSV files and an HTML report to this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
 }
 
-impl OutputFlags {
-    pub fn print(&self, report: &Report, was_interrupted: bool) -> Outcome {
+/// Where an experiment's results go, ready for its runs.
+pub(super) struct Output<'a> {
+    flags: &'a OutputFlags,
+    runs: Option<RunsFile>,
+}
+
+impl Output<'_> {
+    pub fn add(&mut self, outcome: &experiment::Outcome) {
+        if let Some(runs) = &mut self.runs {
+            runs.add(outcome);
+        }
+    }
+
+    /// Prints and saves a report. If one of the two fails, the other is still done.
+    pub fn finish(self, report: &Report, was_interrupted: bool) -> Outcome {
         if was_interrupted {
             let runs: u64 = report.scenarios().iter().map(|measured| measured.summary.runs).sum();
-            say(format!("Interrupted after {runs} finished runs."));
+            say(match report {
+                Report::Tune(_) if runs == 0 => "Interrupted before the search had a winner.".to_owned(),
+                _ => format!("Interrupted after {} finished runs.", grouped(runs)),
+            });
             if runs == 0 {
                 return Err(Failure::INTERRUPTED);
             }
         }
+        let printed = self.flags.print(report, was_interrupted);
+        let Some((runs, folder)) = self.runs.zip(self.flags.out.as_ref()) else { return printed };
+        let saved = export(report, folder).and_then(|()| runs.commit(report));
+        let saved = saved.map(|()| say(format!("Wrote {} and its CSV files.", folder.join(PAGE).display())));
+        Failure::worst(saved.map_err(|error| Failure::file("write to", folder, error)), printed)
+    }
+}
+
+impl OutputFlags {
+    /// Refuses a folder that cannot be used, before any time is spent on runs.
+    pub fn open(&self) -> Outcome<Output<'_>> {
+        let create = |folder| RunsFile::create(folder).map_err(|error| Failure::file("write to", folder, error));
+        Ok(Output { flags: self, runs: self.out.as_deref().map(create).transpose()? })
+    }
+
+    fn print(&self, report: &Report, was_interrupted: bool) -> Outcome {
         let shown = match (self.all, &self.show[..]) {
             (true, _) => Shown::All,
             (_, []) => Shown::Main,
@@ -59,7 +98,7 @@ impl OutputFlags {
 fn say_warnings_and_checks(report: &Report) -> bool {
     let mut is_met = !report.scenarios().is_empty();
     let mut warnings = indexmap::IndexMap::<_, Vec<String>>::new();
-    for measured in report.scenarios() {
+    for measured in report.scenarios().iter().filter(|measured| measured.summary.runs > 0) {
         let (summary, title) = (&measured.summary, measured.scenario.variant.title());
         for warning in summary.warnings() {
             let runs = format!("in {} of {} runs", warning.runs, summary.runs);

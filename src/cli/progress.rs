@@ -11,8 +11,13 @@ use crate::experiment::Control;
 /// Quick experiments never show a bar.
 const REDRAW: Duration = Duration::from_millis(250);
 
+/// The bar for a known number of runs.
+pub(super) const COUNTDOWN: &str = "{wide_bar} {human_pos}/{human_len} runs, {eta} left";
+/// The line for runs that go on until they are precise enough.
+pub(super) const OPEN_ENDED: &str = "{spinner} {human_pos} runs in {elapsed}, not yet precise enough";
+
 /// Does some work, and tells whether Ctrl-C cut it short.
-pub(super) fn watched<T>(threads: Option<u16>, work: impl FnOnce(&Control) -> T) -> (T, bool) {
+pub(super) fn watched<T>(threads: Option<u16>, style: &str, work: impl FnOnce(&Control) -> T) -> (T, bool) {
     let control = Arc::new(threads.map_or_else(Control::default, |threads| Control::new(threads.into())));
     let handler = Arc::clone(&control);
     // Without a handler Ctrl-C still ends the process, only with no report. A second one does so too.
@@ -20,7 +25,7 @@ pub(super) fn watched<T>(threads: Option<u16>, work: impl FnOnce(&Control) -> T)
     let (finished, ticks) = mpsc::channel::<()>();
     let result = std::thread::scope(|scope| {
         if std::io::stderr().is_terminal() {
-            scope.spawn(|| draw(&control, ticks));
+            scope.spawn(|| draw(&control, style, ticks));
         }
         let result = work(&control);
         drop(finished);
@@ -29,8 +34,8 @@ pub(super) fn watched<T>(threads: Option<u16>, work: impl FnOnce(&Control) -> T)
     (result, control.is_cancelled())
 }
 
-fn draw(control: &Control, ticks: mpsc::Receiver<()>) {
-    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} runs, {eta} left");
+fn draw(control: &Control, style: &str, ticks: mpsc::Receiver<()>) {
+    let style = ProgressStyle::with_template(style);
     let bar = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     while ticks.recv_timeout(REDRAW) == Err(mpsc::RecvTimeoutError::Timeout) {
         let (done, planned) = control.progress();

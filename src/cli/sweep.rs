@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use super::failure::Source;
-use super::run::StudyFlags;
+use super::run::{StudyFlags, Task};
 use super::{Failure, Outcome};
 use crate::experiment::{Vary, grid, read_variants};
-use crate::report::Report;
 use crate::scene::{Problem, file};
 
 #[derive(clap::Args)]
@@ -34,5 +33,5 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
             read_variants(&text, &source.scene).map_err(in_file)
         }
     };
-    arguments.study.study(&source, variants.map_err(|problem| source.blame(problem))?, Report::Sweep)
+    arguments.study.perform(&source, Task::Sweep(variants.map_err(|problem| source.blame(problem))?))
 }

@@ -52,6 +52,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         goal: goals.into_iter().find_map(Clone::clone).expect("clap requires one goal"),
         requirements: arguments.requirements.clone(),
     };
-    let (tuned, was_interrupted) = progress::watched(arguments.run.threads, |control| search.run(control));
-    arguments.output.print(&Report::Tune(Box::new(tuned.map_err(|error| source.blame(error))?)), was_interrupted)
+    let mut output = arguments.output.open()?;
+    let (tuned, was_interrupted) = progress::watched(arguments.run.threads, progress::COUNTDOWN, |control| {
+        search.run_with(control, |outcome| output.add(outcome))
+    });
+    output.finish(&Report::Tune(Box::new(tuned.map_err(|error| source.blame(error))?)), was_interrupted)
 }

@@ -1,9 +1,11 @@
 //! Many runs: replications, sweeps and searches. No result depends on the number of threads.
 
 mod collect;
+mod observed;
 mod runner;
 mod scenario;
 mod series;
+mod shard;
 mod statistic;
 mod summary;
 mod tune;
@@ -15,6 +17,7 @@ pub use collect::{Collector, Difference, Findings, Measured, Precision};
 pub use runner::{Control, Outcome};
 pub use scenario::{Scenario, Variant, read_variants};
 pub use series::{Band, BandPoint, Chart, SAMPLED_RUNS, charts};
+pub use shard::Shard;
 pub use statistic::{Bin, Statistic};
 pub use summary::{Check, Summary, SummaryWarning};
 pub use tune::{Goal, Search, Trial, Tuned};
@@ -68,6 +71,12 @@ impl Study {
     pub fn new(scenarios: Vec<Scenario>) -> Self {
         let runs = 0..scenarios.first().map_or(0, |first| first.model.settings.runs);
         Self { scenarios, runs, sampled: 0..0, precision: Vec::new() }
+    }
+
+    /// Has its first runs sampled over time: [`SAMPLED_RUNS`] of them, or fewer of each of many scenarios.
+    pub fn with_samples(self) -> Self {
+        let each = SAMPLED_RUNS.min(20 * SAMPLED_RUNS / self.scenarios.len().max(1) as u64);
+        Self { sampled: self.runs.start..self.runs.start + each, ..self }
     }
 
     /// Makes the runs, and sums them up. If it is cancelled, the findings hold the runs that had finished.

@@ -61,6 +61,10 @@ impl Control {
         (self.done.load(Ordering::Relaxed), self.planned.load(Ordering::Relaxed))
     }
 
+    pub(super) fn count_done(&self, runs: u64) {
+        self.done.fetch_add(runs, Ordering::Relaxed);
+    }
+
     /// Expects at least this many runs from now on.
     pub(super) fn plan(&self, runs: u64) {
         self.planned.fetch_max(self.progress().0.saturating_add(runs), Ordering::Relaxed);
@@ -175,7 +179,7 @@ impl<F: FnMut(Outcome) -> ControlFlow<()>> Shared<'_, F> {
                 }
             }
             size = if start.elapsed() < BATCH_TIME { (2 * size).min(ROUND / 4) } else { size.div_ceil(2) };
-            self.control.done.fetch_add(batch.0.len() as u64, Ordering::Relaxed);
+            self.control.count_done(batch.0.len() as u64);
             lock(&self.queue).finished.insert(ticket, batch);
             self.hand_on();
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::vary::MAX_SCENARIOS;
 use crate::formula::{Value, did_you_mean};
 use crate::model::{Model, Overrides};
-use crate::scene::table::{Cell, Table};
+use crate::scene::table::{Cell, Row, Table};
 use crate::scene::{Problem, Scene, qualified};
 
 /// Some params, each with the formula that replaces its own.
@@ -92,6 +92,11 @@ pub fn read_variants(text: &str, scene: &Scene) -> Result<Vec<Variant>, Problem>
     if rows.is_empty() || rows.len() > MAX_SCENARIOS {
         return Err(Problem::new(format!("it has {} rows below its header, and needs from 1 to 10,000", rows.len())));
     }
+    // `#1` is an ordinary label.
+    let is_numbered = |row: &Row| is_label(&headings[0]) && row.cell(0).chars().nth(1).is_some_and(char::is_numeric);
+    rows.iter().filter(|row| !is_numbered(row)).try_for_each(Row::refuse_hash).map_err(Problem::new)?;
+    let or_rename = |message| Problem::new(message).help("if it is a scenario, give it another name".to_owned());
+    rows[1..].last().map_or(Ok(()), Row::refuse_total).map_err(or_rename)?;
     for (column, heading) in headings.iter().enumerate() {
         let cells = rows
             .iter()
@@ -115,7 +120,8 @@ pub fn read_variants(text: &str, scene: &Scene) -> Result<Vec<Variant>, Problem>
             }
             let problem = Problem::new(format!("column {} is headed `{heading}`, which is not a param", column + 1));
             return Err(problem.help(
-                did_you_mean(heading, &params).or_else(|| Some(format!("the params are: {}", params.join(", ")))),
+                did_you_mean(heading, &params)
+                    .or_else(|| Some(format!("remove it, or head it `name` or one of: {}", params.join(", ")))),
             ));
         };
         for ((line, cell), variant) in cells {

@@ -74,6 +74,8 @@ pub struct Trial {
 /// What a search found.
 #[derive(Clone, Debug)]
 pub struct Tuned {
+    /// The scene that was searched.
+    pub scene: Arc<Scene>,
     /// What was sought.
     pub goal: Goal,
     /// The winner, measured again on runs that the search did not see.
@@ -88,6 +90,16 @@ pub struct Tuned {
     pub is_exhaustive: bool,
 }
 
+impl Tuned {
+    /// The trials that have a value, best first: those that meet the conditions, then those that come nearest.
+    pub fn ranking(&self) -> Vec<&Trial> {
+        let mut trials: Vec<_> = self.trials.iter().filter(|trial| trial.value.is_some()).collect();
+        let cost = |trial: &Trial| self.goal.cost(trial.value.unwrap_or_default());
+        trials.sort_by(|a, b| a.shortfall.total_cmp(&b.shortfall).then(cost(a).total_cmp(&cost(b))));
+        trials
+    }
+}
+
 impl Search {
     /// Searches, and measures the winner again. If it is cancelled, there is no winner.
     pub fn run(&self, control: &Control) -> Result<Tuned, ExperimentError> {
@@ -96,6 +108,7 @@ impl Search {
 
     /// As [`Search::run`], and shows each of the winner's fresh runs to `see`.
     pub fn run_with(&self, control: &Control, see: impl FnMut(&Outcome) + Send) -> Result<Tuned, ExperimentError> {
+        super::vary::require_distinct(&self.varied)?;
         let size = self.varied.iter().try_fold(1_u64, |size, vary| Some(size.saturating_mul(vary.count()?)));
         let is_exhaustive = size.is_some_and(|size| size <= SMALL_SPACE);
         let mut searcher = Searcher { search: self, control, trials: IndexMap::new(), invalid: None, stopped: None };
@@ -110,16 +123,14 @@ impl Search {
         if let Some(error) = stopped.or(invalid.filter(|_| trials.iter().all(|trial| trial.shortfall.is_infinite()))) {
             return Err(error);
         }
-        let feasible = trials.iter().filter(|trial| trial.shortfall == 0.0 && !control.is_cancelled());
-        let costs = feasible.filter_map(|trial| Some((self.goal.cost(trial.value?), trial.variant.clone())));
-        let winner = costs.min_by(|a, b| a.0.total_cmp(&b.0));
-        let mut tuned =
-            Tuned { goal: self.goal.clone(), best: None, value: None, checks: Vec::new(), trials, is_exhaustive };
-        if let Some((_, variant)) = winner {
+        let (scene, goal) = (Arc::clone(&self.scene), self.goal.clone());
+        let mut tuned = Tuned { scene, goal, best: None, value: None, checks: Vec::new(), trials, is_exhaustive };
+        let winner =
+            tuned.ranking().into_iter().next().filter(|trial| trial.shortfall == 0.0 && !control.is_cancelled());
+        if let Some(variant) = winner.map(|trial| trial.variant.clone()) {
             let mut study = Study::new(vec![Scenario::new(&self.scene, &self.overrides, variant)?]);
             study.runs = study.runs.end..2 * study.runs.end;
-            study.sampled = study.runs.start..study.runs.start + super::SAMPLED_RUNS;
-            let best = study.run_with(control, see)?.scenarios.remove(0);
+            let best = study.with_samples().run_with(control, see)?.scenarios.remove(0);
             let (model, summary) = (&best.scenario.model, &best.summary);
             tuned.value = summary.evaluate(&model.query(self.goal.formula())?);
             tuned.checks = self
@@ -186,8 +197,9 @@ impl Searcher<'_> {
         {
             let (trial, summary) = (&mut self.trials[&measured.scenario.variant.params], &measured.summary);
             trial.value = summary.evaluate(&goal);
-            trial.shortfall =
-                requirements.iter().map(|query| query.shortfall(|name, column| summary.column(name, column))).sum();
+            let shortfalls =
+                requirements.iter().map(|query| query.shortfall(|name, column| summary.column(name, column)));
+            trial.shortfall = shortfalls.sum();
         }
         Ok(())
     }

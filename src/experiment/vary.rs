@@ -96,13 +96,17 @@ impl Vary {
     }
 }
 
+pub(super) fn require_distinct(varied: &[Vary]) -> Result<(), Problem> {
+    let mut seen = std::collections::HashSet::new();
+    let repeated = varied.iter().find(|vary| !seen.insert(&vary.param));
+    repeated.map_or(Ok(()), |vary| Err(Problem::new(format!("`{}` is varied twice", vary.param))))
+}
+
 /// Every combination of some values, with the last param changing fastest.
 pub fn grid(varied: &[Vary]) -> Result<Vec<Variant>, Problem> {
+    require_distinct(varied)?;
     let mut variants = vec![Variant::default()];
-    for (place, vary) in varied.iter().enumerate() {
-        if varied[..place].iter().any(|earlier| earlier.param == vary.param) {
-            return Err(Problem::new(format!("`{}` is varied twice", vary.param)));
-        }
+    for vary in varied {
         let unstepped = || {
             Problem::new(format!("the range of `{}` needs a step", vary.param))
                 .help("write it as in 0..1:0.1".to_owned())

@@ -1,13 +1,19 @@
 //! Findings on their way out: tables, JSON, CSV and HTML.
 
+pub mod csv;
+mod folder;
+pub mod html;
 pub mod json;
 pub mod number;
 mod selection;
+pub mod shard;
 pub mod table;
 
+pub use folder::{PAGE, export};
 pub use selection::{headline_measures, main_measures};
 
 use crate::experiment::{Findings, Measured, Tuned};
+use crate::scene::Scene;
 
 /// The result of `run`, `sweep` or `tune`.
 #[derive(Clone, Debug)]
@@ -26,6 +32,14 @@ impl Report {
         match self {
             Self::Run(findings) | Self::Sweep(findings) => &findings.scenarios,
             Self::Tune(tuned) => tuned.best.as_slice(),
+        }
+    }
+
+    /// The scene that it is about.
+    pub fn scene(&self) -> Option<&Scene> {
+        match self {
+            Self::Tune(tuned) => Some(&tuned.scene),
+            _ => self.scenarios().first().map(|first| &*first.scenario.model.scene),
         }
     }
 

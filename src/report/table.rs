@@ -6,7 +6,7 @@ use comfy_table::{CellAlignment, Table, presets};
 
 use super::number::{evidence, interval, margin, or_dash, signed};
 use super::{Report, headline_measures, main_measures};
-use crate::experiment::{Difference, Goal, Measured, Tuned};
+use crate::experiment::{Check, Difference, Goal, Measured, Tuned};
 use crate::model::{Column, grouped};
 
 /// How many measures a sweep compares, unless told which.
@@ -55,6 +55,14 @@ pub fn write(report: &Report, shown: &Shown, mut out: impl Write) -> io::Result<
 
 /// What was run, in a line.
 pub fn heading(measured: &Measured) -> String {
+    match measured.scenario.model.scene.title.as_str() {
+        "" => scope(measured),
+        title => format!("{title}: {}", scope(measured)),
+    }
+}
+
+/// The runs, their length and their seed.
+pub fn scope(measured: &Measured) -> String {
     let (model, runs) = (&measured.scenario.model, measured.summary.runs);
     let settings = &model.settings;
     let length =
@@ -64,7 +72,7 @@ pub fn heading(measured: &Measured) -> String {
     parts.extend((settings.warm_up > 0).then(|| format!("warm-up {}", length(settings.warm_up))));
     parts.extend(settings.drain.then(|| "drained".to_owned()));
     parts.push(format!("seed {}", settings.seed));
-    if model.scene.title.is_empty() { parts.join(", ") } else { format!("{}: {}", model.scene.title, parts.join(", ")) }
+    parts.join(", ")
 }
 
 /// Text without the control characters that would give a terminal orders.
@@ -128,7 +136,7 @@ fn sweep(scenarios: &[Measured], shown: &Shown, mut out: impl Write) -> io::Resu
         let rows = scenarios.iter().map(|measured| {
             let difference = measured.difference(&name);
             let against_first = [difference.as_ref().map(change), difference.as_ref().map(verdict).map(str::to_owned)];
-            let own = [measured.scenario.variant.title(), interval(&measured.summary.get(&name).unwrap_or_default())];
+            let own = [title_among(measured, first), interval(&measured.summary.get(&name).unwrap_or_default())];
             own.into_iter().chain(against_first.map(Option::unwrap_or_default)).collect()
         });
         print(&mut out, &[&name, "mean ± 95%", "against the first", "verdict"], rows)?;
@@ -146,23 +154,38 @@ pub fn goal(goal: &Goal) -> String {
     }
 }
 
+/// How a search ended, in a sentence or two.
+pub fn conclusion(tuned: &Tuned) -> String {
+    let count = grouped(tuned.trials.len() as u64);
+    let tried = if tuned.is_exhaustive { format!("all {count} points") } else { format!("the {count} points tried") };
+    match (&tuned.best, tuned.ranking().first()) {
+        (Some(_), _) => {
+            format!("Of {tried}, it has {}. On fresh runs that is {}.", goal(&tuned.goal), or_dash(tuned.value))
+        }
+        (None, Some(nearest)) => {
+            format!("Of {tried}, none meets the conditions. The nearest is {}.", nearest.variant.title())
+        }
+        (None, None) => format!("Of {tried}, none has a value for {}.", tuned.goal.formula()),
+    }
+}
+
+/// Whether the winner of a search met a condition again, in words.
+pub fn on_fresh_runs(check: &Check) -> &'static str {
+    if check.holds { "holds on fresh runs" } else { "held in the search but not on fresh runs, so use more runs" }
+}
+
+/// A scenario's title, with its runs if an interruption left it fewer than the first.
+pub fn title_among(measured: &Measured, first: &Measured) -> String {
+    let (title, runs) = (measured.scenario.variant.title(), measured.summary.runs);
+    if runs == first.summary.runs { title } else { format!("{title} ({} runs)", grouped(runs)) }
+}
+
 fn winner(tuned: &Tuned, out: &mut impl Write) -> io::Result<()> {
-    let tried = format!("{} {} points", if tuned.is_exhaustive { "all" } else { "a search of" }, tuned.trials.len());
-    let Some(best) = &tuned.best else { return writeln!(out, "Of {tried}, none meets the conditions.") };
+    let Some(best) = &tuned.best else { return writeln!(out, "{}", printable(&conclusion(tuned))) };
     writeln!(out, "Best: {}", printable(&best.scenario.variant.title()))?;
-    writeln!(
-        out,
-        "Of {tried}, it has {}. On fresh runs that is {}.",
-        printable(&goal(&tuned.goal)),
-        or_dash(tuned.value)
-    )?;
+    writeln!(out, "{}", printable(&conclusion(tuned)))?;
     for check in &tuned.checks {
-        let verdict = if check.holds {
-            "holds on fresh runs"
-        } else {
-            "held in the search but not on fresh runs, so use more runs"
-        };
-        writeln!(out, "{}", printable(&format!("`{}` {verdict}: {}.", check.text, evidence(check))))?;
+        writeln!(out, "{}", printable(&format!("`{}` {}: {}.", check.text, on_fresh_runs(check), evidence(check))))?;
     }
     writeln!(out)
 }

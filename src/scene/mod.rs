@@ -33,6 +33,8 @@ pub struct Scene {
     pub text: String,
     /// The folder that its `file:` fields are read from, if it has one.
     pub folder: Option<PathBuf>,
+    /// Numbers that stand in for those files.
+    pub columns: Vec<table::KeptColumn>,
     /// Its title, or empty.
     pub title: String,
     /// What it is about, or empty.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::file;
+use super::{Scene, Section, file};
 
 /// The rows of a CSV file that hold anything.
 pub struct Table {
@@ -24,6 +24,33 @@ impl Row {
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).unwrap_or_default()
     }
+
+    /// Refuses a row that sums up the others.
+    pub fn refuse_total(&self) -> Result<(), String> {
+        let is_total = |cell: &str| {
+            ["total", "totals", "sum", "grand total"].contains(&cell.trim_end_matches(':').to_lowercase().as_str())
+        };
+        if self.cells.iter().any(is_total) {
+            Err(format!("line {} looks like a total; remove it", self.line))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Refuses a row that may have been commented out.
+    pub fn refuse_hash(&self) -> Result<(), String> {
+        if !self.cell(0).starts_with('#') {
+            return Ok(());
+        }
+        Err(format!(
+            "line {} starts with `#`, so it could be a comment, data or a spreadsheet's error; remove or mend it",
+            self.line
+        ))
+    }
+
+    fn is_alone(&self) -> bool {
+        self.cells.iter().skip(1).all(str::is_empty)
+    }
 }
 
 /// What a cell holds.
@@ -44,10 +71,17 @@ impl Table {
     pub fn parse(text: &str) -> Self {
         let rows = |delimiter: u8| {
             let mut builder = csv::ReaderBuilder::new();
-            builder.has_headers(false).flexible(true).trim(csv::Trim::All).comment(Some(b'#')).delimiter(delimiter);
+            builder.has_headers(false).flexible(true).trim(csv::Trim::All).delimiter(delimiter);
             let records = builder.from_reader(text.as_bytes()).into_records().flatten();
             let filled = records.filter(|cells| cells.iter().any(|cell| !cell.is_empty() && !cell.starts_with("sep=")));
-            filled.map(|cells| Row { line: cells.position().map_or(0, csv::Position::line), cells })
+            let mut is_below_top = false;
+            filled.map(|cells| Row { line: line_of(&cells, text), cells }).filter(move |row| {
+                let is_comment = row.cell(0) == "#" && row.is_alone()
+                    || row.cell(0).starts_with("# ") && (row.is_alone() || !is_below_top);
+                let is_kept = !is_comment && !row.cell(0).starts_with("```");
+                is_below_top |= is_kept;
+                is_kept
+            })
         };
         // A comma is tried last, since it may be a decimal point.
         let parts_most_rows = |delimiter: &u8| {
@@ -122,9 +156,15 @@ impl Table {
         // A row that has other numbers is data, so a gap in it is no heading.
         let first = rows[..first].iter().position(|row| row.cells.iter().any(is_number)).unwrap_or(first);
         let last = rows.iter().rposition(|row| !row.cell(column).is_empty()).unwrap_or(first);
-        let is_total = |cell: &str| ["total", "totals", "sum", "grand total"].contains(&cell.to_lowercase().as_str());
+        // A lost first value would pass for a heading, and move the whole schedule.
+        let above = (top + first).checked_sub(1).filter(|above| heading.is_none() || *above >= top);
+        if let Some(above) = above.filter(|above| self.is_damaged_value(*above, column)) {
+            let line = self.rows[above].line;
+            return Err(format!(
+                "line {line} could be a heading or a damaged number; mend it, or name it with `column`"
+            ));
+        }
         let number = |row: &Row| match self.read(row.cell(column)) {
-            _ if row.cells.iter().any(is_total) => Err(format!("line {} is a total; remove it", row.line)),
             Cell::Number(number) => Ok(number),
             Cell::Ambiguous => Err(format!(
                 "the mark in the number on line {} could be a decimal point or could group thousands; save it without grouping",
@@ -132,7 +172,21 @@ impl Table {
             )),
             Cell::Empty | Cell::Text => Err(format!("line {} has no number in column {}", row.line, column + 1)),
         };
-        rows[first..=last].iter().map(number).collect()
+        rows[first..=last]
+            .iter()
+            .map(|row| row.refuse_total().and(row.refuse_hash()).and_then(|()| number(row)))
+            .collect()
+    }
+
+    /// Whether a cell that is no number looks more like a failed one than like a heading.
+    fn is_damaged_value(&self, row: usize, column: usize) -> bool {
+        let cell = self.rows[row].cell(column).to_lowercase();
+        let is_placeholder = ["nan", "inf", "-inf", "infinity", "n/a", "na", "null", "#n/a"].contains(&&*cell)
+            || (cell.starts_with('#') && cell.ends_with(['!', '?']))
+            || (cell == "-" && self.rows[row].is_alone());
+        let last_word = cell.rsplit(' ').next().unwrap_or_default();
+        let ends_in_number = last_word.contains(char::is_numeric) && !last_word.contains(char::is_alphabetic);
+        is_placeholder || (ends_in_number && row > 0)
     }
 
     /// The row below a heading, and its column.
@@ -156,8 +210,44 @@ impl Table {
     }
 }
 
+/// A record's line. The reader's own count stops before the line ends and empty lines that lead up to it.
+fn line_of(cells: &csv::StringRecord, text: &str) -> u64 {
+    let Some(position) = cells.position() else { return 0 };
+    let leading = text.as_bytes()[position.byte() as usize..].iter().take_while(|byte| b"\r\n".contains(byte));
+    position.line() + leading.filter(|byte| **byte == b'\n').count() as u64
+}
+
+/// The numbers that a schedule read from a file.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct KeptColumn {
+    file: String,
+    heading: Option<String>,
+    numbers: Vec<f64>,
+}
+
+impl Scene {
+    /// Reads its schedules' files once, so that all scenarios and shards see the same numbers.
+    ///
+    /// A file that is at fault is left for the compiler to report.
+    pub fn keeping_columns(self) -> Self {
+        let schedules = self.agents.iter().flat_map(|agent| agent.section(Section::Schedules));
+        let columns = schedules.filter_map(|schedule| {
+            let (file, heading) = (schedule.text("file")?, schedule.text("column"));
+            let numbers = self.column(file, heading).ok()?;
+            Some(KeptColumn { file: file.to_owned(), heading: heading.map(str::to_owned), numbers })
+        });
+        Self { columns: columns.collect(), ..self }
+    }
+
+    /// The numbers that a schedule's `file` and `column` stand for.
+    pub(crate) fn column(&self, file: &str, heading: Option<&str>) -> Result<Vec<f64>, String> {
+        let kept = self.columns.iter().find(|kept| kept.file == file && kept.heading.as_deref() == heading);
+        kept.map_or_else(|| read_column(self.folder.as_deref(), file, heading), |kept| Ok(kept.numbers.clone()))
+    }
+}
+
 /// Reads one column of numbers from a regular file in or below `folder`.
-pub(crate) fn read_column(folder: Option<&Path>, name: &str, heading: Option<&str>) -> Result<Vec<f64>, String> {
+fn read_column(folder: Option<&Path>, name: &str, heading: Option<&str>) -> Result<Vec<f64>, String> {
     let folder = folder.ok_or("the scene has no folder yet; save it first")?;
     let folder = folder.canonicalize().map_err(|error| error.to_string())?;
     let outside = "only regular files in or below the scene's folder are read";

@@ -2,7 +2,6 @@
 
 use super::scope::Reach;
 use super::*;
-use crate::scene::table;
 
 impl Compiler<'_> {
     pub(super) fn schedules(&mut self) {
@@ -38,7 +37,7 @@ impl Compiler<'_> {
 
     fn values_from_file(&mut self, element: &Element) -> Option<Series> {
         let (item, file) = (element.get("file")?, element.text("file")?);
-        match table::read_column(self.scene.folder.as_deref(), file, element.text("column")) {
+        match self.scene.column(file, element.text("column")) {
             Ok(numbers) => return Some(Series::Numbers(numbers.into(), self.site("file", Some(&item.span)))),
             Err(cause) => self.error(&item.span, format!("cannot read `{file}`: {cause}")),
         }
