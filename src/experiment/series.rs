@@ -37,7 +37,9 @@ pub fn charts(model: &Model) -> Vec<Chart> {
 /// The steps at which charts are sampled.
 fn sampled_steps(model: &Model) -> impl Iterator<Item = u64> + use<> {
     let (steps, points) = (model.settings.steps, model.settings.steps.min(POINTS));
-    (0..=points).map(move |point| steps * point / points)
+    // An `End` may come long before the last step, so then the points crowd towards the start.
+    let power = if model.elements().any(|id| model.kind(id) == Kind::End) { 3 } else { 1 };
+    (0..=points).map(move |point| point.max(steps * point.pow(power) / points.pow(power)))
 }
 
 pub(super) struct Sampler {

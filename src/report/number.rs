@@ -32,6 +32,20 @@ pub fn margin(half_width: f64) -> String {
     short(format!("{half_width:.1e}").parse().unwrap_or(half_width))
 }
 
+/// A mean and a half-width above 0, both rounded where the half-width's second digit stands, as in `8.0 ± 2.0`.
+pub fn plus_minus(mean: f64, half_width: f64) -> String {
+    let decimals = (1.0 - half_width.log10().floor()).max(0.0) as usize;
+    if decimals > 6 || mean.abs().max(half_width) >= 1e15 {
+        return format!("{} ± {}", short(mean), margin(half_width));
+    }
+    let fixed = |number: f64| {
+        let digits = format!("{:.decimals$}", number.abs());
+        let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
+        format!("{}{}{fraction}", if number < 0.0 { "-" } else { "" }, grouped(whole.parse().unwrap_or_default()))
+    };
+    format!("{} ± {}", fixed(mean), fixed(half_width))
+}
+
 /// A mean with its 95% interval, as in `4.1 ± 0.45`.
 pub fn interval(statistic: &Statistic) -> String {
     match statistic.half_width() {
@@ -55,7 +69,13 @@ pub fn evidence(check: &Check) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::short;
+    use super::{plus_minus, short};
+
+    #[test]
+    fn a_mean_has_the_decimals_of_its_margin() {
+        let pairs = [(8.045, 2.01), (-0.96612, 0.098), (17_433.4, 2_412.0)];
+        assert_eq!(pairs.map(|(a, b)| plus_minus(a, b)), ["8.0 ± 2.0", "-0.966 ± 0.098", "17,433 ± 2,412"]);
+    }
 
     #[test]
     fn keeps_four_digits_and_groups_thousands() {

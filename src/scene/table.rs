@@ -161,7 +161,7 @@ impl Table {
         if let Some(above) = above.filter(|above| self.is_damaged_value(*above, column)) {
             let line = self.rows[above].line;
             return Err(format!(
-                "line {line} could be a heading or a damaged number; mend it, or name it with `column`"
+                "line {line} could be a heading or a damaged number; mend or remove it, or name a heading with `column`"
             ));
         }
         let number = |row: &Row| match self.read(row.cell(column)) {

@@ -2,7 +2,7 @@
 
 use super::markup::escape;
 use crate::model::Model;
-use crate::report::number::{margin, short};
+use crate::report::number::{plus_minus, short};
 
 /// What a measure's numbers are in.
 #[derive(Clone, Copy, PartialEq)]
@@ -95,9 +95,7 @@ impl<'a> Caption<'a> {
     /// A mean of it, with the half-width of its interval.
     pub fn interval(&self, mean: Option<f64>, half_width: Option<f64>) -> String {
         match mean.zip(half_width.filter(|half_width| *half_width > 0.0)) {
-            Some((mean, half_width)) => {
-                format!("{} ± {}{}", short(mean * self.scale), margin(half_width * self.scale), self.unit)
-            }
+            Some((mean, half_width)) => plus_minus(mean * self.scale, half_width * self.scale) + &self.unit,
             None => self.value(mean),
         }
     }

@@ -14,6 +14,7 @@ use markup::{escape, group, notice, section, table};
 
 use super::number::evidence;
 use super::{Report, table as text};
+use crate::diagram::{Diagram, Palette};
 use crate::experiment::Measured;
 use crate::model::grouped;
 use crate::scene::{Scene, qualified};
@@ -23,6 +24,7 @@ const HEADLINES: usize = 6;
 /// How many scenarios a warning names, and how many kinds of warning are shown.
 const NAMED: usize = 4;
 const MOST_NOTICES: usize = 30;
+const MOST_DRAWN: usize = 1000;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; font-src data:";
 
 /// Writes a report as a page. It holds no date or path, so the same findings give the same bytes.
@@ -90,7 +92,10 @@ fn notices(all: &[Measured]) -> String {
 }
 
 fn diagram(scene: &Scene) -> String {
-    section("The model", "", &group("diagram", [scene.title[..0].to_owned()]))
+    if scene.agents.iter().map(|agent| agent.elements.len()).sum::<usize>() > MOST_DRAWN {
+        return section("The model", "", &markup::note("It has too many elements to draw on a page."));
+    }
+    section("The model", "", &group("diagram", [Diagram::of(scene).to_svg(&Palette::LIGHT)]))
 }
 
 fn inputs(report: &Report, first: &Measured) -> String {

@@ -122,6 +122,7 @@ fn differences(all: &[Measured], name: &str, caption: &Caption) -> String {
         let compared = measured.difference(name).map(|difference| {
             let sign = if difference.mean > 0.0 { "+" } else { "" };
             let change = format!("{sign}{}", caption.interval(Some(difference.mean), difference.half_width));
+            let change = if caption.scale == 1.0 { change } else { change.replace('%', " pts") };
             let tag = if difference.is_real { "b" } else { "small" };
             [&change, verdict(&difference)].map(|text| format!("<{tag}>{}</{tag}>", escape(text)))
         });
