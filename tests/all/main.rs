@@ -1,1 +1,6 @@
 //! The integration tests, with a module for each topic.
+
+mod cli;
+mod command;
+mod experiments;
+mod reports;
