@@ -1,7 +1,7 @@
 //! What one scenario's runs gave: key figures, endings, bands over time, histograms and a table.
 
 use super::HEADLINES;
-use super::caption::{Caption, time_unit};
+use super::caption::{Caption, label, time_unit};
 use super::markup::{escape, figure, group, section, table};
 use super::plot::{Axis, COLORS, Plot};
 use crate::experiment::{Band, BandPoint, Measured};
@@ -55,9 +55,7 @@ fn card(measured: &Measured, name: &str) -> String {
 /// The label of each element of a kind, and the name of one of its measures.
 pub(super) fn of_kind<'a>(model: &'a Model, kind: Kind, suffix: &'a str) -> impl Iterator<Item = (String, String)> {
     let elements = model.elements().filter(move |id| model.kind(*id) == kind);
-    elements.map(move |id| {
-        (model.element(id).text("label").unwrap_or(model.name(id)).to_owned(), format!("{}.{suffix}", model.name(id)))
-    })
+    elements.map(move |id| (label(model, id), format!("{}.{suffix}", model.name(id))))
 }
 
 /// Bars of shares between 0 and 1.

@@ -1,7 +1,7 @@
 //! Measures in the words of a reader who has not seen the scene's file.
 
 use super::markup::escape;
-use crate::model::Model;
+use crate::model::{ElementId, Model};
 use crate::report::number::{plus_minus, short};
 
 /// What a measure's numbers are in.
@@ -63,7 +63,7 @@ impl<'a> Caption<'a> {
 
     /// For a formula that is drawn over time.
     pub fn of_chart(model: &Model, name: &'a str) -> Self {
-        let label = |owner: &str| Some(model.element(model.find(owner)?).text("label").unwrap_or(owner).to_owned());
+        let label = |owner: &str| Some(label(model, model.find(owner)?));
         let described = WORDS.iter().find_map(|(suffix, words, unit)| {
             Some((format!("{}: {words}", label(name.strip_suffix(suffix)?.strip_suffix('.')?)?), *unit))
         });
@@ -71,7 +71,7 @@ impl<'a> Caption<'a> {
             (Some(described), _) => described,
             (_, "run.steps") => ("Length of the run".into(), Unit::Time),
             (_, "objects.inside") => ("Objects still inside".into(), Unit::Plain),
-            _ => (label(name).unwrap_or_else(|| name.to_owned()), Unit::Plain),
+            _ => (label(name).unwrap_or_else(|| in_words(name)), Unit::Plain),
         };
         let (scale, unit) = match unit {
             Unit::Plain => (1.0, String::new()),
@@ -83,7 +83,11 @@ impl<'a> Caption<'a> {
 
     /// Its words, then its name for those who will look for it in the CSV files.
     pub fn html(&self) -> String {
-        let name = if self.words == self.name { String::new() } else { format!(" <code>{}</code>", escape(self.name)) };
+        let name = if self.words == in_words(self.name) {
+            String::new()
+        } else {
+            format!(" <code>{}</code>", escape(self.name))
+        };
         escape(&self.words) + &name
     }
 
@@ -99,6 +103,20 @@ impl<'a> Caption<'a> {
             None => self.value(mean),
         }
     }
+}
+
+/// An element's label, or else its name in words.
+pub(super) fn label(model: &Model, id: ElementId) -> String {
+    model.element(id).text("label").map_or_else(|| in_words(model.name(id)), str::to_owned)
+}
+
+/// `within_budget` as `Within budget`. A formula stays as it is.
+fn in_words(name: &str) -> String {
+    if !name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+        return name.to_owned();
+    }
+    let mut letters = name.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>().replace('_', " ")
 }
 
 pub(super) fn time_unit(model: &Model) -> &str {
