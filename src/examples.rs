@@ -16,6 +16,4 @@ macro_rules! examples {
 }
 
 /// Every example. The app opens the first when it is given no scene.
-pub const ALL: &[Example] = examples![
-    "clinic",
-];
+pub const ALL: &[Example] = examples!["clinic",];

@@ -46,7 +46,6 @@ impl What {
 pub(super) type Generation = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C, align(16))]
 pub(super) struct Event {
     key: u64,
     /// The row, then 28 bits of generation, then what happens.
@@ -96,7 +95,7 @@ const BUCKETS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = 11;
 /// A bucket with more events than this is spread over the level below, not sorted.
 const SORTED_AT_ONCE: usize = 20;
-/// With more events than this, the sorted vector is emptied into the wheel.
+/// The sorted vector is tidied at twice this length, and emptied into the wheel if this many are still to come.
 const NEAR_LIMIT: usize = 48;
 
 struct Level {
@@ -147,7 +146,7 @@ impl Calendar {
         if event.at() > self.limit {
             return self.push_far(event);
         }
-        if self.near.len() >= 4 * NEAR_LIMIT || self.near.len() - self.head >= NEAR_LIMIT {
+        if self.near.len() >= 2 * NEAR_LIMIT {
             return self.push_crowded(event);
         }
         self.push_near(event);
@@ -302,12 +301,12 @@ fn grow(bucket: &mut Vec<Event>, spare: &mut Vec<Vec<Event>>) {
 /// Moves the last event of an otherwise sorted slice to its place, behind its equals.
 #[inline(always)]
 fn insert_last(events: &mut [Event], event: Event) {
-    let mut place = events.len() - 1;
-    while place > 0 && events[place - 1].key > event.key {
-        events[place] = events[place - 1];
-        place -= 1;
+    let Some((mut place, before)) = events.split_last_mut() else { return };
+    for other in before.iter_mut().rev().take_while(|other| other.key > event.key) {
+        *place = *other;
+        place = other;
     }
-    events[place] = event;
+    *place = event;
 }
 
 #[cfg(test)]

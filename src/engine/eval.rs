@@ -1,19 +1,19 @@
 //! Evaluates a model's formulas against the run.
 
 use super::time::{self, Ticks};
-use super::{Halt, Sim, Step};
-use crate::formula::{Env, Expr, Fault, Stream, Value};
+use super::{Halt, Run, Sim, Step};
+use crate::formula::{Env, Expr, Fault, Sampler, Stream, Value};
 use crate::model::{Formula, Measure, ObjectId, Read, Series, whole};
 
-pub(super) struct Reader<'a, 'w> {
-    sim: &'a mut Sim<'w>,
+pub(super) struct Reader<'a> {
+    sim: Sim<'a>,
     object: ObjectId,
     stream: u32,
     /// Whether an absent measure is a fault, not 0.
     is_strict: bool,
 }
 
-impl Reader<'_, '_> {
+impl Reader<'_> {
     fn field(&self, field: crate::model::FieldId) -> Result<&Value, Fault> {
         let lacks = || Fault::absent(format!("this object has no field `{}`", self.sim.field_name(field)));
         self.sim.objects[self.object].field(field).ok_or_else(lacks)
@@ -26,7 +26,7 @@ impl Reader<'_, '_> {
 
     #[inline(never)]
     fn other_number(&mut self, read: &Read) -> Result<f64, Fault> {
-        let (sim, run) = (&*self.sim, &*self.sim.run);
+        let (sim, run) = (&self.sim, &*self.sim.run);
         match read {
             Read::Time => Ok(run.time()),
             Read::Step => Ok(time::step_of(run.now) as f64),
@@ -43,7 +43,7 @@ impl Reader<'_, '_> {
     }
 }
 
-impl Env<Read> for Reader<'_, '_> {
+impl Env<Read> for Reader<'_> {
     #[inline(always)]
     fn number(&mut self, read: &Read) -> Result<f64, Fault> {
         if let Read::Stock(id) = read { Ok(self.sim.pools[*id].level.value) } else { self.other_number(read) }
@@ -67,15 +67,15 @@ impl Env<Read> for Reader<'_, '_> {
     }
 }
 
-impl<'w> Sim<'w> {
+impl Sim<'_> {
     /// An environment in which an absent measure is a fault.
-    pub(super) fn strict_reader(&mut self, stream: u32) -> Reader<'_, 'w> {
-        Reader { sim: self, object: ObjectId::NONE, stream, is_strict: true }
+    pub(super) fn strict_reader(&mut self, stream: u32) -> Reader<'_> {
+        Reader { sim: self.reborrow(), object: ObjectId::NONE, stream, is_strict: true }
     }
 
     #[inline(always)]
-    fn reader(&mut self, formula: &Formula, object: ObjectId) -> Reader<'_, 'w> {
-        Reader { sim: self, object, stream: formula.stream, is_strict: false }
+    fn reader(&mut self, formula: &Formula, object: ObjectId) -> Reader<'_> {
+        Reader { sim: self.reborrow(), object, stream: formula.stream, is_strict: false }
     }
 
     #[inline(always)]
@@ -83,7 +83,7 @@ impl<'w> Sim<'w> {
         match &formula.expr {
             Expr::Number(number) => Ok(*number),
             Expr::Read(Read::Stock(id)) => Ok(self.pools[*id].level.value),
-            Expr::Draw(sampler) => match sampler.sample(&mut self.run.streams[formula.stream as usize]) {
+            Expr::Draw(sampler) => match self.draw(sampler, formula.stream) {
                 number if number.is_finite() => Ok(number),
                 number => Err(self.refuse(formula.site, number, "finite")),
             },
@@ -91,8 +91,15 @@ impl<'w> Sim<'w> {
         }
     }
 
+    #[inline(always)]
+    fn draw(&mut self, sampler: &Sampler, stream: u32) -> f64 {
+        let Run { ahead, streams, .. } = &mut *self.run;
+        let ahead = &mut ahead[stream as usize];
+        ahead.take().unwrap_or_else(|| ahead.refill(sampler, &mut streams[stream as usize]))
+    }
+
     #[inline(never)]
-    fn compute(&mut self, formula: &Formula, object: ObjectId) -> Step<f64> {
+    pub(super) fn compute(&mut self, formula: &Formula, object: ObjectId) -> Step<f64> {
         formula
             .expr
             .number(&mut self.reader(formula, object))
@@ -107,7 +114,7 @@ impl<'w> Sim<'w> {
 
     #[inline(always)]
     pub(super) fn global_or(&mut self, formula: Option<&Formula>, default: f64) -> Step<f64> {
-        formula.map_or(Ok(default), |formula| self.global(formula))
+        if let Some(formula) = formula { self.global(formula) } else { Ok(default) }
     }
 
     pub(super) fn value(&mut self, formula: &Formula, object: ObjectId) -> Step<Value> {
@@ -124,20 +131,25 @@ impl<'w> Sim<'w> {
 
     #[inline(always)]
     pub(super) fn duration(&mut self, formula: &Formula, object: ObjectId) -> Step<Ticks> {
-        let time = self.number(formula, object)?;
-        self.to_ticks(time, formula.site)
+        let time = match &formula.expr {
+            Expr::Draw(sampler) => self.draw(sampler, formula.stream),
+            _ => self.number(formula, object)?,
+        };
+        self.ticks_of(time, formula.site)
     }
 
     #[inline(always)]
-    pub(super) fn to_ticks(&mut self, time: f64, site: u32) -> Step<Ticks> {
-        // What rounds to no ticks at all is a float's error, as in 0.3 - 0.1 - 0.2.
-        if time > -1e-10 { Ok(time::ticks(time)) } else { Err(self.refuse(site, time, "a time, which is at least 0")) }
+    pub(super) fn ticks_of(&mut self, time: f64, site: u32) -> Step<Ticks> {
+        time::ticks(time).ok_or_else(|| self.refuse(site, time, "a time, which is finite and at least 0"))
     }
 
+    #[inline]
     pub(super) fn count(&mut self, formula: &Formula, object: ObjectId, least: f64) -> Step<u64> {
         let number = self.number(formula, object)?;
-        whole(number, least)
-            .ok_or_else(|| self.refuse(formula.site, number, &format!("a whole number from {least} up")))
+        let Some(count) = whole(number, least) else {
+            return Err(self.refuse(formula.site, number, &format!("a whole number from {least} up")));
+        };
+        Ok(count)
     }
 
     /// One number of a list, and where it was written.

@@ -57,7 +57,7 @@ impl Sim<'_> {
                 _ if !seen.insert(id) => {}
                 Section::Schedules if self.has_changes_left(row) => return true,
                 Section::Resources if self.resources[row].is_down => return true,
-                Section::Resources => open.extend(self.elements_read_by(&self.model.resources[row].capacity)),
+                Section::Resources => open.extend(self.elements_read_by(&self.specs.resources[row].capacity)),
                 Section::Nodes | Section::Connections if self.can_economy_fire() && !self.is_plain_register(id) => {
                     return true;
                 }
@@ -76,7 +76,7 @@ impl Sim<'_> {
 
     fn is_plain_register(&self, id: ElementId) -> bool {
         id.section == Section::Nodes
-            && matches!(self.model.nodes[id.row as usize].role, Role::Register(_))
+            && matches!(self.specs.nodes[id.row as usize].role, Role::Register(_))
             && self.run.inputs.is_empty()
     }
 

@@ -12,7 +12,7 @@ use super::process::ProcessState;
 use super::time::{self, Ticks};
 use super::watch::Stale;
 use super::{Observer, Stage};
-use crate::formula::{Stream, Value};
+use crate::formula::{Ahead, Stream, Value};
 use crate::model::{ElementId, Input, Measure, Model};
 use crate::scene::{Problem, Span};
 
@@ -88,6 +88,8 @@ pub struct Run {
     pub(super) horizon: Ticks,
     pub(super) calendar: Calendar,
     pub(super) streams: Vec<Stream>,
+    /// For each stream whose field is just one draw, the next draws.
+    pub(super) ahead: Vec<Ahead>,
     pub(super) process: ProcessState,
     pub(super) stale: Stale,
     pub(super) observer: Option<Box<dyn Observer>>,
@@ -171,6 +173,7 @@ impl Run {
         self.started = Started::default();
         self.calendar.clear();
         self.streams.clear();
+        self.ahead.clear();
         self.params.clear();
         self.own_measures.clear();
         self.warnings.clear();

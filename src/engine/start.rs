@@ -4,7 +4,7 @@ use super::calendar::What;
 use super::run::Started;
 use super::time::end_of;
 use super::{Sim, Step};
-use crate::formula::stream;
+use crate::formula::{Ahead, stream};
 use crate::model::{BlockId, LinkId, NodeId, ObjectId, ResourceId, ScheduleId};
 
 impl Sim<'_> {
@@ -34,6 +34,7 @@ impl Sim<'_> {
         // Everything is blank before any formula can read it.
         let (now, index, keys) = (self.run.now, self.run.index, &model.stream_keys[self.run.streams.len()..]);
         self.run.streams.extend(keys.iter().map(|key| stream(model.settings.seed, index, *key)));
+        self.run.ahead.resize(model.stream_keys.len(), Ahead::EMPTY);
         self.run.process.schedules.resize(all.schedules, Default::default());
         blocks.clone().for_each(|row| self.blocks[BlockId(row)].reset(BlockId(row), &model.blocks[BlockId(row)], now));
         resources.clone().for_each(|row| self.resources[ResourceId(row)].reset(ResourceId(row), now));

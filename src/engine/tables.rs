@@ -10,7 +10,7 @@ use bevy::ecs::system::SystemState;
 
 use super::run::{Growth, Loaded};
 use super::{Block, Connection, Gate, Node, Object, Pool, ResourcePool, Run, RunError, Status};
-use crate::model::{ElementId, Model};
+use crate::model::{BlockSpec, ElementId, LinkSpec, Model, NodeSpec, ResourceSpec};
 use crate::scene::Span;
 use crate::script::Sandbox;
 
@@ -27,6 +27,7 @@ pub(super) struct Scripts(pub Option<Sandbox>);
 /// The whole simulation, borrowed from the world.
 pub(super) struct Sim<'w> {
     pub model: &'w Model,
+    pub specs: Specs<'w>,
     pub run: &'w mut Run,
     pub objects: &'w mut [Object],
     pub blocks: &'w mut [Block],
@@ -37,6 +38,15 @@ pub(super) struct Sim<'w> {
     pub links: &'w mut [Connection],
     pub loaded: &'w Loaded,
     pub scripts: &'w mut Scripts,
+}
+
+/// The model's tables, one load nearer than through the model.
+#[derive(Clone, Copy)]
+pub(super) struct Specs<'w> {
+    pub blocks: &'w [BlockSpec],
+    pub resources: &'w [ResourceSpec],
+    pub nodes: &'w [NodeSpec],
+    pub links: &'w [LinkSpec],
 }
 
 type Column<T> = Query<'static, 'static, &'static mut T>;
@@ -67,8 +77,10 @@ pub(super) fn borrow<T>(world: &mut World, work: impl FnOnce(&mut Sim) -> T) -> 
     let (loaded, run, scripts, (objects, blocks, resources), (nodes, pools, gates, links)) =
         state.get_mut(world).expect("FlowgatePlugin adds these resources");
     let loaded = loaded.into_inner();
+    let model = &*loaded.current;
     let result = work(&mut Sim {
-        model: &loaded.current,
+        model,
+        specs: Specs { blocks: &model.blocks, resources: &model.resources, nodes: &model.nodes, links: &model.links },
         run: run.into_inner(),
         objects: slice(objects),
         blocks: slice(blocks),
@@ -141,6 +153,16 @@ fn resize<B: Bundle<Effect: bevy::ecs::bundle::NoBundleEffect> + Default>(
 }
 
 impl Sim<'_> {
+    /// The same simulation, for a struct or a closure to keep.
+    ///
+    /// As long as nothing keeps a pointer to `self`, the compiler knows that no write to a table moves the tables, and
+    /// finds each row once where it would otherwise find it again after every write.
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Sim<'_> {
+        let Self { model, specs, run, objects, blocks, resources, nodes, pools, gates, links, loaded, scripts } = self;
+        Sim { model, specs: *specs, run, objects, blocks, resources, nodes, pools, gates, links, loaded, scripts }
+    }
+
     /// Stops the run, and blames an element.
     #[cold]
     pub fn fail(&mut self, id: impl Into<ElementId>, cause: String) -> Halt {

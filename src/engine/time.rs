@@ -9,13 +9,20 @@ pub(super) const STEP: Ticks = 3_024_000_000;
 /// Later than any run lasts, and small enough that two such add up and leave the calendar its two bits.
 pub(super) const NEVER: Ticks = (1 << 62) - 1;
 
-/// The ticks of a time that is not negative.
-#[inline]
-pub(super) fn ticks(time: f64) -> Ticks {
-    // Below this, the product is exact to well under a tick.
-    if time < 65_536.0 { (time * STEP as f64 + 0.5) as Ticks } else { long_ticks(time) }
+/// The ticks of a time, unless it is negative or not finite.
+#[inline(always)]
+pub(super) fn ticks(time: f64) -> Option<Ticks> {
+    /// Adding this rounds to a whole number, which is then the float's lowest bits.
+    const ROUNDER: f64 = (1u64 << 52) as f64;
+    // From 0 up to this, the product is exact to well under a tick. The bits of negative numbers are above it.
+    if time.to_bits() < 65_536f64.to_bits() {
+        return Some(((time * STEP as f64 + ROUNDER).to_bits() - ROUNDER.to_bits()) as Ticks);
+    }
+    // What rounds to no ticks at all is a float's error, as in 0.3 - 0.1 - 0.2.
+    (time > -1e-10 && time < f64::INFINITY).then(|| long_ticks(time))
 }
 
+#[cold]
 fn long_ticks(time: f64) -> Ticks {
     if time >= (NEVER / STEP) as f64 {
         return NEVER;

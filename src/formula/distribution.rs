@@ -1,11 +1,10 @@
-//! The distributions, on `rand_distr`.
+//! The distributions: how each is written, and which arguments it takes.
 
-use rand::RngExt;
-use rand_distr::{Beta, Binomial, Exp1, Gamma, LogNormal, Pert, Poisson, StandardNormal, Triangular, Weibull};
-use statrs::distribution::{ContinuousCDF, Normal};
+use rand_distr::{Beta, Gamma, LogNormal, Pert, Poisson, Weibull};
 
+use super::Fault;
 use super::function::listed;
-use super::{Fault, Stream};
+use super::sampler::{Between, Sampler, Triangle};
 
 /// A distribution, in one way of giving its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +87,9 @@ impl Family {
             }
             (Self::Chance, &[p]) if is_probability(p) => Sampler::Chance(p),
             (Self::Triangular | Self::Pert, &[min, mode, max]) if min == mode && mode == max => Sampler::Fixed(min),
-            (Self::Triangular, &[min, mode, max]) => Sampler::Triangular(Triangular::new(min, max, mode).ok()?),
+            (Self::Triangular, &[min, mode, max]) if min <= mode && mode <= max => {
+                Sampler::Triangular(Triangle { min, mode, max })
+            }
             (Self::TriangularInAnyOrder, &[a, b, c]) => {
                 let mut sorted = [a, b, c];
                 sorted.sort_by(f64::total_cmp);
@@ -118,152 +119,4 @@ impl Family {
             _ => return None,
         })
     }
-}
-
-/// A distribution that is ready to draw from.
-#[derive(Clone, Debug)]
-pub(crate) enum Sampler {
-    Fixed(f64),
-    Uniform { low: f64, width: f64 },
-    Integer { low: f64, count: u64 },
-    Chance(f64),
-    Triangular(Triangular<f64>),
-    Pert(Box<Pert<f64>>),
-    Exponential { mean: f64 },
-    Normal { mean: f64, sd: f64 },
-    Between(Box<Between>),
-    LogNormal(LogNormal<f64>),
-    Gamma(Gamma<f64>),
-    Weibull(Weibull<f64>),
-    Beta(Box<Beta<f64>>),
-    Poisson(Box<Poisson<f64>>),
-    Binomial { n: f64, p: f64 },
-    Dice { count: u64, sides: u64 },
-}
-
-impl Sampler {
-    #[inline]
-    pub fn sample(&self, stream: &mut Stream) -> f64 {
-        match self {
-            Self::Fixed(number) => *number,
-            Self::Uniform { low, width } => low + width * stream.random::<f64>(),
-            Self::Integer { low, count } => low + stream.random_range(0..(*count).max(1)) as f64,
-            Self::Chance(p) => f64::from(stream.random::<f64>() < *p),
-            Self::Triangular(distribution) => stream.sample(distribution),
-            Self::Pert(distribution) => stream.sample(&**distribution),
-            Self::Exponential { mean } => mean * stream.sample::<f64, _>(Exp1),
-            Self::Normal { mean, sd } => mean + sd * stream.sample::<f64, _>(StandardNormal),
-            Self::Between(distribution) => distribution.sample(stream),
-            Self::LogNormal(distribution) => stream.sample(distribution),
-            Self::Gamma(distribution) => stream.sample(distribution),
-            Self::Weibull(distribution) => stream.sample(distribution),
-            Self::Beta(distribution) => stream.sample(&**distribution),
-            Self::Poisson(distribution) => stream.sample(&**distribution),
-            Self::Binomial { n, p } => binomial(*n, *p, stream),
-            Self::Dice { count, sides } => roll(*count, *sides, stream),
-        }
-    }
-
-    pub fn checked_sample(&self, stream: &mut Stream) -> Result<f64, Fault> {
-        let number = self.sample(stream);
-        if number.is_finite() { Ok(number) } else { Err(Fault::new(format!("a draw gives {number}"))) }
-    }
-}
-
-/// The part of a normal distribution between two bounds, drawn by inversion so that a far tail takes no longer.
-#[derive(Clone, Debug)]
-pub(crate) struct Between {
-    mean: f64,
-    /// Negative when mirrored: the lower tail is the one that floats resolve.
-    scale: f64,
-    bounds: [f64; 2],
-    shares: [f64; 2],
-}
-
-impl Between {
-    fn new(mean: f64, sd: f64, min: f64, max: f64) -> Self {
-        let scale = if min > mean { -sd } else { sd };
-        let share = |bound: f64| if sd == 0.0 { 0.0 } else { Normal::standard().cdf((bound - mean) / scale) };
-        Self { mean, scale, bounds: [min, max], shares: [share(min), share(max)] }
-    }
-
-    fn sample(&self, stream: &mut Stream) -> f64 {
-        let [from, to] = self.shares;
-        let share = from + (to - from) * stream.random::<f64>();
-        let score = if share > 0.0 && share < 1.0 { Normal::standard().inverse_cdf(share) } else { 0.0 };
-        (self.mean + self.scale * score).clamp(self.bounds[0], self.bounds[1])
-    }
-}
-
-/// Above this, floats no longer tell whole numbers apart, and the normal limit is as good as the real thing.
-const EXACT: f64 = 9e15;
-
-/// Successes in `n` tries.
-pub(crate) fn binomial(n: f64, p: f64, stream: &mut Stream) -> f64 {
-    if n == 1.0 {
-        return f64::from(stream.random::<f64>() < p);
-    }
-    match Binomial::new(n as u64, p.clamp(0.0, 1.0)) {
-        Ok(distribution) if n < EXACT => stream.sample(distribution) as f64,
-        _ => normal_limit(n * p, n * p * (1.0 - p), stream).min(n),
-    }
-}
-
-fn normal_limit(mean: f64, variance: f64, stream: &mut Stream) -> f64 {
-    (mean + variance.sqrt() * stream.sample::<f64, _>(StandardNormal)).round().max(0.0)
-}
-
-/// Replaces each weight with its number of `n` draws. What the weights leave of `total` goes to none.
-pub(crate) fn multinomial<'a>(
-    mut n: f64,
-    mut total: f64,
-    weights: impl Iterator<Item = &'a mut f64>,
-    stream: &mut Stream,
-) {
-    let slack = total * 1e-12;
-    for weight in weights {
-        let share = if *weight >= total - slack { 1.0 } else { *weight / total };
-        total -= *weight;
-        *weight = if *weight > 0.0 && n > 0.0 { binomial(n, share, stream) } else { 0.0 };
-        n -= *weight;
-    }
-}
-
-#[inline]
-fn roll(count: u64, sides: u64, stream: &mut Stream) -> f64 {
-    if count <= 256 && sides <= 1 << 32 {
-        return (0..count).map(|_| stream.random_range(1..=sides) as i64).sum::<i64>() as f64;
-    }
-    roll_many(count as f64, sides as f64, stream)
-}
-
-#[cold]
-fn roll_many(count: f64, sides: f64, stream: &mut Stream) -> f64 {
-    if count <= 256.0 {
-        return (0..count as u64).map(|_| stream.random_range(1..=sides as u64) as f64).sum();
-    }
-    if sides > 256.0 {
-        return normal_limit(count * (sides + 1.0) / 2.0, count * (sides * sides - 1.0) / 12.0, stream);
-    }
-    let mut faces = vec![1.0; sides as usize];
-    multinomial(count, sides, faces.iter_mut(), stream);
-    faces.iter().zip(1..).map(|(times, face)| times * f64::from(face)).sum()
-}
-
-/// Draws an index by weight.
-pub(crate) fn weighted_index(weights: impl Iterator<Item = f64> + Clone, stream: &mut Stream) -> Result<usize, Fault> {
-    let total: f64 = weights.clone().map(|weight| if weight < 0.0 { f64::NAN } else { weight }).sum();
-    if !(total > 0.0 && total.is_finite()) {
-        return Err(Fault::new("there is nothing to choose from: weights are at least 0, and not all 0".into()));
-    }
-    let mut left = total * stream.random::<f64>();
-    let mut chosen = 0;
-    for (index, weight) in weights.enumerate().filter(|(_, weight)| *weight > 0.0) {
-        chosen = index;
-        left -= weight;
-        if left < 0.0 {
-            break;
-        }
-    }
-    Ok(chosen)
 }

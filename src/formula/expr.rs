@@ -2,9 +2,8 @@
 
 use smol_str::SmolStr;
 
-use super::distribution::weighted_index;
 use super::function::Function;
-use super::{Family, Sampler, Stream, Value};
+use super::{Family, Sampler, Stream, Value, weighted_index};
 
 /// Why an evaluation gave no value.
 #[derive(Clone, Debug)]
@@ -129,6 +128,7 @@ impl Op {
 }
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub(crate) enum Expr<V> {
     Number(f64),
     Constant(Value),

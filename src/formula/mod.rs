@@ -5,15 +5,17 @@ mod distribution;
 mod expr;
 mod function;
 mod label;
+mod sampler;
 mod stream;
 mod syntax;
 mod value;
 
 pub(crate) use compile::{Scope, compile};
-pub(crate) use distribution::{Family, Sampler, binomial, multinomial, weighted_index};
+pub(crate) use distribution::Family;
 pub(crate) use expr::{Env, Expr, Fault, Op, Variable};
 pub use function::function_names;
 pub(crate) use label::LabelText;
+pub(crate) use sampler::{Ahead, Sampler, binomial, multinomial, weighted_index};
 pub(crate) use stream::{Stream, stream, stream_key};
 pub(crate) use syntax::{Ast, Form, SyntaxError, parse};
 pub use syntax::{is_name_char, quote_name};

@@ -44,7 +44,7 @@ impl Sim<'_> {
             });
         };
         Ok(match gate.rule {
-            BranchRule::Weights if self.model.nodes[node].acts_first => {
+            BranchRule::Weights if self.specs.nodes[node].acts_first => {
                 from_bag(self.links, branches, &mut self.run.streams[stream])
             }
             BranchRule::Weights => at_random(total(), branches, actions, &mut self.run.streams[stream]),

@@ -12,7 +12,7 @@ impl Sim<'_> {
     pub(super) fn gather(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
         let mut lacking = Moves::new();
         for id in &spec.inputs {
-            let input = &self.model.links[*id];
+            let input = &self.specs.links[*id];
             if input.is_fed || !self.is_usable(*id, input)? {
                 continue;
             }
@@ -32,7 +32,7 @@ impl Sim<'_> {
         }
         self.nodes[node].is_gathering = true;
         for (id, amount) in &lacking {
-            let input = &self.model.links[*id];
+            let input = &self.specs.links[*id];
             let supply = if spec.all_or_nothing { *amount } else { self.supply(input)? };
             is_short |= self.move_some(*id, input, *amount, supply)?;
         }
@@ -51,7 +51,7 @@ impl Sim<'_> {
     fn standing_need(&mut self, id: LinkId, spec: &LinkSpec) -> Step<f64> {
         let asked = self.links[id].asked;
         match &spec.label {
-            _ if matches!(self.model.nodes[spec.from].role, Role::Gate(_) | Role::Delay { .. }) => Ok(1.0),
+            _ if matches!(self.specs.nodes[spec.from].role, Role::Gate(_) | Role::Delay { .. }) => Ok(1.0),
             Label::Number(formula) if !formula.is_random() => Ok(match self.bounded(spec, formula, Aim::Amount)? {
                 amount if spec.fractional || amount <= 0.0 => amount.max(0.0),
                 amount => whole_tokens(amount).max(1.0),
@@ -67,7 +67,7 @@ impl Sim<'_> {
         }
         let (mut needs, mut times) = (Moves::new(), f64::INFINITY);
         for id in &spec.inputs {
-            let input = &self.model.links[*id];
+            let input = &self.specs.links[*id];
             let need = if !input.can_close || self.is_link_open(*id)? { self.need(*id, input)? } else { 0.0 };
             if need > 0.0 {
                 let held = self.links[*id].held;
@@ -91,7 +91,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn produce(&mut self, id: LinkId, times: f64) -> Step {
-        let spec = &self.model.links[id];
+        let spec = &self.specs.links[id];
         if !self.is_usable(id, spec)? || spec.only.is_some_and(|only| only != spec.color) {
             return Ok(());
         }

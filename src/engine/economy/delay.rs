@@ -17,8 +17,8 @@ pub(super) struct Parcel {
 impl<'w> Sim<'w> {
     /// A delay's one output, and whether it is a queue.
     fn way_out(&self, node: NodeId) -> (LinkId, &'w LinkSpec, bool) {
-        let spec = &self.model.nodes[node];
-        (spec.outputs[0], &self.model.links[spec.outputs[0]], matches!(spec.role, Role::Delay { queue: true }))
+        let spec = &self.specs.nodes[node];
+        (spec.outputs[0], &self.specs.links[spec.outputs[0]], matches!(spec.role, Role::Delay { queue: true }))
     }
 
     fn due_after_wait(&mut self, output: &LinkSpec) -> Step<u64> {

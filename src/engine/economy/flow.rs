@@ -4,7 +4,7 @@ use super::state::Aim;
 use super::{SLACK, whole_tokens};
 use crate::engine::{Sim, Step};
 use crate::formula::{Expr, Family, Op, Sampler, binomial};
-use crate::model::{Formula, Label, LinkId, LinkSpec, Read};
+use crate::model::{Formula, Label, LinkId, LinkSpec, ObjectId, Read};
 
 /// The most draws that one batch of uses makes. More uses than this are scaled up from that many.
 const MAX_DRAWS: f64 = 4096.0;
@@ -82,7 +82,7 @@ impl Sim<'_> {
 
     fn sum_of_draws(&mut self, spec: &LinkSpec, formula: &Formula, times: f64) -> Step<f64> {
         if let Some(expr) = repeated(&formula.expr, times).filter(|_| spec.is_plain) {
-            return self.global(&Formula { expr, ..*formula });
+            return self.compute(&Formula { expr, ..*formula }, ObjectId::NONE);
         }
         let draws = times.min(MAX_DRAWS);
         let mut total = 0.0;

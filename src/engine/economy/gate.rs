@@ -22,7 +22,7 @@ impl Sim<'_> {
     #[inline(always)]
     fn open_branches(&mut self, spec: &NodeSpec, color: Option<ColorId>, branches: &mut Branches) -> Step {
         for id in &spec.outputs {
-            let link = &self.model.links[*id];
+            let link = &self.specs.links[*id];
             let is_closed =
                 link.can_close && !(self.is_usable(*id, link)? && (!link.is_flow || self.is_open(link.receiver())?));
             if is_closed || link.only.zip(color).is_some_and(|(only, color)| only != color) {
@@ -54,7 +54,7 @@ impl Sim<'_> {
         for id in picked.chain(spec.triggers.iter().copied()) {
             if self.is_link_open(id)? {
                 self.show(|| Happening::Triggered(id.into()));
-                self.trigger_now(self.model.links[id].to);
+                self.trigger_now(self.specs.links[id].to);
             }
         }
         Ok(())
@@ -69,12 +69,12 @@ impl Sim<'_> {
         (*step, *before) = (self.run.step, first - 1.0 + tokens);
         self.nodes[node].lost += self.pick(node, gate, &mut branches, tokens, first)?;
         for id in &spec.triggers {
-            if self.model.links[*id].only.is_none_or(|only| only == color) {
+            if self.specs.links[*id].only.is_none_or(|only| only == color) {
                 self.raise_later(&[*id])?;
             }
         }
         for branch in branches.iter().filter(|branch| branch.actions > 0.0) {
-            match &self.model.links[branch.link] {
+            match &self.specs.links[branch.link] {
                 link if link.is_flow => self.deliver(branch.link, link, branch.actions, color, true)?,
                 _ => self.raise_later(&[branch.link])?,
             }

@@ -50,7 +50,7 @@ impl Pool {
 
 impl Sim<'_> {
     pub(in crate::engine) fn reset_node(&mut self, id: NodeId) {
-        let has_colors = self.model.colors.len() > 1 && matches!(self.model.nodes[id].role, Role::Pool { .. });
+        let has_colors = self.model.colors.len() > 1 && matches!(self.specs.nodes[id].role, Role::Pool { .. });
         let stacks = has_colors.then(Box::default);
         self.nodes[id] = Node { id, ..Node::default() };
         self.gates[id] = Gate::default();
@@ -58,7 +58,7 @@ impl Sim<'_> {
     }
 
     pub(in crate::engine) fn start_node(&mut self, id: NodeId) -> Step {
-        let value = match &self.model.nodes[id].role {
+        let value = match &self.specs.nodes[id].role {
             Role::Pool { start: Some(start), .. } => self.global(start)?,
             Role::Register(register) if register.step.is_some() => {
                 let value = self.global(&register.formula)?;
@@ -126,11 +126,11 @@ impl Sim<'_> {
 
     /// Sets a pool from outside the flows, cut at its capacity.
     pub(in crate::engine) fn set_stock(&mut self, id: NodeId, mut value: f64) -> Step {
-        if let Role::Pool { capacity: Some(capacity), .. } = &self.model.nodes[id].role {
+        if let Role::Pool { capacity: Some(capacity), .. } = &self.specs.nodes[id].role {
             let capacity = self.global(capacity)?;
             if value > capacity {
                 self.nodes[id].lost += value - capacity;
-                self.notify(&self.model.nodes[id].watchers);
+                self.notify(&self.specs.nodes[id].watchers);
                 value = capacity;
             }
         }
@@ -143,7 +143,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn store(&mut self, id: NodeId, value: f64) {
-        let (pool, spec) = (&mut self.pools[id], &self.model.nodes[id]);
+        let (pool, spec) = (&mut self.pools[id], &self.specs.nodes[id]);
         if let Some(stacks) = &mut pool.stacks {
             stacks.settle(value.max(0.0), spec.color);
         }

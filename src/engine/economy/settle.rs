@@ -7,7 +7,7 @@ use crate::model::{Label, LinkId, NodeId, RegisterSpec, Role, Target};
 impl Sim<'_> {
     pub(in crate::engine) fn start_register(&mut self, rank: u32) -> Step {
         self.run.stale.followers.remove(rank);
-        match self.model.nodes[self.model.economy.settling[rank as usize]].role {
+        match self.specs.nodes[self.model.economy.settling[rank as usize]].role {
             Role::Register(_) => {
                 self.run.stale.settlers.remove(rank);
                 self.settle(rank)
@@ -21,7 +21,7 @@ impl Sim<'_> {
 
     /// Notes the value that a modifier counts changes from.
     pub(in crate::engine) fn start_modifier(&mut self, id: LinkId) -> Step {
-        let spec = &self.model.links[id];
+        let spec = &self.specs.links[id];
         if matches!(spec.label, Label::Add { .. }) && !(spec.from_register && matches!(spec.to, Target::Link(_))) {
             self.links[id].before = self.global_or(spec.origin.as_deref(), 0.0)?;
         }
@@ -62,7 +62,7 @@ impl Sim<'_> {
 
     pub(in crate::engine) fn settle(&mut self, rank: u32) -> Step {
         let node = self.model.economy.settling[rank as usize];
-        let Role::Register(register) = &self.model.nodes[node].role else { return self.modify_pool(node) };
+        let Role::Register(register) = &self.specs.nodes[node].role else { return self.modify_pool(node) };
         let value = self.global(&register.formula)?;
         let value = self.within_bounds(register, value)?;
         self.store(node, value);
@@ -78,7 +78,7 @@ impl Sim<'_> {
     }
 
     pub(super) fn nudge(&mut self, node: NodeId, steps: f64) -> Step {
-        let Role::Register(register) = &self.model.nodes[node].role else { return Ok(()) };
+        let Role::Register(register) = &self.specs.nodes[node].role else { return Ok(()) };
         if let Some(step) = &register.step {
             let value = self.pools[node].value() + steps * self.global(step)?;
             let value = self.within_bounds(register, value)?;
@@ -89,8 +89,8 @@ impl Sim<'_> {
 
     fn modify_pool(&mut self, node: NodeId) -> Step {
         let mut value = self.pools[node].value();
-        for id in &self.model.nodes[node].modifiers {
-            let spec = &self.model.links[*id];
+        for id in &self.specs.nodes[node].modifiers {
+            let spec = &self.specs.links[*id];
             let now = self.global_or(spec.origin.as_deref(), 0.0)?;
             // What changes while a modifier is blocked is not passed on later.
             let before = std::mem::replace(&mut self.links[*id].before, now);

@@ -52,12 +52,12 @@ impl Sim<'_> {
 
     fn make_due(&mut self, node: NodeId) {
         let economy = &mut self.run.economy;
-        if self.model.nodes[node].acts_first { &mut economy.actors } else { &mut economy.movers }.insert(node.0);
+        if self.specs.nodes[node].acts_first { &mut economy.actors } else { &mut economy.movers }.insert(node.0);
     }
 
     /// Fires a player or a trigger gate.
     fn act(&mut self, node: NodeId) -> Step {
-        let spec = &self.model.nodes[node];
+        let spec = &self.specs.nodes[node];
         if !self.begin_firing(node, spec)? {
             return Ok(());
         }
@@ -87,7 +87,7 @@ impl Sim<'_> {
     pub(super) fn trigger_now(&mut self, target: Target) {
         let economy = &mut self.run.economy;
         match target {
-            Target::Node(node) if self.model.nodes[node].acts_first => economy.chain.push(node),
+            Target::Node(node) if self.specs.nodes[node].acts_first => economy.chain.push(node),
             Target::Node(node) => economy.movers.insert(node.0),
             Target::Source(block) => economy.sources.insert(block.0),
             Target::Link(_) => {}
@@ -108,7 +108,7 @@ impl Sim<'_> {
         for link in triggers {
             if self.is_link_open(*link)? {
                 self.show(|| Happening::Triggered((*link).into()));
-                self.trigger_later(self.model.links[*link].to);
+                self.trigger_later(self.specs.links[*link].to);
             }
         }
         Ok(())
@@ -125,7 +125,7 @@ impl Sim<'_> {
             self.fire(node)?;
         }
         while let Some(node) = self.run.economy.supplied.pop_first() {
-            let spec = &self.model.nodes[NodeId(node)];
+            let spec = &self.specs.nodes[NodeId(node)];
             let mut is_supplied = true;
             for input in &spec.inputs {
                 is_supplied &= self.links[*input].full_in == self.run.step as u32 || !self.is_link_open(*input)?;
@@ -139,7 +139,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn fire(&mut self, node: NodeId) -> Step {
-        let spec = &self.model.nodes[node];
+        let spec = &self.specs.nodes[node];
         if let Role::End(_) = spec.role {
             self.run.economy.triggered_ends.push(node);
             return Ok(());
@@ -185,7 +185,7 @@ impl Sim<'_> {
     /// Marks the ends that are reached, and tells whether there are any.
     pub(in crate::engine) fn reach_ends(&mut self) -> Step<bool> {
         for end in &self.model.economy.ends {
-            let spec = &self.model.nodes[*end];
+            let spec = &self.specs.nodes[*end];
             let Role::End(when) = &spec.role else { continue };
             // An end whose activators are all left out has no condition, unless it has `when`.
             let mut has_condition = when.is_some();

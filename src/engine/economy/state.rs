@@ -35,7 +35,7 @@ pub(super) enum Aim {
 impl Sim<'_> {
     #[inline(always)]
     pub(in crate::engine) fn is_open(&mut self, node: NodeId) -> Step<bool> {
-        let activators = &self.model.nodes[node].activators;
+        let activators = &self.specs.nodes[node].activators;
         if activators.is_empty() {
             return Ok(true);
         }
@@ -45,7 +45,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(in crate::engine) fn is_link_open(&mut self, link: LinkId) -> Step<bool> {
-        let activators = &self.model.links[link].activators;
+        let activators = &self.specs.links[link].activators;
         if activators.is_empty() {
             return Ok(true);
         }
@@ -65,7 +65,7 @@ impl Sim<'_> {
 
     pub(in crate::engine) fn activators_hold(&mut self, activators: &[LinkId]) -> Step<bool> {
         for id in activators {
-            let spec = &self.model.links[*id];
+            let spec = &self.specs.links[*id];
             if self.is_link_open(*id)? {
                 let value = self.global_or(spec.origin.as_deref(), 0.0)?;
                 if !self.condition(spec)?.holds(value) {
@@ -100,7 +100,7 @@ impl Sim<'_> {
     pub(super) fn modify(&mut self, target: &LinkSpec, mut number: f64, aim: Aim) -> Step<f64> {
         let mut added = 0.0;
         for id in &target.modifiers {
-            let spec = &self.model.links[*id];
+            let spec = &self.specs.links[*id];
             let (Label::Copy { to_every } | Label::Add { to_every, .. }) = spec.label else { continue };
             if to_every != (aim == Aim::Every) || !self.is_link_open(*id)? {
                 continue;

@@ -23,7 +23,7 @@ impl Sim<'_> {
     /// What a flow's origin could give it, blocked or not.
     #[inline(always)]
     pub(super) fn available(&self, spec: &LinkSpec) -> f64 {
-        let stock = match (&self.model.nodes[spec.from].role, spec.only) {
+        let stock = match (&self.specs.nodes[spec.from].role, spec.only) {
             (Role::Source, only) => {
                 return if only.is_none_or(|only| only == spec.color) { f64::INFINITY } else { 0.0 };
             }
@@ -42,7 +42,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn room(&mut self, spec: &LinkSpec) -> Step<f64> {
         let to = spec.receiver();
-        match &self.model.nodes[to].role {
+        match &self.specs.nodes[to].role {
             _ if spec.can_close && !self.is_open(to)? => Ok(0.0),
             Role::Pool { capacity: Some(capacity), spills: false, .. } => self.space(to, capacity, spec.fractional),
             Role::Trader => Ok(0.0),
@@ -53,7 +53,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn push_any(&mut self, node: &NodeSpec) -> Step {
         for id in &node.outputs {
-            let spec = &self.model.links[*id];
+            let spec = &self.specs.links[*id];
             if self.is_usable(*id, spec)? {
                 let asked = self.ask(*id, spec)?;
                 self.move_some(*id, spec, asked, self.available(spec))?;
@@ -67,7 +67,7 @@ impl Sim<'_> {
     pub(super) fn pull_any(&mut self, node: &NodeSpec) -> Step<bool> {
         let mut is_short = false;
         for id in &node.inputs {
-            let spec = &self.model.links[*id];
+            let spec = &self.specs.links[*id];
             if !spec.is_fed && self.is_usable(*id, spec)? {
                 let (asked, supply) = (self.ask(*id, spec)?, self.supply(spec)?);
                 is_short |= self.move_some(*id, spec, asked, supply)?;
@@ -95,7 +95,7 @@ impl Sim<'_> {
     pub(super) fn ask_all(&mut self, flows: &[LinkId]) -> Step<Moves> {
         let mut moves = Moves::new();
         for id in flows {
-            let spec = &self.model.links[*id];
+            let spec = &self.specs.links[*id];
             if !spec.is_fed && self.is_usable(*id, spec)? {
                 moves.push((*id, self.ask(*id, spec)?));
             }
@@ -110,7 +110,7 @@ impl Sim<'_> {
             return Ok(true);
         }
         for (id, amount) in moves.into_iter().filter(|(_, amount)| *amount > 0.0) {
-            self.carry(id, &self.model.links[id], id, amount, true)?;
+            self.carry(id, &self.specs.links[id], id, amount, true)?;
         }
         Ok(false)
     }
@@ -119,9 +119,9 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn can_supply(&mut self, moves: &[(LinkId, f64)]) -> Step<bool> {
         for (index, (id, amount)) in moves.iter().enumerate().filter(|(_, entry)| entry.1 > 0.0) {
-            let spec = &self.model.links[*id];
+            let spec = &self.specs.links[*id];
             let (mut of_colour, mut in_all) = (*amount, *amount);
-            for (other, amount) in moves[..index].iter().map(|(other, amount)| (&self.model.links[*other], amount)) {
+            for (other, amount) in moves[..index].iter().map(|(other, amount)| (&self.specs.links[*other], amount)) {
                 if other.from == spec.from {
                     in_all += amount;
                     of_colour += if other.only == spec.only { *amount } else { 0.0 };
@@ -141,7 +141,7 @@ impl Sim<'_> {
     /// Whether the targets can take all of these together.
     fn has_room(&mut self, moves: &[(LinkId, f64)]) -> Step<bool> {
         for (index, (id, _)) in moves.iter().enumerate().filter(|(_, entry)| entry.1 > 0.0) {
-            let (links, spec) = (&self.model.links, &self.model.links[*id]);
+            let (links, spec) = (&self.model.links, &self.specs.links[*id]);
             let room = self.room(spec)?;
             let same_target = moves[..=index].iter().filter(|(other, _)| links[*other].to == spec.to);
             if room.is_finite() && same_target.map(|(_, amount)| amount).sum::<f64>() > room + SLACK {
@@ -156,8 +156,8 @@ impl Sim<'_> {
     pub(super) fn trade(&mut self, node: NodeId, spec: &NodeSpec) -> Step<bool> {
         let (mut paid, mut received) = (Moves::new(), Moves::new());
         for (input, output) in spec.inputs.iter().zip(&spec.outputs) {
-            let link = &self.model.links[*input];
-            if !link.is_fed && self.is_usable(*input, link)? && self.is_usable(*output, &self.model.links[*output])? {
+            let link = &self.specs.links[*input];
+            if !link.is_fed && self.is_usable(*input, link)? && self.is_usable(*output, &self.specs.links[*output])? {
                 let amount = self.ask(*input, link)?;
                 paid.push((*input, amount));
                 received.push((*output, amount));
@@ -167,7 +167,7 @@ impl Sim<'_> {
             return Ok(true);
         }
         for ((input, amount), (output, _)) in paid.into_iter().zip(received).filter(|(paid, _)| paid.1 > 0.0) {
-            let link = &self.model.links[input];
+            let link = &self.specs.links[input];
             self.nodes[node].total += amount;
             self.note_moved(input, link, amount, link.only.unwrap_or(link.color), true);
             self.carry(input, link, output, amount, true)?;
@@ -178,8 +178,8 @@ impl Sim<'_> {
     /// Takes tokens from a flow's origin, and hands them over along `onward`, which only a trader makes another flow.
     #[inline(always)]
     pub(super) fn carry(&mut self, id: LinkId, spec: &LinkSpec, onward: LinkId, amount: f64, is_full: bool) -> Step {
-        let onward_spec = if onward == id { spec } else { &self.model.links[onward] };
-        let color = if matches!(self.model.nodes[spec.from].role, Role::Source) {
+        let onward_spec = if onward == id { spec } else { &self.specs.links[onward] };
+        let color = if matches!(self.specs.nodes[spec.from].role, Role::Source) {
             self.nodes[spec.from].total += amount;
             spec.color
         } else if self.give(spec.from, amount) {
@@ -194,7 +194,7 @@ impl Sim<'_> {
     fn carry_colors(&mut self, spec: &LinkSpec, onward: LinkId, mut amount: f64, is_full: bool) -> Step {
         while let Some((color, taken)) = self.pools[spec.from].take_newest(spec.only, amount) {
             amount -= taken;
-            self.deliver(onward, &self.model.links[onward], taken, color, is_full)?;
+            self.deliver(onward, &self.specs.links[onward], taken, color, is_full)?;
         }
         Ok(())
     }
@@ -203,7 +203,7 @@ impl Sim<'_> {
     fn note_moved(&mut self, id: LinkId, spec: &LinkSpec, amount: f64, color: ColorId, is_full: bool) {
         self.links[id].total += amount;
         self.show(|| Happening::Moved(id.into(), amount, color.0 as usize));
-        let receiver = &self.model.nodes[spec.receiver()];
+        let receiver = &self.specs.nodes[spec.receiver()];
         // Gates and converters raise their triggers when they act.
         if !receiver.triggers.is_empty() && is_full && !matches!(receiver.role, Role::Gate(_) | Role::Converter) {
             self.links[id].full_in = self.run.step as u32;
@@ -216,7 +216,7 @@ impl Sim<'_> {
     pub(super) fn deliver(&mut self, id: LinkId, spec: &LinkSpec, amount: f64, color: ColorId, is_full: bool) -> Step {
         self.note_moved(id, spec, amount, color, is_full);
         let to = spec.receiver();
-        let node = &self.model.nodes[to];
+        let node = &self.specs.nodes[to];
         match &node.role {
             Role::Pool { capacity, .. } => {
                 let space = match capacity {

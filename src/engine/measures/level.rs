@@ -3,14 +3,17 @@
 use crate::engine::time::Ticks;
 use crate::model::LevelStat;
 
+/// `min` and `max` lie apart, since the compiler would otherwise update them as one vector, which is slower.
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 pub(in crate::engine) struct Level {
     pub value: f64,
     since: Ticks,
+    /// The least of the values before this one that lasted beyond their instant.
+    min: f64,
     /// The integral up to `since`.
     area: f64,
-    /// Of the values before this one that lasted beyond their instant.
-    min: f64,
+    /// The greatest of those values.
     max: f64,
     /// When measuring began.
     from: Ticks,
@@ -31,8 +34,8 @@ impl Level {
             self.area = self.area(now);
             self.since = now;
             // `f64::min` would also look for NaN.
-            self.min = if self.value < self.min { self.value } else { self.min };
-            self.max = if self.value > self.max { self.value } else { self.max };
+            self.min = if self.min < self.value { self.min } else { self.value };
+            self.max = if self.max > self.value { self.max } else { self.value };
         }
         self.value = value;
     }

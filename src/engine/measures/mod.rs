@@ -1,5 +1,6 @@
 //! The statistics of a run, kept in constant memory.
 
+mod histogram;
 mod level;
 mod process_data;
 mod read;

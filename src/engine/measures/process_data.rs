@@ -40,7 +40,7 @@ impl Sim<'_> {
         let entries = rows(Section::Blocks).map(BlockId).filter_map(|id| {
             Some((
                 self.model.element(id).name.clone(),
-                block_entry(&self.blocks[id], &self.model.blocks[id].action, key)?,
+                block_entry(&self.blocks[id], &self.specs.blocks[id].action, key)?,
             ))
         });
         Value::Record(entries.collect())

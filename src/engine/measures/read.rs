@@ -63,7 +63,7 @@ impl Sim<'_> {
         let read = || match id.section {
             // A resource's waits are those of its blocks, so they are not recorded twice.
             Section::Resources => Reading::new(
-                self.model.resources[id.row as usize].users.iter().map(|user| &self.blocks[*user].all.tallies[0]),
+                self.specs.resources[id.row as usize].users.iter().map(|user| &self.blocks[*user].all.tallies[0]),
             ),
             _ => Reading::new([&self.group(id.row as usize, group).tallies[kind.slot()]]),
         };
@@ -81,7 +81,7 @@ impl Sim<'_> {
             Aspect::Interrupted => self.blocks[row].counts().interrupted as f64,
             Aspect::Delayed => self.reading((id, None, TallyKind::Wait), memo).share_above_zero()?,
             Aspect::ServiceLevel => {
-                let has_goal = matches!(&self.model.blocks[row].action, Action::Seize(seize) if seize.within.is_some());
+                let has_goal = matches!(&self.specs.blocks[row].action, Action::Seize(seize) if seize.within.is_some());
                 let decided = Some(self.decided(BlockId(id.row))).filter(|decided| has_goal && *decided > 0)?;
                 self.blocks[row].counts().in_time as f64 / decided as f64
             }

@@ -46,7 +46,7 @@ impl Sim<'_> {
         let ([a, b, c], length) = (self.resources[id].quarters, (third - self.quarter(2)) as f64);
         let means = [a / length, (b - a) / length, (c - b) / length, (queue.area(now) - c) / (now - third) as f64];
         let arrivals =
-            self.model.resources[id].users.iter().map(|user| self.decided(*user)).sum::<u64>() as f64 + queue.value;
+            self.specs.resources[id].users.iter().map(|user| self.decided(*user)).sum::<u64>() as f64 + queue.value;
         means.is_sorted_by(|earlier, later| earlier < later)
             && means[3] > 1.5 * means[1]
             && 100.0 * queue.value >= arrivals
@@ -104,7 +104,7 @@ impl Sim<'_> {
         let mut holdings = Vec::new();
         for (object, id) in self.objects[..self.run.process.used].iter().zip((0..).map(ObjectId)) {
             let is_in_line = object.number != 0 && matches!(object.waiting, Waiting::Units | Waiting::Resumption);
-            if let Some(Action::Seize(seize)) = is_in_line.then(|| &self.model.blocks[object.block].action) {
+            if let Some(Action::Seize(seize)) = is_in_line.then(|| &self.specs.blocks[object.block].action) {
                 let held = self
                     .with_members(id)
                     .into_iter()

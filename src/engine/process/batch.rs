@@ -58,7 +58,7 @@ impl Sim<'_> {
         let (object, count) = (&mut self.objects[id], members.len() as f64);
         object.hops = hops;
         (object.cargo_mut().fields, object.cargo_mut().members) = (fields, members);
-        if let Action::Batch(spec) = &self.model.blocks[block].action {
+        if let Action::Batch(spec) = &self.specs.blocks[block].action {
             object.set_field(spec.size_field, Value::Number(count));
         }
         Ok(id)
@@ -79,7 +79,7 @@ impl Sim<'_> {
 
     pub(super) fn unbatch(&mut self, id: ObjectId, block: BlockId) -> Onward {
         if self.objects[id].cargo().is_none_or(|cargo| cargo.members.is_empty()) {
-            return self.pass(block, self.model.blocks[block].next);
+            return self.pass(block, self.specs.blocks[block].next);
         }
         self.require_empty_hands(&[id], block)?;
         for member in self.open_batch(id).into_iter().rev() {

@@ -9,12 +9,12 @@ use crate::model::{AgentId, ElementId, ObjectId, ScriptId, ScriptSpec, Symbol};
 use crate::scene::Kind;
 use crate::script::{Host, Sandbox};
 
-struct ScriptHost<'a, 'w> {
-    sim: &'a mut Sim<'w>,
+struct ScriptHost<'a> {
+    sim: Sim<'a>,
     spec: &'a ScriptSpec,
 }
 
-impl ScriptHost<'_, '_> {
+impl ScriptHost<'_> {
     fn state_of(&self, id: ElementId) -> Option<f64> {
         match self.sim.model.kind(id) {
             Kind::Pool | Kind::Register | Kind::TokenDelay => Some(self.sim.pools[id.row as usize].level.value),
@@ -24,7 +24,7 @@ impl ScriptHost<'_, '_> {
     }
 }
 
-impl Host for ScriptHost<'_, '_> {
+impl Host for ScriptHost<'_> {
     fn stream(&mut self) -> &mut Stream {
         &mut self.sim.run.streams[self.spec.stream as usize]
     }
@@ -65,7 +65,8 @@ impl Sim<'_> {
         let mut fields = if spec.script.reads_object { self.named_fields(id) } else { Vec::new() };
         let mut sandbox =
             self.scripts.0.take().map_or_else(Sandbox::new, Ok).map_err(|cause| self.fail_at(spec.site, &cause))?;
-        let result = sandbox.call(script.0 as usize, &spec.script, &mut fields, &mut ScriptHost { sim: self, spec });
+        let result =
+            sandbox.call(script.0 as usize, &spec.script, &mut fields, &mut ScriptHost { sim: self.reborrow(), spec });
         self.scripts.0 = Some(sandbox);
         if spec.script.may_change_object {
             self.replace_fields(id, fields);
@@ -98,7 +99,7 @@ impl Sim<'_> {
     #[inline(never)]
     pub(super) fn script_time(&mut self, script: ScriptId, id: ObjectId) -> Step<Ticks> {
         match self.run_script(script, id)? {
-            Value::Number(time) if time.is_finite() => self.to_ticks(time, self.model.scripts[script].site),
+            Value::Number(time) if time.is_finite() => self.ticks_of(time, self.model.scripts[script].site),
             other => Err(self.wrong_type(script, &other, "a number")),
         }
     }

@@ -21,7 +21,7 @@ impl Sim<'_> {
 
     pub(super) fn copy(&mut self, id: ObjectId, copies: u64) -> Step {
         let (family, block) = (self.family_of(id), self.objects[id].block);
-        let Action::Split { start, .. } = self.model.blocks[block].action else { return Ok(()) };
+        let Action::Split { start, .. } = self.specs.blocks[block].action else { return Ok(()) };
         for _ in 0..copies {
             let new = self.create(block, self.objects[id].born)?;
             self.rest_in(new, block, Waiting::Others);

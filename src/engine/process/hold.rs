@@ -76,7 +76,7 @@ impl HoldLine {
 
 impl Sim<'_> {
     pub(super) fn hold(&mut self, id: ObjectId, block: BlockId, spec: &HoldSpec) -> Onward {
-        let block_spec = &self.model.blocks[block];
+        let block_spec = &self.specs.blocks[block];
         self.blocks[block].inside.add(1.0, self.run.now);
         self.notify(&block_spec.watchers);
         self.follow()?;
@@ -101,7 +101,7 @@ impl Sim<'_> {
 
     /// Lets the oldest object through for which the condition is true, and comes back for the next.
     pub(in crate::engine) fn test_hold(&mut self, block: BlockId) -> Step {
-        let Action::Hold(spec) = &self.model.blocks[block].action else { return Ok(()) };
+        let Action::Hold(spec) = &self.specs.blocks[block].action else { return Ok(()) };
         let test =
             spec.threshold.as_ref().and_then(|(_, op, bound)| Some((*op, self.try_number(bound, ObjectId::NONE)?)));
         loop {

@@ -39,7 +39,7 @@ impl Sim<'_> {
 
     pub(in crate::engine) fn deliver_message(&mut self, id: ObjectId) -> Step {
         let block = self.objects[id].block;
-        let Action::Exit(spec) = &self.model.blocks[block].action else { return Ok(()) };
+        let Action::Exit(spec) = &self.specs.blocks[block].action else { return Ok(()) };
         let entrance = self.route(id, block, spec)?;
         self.travel(id, entrance)
     }

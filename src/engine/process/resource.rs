@@ -81,11 +81,11 @@ impl ResourcePool {
 
 impl<'w> Sim<'w> {
     pub(in crate::engine) fn queue_of(&self, id: ResourceId) -> &Level {
-        self.model.resources[id].sole_user.map_or(&self.resources[id].queue, |block| &self.blocks[block].queue)
+        self.specs.resources[id].sole_user.map_or(&self.resources[id].queue, |block| &self.blocks[block].queue)
     }
 
     pub(in crate::engine) fn start_resource(&mut self, id: ResourceId) -> Step {
-        let spec = &self.model.resources[id];
+        let spec = &self.specs.resources[id];
         // Registers have no values yet, so this first look may fail where the second will not.
         let capacity = self.try_number(&spec.capacity, ObjectId::NONE).unwrap_or(0.0);
         self.resources[id].capacity.set(whole_units(capacity), self.run.now);
@@ -93,7 +93,7 @@ impl<'w> Sim<'w> {
     }
 
     fn schedule_failure(&mut self, id: ResourceId) -> Step {
-        if let Some(times) = &self.model.resources[id].failures {
+        if let Some(times) = &self.specs.resources[id].failures {
             let time = self.duration(&times[usize::from(self.resources[id].is_down)], ObjectId::NONE)?;
             let instants = &mut self.resources[id].instant_failures;
             *instants = if time == 0 { *instants + 1 } else { 0 };
@@ -112,7 +112,7 @@ impl<'w> Sim<'w> {
     }
 
     pub(in crate::engine) fn update_capacity(&mut self, id: ResourceId) -> Step {
-        let (spec, now) = (&self.model.resources[id], self.run.now);
+        let (spec, now) = (&self.specs.resources[id], self.run.now);
         let capacity = if self.resources[id].is_down { 0.0 } else { whole_units(self.global(&spec.capacity)?) };
         let pool = &mut self.resources[id];
         if capacity != pool.capacity.value {
@@ -126,7 +126,7 @@ impl<'w> Sim<'w> {
     #[inline(always)]
     pub(super) fn request_of(&self, object: ObjectId) -> Option<(&'w SeizeSpec, f64)> {
         let object = &self.objects[object];
-        let Action::Seize(spec) = &self.model.blocks[object.block].action else { return None };
+        let Action::Seize(spec) = &self.specs.blocks[object.block].action else { return None };
         Some((spec, if spec.is_plain { 1.0 } else { object.cargo()?.claim.units }))
     }
 
@@ -175,7 +175,7 @@ impl<'w> Sim<'w> {
         let pool = &self.resources[id];
         if pool.spare() < 0.0
             && !pool.serving.is_empty()
-            && (pool.is_down || self.model.resources[id].interrupts_on_shrink)
+            && (pool.is_down || self.specs.resources[id].interrupts_on_shrink)
         {
             return self.victims_for(id, 0.0, f64::INFINITY).unwrap_or(pool.serving.len());
         }
@@ -214,7 +214,7 @@ impl<'w> Sim<'w> {
             self.blocks[block].rare().counts.interrupted += 1;
             self.show_object(victim, Happening::Interrupted);
             self.join_line(victim, block, id, (priority, place), Waiting::Resumption);
-            self.notify(&self.model.blocks[block].watchers);
+            self.notify(&self.specs.blocks[block].watchers);
             self.note_overtaken();
         }
     }

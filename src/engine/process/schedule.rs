@@ -32,7 +32,7 @@ impl Sim<'_> {
         let spec = &self.model.schedules[id];
         let (value, _) = self.nth(&spec.values, index)?;
         let (duration, site) = self.nth(&spec.durations, index % spec.durations.len())?;
-        let end = later(start, self.to_ticks(duration, site)?);
+        let end = later(start, self.ticks_of(duration, site)?);
         if end == start {
             return Err(self.refuse(site, duration, "above 0"));
         }

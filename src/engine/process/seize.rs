@@ -50,7 +50,7 @@ impl Sim<'_> {
         if is_first && units <= pool.spare() {
             return self.start_at_once(id, block, spec, units, next);
         }
-        if units > pool.capacity() && !pool.is_down && self.model.resources[resource].is_fixed {
+        if units > pool.capacity() && !pool.is_down && self.specs.resources[resource].is_fixed {
             let (name, capacity) = (self.model.name(resource), pool.capacity());
             return Err(self
                 .fail(block, format!("an object needs {units} of `{name}`, whose capacity is only ever {capacity}")));
@@ -92,7 +92,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn change_queue(&mut self, block: BlockId, resource: ResourceId, change: f64) {
-        let spec = &self.model.resources[resource];
+        let spec = &self.specs.resources[resource];
         self.blocks[block].queue.add(change, self.run.now);
         if spec.sole_user.is_none() {
             self.resources[resource].queue.add(change, self.run.now);
@@ -118,7 +118,7 @@ impl Sim<'_> {
     #[inline(always)]
     fn start_at_once(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec, units: f64, next: BlockId) -> Onward {
         self.record_first_wait(id, block, spec, 0)?;
-        self.notify(&self.model.resources[spec.resource].watchers);
+        self.notify(&self.specs.resources[spec.resource].watchers);
         if self.take_units(id, block, spec, units, None)? {
             STAYS
         } else {
@@ -158,7 +158,7 @@ impl Sim<'_> {
         if !self.take_units(id, block, spec, units, time)? {
             self.move_later(if spec.time.is_some() { Work::Finish(id) } else { Work::Leave(id) });
         }
-        self.notify(&self.model.blocks[block].watchers);
+        self.notify(&self.specs.blocks[block].watchers);
         Ok(())
     }
 
@@ -211,7 +211,7 @@ impl Sim<'_> {
         };
         if time > 0 {
             self.wait_for(id, block, time);
-            if !spec.is_plain && self.model.resources[spec.resource].is_interruptible {
+            if !spec.is_plain && self.specs.resources[spec.resource].is_interruptible {
                 self.note_serving(id, spec.resource, time);
             }
         }
@@ -239,7 +239,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn free_units(&mut self, resource: ResourceId, units: f64) -> Step {
-        let spec = &self.model.resources[resource];
+        let spec = &self.specs.resources[resource];
         self.resources[resource].give_back(units, self.run.now);
         self.notify(&spec.watchers);
         if spec.is_interruptible { self.serve_line(resource, false) } else { self.hand_out(resource) }
@@ -271,7 +271,7 @@ impl Sim<'_> {
         self.resources[spec.resource].line.abandon(self.objects);
         self.change_queue(block, spec.resource, -1.0);
         self.record_reneging(id, block, spec, wait);
-        self.notify(&self.model.blocks[block].watchers);
+        self.notify(&self.specs.blocks[block].watchers);
         // Whoever stood behind it may need fewer units.
         self.serve_line(spec.resource, false)?;
         self.travel(id, *way)

@@ -38,7 +38,7 @@ pub(super) struct Emission {
 impl<'w> Sim<'w> {
     #[inline(always)]
     fn source_spec(&self, block: BlockId) -> Option<&'w SourceSpec> {
-        if let Action::Source(spec) = &self.model.blocks[block].action { Some(spec) } else { None }
+        if let Action::Source(spec) = &self.specs.blocks[block].action { Some(spec) } else { None }
     }
 
     pub(in crate::engine) fn start_source(&mut self, block: BlockId) -> Step {
@@ -104,7 +104,7 @@ impl<'w> Sim<'w> {
                 let (index, start, previous) = (clock.owed as usize, clock.anchor, clock.next);
                 clock.owed += 1.0;
                 let (time, site) = self.nth(instants, index)?;
-                let next = later(start, self.to_ticks(time, site)?);
+                let next = later(start, self.ticks_of(time, site)?);
                 return if next < previous {
                     Err(self.refuse(site, time, "no earlier than the one before"))
                 } else {
@@ -202,7 +202,7 @@ impl<'w> Sim<'w> {
             if let Some(outfit) = &spec.outfit {
                 self.fit_out(id, outfit)?;
             }
-            let (state, block_spec) = (&mut self.blocks[block], &self.model.blocks[block]);
+            let (state, block_spec) = (&mut self.blocks[block], &self.specs.blocks[block]);
             state.clock.left -= 1;
             state.all.count += 1;
             self.notify(&block_spec.watchers);
@@ -237,7 +237,7 @@ impl Clock {
         match self.owed {
             ..1e-12 => self.anchor,
             _ if self.rate == 0.0 => NEVER,
-            owed => later(self.anchor, ticks(owed / self.rate)),
+            owed => later(self.anchor, ticks(owed / self.rate).unwrap_or(NEVER)),
         }
     }
 }

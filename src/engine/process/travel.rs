@@ -29,7 +29,7 @@ impl Sim<'_> {
             if self.run.stale.is_behind | self.run.observer.is_some() | (hops > MAX_HOPS - NOTED_HOPS) {
                 self.before_entering(id, block, hops)?;
             }
-            let spec = &self.model.blocks[block];
+            let spec = &self.specs.blocks[block];
             block = self.enter(id, block, spec)?;
             self.notify(&spec.watchers);
         }
@@ -136,7 +136,7 @@ impl Sim<'_> {
     #[inline(always)]
     fn leave_timed_block(&mut self, id: ObjectId) -> Onward {
         let block = self.objects[id].block;
-        let spec = &self.model.blocks[block];
+        let spec = &self.specs.blocks[block];
         self.blocks[block].inside.add(-1.0, self.run.now);
         match &spec.action {
             Action::Seize(seize) => self.end_service(id, block, seize)?,
@@ -181,7 +181,7 @@ impl Sim<'_> {
 
     fn leave(&mut self, id: ObjectId) -> Onward {
         let block = self.objects[id].block;
-        let spec = &self.model.blocks[block];
+        let spec = &self.specs.blocks[block];
         let group = spec.by().and_then(|_| self.objects[id].cargo()?.claim.group);
         self.blocks[block].record(group, |group| group.count += 1);
         self.notify(&spec.watchers);

@@ -1,0 +1,57 @@
+//! Counts times by their leading digits, for percentiles in constant memory.
+
+/// 2^6 buckets for each power of two: the middle of a bucket is within 0.8% of anything in it.
+const PRECISION: u32 = 6;
+const BUCKETS: usize = 64 << PRECISION;
+/// A float's exponent and leading digits are its bucket, and these bits follow them.
+const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - 1 - PRECISION;
+/// Added to each value, so that 0 has the first bucket to itself.
+const OFFSET: f64 = 2.0;
+
+/// Counts whole numbers from 0 up to 2^63.
+pub(super) struct Histogram([u64; BUCKETS]);
+
+impl Histogram {
+    pub fn new() -> Self {
+        Self([0; BUCKETS])
+    }
+
+    pub fn add(&mut self, values: &[f64]) {
+        for value in values {
+            self.0[((value + OFFSET).to_bits() >> DROPPED_BITS) as usize % BUCKETS] += 1;
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(count, more)| *count += more);
+    }
+
+    pub fn zeros(&self) -> u64 {
+        self.0[0]
+    }
+
+    /// The middle of the bucket that holds the value of this rank, counted from 1.
+    pub fn value_at(&self, rank: u64) -> f64 {
+        let mut below = 0;
+        let bucket = self.0.iter().take_while(|count| {
+            below += **count;
+            below < rank
+        });
+        let middle = (2 * bucket.count() as u64 + 1) << (DROPPED_BITS - 1);
+        (f64::from_bits(OFFSET.to_bits() + middle) - OFFSET).floor()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gives_any_value_back_within_one_percent() {
+        for value in (0..1000).map(f64::from).chain((0..440).map(|power| 1.1f64.powi(power).floor())) {
+            let mut histogram = Histogram::new();
+            histogram.add(&[0.0, value, 4e18]);
+            assert!((histogram.value_at(2) - value).abs() <= 0.008 * value, "{value}");
+        }
+    }
+}
