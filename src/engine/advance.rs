@@ -7,6 +7,7 @@ use crate::model::{BlockId, ObjectId, ResourceId, ScheduleId};
 
 impl Sim<'_> {
     /// Goes to the end of the next step in which a later stage may have work, or else to the tick's goal.
+    #[inline(never)]
     pub(super) fn advance(&mut self, is_resuming: bool) -> Step {
         self.check_cancel()?;
         if !is_resuming {
@@ -48,12 +49,14 @@ impl Sim<'_> {
     #[inline(always)]
     fn happen(&mut self, event: Event) -> Step {
         let row = event.row();
-        match event.what() {
-            What::End if event.is_of(self.objects[ObjectId(row)].generation) => self.end_wait(ObjectId(row))?,
-            What::Arrival if event.is_of(self.blocks[BlockId(row)].generation) => return self.arrive(BlockId(row)),
-            _ => return self.happen_rarely(event),
+        if event.is(What::End) && event.is_of(self.objects[ObjectId(row)].generation) {
+            self.end_wait(ObjectId(row))?;
+            self.come_to_rest()
+        } else if event.is(What::Arrival) && event.is_of(self.blocks[BlockId(row)].generation) {
+            self.arrive(BlockId(row))
+        } else {
+            self.happen_rarely(event)
         }
-        self.come_to_rest()
     }
 
     #[inline(never)]

@@ -85,8 +85,13 @@ impl Event {
     }
 
     #[inline]
+    pub fn is(self, what: What) -> bool {
+        self.payload & 15 == what as u64
+    }
+
+    #[inline]
     pub fn is_of(self, generation: Generation) -> bool {
-        self.payload as u32 >> 4 == generation << 4 >> 4
+        (self.payload as u32 ^ (generation << 4)) < 16
     }
 }
 
@@ -158,7 +163,7 @@ impl Calendar {
         insert_last(&mut self.near[self.head..], event);
     }
 
-    #[inline(never)]
+    #[cold]
     fn push_crowded(&mut self, event: Event) {
         let waiting = self.near.len() - self.head;
         if self.head >= waiting {
@@ -190,10 +195,11 @@ impl Calendar {
     /// The next event, if it is no later than `until`.
     #[inline(always)]
     fn peek(&mut self, until: Ticks) -> Option<Event> {
-        if self.head == self.near.len() {
-            self.refill(until);
-        }
-        self.near.get(self.head).copied().filter(|event| event.at() <= until)
+        let next = match self.near.get(self.head) {
+            Some(event) => *event,
+            None => self.refill(until)?,
+        };
+        (next.at() <= until).then_some(next)
     }
 
     #[inline(always)]
@@ -207,8 +213,8 @@ impl Calendar {
     }
 
     /// Opens buckets until some events are sorted, but none that starts after `until`, so that `base` stays in the past.
-    #[inline(never)]
-    fn refill(&mut self, until: Ticks) {
+    #[cold]
+    fn refill(&mut self, until: Ticks) -> Option<Event> {
         self.near.clear();
         self.head = 0;
         while let Some(height) = self.levels.iter().position(|level| level.occupied != 0) {
@@ -216,7 +222,7 @@ impl Calendar {
             let digit = level.occupied.trailing_zeros();
             let start = (self.base >> shift >> DIGIT_BITS << DIGIT_BITS | Ticks::from(digit)) << shift;
             if start > until {
-                return;
+                return None;
             }
             self.base = start.max(self.base);
             if level.buckets[digit as usize].len() > SORTED_AT_ONCE && height > 0 {
@@ -226,9 +232,11 @@ impl Calendar {
                 self.levels[height].spare.push(bucket);
                 continue;
             }
-            return self.sort_buckets(height, digit, start);
+            self.sort_buckets(height, digit, start);
+            return self.near.first().copied();
         }
         self.limit = NEVER;
+        None
     }
 
     /// Moves a bucket into the sorted vector, and with it those that follow while they are small.

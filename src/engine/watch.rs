@@ -37,7 +37,7 @@ impl Sim<'_> {
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn mark(&mut self, watchers: &[Watcher]) {
         for watcher in watchers {
             let stale = &mut self.run.stale;
@@ -82,7 +82,11 @@ impl Sim<'_> {
     /// Does all that follows from an object's move, in the order of the rules.
     #[inline(always)]
     pub(super) fn come_to_rest(&mut self) -> Step {
-        if self.run.stale.is_unsettled { self.work_off() } else { Ok(()) }
+        if self.run.stale.is_unsettled {
+            std::hint::cold_path();
+            return self.work_off();
+        }
+        Ok(())
     }
 
     #[inline(never)]

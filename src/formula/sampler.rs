@@ -38,21 +38,25 @@ impl Sampler {
     fn fill(&self, draws: &mut [f64], stream: &mut Stream) {
         match *self {
             Self::Fixed(number) => draws.fill(number),
-            Self::Uniform { low, width } => draws.fill_with(|| low + width * stream.random::<f64>()),
-            Self::Integer { low, count } => draws.fill_with(|| low + stream.random_range(0..count.max(1)) as f64),
-            Self::Chance(p) => draws.fill_with(|| f64::from(stream.random::<f64>() < p)),
-            Self::Triangular(triangle) => draws.fill_with(|| triangle.quantile(stream.random())),
-            Self::Pert(ref distribution) => draws.fill_with(|| stream.sample(&**distribution)),
-            Self::Exponential { mean } => draws.fill_with(|| mean * stream.sample::<f64, _>(Exp1)),
-            Self::Normal { mean, sd } => draws.fill_with(|| mean + sd * stream.sample::<f64, _>(StandardNormal)),
-            Self::Between(ref distribution) => draws.fill_with(|| distribution.sample(stream)),
-            Self::LogNormal(distribution) => draws.fill_with(|| stream.sample(distribution)),
-            Self::Gamma(ref distribution) => draws.fill_with(|| stream.sample(distribution)),
-            Self::Weibull(distribution) => draws.fill_with(|| stream.sample(distribution)),
-            Self::Beta(ref distribution) => draws.fill_with(|| stream.sample(&**distribution)),
-            Self::Poisson(ref distribution) => draws.fill_with(|| stream.sample(&**distribution)),
-            Self::Binomial { n, p } => draws.fill_with(|| binomial(n, p, stream)),
-            Self::Dice { count, sides } => draws.fill_with(|| roll(count, sides, stream)),
+            Self::Uniform { low, width } => fill(draws, stream, |stream| low + width * stream.random::<f64>()),
+            Self::Integer { low, count } => {
+                fill(draws, stream, |stream| low + stream.random_range(0..count.max(1)) as f64)
+            }
+            Self::Chance(p) => fill(draws, stream, |stream| f64::from(stream.random::<f64>() < p)),
+            Self::Triangular(triangle) => fill(draws, stream, |stream| triangle.quantile(stream.random())),
+            Self::Pert(ref distribution) => fill(draws, stream, |stream| stream.sample(&**distribution)),
+            Self::Exponential { mean } => fill(draws, stream, |stream| mean * stream.sample::<f64, _>(Exp1)),
+            Self::Normal { mean, sd } => {
+                fill(draws, stream, |stream| mean + sd * stream.sample::<f64, _>(StandardNormal))
+            }
+            Self::Between(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
+            Self::LogNormal(distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
+            Self::Gamma(ref distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
+            Self::Weibull(distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
+            Self::Beta(ref distribution) => fill(draws, stream, |stream| stream.sample(&**distribution)),
+            Self::Poisson(ref distribution) => fill(draws, stream, |stream| stream.sample(&**distribution)),
+            Self::Binomial { n, p } => fill(draws, stream, |stream| binomial(n, p, stream)),
+            Self::Dice { count, sides } => fill(draws, stream, |stream| roll(count, sides, stream)),
         }
     }
 
@@ -60,6 +64,16 @@ impl Sampler {
         let number = self.sample(stream);
         if number.is_finite() { Ok(number) } else { Err(Fault::new(format!("a draw gives {number}"))) }
     }
+}
+
+#[inline(always)]
+fn fill(draws: &mut [f64], stream: &mut Stream, draw: impl Fn(&mut Stream) -> f64) {
+    // A copy can stay in registers.
+    let mut copy = stream.clone();
+    for slot in draws {
+        *slot = draw(&mut copy);
+    }
+    *stream = copy;
 }
 
 const AHEAD: usize = 16;

@@ -1,7 +1,7 @@
 //! The compiled nodes and connections.
 
 use super::{BlockId, ColorId, Formula, LinkId, Measure, NodeId, Watcher};
-use crate::formula::Op;
+use crate::formula::{Expr, Op, Sampler};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mode {
@@ -56,6 +56,8 @@ pub(crate) struct GateSpec {
     /// The stream of a random gate.
     pub stream: Option<u32>,
     pub die: Formula,
+    /// For a random gate whose branches never change: the chance that each, or one before it, is taken.
+    pub odds: Option<Vec<f64>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,7 +90,13 @@ pub(crate) struct LinkSpec {
     /// The origin of a flow or a trigger.
     pub from: NodeId,
     pub to: Target,
+    /// The node that a flow leads to.
+    pub receiver: NodeId,
     pub is_flow: bool,
+    /// Whether its origin is a source.
+    pub from_source: bool,
+    /// Whether it is plain, and always asks for a whole number that is not negative.
+    pub asks_whole: bool,
     pub fractional: bool,
     /// Whether it has no modifier, no bound and no `every`.
     pub is_plain: bool,
@@ -109,14 +117,6 @@ pub(crate) struct LinkSpec {
     pub every: Option<Box<Formula>>,
     pub min: Option<Box<Formula>>,
     pub max: Option<Box<Formula>>,
-}
-
-impl LinkSpec {
-    /// The node that a flow leads to.
-    #[inline]
-    pub fn receiver(&self) -> NodeId {
-        if let Target::Node(node) = self.to { node } else { self.from }
-    }
 }
 
 /// What a connection's formula means.
@@ -151,6 +151,22 @@ pub(crate) enum Label {
 }
 
 impl Label {
+    /// Whether it can only give whole numbers that are not negative.
+    pub fn is_whole(&self) -> bool {
+        match self {
+            Self::Number(Formula { expr: Expr::Number(number), .. }) => {
+                number.is_sign_positive() && number.fract() == 0.0
+            }
+            Self::Number(Formula { expr: Expr::Draw(sampler), .. }) => {
+                matches!(
+                    sampler,
+                    Sampler::Dice { .. } | Sampler::Chance(_) | Sampler::Binomial { .. } | Sampler::Poisson(_)
+                )
+            }
+            _ => false,
+        }
+    }
+
     pub fn formulas(&self) -> Vec<&Formula> {
         match self {
             Self::Number(formula) | Self::Chance { points: formula, .. } | Self::Compare(_, formula) => vec![formula],

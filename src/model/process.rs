@@ -45,6 +45,8 @@ pub(crate) struct ResourceSpec {
     pub failures: Option<[Formula; 2]>,
     /// Whether anything can interrupt its services, which must then be kept in order.
     pub is_interruptible: bool,
+    /// Whether it serves one unit each, in order of arrival, and nobody gives up or is interrupted.
+    pub is_plain: bool,
     /// The blocks that seize it.
     pub users: Vec<BlockId>,
     /// The one block whose queue is always this resource's too, if there is such a block.
@@ -169,7 +171,7 @@ pub(crate) struct SinkSpec {
 pub(crate) struct SeizeSpec {
     pub resource: ResourceId,
     pub time: Option<Term>,
-    /// Whether it needs none of the fields below, and nothing can interrupt it.
+    /// Whether its resource is plain: no block that uses that has any of the fields below.
     pub is_plain: bool,
     pub amount: Option<Formula>,
     pub priority: Option<Formula>,

@@ -1,7 +1,6 @@
 //! Converters.
 
 use super::state::Aim;
-use super::transfer::Moves;
 use super::{SLACK, least, whole_tokens};
 use crate::engine::{Happening, Sim, Step};
 use crate::model::{Label, LinkId, LinkSpec, NodeId, NodeSpec, Role};
@@ -10,10 +9,10 @@ impl Sim<'_> {
     /// Pulls what a converter still needs.
     #[inline(always)]
     pub(super) fn gather(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
-        let mut lacking = Moves::new();
         for id in &spec.inputs {
             let input = &self.specs.links[*id];
             if input.is_fed || !self.is_usable(*id, input)? {
+                self.links[*id].planned = 0.0;
                 continue;
             }
             // A random amount is not drawn again while it is being gathered, or small draws would win.
@@ -22,19 +21,19 @@ impl Sim<'_> {
             link.asked_in = self.run.step as u32;
             link.is_owed =
                 !spec.all_or_nothing && asked > 0.0 && matches!(&input.label, Label::Number(f) if f.is_random());
-            if asked > link.held {
-                lacking.push((*id, asked - link.held));
-            }
+            link.planned = asked - link.held;
         }
-        let mut is_short = spec.all_or_nothing && !self.can_supply(&lacking)?;
+        let mut is_short = spec.all_or_nothing && !self.can_supply(&spec.inputs)?;
         if is_short {
             return self.raise_later(&spec.reverse_triggers);
         }
         self.nodes[node].is_gathering = true;
-        for (id, amount) in &lacking {
-            let input = &self.specs.links[*id];
-            let supply = if spec.all_or_nothing { *amount } else { self.supply(input)? };
-            is_short |= self.move_some(*id, input, *amount, supply)?;
+        for id in &spec.inputs {
+            let (input, amount) = (&self.specs.links[*id], self.links[*id].planned);
+            if amount > 0.0 {
+                let supply = if spec.all_or_nothing { amount } else { self.supply(input)? };
+                is_short |= self.move_some(*id, input, amount, supply, f64::INFINITY)?;
+            }
         }
         self.nodes[node].is_gathering = false;
         if is_short { self.raise_later(&spec.reverse_triggers) } else { self.convert(node, spec) }
@@ -61,32 +60,45 @@ impl Sim<'_> {
     }
 
     /// Converts as often as what a converter holds allows.
+    #[inline(always)]
     pub(super) fn convert(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
-        if self.nodes[node].is_passing {
+        if self.nodes[node].depth != 0 {
             return Err(self.circle(node));
         }
-        let (mut needs, mut times) = (Moves::new(), f64::INFINITY);
+        let mut times = f64::INFINITY;
         for id in &spec.inputs {
             let input = &self.specs.links[*id];
             let need = if !input.can_close || self.is_link_open(*id)? { self.need(*id, input)? } else { 0.0 };
+            self.links[*id].need = need;
             if need > 0.0 {
                 let held = self.links[*id].held;
                 if held < need - SLACK {
                     return Ok(());
                 }
-                times = least(times, if held <= need { 1.0 } else { whole_tokens(held / need) });
-                needs.push((*id, need));
+                times = least(times, if held <= need { 1.0 } else { whole_tokens(least(held / need, f64::MAX)) });
             }
         }
-        if needs.is_empty() {
+        if times == f64::INFINITY {
             return Ok(());
         }
-        for (id, need) in &needs {
+        for id in &spec.inputs {
             let link = &mut self.links[*id];
-            (link.held, link.is_owed) = ((link.held - need * times).max(0.0), false);
+            if link.need > 0.0 {
+                let rest = link.held - link.need * times;
+                (link.held, link.is_owed) = (if rest > 0.0 { rest } else { 0.0 }, false);
+            }
         }
         self.raise_later(&spec.triggers)?;
-        self.passing(node, |sim| spec.outputs.iter().try_for_each(|id| sim.produce(*id, times)))
+        self.passing(
+            node,
+            #[inline(always)]
+            move |sim| {
+                for id in &spec.outputs {
+                    sim.produce(*id, times)?;
+                }
+                Ok(())
+            },
+        )
     }
 
     #[inline(always)]
@@ -102,10 +114,10 @@ impl Sim<'_> {
         }
         if amount <= 0.0 {
             Ok(())
-        } else if !spec.can_close || self.is_open(spec.receiver())? {
+        } else if !spec.can_close || self.is_open(spec.receiver)? {
             self.deliver(id, spec, amount, spec.color, true)
         } else {
-            self.nodes[spec.receiver()].lost += amount;
+            self.nodes[spec.receiver].lost += amount;
             self.show(|| Happening::Blocked(id.into()));
             Ok(())
         }

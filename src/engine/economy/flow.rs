@@ -20,21 +20,28 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn ask_times(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
         let amount = match &spec.label {
-            Label::Number(formula) if spec.is_plain && times == 1.0 => self.global(formula)?,
-            _ => self.amount_of_uses(id, spec, times)?,
+            Label::Number(formula) if spec.asks_whole && times == 1.0 => self.global(formula)?,
+            _ => self.ask_with_carry(id, spec, times)?,
         };
         let link = &mut self.links[id];
-        let mut amount = if amount > 0.0 { amount } else { 0.0 };
-        if !spec.fractional && (link.carry != 0.0 || amount != (amount as i64) as f64) {
-            let exact = amount + link.carry;
-            amount = whole_tokens(exact);
-            link.carry = if exact - amount > SLACK { exact - amount } else { 0.0 };
-        }
         (link.asked, link.asked_in) = (amount, self.run.step as u32);
         Ok(amount)
     }
 
     #[inline(never)]
+    fn ask_with_carry(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
+        let amount = self.amount_of_uses(id, spec, times)?;
+        let amount = if amount > 0.0 { amount } else { 0.0 };
+        if spec.fractional {
+            return Ok(amount);
+        }
+        let carry = &mut self.links[id].carry;
+        let (exact, whole) = (amount + *carry, whole_tokens(amount + *carry));
+        *carry = if exact - whole > SLACK { exact - whole } else { 0.0 };
+        Ok(whole)
+    }
+
+    #[inline(always)]
     fn amount_of_uses(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
         let times = if spec.is_plain { times } else { self.moving_uses(id, spec, times)? };
         match &spec.label {

@@ -1,6 +1,7 @@
 //! Trigger gates and sorting gates. Both pick their branches in `branches`.
 
 use bevy::ecs::component::Component;
+use rand::RngExt;
 
 use super::branches::{Branch, Branches};
 use super::state::{Aim, Condition};
@@ -24,7 +25,7 @@ impl Sim<'_> {
         for id in &spec.outputs {
             let link = &self.specs.links[*id];
             let is_closed =
-                link.can_close && !(self.is_usable(*id, link)? && (!link.is_flow || self.is_open(link.receiver())?));
+                link.can_close && !(self.is_usable(*id, link)? && (!link.is_flow || self.is_open(link.receiver)?));
             if is_closed || link.only.zip(color).is_some_and(|(only, color)| only != color) {
                 continue;
             }
@@ -62,23 +63,50 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn sort(&mut self, node: NodeId, spec: &NodeSpec, gate: &GateSpec, tokens: f64, color: ColorId) -> Step {
+        let (Some(odds), Some(stream), 1.0) = (&gate.odds, gate.stream, tokens) else {
+            return self.share_out(node, spec, gate, tokens, color);
+        };
+        let draw: f64 = self.run.streams[stream as usize].random();
+        self.raise_for_color(&spec.triggers, color)?;
+        let mut passed = 0;
+        for odds in odds {
+            passed += usize::from(*odds <= draw);
+        }
+        match spec.outputs.get(passed) {
+            Some(id) => self.take_branch(*id, 1.0, color)?,
+            None => self.nodes[node].lost += 1.0,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn share_out(&mut self, node: NodeId, spec: &NodeSpec, gate: &GateSpec, tokens: f64, color: ColorId) -> Step {
         let mut branches = Branches::new();
         self.open_branches(spec, Some(color), &mut branches)?;
         let (step, before) = &mut self.gates[node].numbered;
         let first = if *step == self.run.step { *before + 1.0 } else { 1.0 };
         (*step, *before) = (self.run.step, first - 1.0 + tokens);
         self.nodes[node].lost += self.pick(node, gate, &mut branches, tokens, first)?;
-        for id in &spec.triggers {
+        self.raise_for_color(&spec.triggers, color)?;
+        for branch in branches.iter().filter(|branch| branch.actions > 0.0) {
+            self.take_branch(branch.link, branch.actions, color)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn raise_for_color(&mut self, triggers: &[LinkId], color: ColorId) -> Step {
+        for id in triggers {
             if self.specs.links[*id].only.is_none_or(|only| only == color) {
                 self.raise_later(&[*id])?;
             }
         }
-        for branch in branches.iter().filter(|branch| branch.actions > 0.0) {
-            match &self.specs.links[branch.link] {
-                link if link.is_flow => self.deliver(branch.link, link, branch.actions, color, true)?,
-                _ => self.raise_later(&[branch.link])?,
-            }
-        }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn take_branch(&mut self, id: LinkId, tokens: f64, color: ColorId) -> Step {
+        let link = &self.specs.links[id];
+        if link.is_flow { self.deliver(id, link, tokens, color, true) } else { self.raise_later(&[id]) }
     }
 }

@@ -1,5 +1,6 @@
 //! Economies: the Gates, Flow and Settle stages.
 
+mod all_or_nothing;
 mod branches;
 mod colors;
 mod converter;
@@ -31,8 +32,8 @@ pub struct Node {
     activation: Activation,
     /// Whether its activators held in the step before.
     was_open: bool,
-    /// Whether tokens are on their way through it.
-    is_passing: bool,
+    /// While tokens are on their way through it, its place on their path, counted from 1. Otherwise 0.
+    depth: u32,
     /// Whether it is a converter in the middle of a pull.
     is_gathering: bool,
     pub(super) is_reached: bool,
@@ -67,6 +68,10 @@ pub struct Connection {
     /// What it asked for when it was last used.
     asked: f64,
     asked_in: u32,
+    /// What is to move on it in the firing at hand, if all of that node's flows must be planned first.
+    planned: f64,
+    /// What one conversion at its end takes of it.
+    need: f64,
     /// The step in which it last delivered in full.
     full_in: u32,
     /// What the converter at its end has kept of it.
@@ -113,17 +118,17 @@ pub(super) struct EconomyState {
     touched: Vec<NodeId>,
     /// Delays with tokens inside.
     delays: RowSet,
-    /// The nodes that the tokens at hand are passing through.
-    path: Vec<NodeId>,
+    /// How many nodes the tokens at hand are passing through.
+    depth: u32,
     triggered_ends: Vec<NodeId>,
 }
 
 impl EconomyState {
     pub fn reset(&mut self) {
-        (self.is_frozen, self.is_stirred) = (false, true);
+        (self.is_frozen, self.is_stirred, self.depth) = (false, true, 0);
         let Self { next_nodes, next_sources, actors, movers, sources, supplied, delays, .. } = self;
         [next_nodes, next_sources, actors, movers, sources, supplied, delays].into_iter().for_each(RowSet::clear);
-        [&mut self.chain, &mut self.touched, &mut self.path, &mut self.triggered_ends].into_iter().for_each(Vec::clear);
+        [&mut self.chain, &mut self.touched, &mut self.triggered_ends].into_iter().for_each(Vec::clear);
     }
 
     /// Whether the next step may do something even if no event comes.
@@ -138,8 +143,11 @@ const SLACK: f64 = 1e-9;
 /// The whole tokens in an amount, and none in a negative one.
 #[inline(always)]
 fn whole_tokens(amount: f64) -> f64 {
-    // Larger floats are whole already, and `floor` would be a library call on most targets.
-    if amount < 9e15 { ((amount + SLACK) as i64).max(0) as f64 } else { amount }
+    /// Adding this rounds to a whole number, and larger floats are whole already. `floor` would be a library call.
+    const ROUNDER: f64 = (1u64 << 52) as f64;
+    let amount = if amount > 0.0 { amount + SLACK } else { 0.0 };
+    let nearest = if amount < ROUNDER { amount + ROUNDER - ROUNDER } else { amount };
+    if nearest > amount { nearest - 1.0 } else { nearest }
 }
 
 /// The smaller of two amounts, neither of which is NaN.

@@ -18,6 +18,8 @@ pub struct Pool {
     pub(in crate::engine) level: Level,
     given: f64,
     received: f64,
+    /// What the flows of one firing plan to take from it, or to bring to it.
+    pub(super) planned: f64,
     is_touched: bool,
     /// Only in a scene that has colours.
     stacks: Option<Box<Stacks>>,

@@ -105,6 +105,11 @@ impl Sim<'_> {
     /// Fires those of some triggers that are not blocked, for the next step.
     #[inline(always)]
     pub(super) fn raise_later(&mut self, triggers: &[LinkId]) -> Step {
+        if triggers.is_empty() { Ok(()) } else { self.raise(triggers) }
+    }
+
+    #[inline(never)]
+    fn raise(&mut self, triggers: &[LinkId]) -> Step {
         for link in triggers {
             if self.is_link_open(*link)? {
                 self.show(|| Happening::Triggered((*link).into()));
@@ -114,6 +119,7 @@ impl Sim<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(in crate::engine) fn flow_stage(&mut self) -> Step {
         let mut from = 0;
         while let Some(delay) = self.run.economy.delays.first_from(from) {

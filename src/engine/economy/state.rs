@@ -63,6 +63,7 @@ impl Sim<'_> {
         Ok(Activation { step, is_open: self.activators_hold(activators)? })
     }
 
+    #[inline(never)]
     pub(in crate::engine) fn activators_hold(&mut self, activators: &[LinkId]) -> Step<bool> {
         for id in activators {
             let spec = &self.specs.links[*id];

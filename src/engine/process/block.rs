@@ -122,8 +122,12 @@ impl Group {
 
 impl Sim<'_> {
     /// The place of an object's value of `by` among those that the block has seen.
+    #[inline(always)]
     pub(super) fn group_of(&mut self, id: ObjectId, block: BlockId, by: Option<&Formula>) -> Step<Option<u16>> {
-        let Some(by) = by else { return Ok(None) };
+        if let Some(by) = by { self.find_group(id, block, by).map(Some) } else { Ok(None) }
+    }
+
+    fn find_group(&mut self, id: ObjectId, block: BlockId, by: &Formula) -> Step<u16> {
         let name = self.value(by, id)?.as_name();
         let entry = self.blocks[block].rare().groups.entry(name);
         let index = entry.index();
@@ -131,6 +135,6 @@ impl Sim<'_> {
             return Err(self.fail_at(by.site, "there are more values than the limit of 1,000"));
         }
         entry.or_default();
-        Ok(Some(index as u16))
+        Ok(index as u16)
     }
 }

@@ -35,15 +35,18 @@ impl PartialOrd for Ticket {
 /// Those who join at the back stay in a plain queue, so only those who overtake pay for a heap.
 #[derive(Default)]
 pub(super) struct Line {
+    /// The whole line of a plain resource, which needs no tickets.
+    pub plain: VecDeque<ObjectId>,
     in_order: VecDeque<Ticket>,
     overtakers: BinaryHeap<Ticket>,
     /// Tickets of those who gave up, which are dropped when they come to the front.
     abandoned: usize,
-    pub waiting: usize,
+    waiting: usize,
 }
 
 impl Line {
     pub fn clear(&mut self) {
+        self.plain.clear();
         self.in_order.clear();
         self.overtakers.clear();
         (self.abandoned, self.waiting) = (0, 0);

@@ -3,6 +3,7 @@
 mod assign;
 mod batch;
 mod block;
+mod claim;
 mod code;
 mod family;
 mod hold;
@@ -54,7 +55,8 @@ pub(super) struct ProcessState {
     pub created: u64,
     /// An instant, and how much has been created at it.
     burst: (Ticks, u64),
-    emission: source::Emission,
+    /// The arrival that was under way when the tables had to grow.
+    emission: Option<source::Emission>,
     /// Numbers the requests for resources, and the starts of services.
     sequence: u64,
     pub ready: VecDeque<Work>,
@@ -75,7 +77,7 @@ impl ProcessState {
     pub fn reset(&mut self, model: &Model, run: u64) {
         (self.used, self.created, self.burst, self.sequence, self.is_stuck) = (0, 0, (0, 0), 0, false);
         self.keeps_lists = run == 0 || model.scripts.iter().any(|spec| spec.script.reads_state);
-        self.emission = Default::default();
+        self.emission = None;
         self.free.clear();
         self.ready.clear();
         self.schedules.clear();

@@ -83,6 +83,11 @@ pub(in crate::engine) struct Claim {
     pub group: Option<u16>,
 }
 
+impl Claim {
+    /// What every request for a plain resource comes to.
+    pub const PLAIN: Self = Self { units: 1.0, priority: 0.0, place: 0, start: 0, time: 0, group: None };
+}
+
 impl Object {
     /// The object's number, counted from 1, or none while the entity is not in use.
     pub fn number(&self) -> Option<u64> {
@@ -107,7 +112,7 @@ impl Object {
     #[inline]
     pub(super) fn cargo_mut(&mut self) -> &mut Cargo {
         self.has_cargo = true;
-        self.cargo.get_or_insert_default()
+        self.cargo.get_or_insert_with(new_cargo)
     }
 
     #[inline]
@@ -149,12 +154,14 @@ impl Object {
     #[inline]
     fn clear(&mut self) {
         self.number = 0;
-        if std::mem::take(&mut self.has_cargo) {
+        if self.has_cargo {
             self.clear_cargo();
         }
     }
 
+    #[inline(never)]
     fn clear_cargo(&mut self) {
+        self.has_cargo = false;
         if let Some(cargo) = &mut self.cargo {
             cargo.fields.clear();
             cargo.held.clear();
@@ -163,6 +170,11 @@ impl Object {
             (cargo.family, cargo.tracked_wait, cargo.address) = (0, 0, None);
         }
     }
+}
+
+#[cold]
+fn new_cargo() -> Box<Cargo> {
+    Box::default()
 }
 
 impl Sim<'_> {
@@ -194,8 +206,11 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn count_burst(&mut self, maker: BlockId) -> Step {
         let (instant, count) = &mut self.run.process.burst;
-        *count = if *instant == self.run.now { *count + 1 } else { 1 };
-        *instant = self.run.now;
+        if *instant != self.run.now {
+            (*instant, *count) = (self.run.now, 1);
+            return Ok(());
+        }
+        *count += 1;
         if *count > self.model.settings.max_objects {
             Err(self.too_many(maker, "created at one instant"))
         } else {

@@ -124,24 +124,38 @@ impl<'w> Sim<'w> {
     }
 
     #[inline(always)]
-    pub(super) fn request_of(&self, object: ObjectId) -> Option<(&'w SeizeSpec, f64)> {
-        let object = &self.objects[object];
-        let Action::Seize(spec) = &self.specs.blocks[object.block].action else { return None };
-        Some((spec, if spec.is_plain { 1.0 } else { object.cargo()?.claim.units }))
+    pub(super) fn request_of(&self, object: ObjectId) -> Option<&'w SeizeSpec> {
+        if let Action::Seize(spec) = &self.specs.blocks[self.objects[object].block].action { Some(spec) } else { None }
+    }
+
+    #[inline(always)]
+    fn units_of(&self, object: ObjectId) -> f64 {
+        self.claim_of::<false>(object).units
     }
 
     /// Gives free units to the first in line, for as long as there are enough.
     #[inline(always)]
-    pub(super) fn hand_out(&mut self, id: ResourceId) -> Step {
-        while let Some(&Ticket { object, .. }) = self.resources[id].line.first() {
-            let Some((spec, units)) = self.request_of(object).filter(|request| request.1 <= self.resources[id].spare())
-            else {
-                break;
-            };
-            self.resources[id].line.pop(self.objects);
-            self.start_from_line(object, spec, units)?;
+    pub(super) fn hand_out<const PLAIN: bool>(&mut self, id: ResourceId) -> Step {
+        while let Some(object) = self.call_next::<PLAIN>(id) {
+            self.start_from_line::<PLAIN>(object, id)?;
         }
         Ok(())
+    }
+
+    /// Takes the first out of the line, if there are enough units for it.
+    #[inline(always)]
+    fn call_next<const PLAIN: bool>(&mut self, id: ResourceId) -> Option<ObjectId> {
+        let pool = &mut self.resources[id];
+        let spare = pool.spare();
+        if PLAIN {
+            return if spare >= 1.0 { pool.line.plain.pop_front() } else { None };
+        }
+        let first = pool.line.first()?.object;
+        if self.units_of(first) > spare {
+            return None;
+        }
+        self.resources[id].line.pop(self.objects);
+        Some(first)
     }
 
     /// As [`Self::hand_out`], but interrupts services where the rules say so.
@@ -149,9 +163,12 @@ impl<'w> Sim<'w> {
     /// Units that come back at this instant count first, so while any wait is still to end at it, the interruptions
     /// are put off until a recheck after those ends.
     pub(in crate::engine) fn serve_line(&mut self, id: ResourceId, is_recheck: bool) -> Step {
+        if self.specs.resources[id].is_plain {
+            return self.hand_out::<true>(id);
+        }
         self.resources[id].is_recheck_due &= !is_recheck;
         loop {
-            self.hand_out(id)?;
+            self.hand_out::<false>(id)?;
             let victims = self.victims(id);
             if victims == 0 {
                 return Ok(());
@@ -179,9 +196,10 @@ impl<'w> Sim<'w> {
         {
             return self.victims_for(id, 0.0, f64::INFINITY).unwrap_or(pool.serving.len());
         }
-        let first = pool.line.first().and_then(|ticket| Some((ticket.priority, self.request_of(ticket.object)?)));
-        match first {
-            Some((priority, (spec, units))) if spec.preempts => self.victims_for(id, units, priority).unwrap_or(0),
+        match pool.line.first() {
+            Some(first) if self.request_of(first.object).is_some_and(|spec| spec.preempts) => {
+                self.victims_for(id, self.units_of(first.object), first.priority).unwrap_or(0)
+            }
             _ => 0,
         }
     }
@@ -190,19 +208,20 @@ impl<'w> Sim<'w> {
     pub(super) fn victims_for(&self, id: ResourceId, units: f64, priority: f64) -> Option<usize> {
         let pool = &self.resources[id];
         let mut lacking = units - pool.spare();
-        let mut lower = pool.serving.iter().rev().take_while(|ticket| ticket.priority < priority);
-        let last = lower.position(|ticket| {
-            lacking -= self.request_of(ticket.object).map_or(0.0, |request| request.1);
-            lacking <= 0.0
-        });
-        last.map(|index| index + 1)
+        for (ticket, count) in pool.serving.iter().rev().take_while(|ticket| ticket.priority < priority).zip(1..) {
+            lacking -= self.units_of(ticket.object);
+            if lacking <= 0.0 {
+                return Some(count);
+            }
+        }
+        None
     }
 
     pub(super) fn interrupt(&mut self, id: ResourceId, victims: usize) {
         let now = self.run.now;
         for _ in 0..victims {
             let Some(Ticket { object: victim, priority, .. }) = self.resources[id].serving.pop() else { break };
-            let Some((spec, units)) = self.request_of(victim) else { break };
+            let (Some(spec), units) = (self.request_of(victim), self.units_of(victim)) else { break };
             let object = &mut self.objects[victim];
             let (block, remaining) = (object.block, object.due - now);
             object.move_on();

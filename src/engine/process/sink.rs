@@ -10,7 +10,7 @@ impl Sim<'_> {
     pub(super) fn sink(&mut self, id: ObjectId, block: BlockId, spec: &SinkSpec) -> Onward {
         let is_loaded =
             self.objects[id].cargo().is_some_and(|cargo| !cargo.members.is_empty() || !cargo.held.is_empty());
-        if is_loaded | spec.by.is_some() | spec.records_through_time | spec.records_waits {
+        if is_loaded || spec.by.is_some() || spec.records_through_time || spec.records_waits {
             self.sink_with_care(id, block, spec)?;
         } else {
             self.count_and_destroy(id, block, None);

@@ -27,7 +27,7 @@ pub(super) struct Clock {
 }
 
 /// An arrival whose objects are being made, one by one.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Emission {
     source: BlockId,
     left: u64,
@@ -155,9 +155,7 @@ impl<'w> Sim<'w> {
     pub(in crate::engine) fn arrive(&mut self, block: BlockId) -> Step {
         let Some(spec) = self.source_spec(block) else { return Ok(()) };
         let left = if spec.batch.is_none() && spec.activators.is_empty() { 1 } else { self.batch_size(block, spec)? };
-        self.run.process.emission =
-            Emission { source: block, left: left.min(self.blocks[block].clock.left), is_timed: true };
-        self.emit(block, spec)
+        self.emit(Emission { source: block, left: left.min(self.blocks[block].clock.left), is_timed: true }, spec)
     }
 
     /// Emits a batch for a trigger.
@@ -166,8 +164,7 @@ impl<'w> Sim<'w> {
             return Ok(());
         };
         let left = self.batch_size(block, spec)?.min(self.blocks[block].clock.left);
-        self.run.process.emission = Emission { source: block, left, is_timed: false };
-        self.emit(block, spec)
+        self.emit_rarely(Emission { source: block, left, is_timed: false })
     }
 
     fn batch_size(&mut self, block: BlockId, spec: &SourceSpec) -> Step<u64> {
@@ -186,34 +183,43 @@ impl<'w> Sim<'w> {
     /// Goes on with whatever was under way when the tables had to grow.
     pub(in crate::engine) fn resume_moving(&mut self) -> Step {
         self.come_to_rest()?;
-        let Emission { source, left, is_timed } = self.run.process.emission;
-        if let Some(spec) = (left > 0 || is_timed).then(|| self.source_spec(source)).flatten() {
-            self.emit(source, spec)?;
+        if let Some(emission) = self.run.process.emission.take() {
+            self.emit_rarely(emission)?;
         }
         self.take_in_messages()
     }
 
+    #[inline(never)]
+    fn emit_rarely(&mut self, emission: Emission) -> Step {
+        self.source_spec(emission.source).map_or(Ok(()), |spec| self.emit(emission, spec))
+    }
+
     #[inline(always)]
-    fn emit(&mut self, block: BlockId, spec: &SourceSpec) -> Step {
-        while self.run.process.emission.left > 0 {
-            self.reserve(1, block)?;
-            self.run.process.emission.left -= 1;
-            let id = self.create(block, self.run.now)?;
-            if let Some(outfit) = &spec.outfit {
-                self.fit_out(id, outfit)?;
+    fn emit(&mut self, mut emission: Emission, spec: &SourceSpec) -> Step {
+        while emission.left > 0 {
+            if let Err(halt) = self.emit_next(&mut emission, spec) {
+                self.run.process.emission = Some(emission);
+                return Err(halt);
             }
-            let (state, block_spec) = (&mut self.blocks[block], &self.specs.blocks[block]);
-            state.clock.left -= 1;
-            state.all.count += 1;
-            self.notify(&block_spec.watchers);
-            self.travel(id, block_spec.next)?;
-            self.come_to_rest()?;
         }
-        if std::mem::take(&mut self.run.process.emission.is_timed) {
-            self.schedule_arrival(block, spec)
-        } else {
-            Ok(())
+        if emission.is_timed { self.schedule_arrival(emission.source, spec) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn emit_next(&mut self, emission: &mut Emission, spec: &SourceSpec) -> Step {
+        let block = emission.source;
+        self.reserve(1, block)?;
+        emission.left -= 1;
+        let id = self.create(block, self.run.now)?;
+        if let Some(outfit) = &spec.outfit {
+            self.fit_out(id, outfit)?;
         }
+        let (state, block_spec) = (&mut self.blocks[block], &self.specs.blocks[block]);
+        state.clock.left -= 1;
+        state.all.count += 1;
+        self.notify(&block_spec.watchers);
+        self.travel_on(id, block_spec.next, 0)?;
+        self.come_to_rest()
     }
 
     #[inline(never)]

@@ -16,17 +16,22 @@ pub(super) type Onward = Step<BlockId>;
 pub(super) const STAYS: Onward = Ok(BlockId::NONE);
 
 impl Sim<'_> {
-    #[inline(always)]
     pub(super) fn travel(&mut self, id: ObjectId, block: BlockId) -> Step {
-        self.travel_on(id, block, 0)
+        self.travel_rarely(id, block, 0)
     }
 
-    /// Goes on with an object that has already passed some blocks at this instant.
     #[inline(never)]
-    fn travel_on(&mut self, id: ObjectId, mut block: BlockId, mut hops: u32) -> Step {
+    fn travel_rarely(&mut self, id: ObjectId, block: BlockId, hops: u32) -> Step {
+        self.travel_on(id, block, hops)
+    }
+
+    /// Goes on with an object that has already passed some blocks at this instant. Only arrivals and the ends of waits
+    /// call this directly, and so have a copy of their own.
+    #[inline(always)]
+    pub(super) fn travel_on(&mut self, id: ObjectId, mut block: BlockId, mut hops: u32) -> Step {
         while block != BlockId::NONE {
             hops += 1;
-            if self.run.stale.is_behind | self.run.observer.is_some() | (hops > MAX_HOPS - NOTED_HOPS) {
+            if self.run.stale.is_behind || self.run.observer.is_some() || hops > MAX_HOPS - NOTED_HOPS {
                 self.before_entering(id, block, hops)?;
             }
             let spec = &self.specs.blocks[block];
@@ -37,7 +42,7 @@ impl Sim<'_> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[cold]
     fn before_entering(&mut self, id: ObjectId, block: BlockId, hops: u32) -> Step {
         self.catch_up()?;
         self.show_object(id, |number| Happening::Entered(number, block.into()));
@@ -58,7 +63,7 @@ impl Sim<'_> {
     #[inline(always)]
     fn enter(&mut self, id: ObjectId, block: BlockId, spec: &BlockSpec) -> Onward {
         match &spec.action {
-            Action::Seize(seize) => self.seize(id, block, seize, spec.next),
+            Action::Seize(seize) if seize.is_plain => self.seize(id, block, seize, spec.next),
             Action::Sink(sink) => self.sink(id, block, sink),
             Action::Delay(time) => match self.time_of(time, id)? {
                 0 => self.pass(block, spec.next),
@@ -76,6 +81,7 @@ impl Sim<'_> {
     fn enter_other(&mut self, id: ObjectId, block: BlockId, spec: &BlockSpec) -> Onward {
         let mut next = spec.next;
         match &spec.action {
+            Action::Seize(seize) => return self.claim(id, block, seize, next),
             Action::Exit(exit) => return self.exit(id, block, exit),
             Action::Hold(hold) => return self.hold(id, block, hold),
             Action::Split { copies, .. } => return self.split(id, block, copies),
@@ -95,7 +101,7 @@ impl Sim<'_> {
                     }
                 }
             }
-            Action::Enter | Action::Source(_) | Action::Seize(_) | Action::Sink(_) | Action::Delay(_) => {}
+            Action::Enter | Action::Source(_) | Action::Sink(_) | Action::Delay(_) => {}
         }
         self.pass(block, next)
     }
@@ -130,7 +136,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub(in crate::engine) fn end_wait(&mut self, id: ObjectId) -> Step {
         let next = self.leave_timed_block(id)?;
-        self.travel(id, next)
+        self.travel_on(id, next, 0)
     }
 
     #[inline(always)]
@@ -139,7 +145,8 @@ impl Sim<'_> {
         let spec = &self.specs.blocks[block];
         self.blocks[block].inside.add(-1.0, self.run.now);
         match &spec.action {
-            Action::Seize(seize) => self.end_service(id, block, seize)?,
+            Action::Seize(seize) if seize.is_plain => self.end_service::<true>(id, block, seize)?,
+            Action::Seize(seize) => self.end_claim(id, block, seize)?,
             _ => self.blocks[block].all.count += 1,
         }
         self.notify(&spec.watchers);
@@ -176,7 +183,7 @@ impl Sim<'_> {
             }
         };
         let object = &self.objects[id];
-        self.travel_on(id, next, if object.since == self.run.now { object.hops } else { 0 })
+        self.travel_rarely(id, next, if object.since == self.run.now { object.hops } else { 0 })
     }
 
     fn leave(&mut self, id: ObjectId) -> Onward {

@@ -85,12 +85,18 @@ impl Compiler<'_> {
             [Read::Stock(node)] => Some(*node),
             _ => None,
         });
+        let from = from.map_or(NodeId(u32::MAX), |id| NodeId(id.row));
+        let to = to.filter(|_| is_whole).map_or(NOWHERE, target);
+        let is_plain = every.is_none() && min.is_none() && max.is_none();
         LinkSpec {
-            from: from.map_or(NodeId(u32::MAX), |id| NodeId(id.row)),
-            to: to.filter(|_| is_whole).map_or(NOWHERE, target),
+            from,
+            to,
+            receiver: if let Target::Node(node) = to { node } else { from },
+            from_source: from_kind == Some(Kind::TokenSource),
+            asks_whole: is_plain && label.is_whole(),
             is_flow: kind == Kind::Flow,
             fractional,
-            is_plain: every.is_none() && min.is_none() && max.is_none(),
+            is_plain,
             is_fed: !matches!(from_kind, Some(Kind::Pool | Kind::TokenSource)),
             from_register: read_node.is_some_and(|node| self.model.kind(node) == Kind::Register),
             color: self.color(element, "color").unwrap_or(maker),
@@ -148,7 +154,7 @@ impl Compiler<'_> {
                 (_, Target::Node(pool)) => model.nodes[pool].modifiers.push(id),
                 (_, Target::Link(link)) => {
                     model.links[link].modifiers.push(id);
-                    model.links[link].is_plain = false;
+                    (model.links[link].is_plain, model.links[link].asks_whole) = (false, false);
                 }
             }
             self.check_target(id);

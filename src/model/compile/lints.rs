@@ -106,10 +106,10 @@ impl<'a> Lints<'a> {
         for (link, id) in model.links.iter().zip((0..).map(LinkId)) {
             match model.kind(id) {
                 Kind::Trigger | Kind::ReverseTrigger => triggered.push(link.to),
-                Kind::Flow if is_automatic(link.from) && is_automatic(link.receiver()) => {
-                    let (giver, taker) = (&model.nodes[link.from], &model.nodes[link.receiver()]);
+                Kind::Flow if is_automatic(link.from) && is_automatic(link.receiver) => {
+                    let (giver, taker) = (&model.nodes[link.from], &model.nodes[link.receiver]);
                     if giver.pushes && !taker.pushes && !matches!(taker.role, Role::Trader) {
-                        let (from, to) = (model.name(link.from), model.name(link.receiver()));
+                        let (from, to) = (model.name(link.from), model.name(link.receiver));
                         let message = format!(
                             "`{from}` pushes to `{to}`, which also pulls, so the flow is used twice a step. Make one of them passive."
                         );

@@ -66,7 +66,7 @@ impl Compiler<'_> {
                 let die = self.field_or(element, "die", Reach::Run, 6.0);
                 self.require_whole(&die, 1.0);
                 let stream = element.flag("random").then(|| self.stream("random"));
-                Role::Gate(Box::new(GateSpec { rule: BranchRule::Weights, stream, die }))
+                Role::Gate(Box::new(GateSpec { rule: BranchRule::Weights, stream, die, odds: None }))
             }
             Kind::Converter => Role::Converter,
             Kind::Trader => Role::Trader,
@@ -130,6 +130,15 @@ impl Compiler<'_> {
         for node in self.model.touched_nodes(marks) {
             self.connect_node(node, is_whole);
         }
+        // A copy of a template may attach anything to a branch, in the middle of a run.
+        if self.scene.agents.iter().all(|agent| !agent.template) {
+            let Model { nodes, links, .. } = &mut *self.model;
+            for node in nodes {
+                if let Role::Gate(gate) = &mut node.role {
+                    gate.odds = odds(gate, node.outputs.iter().map(|link| &links[*link]));
+                }
+            }
+        }
     }
 
     fn connect_node(&mut self, id: NodeId, is_whole: bool) {
@@ -176,10 +185,27 @@ impl Compiler<'_> {
     }
 }
 
+/// The running totals of a random gate's chances, if its branches never change.
+fn odds<'a>(gate: &GateSpec, branches: impl Iterator<Item = &'a LinkSpec>) -> Option<Vec<f64>> {
+    let mut total = 0.0;
+    let running = branches.map(|link| {
+        total += match &link.label {
+            _ if !link.is_plain || link.can_close || link.only.is_some() => return None,
+            Label::Number(weight) => weight.constant()?.max(0.0),
+            Label::Chance { points, tries, .. } => (points.constant()? * tries).max(0.0),
+            _ => return None,
+        };
+        Some(total)
+    });
+    let running: Vec<_> = running.collect::<Option<_>>()?;
+    let whole = if gate.rule == BranchRule::Percentages { total.max(100.0) } else { total };
+    (gate.stream.is_some() && whole.is_normal()).then(|| running.iter().map(|part| part / whole).collect())
+}
+
 impl Model {
     /// The new nodes, and the older ones at the ends of new connections.
     pub(super) fn touched_nodes(&self, marks: Marks) -> Vec<NodeId> {
-        let ends = self.links[marks.links..].iter().flat_map(|link| [link.from, link.receiver()]);
+        let ends = self.links[marks.links..].iter().flat_map(|link| [link.from, link.receiver]);
         let mut nodes: Vec<_> = ends.filter(|node| (node.0 as usize) < marks.nodes).collect();
         nodes.sort_unstable();
         nodes.dedup();

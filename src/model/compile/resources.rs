@@ -57,11 +57,13 @@ impl Compiler<'_> {
                 ["uptime", "downtime"].map(|field| self.required(&failures, field, Reach::Run))
             });
             let interrupts_on_shrink = element.text("on_shrink") == Some("Interrupt");
+            let is_interruptible = has_templates || interrupts_on_shrink || failures.is_some();
             self.model.resources.push(ResourceSpec {
                 is_fixed: capacity.expr.reads().iter().all(|read| matches!(read, Read::Param(_))),
                 capacity,
                 interrupts_on_shrink,
-                is_interruptible: has_templates || interrupts_on_shrink || failures.is_some(),
+                is_interruptible,
+                is_plain: !is_interruptible,
                 failures,
                 users: Vec::new(),
                 sole_user: None,
@@ -77,11 +79,12 @@ impl Compiler<'_> {
             if let Action::Seize(seize) = &block.action {
                 resources[seize.resource].users.push(BlockId(row));
                 resources[seize.resource].is_interruptible |= seize.preempts;
+                resources[seize.resource].is_plain &= seize.is_plain;
             }
         }
         for block in &mut blocks[marks.blocks..] {
             if let Action::Seize(seize) = &mut block.action {
-                seize.is_plain &= !resources[seize.resource].is_interruptible;
+                seize.is_plain = resources[seize.resource].is_plain;
             }
         }
         if self.scene.agents.iter().all(|agent| !agent.template) {

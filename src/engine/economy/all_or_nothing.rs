@@ -1,0 +1,99 @@
+//! Moves that are planned for all of a node's flows, and made only if every one can be made in full.
+
+use super::SLACK;
+use crate::engine::{Happening, Sim, Step};
+use crate::model::{LinkId, NodeId, NodeSpec};
+
+impl Sim<'_> {
+    /// Pushes or pulls everything in full or nothing, and tells whether it was nothing.
+    #[inline(never)]
+    pub(super) fn move_all(&mut self, node: &NodeSpec) -> Step<bool> {
+        let flows = if node.pushes { &node.outputs } else { &node.inputs };
+        for id in flows {
+            let spec = &self.specs.links[*id];
+            self.links[*id].planned =
+                if !spec.is_fed && self.is_usable(*id, spec)? { self.ask(*id, spec)? } else { 0.0 };
+        }
+        if !(self.can_supply(flows)? && self.has_room(flows)?) {
+            return Ok(true);
+        }
+        for id in flows {
+            let amount = self.links[*id].planned;
+            if amount > 0.0 {
+                self.carry(*id, &self.specs.links[*id], *id, amount, true)?;
+            }
+        }
+        Ok(false)
+    }
+
+    /// Trades all or nothing, and tells whether it was nothing.
+    #[inline(never)]
+    pub(super) fn trade(&mut self, node: NodeId, spec: &NodeSpec) -> Step<bool> {
+        let pairs = || spec.inputs.iter().copied().zip(spec.outputs.iter().copied());
+        for (input, output) in pairs() {
+            let link = &self.specs.links[input];
+            let is_there =
+                !link.is_fed && self.is_usable(input, link)? && self.is_usable(output, &self.specs.links[output])?;
+            let amount = if is_there { self.ask(input, link)? } else { 0.0 };
+            (self.links[input].planned, self.links[output].planned) = (amount, amount);
+        }
+        if !(self.can_supply(&spec.inputs)? && self.has_room(&spec.outputs)?) {
+            return Ok(true);
+        }
+        for (input, output) in pairs() {
+            let (link, amount) = (&self.specs.links[input], self.links[input].planned);
+            if amount > 0.0 {
+                self.nodes[node].total += amount;
+                self.note_moved(input, link, amount, link.only.unwrap_or(link.color), true);
+                self.carry(input, link, output, amount, true)?;
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether the origins can give all that is planned on some flows together.
+    #[inline(always)]
+    pub(super) fn can_supply(&mut self, flows: &[LinkId]) -> Step<bool> {
+        for id in flows {
+            self.pools[self.specs.links[*id].from].planned = 0.0;
+        }
+        for (index, id) in flows.iter().enumerate() {
+            let (spec, amount) = (&self.specs.links[*id], self.links[*id].planned);
+            if amount <= 0.0 {
+                continue;
+            }
+            let pool = &mut self.pools[spec.from];
+            pool.planned += amount;
+            let (in_all, stock) = (pool.planned, pool.givable(None));
+            let of_color = if spec.only.is_some() { self.planned_like(*id, &flows[..=index]) } else { amount };
+            if of_color > self.supply(spec)? + SLACK || (!spec.from_source && in_all > stock + SLACK) {
+                self.show(|| Happening::Starved((*id).into()));
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// What is planned on those of some flows that take the same colour from the same origin as this one.
+    fn planned_like(&self, id: LinkId, flows: &[LinkId]) -> f64 {
+        let (specs, links) = (self.specs.links, &*self.links);
+        let is_alike = |other: &&LinkId| (specs[**other].from, specs[**other].only) == (specs[id].from, specs[id].only);
+        flows.iter().filter(is_alike).map(|other| links[*other].planned).sum()
+    }
+
+    /// Whether the targets can take all that is planned on some flows together.
+    fn has_room(&mut self, flows: &[LinkId]) -> Step<bool> {
+        for id in flows {
+            self.pools[self.specs.links[*id].receiver].planned = 0.0;
+        }
+        for id in flows {
+            let (spec, amount) = (&self.specs.links[*id], self.links[*id].planned);
+            self.pools[spec.receiver].planned += amount;
+            if amount > 0.0 && self.room(spec)? + SLACK < self.pools[spec.receiver].planned {
+                self.show(|| Happening::Blocked((*id).into()));
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
