@@ -7,17 +7,17 @@ use crate::model::{BlockId, ObjectId, ResourceId, ScheduleId};
 
 impl Sim<'_> {
     /// Goes to the end of the next step in which a later stage may have work, or else to the tick's goal.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn advance(&mut self, is_resuming: bool) -> Step {
         self.check_cancel()?;
         if !is_resuming {
             self.run.horizon = end_of(self.next_busy_step());
         }
         if is_resuming || !self.run.process.inbox.is_empty() || self.run.stale.is_unsettled {
-            self.resume_moving()?;
+            self.apart(|sim| sim.resume_moving())?;
         }
         let wakes_on_event = self.model.economy.is_reactive || self.run.step >= self.model.settings.steps;
-        while let Some(event) = self.run.calendar.pop(self.run.horizon) {
+        while let Some(event) = self.next_event() {
             self.run.now = event.at();
             if wakes_on_event {
                 self.wake();
@@ -28,6 +28,16 @@ impl Sim<'_> {
         self.run.now = self.run.horizon;
         self.run.step = step_of(self.run.horizon);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn next_event(&mut self) -> Option<Event> {
+        let objects = &*self.objects;
+        // Among many objects, each is far from the processor. Asking for several at once lets those waits overlap.
+        self.run.calendar.pop(self.run.horizon, move |soon| {
+            let rows = soon.iter().take(32).filter_map(|event| objects.get(event.row() as usize));
+            std::hint::black_box(rows.fold(0, |any, object| any | object.generation));
+        })
     }
 
     fn next_busy_step(&self) -> u64 {
@@ -55,11 +65,10 @@ impl Sim<'_> {
         } else if event.is(What::Arrival) && event.is_of(self.blocks[BlockId(row)].generation) {
             self.arrive(BlockId(row))
         } else {
-            self.happen_rarely(event)
+            self.apart(move |sim| sim.happen_rarely(event))
         }
     }
 
-    #[inline(never)]
     fn happen_rarely(&mut self, event: Event) -> Step {
         let row = event.row();
         match event.what() {

@@ -194,22 +194,23 @@ impl Calendar {
 
     /// The next event, if it is no later than `until`.
     #[inline(always)]
-    fn peek(&mut self, until: Ticks) -> Option<Event> {
+    fn peek(&mut self, until: Ticks, preview: impl FnOnce(&[Event])) -> Option<Event> {
         let next = match self.near.get(self.head) {
             Some(event) => *event,
-            None => self.refill(until)?,
+            None => self.refill(until).inspect(|_| preview(&self.near))?,
         };
         (next.at() <= until).then_some(next)
     }
 
+    /// Takes the next event, if it is no later than `until`. `preview` sees events as they come out of the wheel.
     #[inline(always)]
-    pub fn pop(&mut self, until: Ticks) -> Option<Event> {
-        self.peek(until).inspect(|_| self.head += 1)
+    pub fn pop(&mut self, until: Ticks, preview: impl FnOnce(&[Event])) -> Option<Event> {
+        self.peek(until, preview).inspect(|_| self.head += 1)
     }
 
     /// Whether an event of this class, or of an earlier one, is still to come at this instant.
     pub fn has_due(&mut self, now: Ticks, class: Class) -> bool {
-        self.peek(now).is_some_and(|event| event.what().class() <= class)
+        self.peek(now, |_| {}).is_some_and(|event| event.what().class() <= class)
     }
 
     /// Opens buckets until some events are sorted, but none that starts after `until`, so that `base` stays in the past.
@@ -350,7 +351,7 @@ mod tests {
                 let until = now + random.random_range(0..1 << spread);
                 for _ in 0..random.random_range(0..=2 * burst) {
                     let wanted = heap.peek().map(|entry| entry.0).filter(|entry| entry.0 <= until);
-                    let got = calendar.pop(until).map(|event| (event.at(), event.what().class(), event.row()));
+                    let got = calendar.pop(until, |_| {}).map(|event| (event.at(), event.what().class(), event.row()));
                     assert_eq!(got, wanted, "seed {seed}");
                     now = got.map_or(until, |event| event.0);
                     if got.is_none() {

@@ -80,8 +80,10 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn number(&mut self, formula: &Formula, object: ObjectId) -> Step<f64> {
+        if let Expr::Number(number) = formula.expr {
+            return Ok(number);
+        }
         match &formula.expr {
-            Expr::Number(number) => Ok(*number),
             Expr::Read(Read::Stock(id)) => Ok(self.pools[*id].level.value),
             Expr::Draw(sampler) => match self.draw(sampler, formula.stream) {
                 number if number.is_finite() => Ok(number),
@@ -95,7 +97,10 @@ impl Sim<'_> {
     fn draw(&mut self, sampler: &Sampler, stream: u32) -> f64 {
         let Run { ahead, streams, .. } = &mut *self.run;
         let ahead = &mut ahead[stream as usize];
-        ahead.take().unwrap_or_else(|| ahead.refill(sampler, &mut streams[stream as usize]))
+        match ahead.take() {
+            Some(draw) => draw,
+            None => ahead.refill(sampler, &mut streams[stream as usize]),
+        }
     }
 
     #[inline(never)]

@@ -153,10 +153,17 @@ fn resize<B: Bundle<Effect: bevy::ecs::bundle::NoBundleEffect> + Default>(
 }
 
 impl Sim<'_> {
-    /// The same simulation, for a struct or a closure to keep.
+    /// Does some work in a function of its own, on a copy of these borrows.
     ///
-    /// As long as nothing keeps a pointer to `self`, the compiler knows that no write to a table moves the tables, and
-    /// finds each row once where it would otherwise find it again after every write.
+    /// The compiler can see that nothing points to a copy, so that no write to a table moves the tables. It then finds
+    /// each row once, where it would otherwise find it again after every write. That holds as long as all that the work
+    /// calls is small, or is itself done apart, or keeps only a [`Self::reborrow`].
+    #[inline(never)]
+    pub fn apart<T>(&mut self, work: impl FnOnce(&mut Sim) -> T) -> T {
+        work(&mut self.reborrow())
+    }
+
+    /// A copy of these borrows, for a struct or a closure to keep.
     #[inline(always)]
     pub fn reborrow(&mut self) -> Sim<'_> {
         let Self { model, specs, run, objects, blocks, resources, nodes, pools, gates, links, loaded, scripts } = self;

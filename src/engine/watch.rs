@@ -84,12 +84,11 @@ impl Sim<'_> {
     pub(super) fn come_to_rest(&mut self) -> Step {
         if self.run.stale.is_unsettled {
             std::hint::cold_path();
-            return self.work_off();
+            return self.apart(|sim| sim.work_off());
         }
         Ok(())
     }
 
-    #[inline(never)]
     fn work_off(&mut self) -> Step {
         loop {
             if self.run.stale.is_behind {

@@ -91,14 +91,16 @@ impl Op {
     /// Whether a comparison holds.
     #[inline]
     pub fn holds(self, a: f64, b: f64) -> bool {
-        match self {
-            Self::Less => a < b,
-            Self::AtMost => a <= b,
-            Self::Greater => a > b,
-            Self::AtLeast => a >= b,
-            Self::Equal => a == b,
-            _ => a != b,
-        }
+        // One bit each for less, equal and greater, so that nothing jumps.
+        let holds_when = match self {
+            Self::Less => 0b001,
+            Self::AtMost => 0b011,
+            Self::Greater => 0b100,
+            Self::AtLeast => 0b110,
+            Self::Equal => 0b010,
+            _ => 0b101,
+        };
+        holds_when >> (u8::from(a >= b) + u8::from(a > b)) & 1 == 1
     }
 
     #[inline]

@@ -13,11 +13,11 @@ mod value;
 
 pub(crate) use compile::{Scope, compile};
 pub(crate) use distribution::Family;
-pub(crate) use sampler::{Ahead, Sampler, binomial, multinomial, weighted_index};
 pub(crate) use expr::{Env, Expr, Fault, Op, Variable};
 pub use function::function_names;
 pub(crate) use label::LabelText;
 pub(crate) use names::{DottedName, names_in};
+pub(crate) use sampler::{Ahead, Sampler, binomial, multinomial, weighted_index};
 pub(crate) use stream::{Stream, stream, stream_key};
 pub(crate) use syntax::{Ast, Form, SyntaxError, parse};
 pub use syntax::{is_name_char, quote_name};

@@ -90,11 +90,13 @@ impl Ahead {
 
     #[inline(always)]
     pub fn take(&mut self) -> Option<f64> {
-        self.draws.get(self.next).copied().inspect(|_| self.next += 1)
+        let draw = *self.draws.get(self.next)?;
+        self.next += 1;
+        Some(draw)
     }
 
     /// Draws anew, and takes the first.
-    #[inline(never)]
+    #[cold]
     pub fn refill(&mut self, sampler: &Sampler, stream: &mut Stream) -> f64 {
         sampler.fill(&mut self.draws, stream);
         self.next = 1;

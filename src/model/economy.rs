@@ -20,6 +20,8 @@ pub(crate) struct NodeSpec {
     pub pushes: bool,
     /// Whether it is a player or a trigger gate, which act in the Gates stage.
     pub acts_first: bool,
+    /// Whether tokens may go from it straight into another node that passes them on.
+    pub passes_on: bool,
     pub color: ColorId,
     pub activators: Vec<LinkId>,
     pub inputs: Vec<LinkId>,
@@ -109,14 +111,33 @@ pub(crate) struct LinkSpec {
     pub only: Option<ColorId>,
     /// Whether it, or the node that it leads to, has an activator.
     pub can_close: bool,
+    pub intake: Intake,
+    /// Whether the node that it leads to has triggers that wait for its inputs to deliver in full.
+    pub is_awaited: bool,
     pub activators: Vec<LinkId>,
     pub label: Label,
+    /// All there is to an activator that compares a pool with a constant, and that nothing acts on.
+    pub threshold: Option<(NodeId, Op, f64)>,
     /// What an activator or a modifier reads.
     pub origin: Option<Box<Formula>>,
     pub modifiers: Vec<LinkId>,
     pub every: Option<Box<Formula>>,
     pub min: Option<Box<Formula>>,
     pub max: Option<Box<Formula>>,
+}
+
+/// What becomes of tokens at the end of a flow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Intake {
+    /// A pool with no capacity keeps them all.
+    Pool,
+    /// A drain destroys them.
+    Drain,
+    Converter,
+    /// A gate or a delay passes them on.
+    Passage,
+    /// A pool with a capacity, or a trader, may have no room.
+    Limited,
 }
 
 /// What a connection's formula means.

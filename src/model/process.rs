@@ -68,7 +68,7 @@ pub(crate) enum Action {
     Sink(SinkSpec),
     Delay(Term),
     /// A `Seize`, or with a time a `Service`.
-    Seize(Box<SeizeSpec>),
+    Seize(SeizeSpec),
     Release(ResourceId),
     Select {
         test: Test,
@@ -171,8 +171,18 @@ pub(crate) struct SinkSpec {
 pub(crate) struct SeizeSpec {
     pub resource: ResourceId,
     pub time: Option<Term>,
-    /// Whether its resource is plain: no block that uses that has any of the fields below.
+    /// Whether its resource is plain.
     pub is_plain: bool,
+    /// Whether it is its resource's [`ResourceSpec::sole_user`].
+    pub is_sole_user: bool,
+    /// Whether its `inside` is always its resource's `busy`, and so is not kept twice.
+    pub inside_is_busy: bool,
+    pub terms: Box<Terms>,
+}
+
+/// The fields of a `Seize` or a `Service` that no user of a plain resource has.
+#[derive(Clone, Debug)]
+pub(crate) struct Terms {
     pub amount: Option<Formula>,
     pub priority: Option<Formula>,
     pub queue_limit: Option<(Formula, BlockId)>,
@@ -226,7 +236,7 @@ impl BlockSpec {
         let mut blocks = vec![self.next];
         match &self.action {
             Action::Seize(seize) => {
-                blocks.extend([&seize.queue_limit, &seize.patience].into_iter().flatten().map(|way| way.1))
+                blocks.extend([&seize.terms.queue_limit, &seize.terms.patience].into_iter().flatten().map(|way| way.1))
             }
             Action::Select { otherwise: other, .. } | Action::Split { start: other, .. } => blocks.push(*other),
             Action::Cases(cases) | Action::Weights { cases, .. } => blocks.extend(cases.iter().map(|case| case.1)),
@@ -240,7 +250,7 @@ impl BlockSpec {
     pub fn by(&self) -> Option<&Formula> {
         match &self.action {
             Action::Sink(sink) => sink.by.as_deref(),
-            Action::Seize(seize) => seize.by.as_ref(),
+            Action::Seize(seize) => seize.terms.by.as_ref(),
             _ => None,
         }
     }

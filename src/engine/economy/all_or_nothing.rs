@@ -6,7 +6,6 @@ use crate::model::{LinkId, NodeId, NodeSpec};
 
 impl Sim<'_> {
     /// Pushes or pulls everything in full or nothing, and tells whether it was nothing.
-    #[inline(never)]
     pub(super) fn move_all(&mut self, node: &NodeSpec) -> Step<bool> {
         let flows = if node.pushes { &node.outputs } else { &node.inputs };
         for id in flows {
@@ -27,7 +26,6 @@ impl Sim<'_> {
     }
 
     /// Trades all or nothing, and tells whether it was nothing.
-    #[inline(never)]
     pub(super) fn trade(&mut self, node: NodeId, spec: &NodeSpec) -> Step<bool> {
         let pairs = || spec.inputs.iter().copied().zip(spec.outputs.iter().copied());
         for (input, output) in pairs() {
@@ -54,24 +52,42 @@ impl Sim<'_> {
     /// Whether the origins can give all that is planned on some flows together.
     #[inline(always)]
     pub(super) fn can_supply(&mut self, flows: &[LinkId]) -> Step<bool> {
+        match *flows {
+            [id] => self.can_give(id, self.links[id].planned, 0.0),
+            _ => self.can_supply_together(flows),
+        }
+    }
+
+    #[inline(never)]
+    fn can_supply_together(&mut self, flows: &[LinkId]) -> Step<bool> {
         for id in flows {
             self.pools[self.specs.links[*id].from].planned = 0.0;
         }
         for (index, id) in flows.iter().enumerate() {
             let (spec, amount) = (&self.specs.links[*id], self.links[*id].planned);
-            if amount <= 0.0 {
-                continue;
-            }
-            let pool = &mut self.pools[spec.from];
-            pool.planned += amount;
-            let (in_all, stock) = (pool.planned, pool.givable(None));
-            let of_color = if spec.only.is_some() { self.planned_like(*id, &flows[..=index]) } else { amount };
-            if of_color > self.supply(spec)? + SLACK || (!spec.from_source && in_all > stock + SLACK) {
-                self.show(|| Happening::Starved((*id).into()));
-                return Ok(false);
+            if amount > 0.0 {
+                let pool = &mut self.pools[spec.from];
+                pool.planned += amount;
+                let excess = if spec.from_source { 0.0 } else { pool.planned - pool.givable(None) };
+                let of_color = if spec.only.is_some() { self.planned_like(*id, &flows[..=index]) } else { amount };
+                if !self.can_give(*id, of_color, excess)? {
+                    return Ok(false);
+                }
             }
         }
         Ok(true)
+    }
+
+    /// Whether a flow's origin can give it an amount, where `excess` more is planned than it has in all colours.
+    #[inline(always)]
+    fn can_give(&mut self, id: LinkId, amount: f64, excess: f64) -> Step<bool> {
+        let spec = &self.specs.links[id];
+        let can_give =
+            amount <= 0.0 || (self.is_open(spec.from)? && amount <= self.stock(spec) + SLACK && excess <= SLACK);
+        if !can_give {
+            self.show(move || Happening::Starved(id.into()));
+        }
+        Ok(can_give)
     }
 
     /// What is planned on those of some flows that take the same colour from the same origin as this one.

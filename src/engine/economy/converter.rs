@@ -31,7 +31,7 @@ impl Sim<'_> {
         for id in &spec.inputs {
             let (input, amount) = (&self.specs.links[*id], self.links[*id].planned);
             if amount > 0.0 {
-                let supply = if spec.all_or_nothing { amount } else { self.supply(input)? };
+                let supply = if spec.all_or_nothing { amount } else { self.supply(input, amount)? };
                 is_short |= self.move_some(*id, input, amount, supply, f64::INFINITY)?;
             }
         }

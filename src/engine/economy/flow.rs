@@ -55,7 +55,7 @@ impl Sim<'_> {
             Label::Number(formula) if formula.is_random() && times > 1.0 => self.sum_of_draws(spec, formula, times),
             Label::Number(formula) => Ok(self.bounded(spec, formula, Aim::Amount)? * times),
             _ => {
-                let all = self.available(spec);
+                let all = self.available(spec, f64::INFINITY);
                 let amount = self.modify(spec, all, Aim::Amount)?;
                 self.clamp(spec, amount, 1.0).map(|amount| if spec.fractional { amount } else { whole_tokens(amount) })
             }

@@ -64,22 +64,21 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn sort(&mut self, node: NodeId, spec: &NodeSpec, gate: &GateSpec, tokens: f64, color: ColorId) -> Step {
         let (Some(odds), Some(stream), 1.0) = (&gate.odds, gate.stream, tokens) else {
-            return self.share_out(node, spec, gate, tokens, color);
+            return self.apart(
+                #[inline(always)]
+                move |sim| sim.share_out(node, spec, gate, tokens, color),
+            );
         };
         let draw: f64 = self.run.streams[stream as usize].random();
         self.raise_for_color(&spec.triggers, color)?;
-        let mut passed = 0;
-        for odds in odds {
-            passed += usize::from(*odds <= draw);
-        }
-        match spec.outputs.get(passed) {
+        match spec.outputs.get(odds.partition_point(|odds| *odds <= draw)) {
             Some(id) => self.take_branch(*id, 1.0, color)?,
             None => self.nodes[node].lost += 1.0,
         }
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn share_out(&mut self, node: NodeId, spec: &NodeSpec, gate: &GateSpec, tokens: f64, color: ColorId) -> Step {
         let mut branches = Branches::new();
         self.open_branches(spec, Some(color), &mut branches)?;

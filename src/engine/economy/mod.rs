@@ -110,6 +110,8 @@ pub(super) struct EconomyState {
     actors: RowSet,
     movers: RowSet,
     sources: RowSet,
+    /// Room for the list of the nodes that fire in a step.
+    firing: Vec<NodeId>,
     /// Players and trigger gates that act straight away.
     chain: Vec<NodeId>,
     /// Nodes with triggers, to which some input has delivered in full.

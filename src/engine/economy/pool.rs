@@ -9,7 +9,7 @@ use super::delay::Parcel;
 use super::{Node, SLACK, whole_tokens};
 use crate::engine::measures::Level;
 use crate::engine::{Gate, Sim, Step};
-use crate::model::{ColorId, Formula, NodeId, Role};
+use crate::model::{ColorId, LinkSpec, NodeId, Role};
 
 /// The value of a pool, a register or a delay.
 #[derive(Component, Default)]
@@ -72,12 +72,14 @@ impl Sim<'_> {
         Ok(())
     }
 
-    #[inline(always)]
-    pub(super) fn space(&mut self, pool: NodeId, capacity: &Formula, fractional: bool) -> Step<f64> {
-        let capacity = self.global(capacity)?;
-        let pool = &self.pools[pool];
+    /// What still fits into the pool that a flow leads to. A trader has no space.
+    #[inline]
+    pub(super) fn space(&mut self, flow: &LinkSpec) -> Step<f64> {
+        let Role::Pool { capacity, .. } = &self.specs.nodes[flow.receiver].role else { return Ok(0.0) };
+        let capacity = self.global_or(capacity.as_deref(), f64::INFINITY)?;
+        let pool = &self.pools[flow.receiver];
         let space = capacity - (pool.level.value - pool.given + pool.received);
-        Ok(if fractional { space.max(0.0) } else { whole_tokens(space) })
+        Ok(if flow.fractional { space.max(0.0) } else { whole_tokens(space) })
     }
 
     #[inline(always)]
@@ -113,6 +115,7 @@ impl Sim<'_> {
     }
 
     pub(super) fn commit_pools(&mut self) -> Step {
+        self.run.economy.is_stirred |= !self.run.economy.touched.is_empty();
         while let Some(id) = self.run.economy.touched.pop() {
             let pool = &mut self.pools[id];
             let value = pool.level.value - pool.given + pool.received;
@@ -121,7 +124,6 @@ impl Sim<'_> {
                 return Err(self.fail(id, format!("its value has grown to {value}")));
             }
             self.store(id, value);
-            self.run.economy.is_stirred = true;
         }
         Ok(())
     }
@@ -151,8 +153,6 @@ impl Sim<'_> {
         }
         let before = pool.level.value;
         pool.level.set(value, self.run.now);
-        if !spec.watchers.is_empty() && value != before {
-            self.notify(&spec.watchers);
-        }
+        self.notify(if value == before { &[] } else { &spec.watchers });
     }
 }

@@ -1,5 +1,6 @@
 //! Who fires, and in which order.
 
+use super::EconomyState;
 use crate::engine::row_set::RowSet;
 use crate::engine::{Happening, Sim, Step};
 use crate::model::{InputAction, LinkId, NodeId, NodeSpec, Role, Target};
@@ -119,16 +120,25 @@ impl Sim<'_> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(in crate::engine) fn flow_stage(&mut self) -> Step {
         let mut from = 0;
         while let Some(delay) = self.run.economy.delays.first_from(from) {
-            self.release_due(NodeId(delay))?;
+            self.apart(move |sim| sim.release_due(NodeId(delay)))?;
             from = delay + 1;
         }
-        let mut automatic = &self.model.economy.automatic_movers[..];
-        while let Some(node) = next_in_order(&mut automatic, &mut self.run.economy.movers) {
-            self.fire(node)?;
+        let (mut automatic, mut merged) = (&self.model.economy.automatic_movers[..], Vec::new());
+        let EconomyState { movers, firing, .. } = &mut self.run.economy;
+        if !movers.is_empty() {
+            std::mem::swap(&mut merged, firing);
+            merged.clear();
+            merged.extend(std::iter::from_fn(|| next_in_order(&mut automatic, movers)));
+        }
+        for node in if merged.is_empty() { automatic } else { &merged } {
+            self.fire(*node)?;
+        }
+        if !merged.is_empty() {
+            self.run.economy.firing = merged;
         }
         while let Some(node) = self.run.economy.supplied.pop_first() {
             let spec = &self.specs.nodes[NodeId(node)];
@@ -155,8 +165,8 @@ impl Sim<'_> {
         }
         let is_short = match spec.role {
             Role::Converter => return self.gather(node, spec),
-            Role::Trader => self.trade(node, spec)?,
-            _ if spec.all_or_nothing => self.move_all(spec)? && !spec.pushes,
+            Role::Trader => self.apart(move |sim| sim.trade(node, spec))?,
+            _ if spec.all_or_nothing => self.apart(move |sim| sim.move_all(spec))? && !spec.pushes,
             _ if spec.pushes => self.push_any(spec).map(|()| false)?,
             _ => self.pull_any(spec)?,
         };

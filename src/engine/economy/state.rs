@@ -63,18 +63,27 @@ impl Sim<'_> {
         Ok(Activation { step, is_open: self.activators_hold(activators)? })
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(in crate::engine) fn activators_hold(&mut self, activators: &[LinkId]) -> Step<bool> {
         for id in activators {
-            let spec = &self.specs.links[*id];
-            if self.is_link_open(*id)? {
-                let value = self.global_or(spec.origin.as_deref(), 0.0)?;
-                if !self.condition(spec)?.holds(value) {
-                    return Ok(false);
-                }
+            let holds = match self.specs.links[*id].threshold {
+                Some((pool, op, bound)) => Condition::Compare(op, bound).holds(self.pools[pool].value()),
+                None => self.apart(move |sim| sim.activator_holds(*id))?,
+            };
+            if !holds {
+                return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    fn activator_holds(&mut self, id: LinkId) -> Step<bool> {
+        let spec = &self.specs.links[id];
+        if !self.is_link_open(id)? {
+            return Ok(true);
+        }
+        let value = self.global_or(spec.origin.as_deref(), 0.0)?;
+        Ok(self.condition(spec)?.holds(value))
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::{SLACK, least, whole_tokens};
 use crate::engine::{Happening, Sim, Step};
-use crate::model::{ColorId, LinkId, LinkSpec, NodeId, NodeSpec, Role};
+use crate::model::{ColorId, Intake, LinkId, LinkSpec, NodeId, NodeSpec, Role};
 
 impl Sim<'_> {
     /// Whether a flow is there at all, or has been left out by an activator.
@@ -15,31 +15,45 @@ impl Sim<'_> {
         Ok(false)
     }
 
-    /// What a flow's origin could give it, blocked or not.
+    /// What a flow's origin holds for it, blocked or not.
     #[inline(always)]
-    pub(super) fn available(&self, spec: &LinkSpec) -> f64 {
+    pub(super) fn stock(&self, spec: &LinkSpec) -> f64 {
         if spec.from_source {
             return if spec.only.is_none_or(|only| only == spec.color) { f64::INFINITY } else { 0.0 };
         }
-        let stock = self.pools[spec.from].givable(spec.only);
-        if spec.fractional { stock.max(0.0) } else { whole_tokens(stock) }
+        self.pools[spec.from].givable(spec.only)
     }
 
-    /// What a flow's origin can give it.
+    /// How much of an amount a flow's origin could give it, blocked or not.
     #[inline(always)]
-    pub(super) fn supply(&mut self, spec: &LinkSpec) -> Step<f64> {
-        Ok(if self.is_open(spec.from)? { self.available(spec) } else { 0.0 })
+    pub(super) fn available(&self, spec: &LinkSpec, wanted: f64) -> f64 {
+        match self.stock(spec) {
+            stock if stock >= wanted => wanted,
+            stock if spec.fractional => stock.max(0.0),
+            stock => whole_tokens(stock),
+        }
+    }
+
+    /// How much of an amount a flow's origin can give it.
+    #[inline(always)]
+    pub(super) fn supply(&mut self, spec: &LinkSpec, wanted: f64) -> Step<f64> {
+        Ok(if self.is_open(spec.from)? { self.available(spec, wanted) } else { 0.0 })
     }
 
     /// What a flow's target will take. A pool that spills takes everything.
     #[inline(always)]
     pub(super) fn room(&mut self, spec: &LinkSpec) -> Step<f64> {
-        let to = spec.receiver;
-        match &self.specs.nodes[to].role {
-            _ if spec.can_close && !self.is_open(to)? => Ok(0.0),
-            Role::Pool { capacity: Some(capacity), spills: false, .. } => self.space(to, capacity, spec.fractional),
-            Role::Trader => Ok(0.0),
-            _ => Ok(f64::INFINITY),
+        if spec.can_close && !self.is_open(spec.receiver)? { Ok(0.0) } else { self.room_if_open(spec) }
+    }
+
+    #[inline(always)]
+    fn room_if_open(&mut self, spec: &LinkSpec) -> Step<f64> {
+        if spec.intake != Intake::Limited {
+            return Ok(f64::INFINITY);
+        }
+        match &self.specs.nodes[spec.receiver].role {
+            Role::Pool { spills: true, .. } => Ok(f64::INFINITY),
+            _ => self.space(spec),
         }
     }
 
@@ -50,7 +64,7 @@ impl Sim<'_> {
             if self.is_usable(*id, spec)? {
                 let asked = self.ask(*id, spec)?;
                 let room = self.room(spec)?;
-                self.move_some(*id, spec, asked, self.available(spec), room)?;
+                self.move_some(*id, spec, asked, self.available(spec, asked), room)?;
             }
         }
         Ok(())
@@ -63,17 +77,18 @@ impl Sim<'_> {
         for id in &node.inputs {
             let spec = &self.specs.links[*id];
             if !spec.is_fed && self.is_usable(*id, spec)? {
-                let (asked, supply, room) = (self.ask(*id, spec)?, self.supply(spec)?, self.room(spec)?);
+                let asked = self.ask(*id, spec)?;
+                let (supply, room) = (self.supply(spec, asked)?, self.room_if_open(spec)?);
                 is_short |= self.move_some(*id, spec, asked, supply, room)?;
             }
         }
         Ok(is_short)
     }
 
-    /// Moves as much of an amount as can be moved, and tells whether that fell short.
+    /// Moves as much as there is both supply and room for, and tells whether that fell short of what was asked.
     #[inline(always)]
     pub(super) fn move_some(&mut self, id: LinkId, spec: &LinkSpec, asked: f64, supply: f64, room: f64) -> Step<bool> {
-        let amount = least(asked, least(supply, room));
+        let amount = least(supply, room);
         let is_short = amount < asked - SLACK;
         if is_short {
             self.show(|| if room < supply { Happening::Blocked(id.into()) } else { Happening::Starved(id.into()) });
@@ -92,14 +107,13 @@ impl Sim<'_> {
             self.nodes[spec.from].total += amount;
             spec.color
         } else if self.give(spec.from, amount) {
-            return self.carry_colors(spec, onward, amount, is_full);
+            return self.apart(move |sim| sim.carry_colors(spec, onward, amount, is_full));
         } else {
             ColorId::PLAIN
         };
         self.deliver(onward, onward_spec, amount, color, is_full)
     }
 
-    #[inline(never)]
     fn carry_colors(&mut self, spec: &LinkSpec, onward: LinkId, mut amount: f64, is_full: bool) -> Step {
         while let Some((color, taken)) = self.pools[spec.from].take_newest(spec.only, amount) {
             amount -= taken;
@@ -112,9 +126,7 @@ impl Sim<'_> {
     pub(super) fn note_moved(&mut self, id: LinkId, spec: &LinkSpec, amount: f64, color: ColorId, is_full: bool) {
         self.links[id].total += amount;
         self.show(|| Happening::Moved(id.into(), amount, color.0 as usize));
-        let receiver = &self.specs.nodes[spec.receiver];
-        // Gates and converters raise their triggers when they act.
-        if !receiver.triggers.is_empty() && is_full && !matches!(receiver.role, Role::Gate(_) | Role::Converter) {
+        if spec.is_awaited && is_full {
             self.links[id].full_in = self.run.step as u32;
             self.run.economy.supplied.insert(spec.receiver.0);
         }
@@ -125,43 +137,45 @@ impl Sim<'_> {
     pub(super) fn deliver(&mut self, id: LinkId, spec: &LinkSpec, amount: f64, color: ColorId, is_full: bool) -> Step {
         self.note_moved(id, spec, amount, color, is_full);
         let to = spec.receiver;
-        let node = &self.specs.nodes[to];
-        match &node.role {
-            Role::Pool { capacity, .. } => {
-                let space = match capacity {
-                    Some(capacity) => self.space(to, capacity, spec.fractional)?,
-                    None => f64::INFINITY,
-                };
-                self.receive(to, least(amount, space), color);
-                if amount > space {
-                    self.nodes[to].lost += amount - space;
-                }
-            }
-            Role::Drain => self.nodes[to].total += amount,
-            Role::Trader => self.nodes[to].lost += amount,
-            Role::Converter if self.nodes[to].is_gathering => {
-                self.nodes[to].total += amount;
+        if spec.intake == Intake::Pool {
+            self.receive(to, amount, color);
+            return Ok(());
+        }
+        if spec.intake == Intake::Limited {
+            return self.receive_some(spec, amount, color);
+        }
+        self.nodes[to].total += amount;
+        match spec.intake {
+            Intake::Converter => {
                 self.links[id].held += amount;
+                if self.nodes[to].is_gathering { Ok(()) } else { self.pass_on(to, amount, color) }
             }
-            _ => return self.pass_through(id, to, node, amount, color),
+            Intake::Passage => self.pass_on(to, amount, color),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn receive_some(&mut self, spec: &LinkSpec, amount: f64, color: ColorId) -> Step {
+        let taken = least(amount, self.space(spec)?);
+        self.nodes[spec.receiver].lost += amount - taken;
+        if !matches!(self.specs.nodes[spec.receiver].role, Role::Trader) {
+            self.receive(spec.receiver, taken, color);
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn pass_through(&mut self, id: LinkId, to: NodeId, node: &NodeSpec, amount: f64, color: ColorId) -> Step {
-        self.nodes[to].total += amount;
-        match &node.role {
-            Role::Gate(gate) => self.passing(
-                to,
-                #[inline(always)]
-                move |sim| sim.sort(to, node, gate, amount, color),
-            ),
-            Role::Delay { .. } => self.enter_delay(to, amount, color),
-            _ => {
-                self.links[id].held += amount;
-                self.convert(to, node)
+    fn pass_on(&mut self, to: NodeId, amount: f64, color: ColorId) -> Step {
+        let spec = &self.specs.nodes[to];
+        match &spec.role {
+            // The last node on a path is on no circle.
+            Role::Gate(gate) if !spec.passes_on => self.sort(to, spec, gate, amount, color),
+            Role::Gate(gate) => {
+                self.apart(move |sim| sim.passing(to, move |sim| sim.sort(to, spec, gate, amount, color)))
             }
+            Role::Delay { .. } => self.apart(move |sim| sim.enter_delay(to, amount, color)),
+            _ => self.apart(move |sim| sim.convert(to, spec)),
         }
     }
 

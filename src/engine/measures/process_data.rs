@@ -53,7 +53,7 @@ fn block_entry(block: &Block, action: &Action, key: &str) -> Option<Value> {
         ("counts", Action::Sink(sink)) if sink.records_count => return Some(Value::Number(block.count() as f64)),
         ("through_times", Action::Sink(sink)) if sink.records_through_time => rare.map(|rare| &rare.through_times[..]),
         ("wait_times", Action::Sink(sink)) if sink.records_waits => rare.map(|rare| &rare.waits[..]),
-        ("wait_times", Action::Seize(seize)) if seize.tracks_wait => rare.map(|rare| &rare.waits[..]),
+        ("wait_times", Action::Seize(seize)) if seize.terms.tracks_wait => rare.map(|rare| &rare.waits[..]),
         _ => return None,
     };
     Some(match list.unwrap_or_default() {

@@ -44,7 +44,7 @@ impl Sim<'_> {
     fn level(&self, id: ElementId, kind: LevelKind) -> &Level {
         let row = id.row as usize;
         match kind {
-            LevelKind::Inside => &self.blocks[row].inside,
+            LevelKind::Inside => self.inside_of(BlockId(id.row)),
             LevelKind::Queue if id.section == Section::Blocks => &self.blocks[row].queue,
             LevelKind::Queue => self.queue_of(ResourceId(id.row)),
             LevelKind::Busy => &self.resources[row].busy,
@@ -81,7 +81,8 @@ impl Sim<'_> {
             Aspect::Interrupted => self.blocks[row].counts().interrupted as f64,
             Aspect::Delayed => self.reading((id, None, TallyKind::Wait), memo).share_above_zero()?,
             Aspect::ServiceLevel => {
-                let has_goal = matches!(&self.specs.blocks[row].action, Action::Seize(seize) if seize.within.is_some());
+                let has_goal =
+                    matches!(&self.specs.blocks[row].action, Action::Seize(seize) if seize.terms.within.is_some());
                 let decided = Some(self.decided(BlockId(id.row))).filter(|decided| has_goal && *decided > 0)?;
                 self.blocks[row].counts().in_time as f64 / decided as f64
             }

@@ -72,7 +72,7 @@ impl Sim<'_> {
             .blocks
             .iter()
             .zip(&self.model.blocks)
-            .filter(|(block, _)| block.queue.value + block.inside.value > 0.0);
+            .filter(|(block, _)| block.queue.value + self.inside_of(BlockId(block.element().row)).value > 0.0);
         let places = stuck.filter(|_| self.run.process.is_stuck).take(8).map(|(block, spec)| {
             let name = self.model.name(block.element());
             match &spec.action {

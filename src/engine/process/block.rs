@@ -21,6 +21,7 @@ const MAX_GROUPS: usize = 1000;
 #[repr(C)]
 pub struct Block {
     pub(in crate::engine) all: Group,
+    /// Not kept by some services; see [`Sim::inside_of`].
     pub(in crate::engine) inside: Level,
     pub(in crate::engine) queue: Level,
     /// Tells a source's next arrival, or a batch's timeout, from those that were overtaken.
@@ -121,6 +122,13 @@ impl Group {
 }
 
 impl Sim<'_> {
+    pub(in crate::engine) fn inside_of(&self, block: BlockId) -> &Level {
+        match &self.specs.blocks[block].action {
+            Action::Seize(seize) if seize.inside_is_busy => &self.resources[seize.resource].busy,
+            _ => &self.blocks[block].inside,
+        }
+    }
+
     /// The place of an object's value of `by` among those that the block has seen.
     #[inline(always)]
     pub(super) fn group_of(&mut self, id: ObjectId, block: BlockId, by: Option<&Formula>) -> Step<Option<u16>> {

@@ -20,12 +20,12 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn claim(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec, next: BlockId) -> Onward {
         let resource = spec.resource;
-        let units = if let Some(amount) = &spec.amount { self.count(amount, id, 0.0)? as f64 } else { 1.0 };
-        let priority = if let Some(priority) = &spec.priority { self.number(priority, id)? } else { 0.0 };
-        let (group, place) = (self.group_of(id, block, spec.by.as_ref())?, self.next_place());
+        let units = if let Some(amount) = &spec.terms.amount { self.count(amount, id, 0.0)? as f64 } else { 1.0 };
+        let priority = if let Some(priority) = &spec.terms.priority { self.number(priority, id)? } else { 0.0 };
+        let (group, place) = (self.group_of(id, block, spec.terms.by.as_ref())?, self.next_place());
         self.objects[id].cargo_mut().claim = Claim { units, priority, place, group, ..Claim::default() };
         // Drawn for every object, so that each has the same patience in every scenario.
-        let patience = match &spec.patience {
+        let patience = match &spec.terms.patience {
             Some((patience, way)) => Some((self.duration(patience, id)?, *way)),
             None => None,
         };
@@ -40,14 +40,14 @@ impl Sim<'_> {
             return Err(self
                 .fail(block, format!("an object needs {units} of `{name}`, whose capacity is only ever {capacity}")));
         }
-        let victims = if is_first && spec.preempts { self.victims_for(resource, units, priority) } else { None };
+        let victims = if is_first && spec.terms.preempts { self.victims_for(resource, units, priority) } else { None };
         if let Some(victims) = victims.filter(|_| !self.has_ends_due()) {
             self.interrupt(resource, victims);
             let onward = self.start_at_once::<false>(id, block, spec, units, next)?;
             return self.serve_line(resource, false).map(|()| onward);
         }
         if victims.is_none() {
-            if let Some((limit, way)) = &spec.queue_limit
+            if let Some((limit, way)) = &spec.terms.queue_limit
                 && self.blocks[block].queue.value + 1.0 > self.number(limit, id)? + 1e-9
             {
                 self.blocks[block].rare().counts.balked += 1;
@@ -62,7 +62,7 @@ impl Sim<'_> {
         self.join_line(
             id,
             block,
-            resource,
+            spec,
             (priority, place),
             patience.map_or(Waiting::Units, |_| Waiting::UnitsOrTimeout),
         );
@@ -76,18 +76,11 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn join_line(
-        &mut self,
-        id: ObjectId,
-        block: BlockId,
-        resource: ResourceId,
-        rank: (f64, u64),
-        why: Waiting,
-    ) {
+    pub(super) fn join_line(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec, rank: (f64, u64), why: Waiting) {
         self.rest_in(id, block, why);
         let ticket = Ticket { priority: rank.0, place: rank.1, object: id, generation: self.objects[id].generation };
-        self.resources[resource].line.push(ticket);
-        self.change_queue(block, resource, 1.0);
+        self.resources[spec.resource].line.push(ticket);
+        self.change_queue::<false>(block, spec, 1.0);
     }
 
     pub(super) fn note_serving(&mut self, id: ObjectId, resource: ResourceId, time: Ticks) {
@@ -109,17 +102,18 @@ impl Sim<'_> {
         self.blocks[block].record(group, |group| group.tallies[1].record(wait));
         let object = &mut self.objects[id];
         object.waited += wait;
-        object.cargo_mut().tracked_wait += if spec.tracks_wait { wait } else { 0 };
+        object.cargo_mut().tracked_wait += if spec.terms.tracks_wait { wait } else { 0 };
         self.show_object(id, Happening::Reneged);
     }
 
     pub(in crate::engine) fn renege(&mut self, id: ObjectId) -> Step {
-        let Some(spec @ SeizeSpec { patience: Some((_, way)), .. }) = self.request_of(id) else { return Ok(()) };
+        let Some(spec) = self.request_of(id) else { return Ok(()) };
+        let Some((_, way)) = &spec.terms.patience else { return Ok(()) };
         let object = &mut self.objects[id];
         let (block, wait) = (object.block, self.run.now - object.since);
         object.move_on();
         self.resources[spec.resource].line.abandon(self.objects);
-        self.change_queue(block, spec.resource, -1.0);
+        self.change_queue::<false>(block, spec, -1.0);
         self.record_reneging(id, block, spec, wait);
         self.notify(&self.specs.blocks[block].watchers);
         // Whoever stood behind it may need fewer units.

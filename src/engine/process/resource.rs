@@ -137,7 +137,9 @@ impl<'w> Sim<'w> {
     #[inline(always)]
     pub(super) fn hand_out<const PLAIN: bool>(&mut self, id: ResourceId) -> Step {
         while let Some(object) = self.call_next::<PLAIN>(id) {
-            self.start_from_line::<PLAIN>(object, id)?;
+            let units = self.claim_of::<PLAIN>(object).units;
+            self.resources[id].busy.add(units, self.run.now);
+            self.start_from_line::<PLAIN>(object)?;
         }
         Ok(())
     }
@@ -197,7 +199,7 @@ impl<'w> Sim<'w> {
             return self.victims_for(id, 0.0, f64::INFINITY).unwrap_or(pool.serving.len());
         }
         match pool.line.first() {
-            Some(first) if self.request_of(first.object).is_some_and(|spec| spec.preempts) => {
+            Some(first) if self.request_of(first.object).is_some_and(|spec| spec.terms.preempts) => {
                 self.victims_for(id, self.units_of(first.object), first.priority).unwrap_or(0)
             }
             _ => 0,
@@ -226,13 +228,13 @@ impl<'w> Sim<'w> {
             let (block, remaining) = (object.block, object.due - now);
             object.move_on();
             let claim = &mut object.cargo_mut().claim;
-            claim.time = if spec.restarts { claim.time } else { remaining };
+            claim.time = if spec.terms.restarts { claim.time } else { remaining };
             let place = claim.place;
             self.resources[id].give_back(units, now);
-            self.blocks[block].inside.add(-1.0, now);
+            self.change_inside(block, spec, -1.0);
             self.blocks[block].rare().counts.interrupted += 1;
             self.show_object(victim, Happening::Interrupted);
-            self.join_line(victim, block, id, (priority, place), Waiting::Resumption);
+            self.join_line(victim, block, spec, (priority, place), Waiting::Resumption);
             self.notify(&self.specs.blocks[block].watchers);
             self.note_overtaken();
         }

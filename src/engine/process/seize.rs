@@ -20,18 +20,32 @@ impl Sim<'_> {
         }
         self.rest_in(id, block, Waiting::Units);
         self.resources[resource].line.plain.push_back(id);
-        self.change_queue(block, resource, 1.0);
+        self.change_queue::<true>(block, spec, 1.0);
         STAYS
     }
 
     #[inline(always)]
-    pub(super) fn change_queue(&mut self, block: BlockId, resource: ResourceId, change: f64) {
-        let (spec, now) = (&self.specs.resources[resource], self.run.now);
-        self.blocks[block].queue.add(change, now);
-        if spec.sole_user.is_none() {
-            self.resources[resource].queue.add(change, now);
+    pub(super) fn change_queue<const PLAIN: bool>(&mut self, block: BlockId, spec: &SeizeSpec, change: f64) {
+        self.blocks[block].queue.add(change, self.run.now);
+        if !spec.is_sole_user {
+            self.resources[spec.resource].queue.add(change, self.run.now);
         }
-        self.notify(&spec.watchers);
+        self.notify_resource::<PLAIN>(spec.resource);
+    }
+
+    #[inline(always)]
+    pub(super) fn change_inside(&mut self, block: BlockId, spec: &SeizeSpec, change: f64) {
+        if !spec.inside_is_busy {
+            self.blocks[block].inside.add(change, self.run.now);
+        }
+    }
+
+    /// What watches a plain resource watches its users too.
+    #[inline(always)]
+    fn notify_resource<const PLAIN: bool>(&mut self, resource: ResourceId) {
+        if !PLAIN {
+            self.notify(&self.specs.resources[resource].watchers);
+        }
     }
 
     #[inline(always)]
@@ -43,9 +57,10 @@ impl Sim<'_> {
         units: f64,
         next: BlockId,
     ) -> Onward {
-        self.notify(&self.specs.resources[spec.resource].watchers);
+        self.resources[spec.resource].busy.add(units, self.run.now);
+        self.notify_resource::<PLAIN>(spec.resource);
         self.record_first_wait::<PLAIN>(id, block, spec, 0)?;
-        if self.take_units::<PLAIN>(id, block, spec, spec.resource, units, None)? {
+        if self.start::<PLAIN>(id, block, spec, None)? {
             STAYS
         } else {
             self.leave_at_once::<PLAIN>(id, block, spec).map(|()| next)
@@ -55,7 +70,6 @@ impl Sim<'_> {
     #[inline(never)]
     fn leave_at_once<const PLAIN: bool>(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec) -> Step {
         if spec.time.is_some() {
-            self.blocks[block].inside.add(-1.0, self.run.now);
             return self.end_service::<PLAIN>(id, block, spec);
         }
         let group = self.claim_of::<PLAIN>(id).group;
@@ -64,16 +78,16 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn start_from_line<const PLAIN: bool>(&mut self, id: ObjectId, resource: ResourceId) -> Step {
-        let (units, Some(spec)) = (self.claim_of::<PLAIN>(id).units, self.request_of(id)) else { return Ok(()) };
+    pub(super) fn start_from_line<const PLAIN: bool>(&mut self, id: ObjectId) -> Step {
+        let Some(spec) = self.request_of(id) else { return Ok(()) };
         let object = &mut self.objects[id];
         let (block, wait, waiting) = (object.block, self.run.now - object.since, object.waiting);
         object.waited += wait;
-        self.change_queue(block, resource, -1.0);
+        self.change_queue::<PLAIN>(block, spec, -1.0);
         let mut time = None;
         if !PLAIN && waiting == Waiting::Resumption {
             let cargo = self.objects[id].cargo_mut();
-            cargo.tracked_wait += if spec.tracks_wait { wait } else { 0 };
+            cargo.tracked_wait += if spec.terms.tracks_wait { wait } else { 0 };
             time = Some(cargo.claim.time);
         } else {
             self.record_first_wait::<PLAIN>(id, block, spec, wait)?;
@@ -82,7 +96,7 @@ impl Sim<'_> {
             self.objects[id].move_on();
             self.note_overtaken();
         }
-        if !self.take_units::<PLAIN>(id, block, spec, resource, units, time)? {
+        if !self.start::<PLAIN>(id, block, spec, time)? {
             self.move_later(if spec.time.is_some() { Work::Finish(id) } else { Work::Leave(id) });
         }
         self.notify(&self.specs.blocks[block].watchers);
@@ -107,11 +121,11 @@ impl Sim<'_> {
         if PLAIN {
             return Ok(());
         }
-        if let Some(within) = &spec.within {
+        if let Some(within) = &spec.terms.within {
             let is_in_time = wait <= self.duration(within, id)?;
             self.blocks[block].rare().counts.in_time += u64::from(is_in_time);
         }
-        if spec.tracks_wait {
+        if spec.terms.tracks_wait {
             self.objects[id].cargo_mut().tracked_wait += wait;
             if self.run.process.keeps_lists {
                 self.blocks[block].rare().waits.push(steps(wait));
@@ -120,25 +134,23 @@ impl Sim<'_> {
         Ok(())
     }
 
-    /// Gives an object its units, starts its service if it has one, and tells whether it must now wait.
+    /// Starts the service of an object that has got its units, if it has one, and tells whether it must now wait.
     #[inline(always)]
-    fn take_units<const PLAIN: bool>(
+    fn start<const PLAIN: bool>(
         &mut self,
         id: ObjectId,
         block: BlockId,
         spec: &SeizeSpec,
-        resource: ResourceId,
-        units: f64,
         time: Option<Ticks>,
     ) -> Step<bool> {
-        let now = self.run.now;
-        self.resources[resource].busy.add(units, now);
-        self.show_object(id, |number| Happening::Started(number, resource.into()));
+        let resource = spec.resource;
+        self.show_object(id, move |number| Happening::Started(number, resource.into()));
         let Some(term) = &spec.time else {
+            let units = self.claim_of::<PLAIN>(id).units;
             self.objects[id].hold(resource, units);
             return Ok(false);
         };
-        self.blocks[block].inside.add(1.0, now);
+        self.change_inside(block, spec, 1.0);
         let time = match time {
             Some(time) => time,
             None => self.time_of(term, id)?,
@@ -156,6 +168,7 @@ impl Sim<'_> {
     pub(super) fn end_service<const PLAIN: bool>(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec) -> Step {
         let Claim { units, priority, start, group, .. } = *self.claim_of::<PLAIN>(id);
         self.blocks[block].record(group, |group| group.count += 1);
+        self.change_inside(block, spec, -1.0);
         if start != 0 {
             self.resources[spec.resource].stop_serving(priority, start, id);
         }
@@ -164,13 +177,21 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn free_units<const PLAIN: bool>(&mut self, resource: ResourceId, units: f64) -> Step {
-        let spec = &self.specs.resources[resource];
-        self.resources[resource].give_back(units, self.run.now);
-        self.notify(&spec.watchers);
-        if !PLAIN && spec.is_interruptible {
-            self.serve_line(resource, false)
-        } else {
-            self.hand_out::<PLAIN>(resource)
+        let pool = &mut self.resources[resource];
+        // Beside a line, a plain resource has nothing to spare. So unless it has shrunk, one unit just changes hands.
+        if PLAIN
+            && units == 1.0
+            && pool.spare() == 0.0
+            && let Some(next) = pool.line.plain.pop_front()
+        {
+            return self.start_from_line::<PLAIN>(next);
+        }
+        pool.give_back(units, self.run.now);
+        self.notify_resource::<PLAIN>(resource);
+        match PLAIN {
+            true if self.resources[resource].line.plain.is_empty() => Ok(()),
+            false if !self.specs.resources[resource].is_interruptible => self.hand_out::<PLAIN>(resource),
+            _ => self.apart(move |sim| sim.serve_line(resource, false)),
         }
     }
 
@@ -180,6 +201,7 @@ impl Sim<'_> {
             return Err(self.fail(block, format!("an object holds no `{}` to give back", self.model.name(resource))));
         };
         let (_, units) = held.swap_remove(place);
+        self.notify(&self.specs.resources[resource].watchers);
         match self.specs.resources[resource].is_plain {
             true => self.free_units::<true>(resource, units),
             false => self.free_units::<false>(resource, units),

@@ -73,12 +73,16 @@ impl Sim<'_> {
                     STAYS
                 }
             },
-            _ => self.enter_other(id, block, spec),
+            _ => self.apart(
+                #[inline(always)]
+                move |sim| sim.enter_other(id, block),
+            ),
         }
     }
 
-    #[inline(never)]
-    fn enter_other(&mut self, id: ObjectId, block: BlockId, spec: &BlockSpec) -> Onward {
+    #[inline(always)]
+    fn enter_other(&mut self, id: ObjectId, block: BlockId) -> Onward {
+        let spec = &self.specs.blocks[block];
         let mut next = spec.next;
         match &spec.action {
             Action::Seize(seize) => return self.claim(id, block, seize, next),
@@ -143,11 +147,14 @@ impl Sim<'_> {
     fn leave_timed_block(&mut self, id: ObjectId) -> Onward {
         let block = self.objects[id].block;
         let spec = &self.specs.blocks[block];
-        self.blocks[block].inside.add(-1.0, self.run.now);
         match &spec.action {
             Action::Seize(seize) if seize.is_plain => self.end_service::<true>(id, block, seize)?,
             Action::Seize(seize) => self.end_claim(id, block, seize)?,
-            _ => self.blocks[block].all.count += 1,
+            _ => {
+                let state = &mut self.blocks[block];
+                state.inside.add(-1.0, self.run.now);
+                state.all.count += 1;
+            }
         }
         self.notify(&spec.watchers);
         Ok(spec.next)

@@ -60,7 +60,7 @@ impl Compiler<'_> {
                 records_waits: element.flag("record_wait_times"),
             }),
             Kind::Delay => Action::Delay(self.time(element)?),
-            Kind::Seize | Kind::Service => Action::Seize(Box::new(self.seize(element)?)),
+            Kind::Seize | Kind::Service => Action::Seize(self.seize(element)?),
             Kind::Release => Action::Release(self.resource(element)?),
             Kind::SelectOutput => {
                 let otherwise = self.way(element, "false_block");
@@ -199,9 +199,7 @@ impl Compiler<'_> {
         };
         let (queue_limit, patience) = (escape("queue_limit", "full_block"), escape("patience", "timeout_block"));
         let extras = ["amount", "priority", "queue_limit", "patience", "within", "by", "preempt", "track_wait"];
-        let seize = SeizeSpec {
-            time,
-            is_plain: extras.iter().all(|field| element.get(field).is_none()),
+        let terms = Box::new(Terms {
             amount: self.count(element, "amount", Reach::Object, 0.0),
             priority: self.field(element, "priority", Reach::Object),
             queue_limit,
@@ -211,9 +209,10 @@ impl Compiler<'_> {
             preempts: element.flag("preempt"),
             restarts: element.text("on_interrupt") == Some("Restart"),
             tracks_wait: element.flag("track_wait"),
-            resource: self.resource(element)?,
-        };
-        let amount = seize.amount.as_ref().map_or(Some(1.0), Formula::constant);
+        });
+        let (resource, is_plain) = (self.resource(element)?, extras.iter().all(|field| element.get(field).is_none()));
+        let seize = SeizeSpec { resource, time, is_plain, is_sole_user: false, inside_is_busy: false, terms };
+        let amount = seize.terms.amount.as_ref().map_or(Some(1.0), Formula::constant);
         if let (Some(amount), Some(capacity)) = (amount, self.model.resources[seize.resource].capacity.constant())
             && amount > capacity + 1e-9
         {

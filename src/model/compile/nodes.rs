@@ -40,6 +40,7 @@ impl Compiler<'_> {
                 all_or_nothing: action.ends_with("All"),
                 pushes: action.starts_with("Push") || element.kind == Kind::TokenSource,
                 acts_first: false,
+                passes_on: false,
                 color: self.color(element, "color").unwrap_or(ColorId::PLAIN),
                 inputs: Vec::new(),
                 outputs: Vec::new(),
@@ -127,16 +128,17 @@ impl Compiler<'_> {
         }
         // A connection that is at fault is missing from its nodes, which is no further fault.
         let is_whole = self.attach_links(marks);
-        for node in self.model.touched_nodes(marks) {
-            self.connect_node(node, is_whole);
-        }
+        let touched = self.model.touched_nodes(marks);
+        touched.iter().for_each(|node| self.connect_node(*node, is_whole));
+        let Model { nodes, links, .. } = &mut *self.model;
         // A copy of a template may attach anything to a branch, in the middle of a run.
-        if self.scene.agents.iter().all(|agent| !agent.template) {
-            let Model { nodes, links, .. } = &mut *self.model;
-            for node in nodes {
-                if let Role::Gate(gate) = &mut node.role {
-                    gate.odds = odds(gate, node.outputs.iter().map(|link| &links[*link]));
-                }
+        let is_final = self.scene.agents.iter().all(|agent| !agent.template);
+        for id in touched {
+            let node = &mut nodes[id];
+            let outputs = || node.outputs.iter().map(|link| &links[*link]);
+            node.passes_on = outputs().any(|link| matches!(link.intake, Intake::Converter | Intake::Passage));
+            if let (Role::Gate(gate), true) = (&mut node.role, is_final) {
+                gate.odds = odds(gate, outputs());
             }
         }
     }
@@ -147,7 +149,11 @@ impl Compiler<'_> {
         let (inputs, outputs) = (node.inputs.len(), node.outputs.len());
         node.acts_first = matches!(node.role, Role::Player(_)) || (matches!(node.role, Role::Gate(_)) && inputs == 0);
         for input in &node.inputs {
-            model.links[*input].can_close |= !node.activators.is_empty();
+            let link = &mut model.links[*input];
+            link.can_close |= !node.activators.is_empty();
+            link.intake = intake(&node.role);
+            // Gates and converters raise their triggers when they act.
+            link.is_awaited = !node.triggers.is_empty() && !matches!(node.role, Role::Gate(_) | Role::Converter);
         }
         let fault = match &mut node.role {
             Role::Pool { .. } => {
@@ -182,6 +188,16 @@ impl Compiler<'_> {
         if let Some(fault) = fault.filter(|_| is_whole) {
             self.error(&span, fault);
         }
+    }
+}
+
+fn intake(role: &Role) -> Intake {
+    match role {
+        Role::Pool { capacity: None, .. } => Intake::Pool,
+        Role::Drain => Intake::Drain,
+        Role::Converter => Intake::Converter,
+        Role::Gate(_) | Role::Delay { .. } => Intake::Passage,
+        _ => Intake::Limited,
     }
 }
 

@@ -78,18 +78,20 @@ impl Compiler<'_> {
         for (block, row) in blocks.iter().zip(0..).skip(marks.blocks) {
             if let Action::Seize(seize) = &block.action {
                 resources[seize.resource].users.push(BlockId(row));
-                resources[seize.resource].is_interruptible |= seize.preempts;
+                resources[seize.resource].is_interruptible |= seize.terms.preempts;
                 resources[seize.resource].is_plain &= seize.is_plain;
-            }
-        }
-        for block in &mut blocks[marks.blocks..] {
-            if let Action::Seize(seize) = &mut block.action {
-                seize.is_plain = resources[seize.resource].is_plain;
             }
         }
         if self.scene.agents.iter().all(|agent| !agent.template) {
             for resource in &mut resources[marks.resources..] {
                 resource.sole_user = if let [user] = resource.users[..] { Some(user) } else { None };
+            }
+        }
+        for block in &mut blocks[marks.blocks..] {
+            if let Action::Seize(seize) = &mut block.action {
+                let resource = &resources[seize.resource];
+                (seize.is_plain, seize.is_sole_user) = (resource.is_plain, resource.sole_user.is_some());
+                seize.inside_is_busy = seize.is_sole_user && seize.time.is_some() && seize.terms.amount.is_none();
             }
         }
     }

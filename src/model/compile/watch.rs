@@ -64,6 +64,14 @@ impl Model {
             },
             _ => return,
         };
+        // A plain resource leaves it to its blocks to tell of what they do to it.
+        if let Some(resource) =
+            self.resources.get(element.row as usize).filter(|_| element.section == Section::Resources)
+        {
+            for user in resource.users.iter().filter(|_| resource.is_plain) {
+                self.blocks[*user].watchers.push(watcher);
+            }
+        }
         let watchers = match element.section {
             Section::Schedules => &mut self.schedules[element.row as usize].watchers,
             Section::Resources => &mut self.resources[element.row as usize].watchers,
