@@ -46,7 +46,6 @@ impl What {
 pub(super) type Generation = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C, align(16))]
 pub(super) struct Event {
     key: u64,
     /// The row, then 28 bits of generation, then what happens.
@@ -86,8 +85,13 @@ impl Event {
     }
 
     #[inline]
+    pub fn is(self, what: What) -> bool {
+        self.payload & 15 == what as u64
+    }
+
+    #[inline]
     pub fn is_of(self, generation: Generation) -> bool {
-        self.payload as u32 >> 4 == generation << 4 >> 4
+        (self.payload as u32 ^ (generation << 4)) < 16
     }
 }
 
@@ -96,7 +100,7 @@ const BUCKETS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = 11;
 /// A bucket with more events than this is spread over the level below, not sorted.
 const SORTED_AT_ONCE: usize = 20;
-/// With more events than this, the sorted vector is emptied into the wheel.
+/// The sorted vector is tidied at twice this length, and emptied into the wheel if this many are still to come.
 const NEAR_LIMIT: usize = 48;
 
 struct Level {
@@ -147,7 +151,7 @@ impl Calendar {
         if event.at() > self.limit {
             return self.push_far(event);
         }
-        if self.near.len() >= 4 * NEAR_LIMIT || self.near.len() - self.head >= NEAR_LIMIT {
+        if self.near.len() >= 2 * NEAR_LIMIT {
             return self.push_crowded(event);
         }
         self.push_near(event);
@@ -159,7 +163,7 @@ impl Calendar {
         insert_last(&mut self.near[self.head..], event);
     }
 
-    #[inline(never)]
+    #[cold]
     fn push_crowded(&mut self, event: Event) {
         let waiting = self.near.len() - self.head;
         if self.head >= waiting {
@@ -190,26 +194,28 @@ impl Calendar {
 
     /// The next event, if it is no later than `until`.
     #[inline(always)]
-    fn peek(&mut self, until: Ticks) -> Option<Event> {
-        if self.head == self.near.len() {
-            self.refill(until);
-        }
-        self.near.get(self.head).copied().filter(|event| event.at() <= until)
+    fn peek(&mut self, until: Ticks, preview: impl FnOnce(&[Event])) -> Option<Event> {
+        let next = match self.near.get(self.head) {
+            Some(event) => *event,
+            None => self.refill(until).inspect(|_| preview(&self.near))?,
+        };
+        (next.at() <= until).then_some(next)
     }
 
+    /// Takes the next event, if it is no later than `until`. `preview` sees events as they come out of the wheel.
     #[inline(always)]
-    pub fn pop(&mut self, until: Ticks) -> Option<Event> {
-        self.peek(until).inspect(|_| self.head += 1)
+    pub fn pop(&mut self, until: Ticks, preview: impl FnOnce(&[Event])) -> Option<Event> {
+        self.peek(until, preview).inspect(|_| self.head += 1)
     }
 
     /// Whether an event of this class, or of an earlier one, is still to come at this instant.
     pub fn has_due(&mut self, now: Ticks, class: Class) -> bool {
-        self.peek(now).is_some_and(|event| event.what().class() <= class)
+        self.peek(now, |_| {}).is_some_and(|event| event.what().class() <= class)
     }
 
     /// Opens buckets until some events are sorted, but none that starts after `until`, so that `base` stays in the past.
-    #[inline(never)]
-    fn refill(&mut self, until: Ticks) {
+    #[cold]
+    fn refill(&mut self, until: Ticks) -> Option<Event> {
         self.near.clear();
         self.head = 0;
         while let Some(height) = self.levels.iter().position(|level| level.occupied != 0) {
@@ -217,7 +223,7 @@ impl Calendar {
             let digit = level.occupied.trailing_zeros();
             let start = (self.base >> shift >> DIGIT_BITS << DIGIT_BITS | Ticks::from(digit)) << shift;
             if start > until {
-                return;
+                return None;
             }
             self.base = start.max(self.base);
             if level.buckets[digit as usize].len() > SORTED_AT_ONCE && height > 0 {
@@ -227,9 +233,11 @@ impl Calendar {
                 self.levels[height].spare.push(bucket);
                 continue;
             }
-            return self.sort_buckets(height, digit, start);
+            self.sort_buckets(height, digit, start);
+            return self.near.first().copied();
         }
         self.limit = NEVER;
+        None
     }
 
     /// Moves a bucket into the sorted vector, and with it those that follow while they are small.
@@ -302,12 +310,12 @@ fn grow(bucket: &mut Vec<Event>, spare: &mut Vec<Vec<Event>>) {
 /// Moves the last event of an otherwise sorted slice to its place, behind its equals.
 #[inline(always)]
 fn insert_last(events: &mut [Event], event: Event) {
-    let mut place = events.len() - 1;
-    while place > 0 && events[place - 1].key > event.key {
-        events[place] = events[place - 1];
-        place -= 1;
+    let Some((mut place, before)) = events.split_last_mut() else { return };
+    for other in before.iter_mut().rev().take_while(|other| other.key > event.key) {
+        *place = *other;
+        place = other;
     }
-    events[place] = event;
+    *place = event;
 }
 
 #[cfg(test)]
@@ -343,7 +351,7 @@ mod tests {
                 let until = now + random.random_range(0..1 << spread);
                 for _ in 0..random.random_range(0..=2 * burst) {
                     let wanted = heap.peek().map(|entry| entry.0).filter(|entry| entry.0 <= until);
-                    let got = calendar.pop(until).map(|event| (event.at(), event.what().class(), event.row()));
+                    let got = calendar.pop(until, |_| {}).map(|event| (event.at(), event.what().class(), event.row()));
                     assert_eq!(got, wanted, "seed {seed}");
                     now = got.map_or(until, |event| event.0);
                     if got.is_none() {

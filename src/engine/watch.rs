@@ -37,7 +37,7 @@ impl Sim<'_> {
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn mark(&mut self, watchers: &[Watcher]) {
         for watcher in watchers {
             let stale = &mut self.run.stale;
@@ -82,10 +82,13 @@ impl Sim<'_> {
     /// Does all that follows from an object's move, in the order of the rules.
     #[inline(always)]
     pub(super) fn come_to_rest(&mut self) -> Step {
-        if self.run.stale.is_unsettled { self.work_off() } else { Ok(()) }
+        if self.run.stale.is_unsettled {
+            std::hint::cold_path();
+            return self.apart(|sim| sim.work_off());
+        }
+        Ok(())
     }
 
-    #[inline(never)]
     fn work_off(&mut self) -> Step {
         loop {
             if self.run.stale.is_behind {

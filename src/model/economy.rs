@@ -1,7 +1,7 @@
 //! The compiled nodes and connections.
 
 use super::{BlockId, ColorId, Formula, LinkId, Measure, NodeId, Watcher};
-use crate::formula::Op;
+use crate::formula::{Expr, Op, Sampler};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mode {
@@ -20,6 +20,8 @@ pub(crate) struct NodeSpec {
     pub pushes: bool,
     /// Whether it is a player or a trigger gate, which act in the Gates stage.
     pub acts_first: bool,
+    /// Whether tokens may go from it straight into another node that passes them on.
+    pub passes_on: bool,
     pub color: ColorId,
     pub activators: Vec<LinkId>,
     pub inputs: Vec<LinkId>,
@@ -56,6 +58,8 @@ pub(crate) struct GateSpec {
     /// The stream of a random gate.
     pub stream: Option<u32>,
     pub die: Formula,
+    /// For a random gate whose branches never change: the chance that each, or one before it, is taken.
+    pub odds: Option<Vec<f64>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,7 +92,13 @@ pub(crate) struct LinkSpec {
     /// The origin of a flow or a trigger.
     pub from: NodeId,
     pub to: Target,
+    /// The node that a flow leads to.
+    pub receiver: NodeId,
     pub is_flow: bool,
+    /// Whether its origin is a source.
+    pub from_source: bool,
+    /// Whether it is plain, and always asks for a whole number that is not negative.
+    pub asks_whole: bool,
     pub fractional: bool,
     /// Whether it has no modifier, no bound and no `every`.
     pub is_plain: bool,
@@ -101,8 +111,13 @@ pub(crate) struct LinkSpec {
     pub only: Option<ColorId>,
     /// Whether it, or the node that it leads to, has an activator.
     pub can_close: bool,
+    pub intake: Intake,
+    /// Whether the node that it leads to has triggers that wait for its inputs to deliver in full.
+    pub is_awaited: bool,
     pub activators: Vec<LinkId>,
     pub label: Label,
+    /// All there is to an activator that compares a pool with a constant, and that nothing acts on.
+    pub threshold: Option<(NodeId, Op, f64)>,
     /// What an activator or a modifier reads.
     pub origin: Option<Box<Formula>>,
     pub modifiers: Vec<LinkId>,
@@ -111,12 +126,18 @@ pub(crate) struct LinkSpec {
     pub max: Option<Box<Formula>>,
 }
 
-impl LinkSpec {
-    /// The node that a flow leads to.
-    #[inline]
-    pub fn receiver(&self) -> NodeId {
-        if let Target::Node(node) = self.to { node } else { self.from }
-    }
+/// What becomes of tokens at the end of a flow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Intake {
+    /// A pool with no capacity keeps them all.
+    Pool,
+    /// A drain destroys them.
+    Drain,
+    Converter,
+    /// A gate or a delay passes them on.
+    Passage,
+    /// A pool with a capacity, or a trader, may have no room.
+    Limited,
 }
 
 /// What a connection's formula means.
@@ -151,6 +172,22 @@ pub(crate) enum Label {
 }
 
 impl Label {
+    /// Whether it can only give whole numbers that are not negative.
+    pub fn is_whole(&self) -> bool {
+        match self {
+            Self::Number(Formula { expr: Expr::Number(number), .. }) => {
+                number.is_sign_positive() && number.fract() == 0.0
+            }
+            Self::Number(Formula { expr: Expr::Draw(sampler), .. }) => {
+                matches!(
+                    sampler,
+                    Sampler::Dice { .. } | Sampler::Chance(_) | Sampler::Binomial { .. } | Sampler::Poisson(_)
+                )
+            }
+            _ => false,
+        }
+    }
+
     pub fn formulas(&self) -> Vec<&Formula> {
         match self {
             Self::Number(formula) | Self::Chance { points: formula, .. } | Self::Compare(_, formula) => vec![formula],

@@ -40,6 +40,7 @@ impl Compiler<'_> {
                 all_or_nothing: action.ends_with("All"),
                 pushes: action.starts_with("Push") || element.kind == Kind::TokenSource,
                 acts_first: false,
+                passes_on: false,
                 color: self.color(element, "color").unwrap_or(ColorId::PLAIN),
                 inputs: Vec::new(),
                 outputs: Vec::new(),
@@ -66,7 +67,7 @@ impl Compiler<'_> {
                 let die = self.field_or(element, "die", Reach::Run, 6.0);
                 self.require_whole(&die, 1.0);
                 let stream = element.flag("random").then(|| self.stream("random"));
-                Role::Gate(Box::new(GateSpec { rule: BranchRule::Weights, stream, die }))
+                Role::Gate(Box::new(GateSpec { rule: BranchRule::Weights, stream, die, odds: None }))
             }
             Kind::Converter => Role::Converter,
             Kind::Trader => Role::Trader,
@@ -127,8 +128,18 @@ impl Compiler<'_> {
         }
         // A connection that is at fault is missing from its nodes, which is no further fault.
         let is_whole = self.attach_links(marks);
-        for node in self.model.touched_nodes(marks) {
-            self.connect_node(node, is_whole);
+        let touched = self.model.touched_nodes(marks);
+        touched.iter().for_each(|node| self.connect_node(*node, is_whole));
+        let Model { nodes, links, .. } = &mut *self.model;
+        // A copy of a template may attach anything to a branch, in the middle of a run.
+        let is_final = self.scene.agents.iter().all(|agent| !agent.template);
+        for id in touched {
+            let node = &mut nodes[id];
+            let outputs = || node.outputs.iter().map(|link| &links[*link]);
+            node.passes_on = outputs().any(|link| matches!(link.intake, Intake::Converter | Intake::Passage));
+            if let (Role::Gate(gate), true) = (&mut node.role, is_final) {
+                gate.odds = odds(gate, outputs());
+            }
         }
     }
 
@@ -138,7 +149,11 @@ impl Compiler<'_> {
         let (inputs, outputs) = (node.inputs.len(), node.outputs.len());
         node.acts_first = matches!(node.role, Role::Player(_)) || (matches!(node.role, Role::Gate(_)) && inputs == 0);
         for input in &node.inputs {
-            model.links[*input].can_close |= !node.activators.is_empty();
+            let link = &mut model.links[*input];
+            link.can_close |= !node.activators.is_empty();
+            link.intake = intake(&node.role);
+            // Gates and converters raise their triggers when they act.
+            link.is_awaited = !node.triggers.is_empty() && !matches!(node.role, Role::Gate(_) | Role::Converter);
         }
         let fault = match &mut node.role {
             Role::Pool { .. } => {
@@ -176,10 +191,37 @@ impl Compiler<'_> {
     }
 }
 
+fn intake(role: &Role) -> Intake {
+    match role {
+        Role::Pool { capacity: None, .. } => Intake::Pool,
+        Role::Drain => Intake::Drain,
+        Role::Converter => Intake::Converter,
+        Role::Gate(_) | Role::Delay { .. } => Intake::Passage,
+        _ => Intake::Limited,
+    }
+}
+
+/// The running totals of a random gate's chances, if its branches never change.
+fn odds<'a>(gate: &GateSpec, branches: impl Iterator<Item = &'a LinkSpec>) -> Option<Vec<f64>> {
+    let mut total = 0.0;
+    let running = branches.map(|link| {
+        total += match &link.label {
+            _ if !link.is_plain || link.can_close || link.only.is_some() => return None,
+            Label::Number(weight) => weight.constant()?.max(0.0),
+            Label::Chance { points, tries, .. } => (points.constant()? * tries).max(0.0),
+            _ => return None,
+        };
+        Some(total)
+    });
+    let running: Vec<_> = running.collect::<Option<_>>()?;
+    let whole = if gate.rule == BranchRule::Percentages { total.max(100.0) } else { total };
+    (gate.stream.is_some() && whole.is_normal()).then(|| running.iter().map(|part| part / whole).collect())
+}
+
 impl Model {
     /// The new nodes, and the older ones at the ends of new connections.
     pub(super) fn touched_nodes(&self, marks: Marks) -> Vec<NodeId> {
-        let ends = self.links[marks.links..].iter().flat_map(|link| [link.from, link.receiver()]);
+        let ends = self.links[marks.links..].iter().flat_map(|link| [link.from, link.receiver]);
         let mut nodes: Vec<_> = ends.filter(|node| (node.0 as usize) < marks.nodes).collect();
         nodes.sort_unstable();
         nodes.dedup();

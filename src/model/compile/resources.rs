@@ -56,11 +56,13 @@ impl Compiler<'_> {
                 ["uptime", "downtime"].map(|field| self.required(&failures, field, Reach::Run))
             });
             let interrupts_on_shrink = element.text("on_shrink") == Some("Interrupt");
+            let is_interruptible = has_templates || interrupts_on_shrink || failures.is_some();
             self.model.resources.push(ResourceSpec {
                 is_fixed: capacity.expr.reads().iter().all(|read| matches!(read, Read::Param(_))),
                 capacity,
                 interrupts_on_shrink,
-                is_interruptible: has_templates || interrupts_on_shrink || failures.is_some(),
+                is_interruptible,
+                is_plain: !is_interruptible,
                 failures,
                 users: Vec::new(),
                 sole_user: None,
@@ -75,17 +77,20 @@ impl Compiler<'_> {
         for (block, row) in blocks.iter().zip(0..).skip(marks.blocks) {
             if let Action::Seize(seize) = &block.action {
                 resources[seize.resource].users.push(BlockId(row));
-                resources[seize.resource].is_interruptible |= seize.preempts;
-            }
-        }
-        for block in &mut blocks[marks.blocks..] {
-            if let Action::Seize(seize) = &mut block.action {
-                seize.is_plain &= !resources[seize.resource].is_interruptible;
+                resources[seize.resource].is_interruptible |= seize.terms.preempts;
+                resources[seize.resource].is_plain &= seize.is_plain;
             }
         }
         if self.scene.agents.iter().all(|agent| !agent.template) {
             for resource in &mut resources[marks.resources..] {
                 resource.sole_user = if let [user] = resource.users[..] { Some(user) } else { None };
+            }
+        }
+        for block in &mut blocks[marks.blocks..] {
+            if let Action::Seize(seize) = &mut block.action {
+                let resource = &resources[seize.resource];
+                (seize.is_plain, seize.is_sole_user) = (resource.is_plain, resource.sole_user.is_some());
+                seize.inside_is_busy = seize.is_sole_user && seize.time.is_some() && seize.terms.amount.is_none();
             }
         }
     }
