@@ -5,6 +5,7 @@ pub mod engine;
 pub mod examples;
 pub mod experiment;
 pub mod formula;
+pub mod import;
 pub mod model;
 pub mod report;
 pub mod scene;
