@@ -7,7 +7,7 @@
         ownKeys: names,
         getOwnPropertyDescriptor: (_, key) =>
             names().includes(key) ? {value: read(key), enumerable: true, configurable: true} : undefined,
-        set: (_, key) => { throw new TypeError(`state is read-only, so ${String(key)} cannot be set; use an Assign block`); },
+        set: () => false,
     });
     const keys = ["counts", "through_times", "avg_through_times", "wait_times", "avg_wait_times", "resource_utilization"];
     const data = view(host.data, () => keys);
