@@ -81,6 +81,8 @@ pub struct Connection {
     pub(super) credit: i64,
     /// The value of a modifier's origin when the run began, or on a pool when it was last passed on.
     before: f64,
+    /// What the warm-up's end took from a modifier's origin.
+    cleared: f64,
 }
 
 impl Connection {

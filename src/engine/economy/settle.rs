@@ -33,14 +33,14 @@ impl Sim<'_> {
         let shift = |sim: &mut Self, sign: f64| {
             for (spec, id) in sim.model.links.iter().zip((0..).map(LinkId)) {
                 if matches!(spec.label, Label::Add { .. }) && !spec.from_register {
-                    sim.links[id].before += sign * sim.global_or(spec.origin.as_deref(), 0.0)?;
+                    sim.links[id].cleared += sign * sim.global_or(spec.origin.as_deref(), 0.0)?;
                 }
             }
             Ok(())
         };
-        shift(self, -1.0)?;
+        shift(self, 1.0)?;
         change(self);
-        shift(self, 1.0)
+        shift(self, -1.0)
     }
 
     /// Settles, in one pass, whatever may have changed. What an earlier one must see of a later one waits a step.
@@ -91,7 +91,7 @@ impl Sim<'_> {
         let mut value = self.pools[node].value();
         for id in &self.model.nodes[node].modifiers {
             let spec = &self.model.links[*id];
-            let now = self.global_or(spec.origin.as_deref(), 0.0)?;
+            let now = self.global_or(spec.origin.as_deref(), 0.0)? + self.links[*id].cleared;
             // What changes while a modifier is blocked is not passed on later.
             let before = std::mem::replace(&mut self.links[*id].before, now);
             value = match spec.label {

@@ -105,7 +105,7 @@ impl Sim<'_> {
             if to_every != (aim == Aim::Every) || !self.is_link_open(*id)? {
                 continue;
             }
-            let now = self.global_or(spec.origin.as_deref(), 0.0)?;
+            let now = self.global_or(spec.origin.as_deref(), 0.0)? + self.links[*id].cleared;
             match spec.label {
                 Label::Copy { .. } => number = now,
                 _ => added += self.effect(spec, self.links[*id].before, now, aim)?,
