@@ -67,7 +67,7 @@ pub struct Connection {
     /// What it asked for when it was last used.
     asked: f64,
     asked_in: u32,
-    /// The step in which it last delivered in full.
+    /// The step in which it last delivered in full, or in which the colour that a trigger counts came.
     full_in: u32,
     /// What the converter at its end has kept of it.
     pub(super) held: f64,

@@ -130,8 +130,10 @@ impl Sim<'_> {
             for input in &spec.inputs {
                 is_supplied &= self.links[*input].full_in == self.run.step as u32 || !self.is_link_open(*input)?;
             }
-            if is_supplied {
-                self.raise_later(&spec.triggers)?;
+            for id in spec.triggers.iter().filter(|_| is_supplied) {
+                if self.model.links[*id].only.is_none() || self.links[*id].full_in == self.run.step as u32 {
+                    self.raise_later(&[*id])?;
+                }
             }
         }
         Ok(())

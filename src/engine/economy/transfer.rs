@@ -208,6 +208,9 @@ impl Sim<'_> {
         if !receiver.triggers.is_empty() && is_full && !matches!(receiver.role, Role::Gate(_) | Role::Converter) {
             self.links[id].full_in = self.run.step as u32;
             self.run.economy.supplied.insert(spec.receiver().0);
+            for trigger in receiver.triggers.iter().filter(|trigger| self.model.links[**trigger].only == Some(color)) {
+                self.links[*trigger].full_in = self.run.step as u32;
+            }
         }
     }
 
