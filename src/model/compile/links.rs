@@ -120,14 +120,14 @@ impl Compiler<'_> {
         self.wrap(expr, "from", Some(&item.span))
     }
 
-    /// Lists each new connection with what it joins, and tells whether all of them were sound.
-    pub(super) fn attach_links(&mut self, marks: Marks) -> bool {
-        let mut is_whole = true;
+    /// Lists each new connection with what it joins, and gives those that were at fault.
+    pub(super) fn attach_links(&mut self, marks: Marks) -> Vec<LinkId> {
+        let mut faulty = Vec::new();
         for id in (marks.links..self.model.links.len()).map(|row| LinkId(row as u32)) {
             let (kind, model) = (self.model.kind(id), &mut *self.model);
             let LinkSpec { from, to, ref label, .. } = model.links[id];
             match (kind, to) {
-                (_, NOWHERE) => is_whole = false,
+                (_, NOWHERE) => faulty.push(id),
                 (Kind::Flow, Target::Node(to)) => {
                     model.nodes[from].outputs.push(id);
                     model.nodes[to].inputs.push(id);
@@ -153,7 +153,19 @@ impl Compiler<'_> {
             }
             self.check_target(id);
         }
-        is_whole
+        faulty
+    }
+
+    /// The elements at the ends of some connections, or none if an end is unknown and so could be any.
+    pub(super) fn ends_of(&self, links: &[LinkId]) -> Option<std::collections::HashSet<ElementId>> {
+        let end = |id: LinkId, field| {
+            let name: Vec<_> = self.model.element(id).text(field)?.split('.').collect();
+            match self.model.lookup(self.model.agent_of(id), &name)? {
+                (Symbol::Element(end), _) => Some(end),
+                _ => None,
+            }
+        };
+        links.iter().flat_map(|id| [end(*id, "from"), end(*id, "to")]).collect()
     }
 
     fn check_target(&mut self, id: LinkId) {

@@ -126,9 +126,10 @@ impl Compiler<'_> {
             }
         }
         // A connection that is at fault is missing from its nodes, which is no further fault.
-        let is_whole = self.attach_links(marks);
+        let faulty = self.attach_links(marks);
+        let lacking = self.ends_of(&faulty);
         for node in self.model.touched_nodes(marks) {
-            self.connect_node(node, is_whole);
+            self.connect_node(node, lacking.as_ref().is_some_and(|ends| !ends.contains(&node.into())));
         }
     }
 
