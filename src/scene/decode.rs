@@ -7,7 +7,7 @@ use super::tree::{self, needs_quotes};
 use super::{Agent, Data, Element, Entry, FORMAT, Field, FieldType, Item, Kind, MAIN, Problem, Scene, Section, file};
 use crate::formula::{did_you_mean, nearest};
 
-const MAX_ELEMENTS: usize = 200_000;
+pub(crate) const MAX_ELEMENTS: usize = 200_000;
 /// More faults than anyone reads. Finding the nearest name for each of very many would take long.
 pub(crate) const MAX_PROBLEMS: usize = 100;
 

@@ -12,7 +12,7 @@ pub mod write;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use decode::MAX_PROBLEMS;
+pub(crate) use decode::{MAX_ELEMENTS, MAX_PROBLEMS};
 pub use fields::{ALTERNATIVES, Field, FieldType, RUN_FIELDS};
 pub use kind::{Kind, Section};
 pub use problem::{Problem, Span};

@@ -75,6 +75,10 @@ impl Model {
         if is_template || self.agents[AgentId::MAIN].names.contains_key(name) {
             return Err(format!("the name `{name}` is already used"));
         }
+        let elements: usize = self.heads.iter().map(Vec::len).sum();
+        if elements + self.agents.len() + self.params.len() + self.measures.len() > scene::MAX_ELEMENTS {
+            return Err("the model has grown past the limit of 200,000 elements".into());
+        }
         let mut compiler = Compiler::new(self, &scene);
         compiler.add(vec![Instance { source, name: name.into(), params: Some(params) }]);
         compiler.problems.into_iter().next().map_or(Ok(()), |problem| Err(problem.message))
