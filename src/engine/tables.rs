@@ -10,7 +10,7 @@ use bevy::ecs::system::SystemState;
 
 use super::run::{Growth, Loaded};
 use super::{Block, Connection, Gate, Node, Object, Pool, ResourcePool, Run, RunError, Status};
-use crate::model::{ElementId, Model};
+use crate::model::{ElementId, Model, grouped};
 use crate::scene::Span;
 use crate::script::Sandbox;
 
@@ -90,9 +90,14 @@ pub(super) fn drive(world: &mut World, work: impl Fn(&mut Sim) -> Step) {
         borrow(world, |sim| sim.start_new().and_then(|()| work(sim)).err().and(sim.run.growth.take()))
     {
         match growth {
+            Growth::Objects(needed) if grow_objects(world, needed) => {}
             Growth::Objects(needed) => {
-                let have = world.resource::<Tables>().entities[0].len();
-                resize::<Object>(world, 0, needed.max(have + have / 4 + 64));
+                let cause = format!(
+                    "there is no memory for {} objects at once, short of the limit `max_objects`; look for a queue that grows",
+                    grouped(needed as u64)
+                );
+                borrow(world, |sim| sim.fail_as("objects", None, cause));
+                return;
             }
             Growth::Agent { template, name, params, sender } => {
                 match Arc::make_mut(&mut world.resource_mut::<Loaded>().current).add_agent(&template, &name, params) {
@@ -105,6 +110,28 @@ pub(super) fn drive(world: &mut World, work: impl Fn(&mut Sim) -> Step) {
             }
         }
     }
+}
+
+/// Adds rows for objects, and tells whether there was memory for them.
+fn grow_objects(world: &mut World, needed: usize) -> bool {
+    let most = world.resource::<Loaded>().current.settings.max_objects as usize;
+    let entities = &world.resource::<Tables>().entities[0];
+    let (have, capacity) = (entities.len(), entities.capacity());
+    // Storage doubles, so it starts at a size whose doubles end just above the limit.
+    let first = most.div_ceil(1 << (most / 64).max(1).ilog2());
+    let rows = (have + have / 4).max(have + first).min(most).max(needed);
+    if rows > 100_000 {
+        // A failed allocation would abort, so what the new rows will take is tried first: their share of the
+        // tables, their fields, and the doubling of the calendar and the lines.
+        let tables = if rows > capacity { rows.max(2 * capacity) * 128 } else { 0 };
+        let fields = borrow(world, |sim| sim.objects.last().map_or(0, |object| object.fields().len()));
+        let wanted = tables + (rows - have) * (256 + 64 * fields) + have * 64;
+        if std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(wanted).is_err() {
+            return false;
+        }
+    }
+    resize::<Object>(world, 0, rows);
+    true
 }
 
 /// Gives each element of the model an entity.
