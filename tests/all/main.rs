@@ -3,6 +3,7 @@
 mod blocks;
 mod cases;
 mod determinism;
+mod docs;
 mod formulas;
 mod gates;
 mod harness;
@@ -10,5 +11,6 @@ mod limits;
 mod messages;
 mod properties;
 mod random_scene;
+mod reference;
 mod sandbox;
 mod typing;
