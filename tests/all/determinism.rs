@@ -50,7 +50,7 @@ fn examples_agree_every_way() {
 #[test]
 fn random_scenes_agree_every_way() {
     let mut reused = Simulation::new(model("()"));
-    (0..300).for_each(|seed| agrees_every_way(&RandomScene::text(seed, seed % 3 == 0), &mut reused));
+    (0..500).for_each(|seed| agrees_every_way(&RandomScene::text(seed, seed % 3 == 0), &mut reused));
 }
 
 #[test]

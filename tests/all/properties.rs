@@ -7,7 +7,7 @@ use flowgate::scene::Kind;
 use crate::harness::model;
 use crate::random_scene::{POOLS, RESOURCES, RandomScene};
 
-const SCENES: u64 = 300;
+const SCENES: u64 = 500;
 
 /// A run as it stands, and the scene to show if a claim fails.
 struct Look<'a, 'b, 'w> {
@@ -112,7 +112,6 @@ fn no_token_is_made_or_lost() {
                 Kind::Pool if !POOLS.contains(&name) => {}
                 Kind::Pool => {
                     look.same(name, look.of(id, ""), 5.0 + look.of(id, "total") - went);
-                    // A converter's tokens are lost at a blocked pool without moving, but no pool is blocked here.
                     look.same(name, came, look.of(id, "total") + look.of(id, "lost"));
                     assert!(look.of(id, "min") >= 0.0, "{}", look.text);
                     assert!(look.of(id, "red") + look.of(id, "blue") <= look.of(id, ""), "{}", look.text);

@@ -26,6 +26,9 @@ impl RandomScene {
         // An economy that is often idle is what lets steps be merged.
         let is_quiet = scene.random.random_bool(0.5);
         scene.economy(if is_quiet { &MODES[2..] } else { MODES }, !is_quiet && !drain);
+        if !drain {
+            (0..3).for_each(|index| scene.oddity(index));
+        }
         let warm_up = if drain { "0" } else { scene.pick(&["0", "7"]) };
         let (whole_steps, on_shrink) = (scene.pick(&["false", "false", "true"]), scene.pick(&["Finish", "Interrupt"]));
         format!(
@@ -35,7 +38,9 @@ resources: {{"steady": (capacity: 3), "shifts": (capacity: "roster + (p0 > 4)", 
     "fragile": (capacity: 2, failures: (uptime: "D6 + 3", downtime: "uniform(0, 2)"))}},
 blocks: {{{}}},
 nodes: {{{}}},
-connections: [{}])"#,
+connections: [{}],
+agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Assign(set: {{"earned": "earned + 1"}}), "out": Sink()}},
+    nodes: {{"gift": Source(mode: Enabling)}}, connections: [Flow(from: "gift", to: "p2")])}})"#,
             scene.blocks.join(",\n"),
             scene.nodes.join(",\n"),
             scene.connections.join(",\n")
@@ -100,8 +105,10 @@ connections: [{}])"#,
     }
 
     fn economy(&mut self, modes: &[&'static str], has_player: bool) {
-        self.nodes
-            .push(r#""earned": Pool(), "bonus": Pool(), "dial": Register(formula: "earned + leave.count")"#.into());
+        self.nodes.push(
+            r#""earned": Pool(color: "red"), "bonus": Pool(), "dial": Register(formula: "earned + leave.count")"#
+                .into(),
+        );
         self.connections.push(r#"Modifier(from: "dial", to: "bonus", formula: "+1/2")"#.into());
         for pool in POOLS {
             let (mode, action) = (self.pick(modes), self.pick(&["PullAny", "PullAll", "PushAny", "PushAll"]));
@@ -126,6 +133,35 @@ connections: [{}])"#,
             self.nodes.push(r#""player": Player(rules: [(when: "p2 < 3", fire: ["n0", "arrive"])])"#.into());
             self.nodes.push(r#""rich": End(when: "p3 > 60")"#.into());
         }
+    }
+
+    /// Something that must wake an idle economy, or that an economy must wake, but that the laws of a drained run do
+    /// not allow for.
+    fn oddity(&mut self, index: usize) {
+        let read =
+            self.pick(&["p1", "p0.red", "p2.total", "n0.fired", "bonus", "shifts.queue", "leave.count", "roster"]);
+        let (list, text) = match self.random.random_range(0..10) {
+            0 => (&mut self.nodes, r##""#": End(when: "@ > 9")"##),
+            1 => (&mut self.nodes, r##""#": Register(formula: "max(#, @)")"##),
+            2 => (&mut self.connections, r#"Activator(from: "@", to: "arrive", formula: "!=2")"#),
+            3 => (&mut self.connections, r#"Activator(from: "@", to: "n1", formula: "<5")"#),
+            4 => (&mut self.connections, r#"Modifier(from: "@", to: "p3", formula: "=")"#),
+            5 => (&mut self.connections, r#"Modifier(from: "@", to: "p1", formula: "-1/2")"#),
+            6 => (&mut self.connections, r#"Trigger(from: "n2", to: "arrive")"#),
+            7 => (
+                &mut self.blocks,
+                r##""#": Source(rate: "abs(@) % 3"), "#_hold": Hold(until: "@ % 2"), "#_out": Sink()"##,
+            ),
+            8 => {
+                (&mut self.blocks, r##""#": Source(poisson_rate: 0.1), "#_send": Exit(to: "main", next_block: "n0")"##)
+            }
+            _ => (
+                &mut self.blocks,
+                r##""#": Source(at: [12.5], template: {"template": "shop", "agent_name": "#_shop"}),
+                    "#_send": Exit(to: "hash", next_block: "create_agent")"##,
+            ),
+        };
+        list.push(text.replace('#', &format!("odd{index}")).replace('@', read));
     }
 
     /// Adds the connections of a node, and gives its kind and fields.
