@@ -100,12 +100,13 @@ pub(super) fn drive(world: &mut World, work: impl Fn(&mut Sim) -> Step) {
                 return;
             }
             Growth::Agent { template, name, params, sender } => {
-                match Arc::make_mut(&mut world.resource_mut::<Loaded>().current).add_agent(&template, &name, params) {
-                    Ok(()) => fit(world),
-                    Err(cause) => {
-                        borrow(world, |sim| sim.fail_as(&sender, None, format!("cannot create an agent: {cause}")));
-                        return;
-                    }
+                let added =
+                    Arc::make_mut(&mut world.resource_mut::<Loaded>().current).add_agent(&template, &name, params);
+                // A copy with a fault is in the model too, and a stopped run can still be read.
+                fit(world);
+                if let Err(cause) = added {
+                    borrow(world, |sim| sim.fail_as(&sender, None, format!("cannot create an agent: {cause}")));
+                    return;
                 }
             }
         }

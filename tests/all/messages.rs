@@ -1,7 +1,7 @@
 //! What a Bevy app that embeds the engine can read and send.
 
 use bevy::prelude::Messages;
-use flowgate::engine::{AgentMessage, SendMessage, SimulationWorld};
+use flowgate::engine::{AgentMessage, SendMessage, SimulationWorld, Status};
 use flowgate::formula::Value;
 
 use crate::harness::Headless;
@@ -53,4 +53,18 @@ fn messages_between_agents_can_be_read_too() {
             agents: {"lab": (blocks: {"in": Enter(), "leave": Sink()})})"#,
     );
     assert_eq!(received(app.ticks(1).has(&[("lab.leave.count", 1.0)])), [message("lab", "in")]);
+}
+
+#[test]
+fn a_run_that_a_faulty_copy_stopped_can_still_be_read() {
+    let mut app = Headless::new(
+        r#"(blocks: {"plan": Source(at: [0], template: {"template": "branch", "agent_name": "shop", "share": 7}),
+                "open": Exit(to: "hash", next_block: "create_agent")},
+            agents: {"branch": (template: true, params: {"share": 1}, resources: {"desk": ()}, nodes: {"cash": Pool()},
+                blocks: {"arrive": Source(rate: 1, set: {"obj.rich": "chance(share)"}), "leave": Sink()})})"#,
+    );
+    app.ticks(2).0.world_mut().inspect(|run| {
+        assert!(matches!(run.run().status(), Status::Failed(error) if error.cause.contains("chance(7)")));
+        assert!(run.result().extras.iter().any(|extra| extra.name == "shop.leave.count"));
+    });
 }
