@@ -21,6 +21,7 @@
 //! ```
 
 pub mod cli;
+pub mod diagram;
 pub mod engine;
 pub mod examples;
 pub mod experiment;
