@@ -101,13 +101,20 @@ impl Workbench {
 
     pub(super) fn take_keys(&mut self, ctx: &egui::Context) {
         let is_typing = ctx.text_edit_focused() || self.panels.was_typing;
-        let mut keyed: Vec<_> = Command::ALL.iter().flat_map(|command| command.shortcuts().iter().map(move |keys| (*command, keys))).collect();
+        let mut keyed: Vec<_> = Command::ALL
+            .iter()
+            .flat_map(|command| command.shortcuts().iter().map(move |keys| (*command, keys)))
+            .collect();
         // Ctrl+Z would also match with Shift down.
         keyed.sort_by_key(|(_, keys)| !keys.modifiers.shift);
         for (command, keys) in keyed {
             // The window turns these keys into events of their own, which bring the system's clipboard.
             let is_clipboard = matches!(command, Command::Cut | Command::Copy | Command::Paste);
-            if !is_clipboard && (!is_typing || command.works_while_typing()) && self.can(command) && ctx.input_mut(|input| input.consume_shortcut(keys)) {
+            if !is_clipboard
+                && (!is_typing || command.works_while_typing())
+                && self.can(command)
+                && ctx.input_mut(|input| input.consume_shortcut(keys))
+            {
                 self.run(command, ctx);
             }
         }
@@ -125,14 +132,22 @@ impl Workbench {
     }
 
     fn selected_places(&self) -> Vec<Place> {
-        self.selection.iter().filter_map(|selected| if let Selected::Part(Part::Element(place)) = selected { Some(*place) } else { None }).collect()
+        self.selection
+            .iter()
+            .filter_map(
+                |selected| if let Selected::Part(Part::Element(place)) = selected { Some(*place) } else { None },
+            )
+            .collect()
     }
 
     /// Does what a command says.
     pub fn run(&mut self, command: Command, ctx: &egui::Context) {
         use Command::*;
         let (selection, places, step) = (self.selection.clone(), self.selected_places(), self.playback.step());
-        let pointer = ctx.pointer_hover_pos().filter(|pointer| self.canvas.view.rect.contains(*pointer)).map(|pointer| self.canvas.view.to_world(pointer));
+        let pointer = ctx
+            .pointer_hover_pos()
+            .filter(|pointer| self.canvas.view.rect.contains(*pointer))
+            .map(|pointer| self.canvas.view.to_world(pointer));
         match command {
             New => self.go_to(Next::New),
             Open => self.pick(Purpose::Open),
@@ -147,7 +162,8 @@ impl Workbench {
                 self.refresh(&[]);
             }
             Cut | Copy => {
-                self.panels.clipboard = super::editing::Editor::new(&self.scene, &self.diagram).copy(&places).unwrap_or_default();
+                self.panels.clipboard =
+                    super::editing::Editor::new(&self.scene, &self.diagram).copy(&places).unwrap_or_default();
                 ctx.copy_text(self.panels.clipboard.clone());
                 if command == Cut {
                     self.run(Delete, ctx);
@@ -157,13 +173,17 @@ impl Workbench {
                 let text = self.panels.clipboard.clone();
                 self.edit(None, |editor| editor.paste(&text, pointer));
             }
-            Duplicate => self.edit(None, |editor| editor.paste(&editor.copy(&places).map_err(|problem| problem.message)?, None)),
+            Duplicate => {
+                self.edit(None, |editor| editor.paste(&editor.copy(&places).map_err(|problem| problem.message)?, None))
+            }
             Delete => {
                 self.selection.clear();
                 self.edit(None, |editor| Ok(editor.delete(&selection)));
             }
             Rename => self.panels.wants_name_focus = true,
-            SelectAll => self.selection = self.diagram.figures.iter().map(|figure| Selected::Part(figure.part)).collect(),
+            SelectAll => {
+                self.selection = self.diagram.figures.iter().map(|figure| Selected::Part(figure.part)).collect()
+            }
             Deselect => self.select(None),
             Add => self.panels.finder = Some(Finder::elements(snap(pointer.unwrap_or(self.free_spot())), None)),
             AddAgent => {
@@ -177,7 +197,13 @@ impl Workbench {
             }
             Fit => self.canvas.view.wants_fit = true,
             ZoomIn | ZoomOut | ActualSize => {
-                let factor = if command == ActualSize { 1.0 / self.canvas.view.zoom } else if command == ZoomIn { 1.25 } else { 0.8 };
+                let factor = if command == ActualSize {
+                    1.0 / self.canvas.view.zoom
+                } else if command == ZoomIn {
+                    1.25
+                } else {
+                    0.8
+                };
                 self.canvas.view.zoom_about(self.canvas.view.rect.center(), factor);
             }
             ToggleTheme => {
@@ -188,7 +214,11 @@ impl Workbench {
             Play => self.playback.toggle(),
             Step | StepBack | RunToEnd => {
                 self.playback.is_playing = false;
-                self.playback.seek(if command == RunToEnd { u64::MAX } else { step.saturating_add_signed(if command == Step { 1 } else { -1 }) });
+                self.playback.seek(if command == RunToEnd {
+                    u64::MAX
+                } else {
+                    step.saturating_add_signed(if command == Step { 1 } else { -1 })
+                });
             }
             Reset => self.playback.reset(),
             RunMany => self.start_job(Tab::Results),

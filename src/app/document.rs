@@ -56,7 +56,8 @@ impl Document {
         let text = text.into();
         let (undo, redo, gesture, revision, scene, model, behaviour, problems) = Default::default();
         let (name, saved) = (name.to_owned(), Some(text.clone()));
-        let mut document = Self { text, path, name, saved, undo, redo, gesture, revision, scene, model, behaviour, problems };
+        let mut document =
+            Self { text, path, name, saved, undo, redo, gesture, revision, scene, model, behaviour, problems };
         document.compile();
         document
     }
@@ -98,7 +99,10 @@ impl Document {
 
     /// The name of its file, or of the file that it would be saved as.
     pub fn file_name(&self) -> String {
-        self.path.as_deref().and_then(Path::file_name).map_or_else(|| format!("{}.ron", self.name), |name| name.to_string_lossy().into())
+        self.path
+            .as_deref()
+            .and_then(Path::file_name)
+            .map_or_else(|| format!("{}.ron", self.name), |name| name.to_string_lossy().into())
     }
 
     /// Replaces the text. Changes with the same `gesture`, one after another, are undone together.
@@ -167,7 +171,8 @@ impl Document {
             Err(problems) => self.problems = problems,
             Ok(model) => {
                 // In the app, a person can click.
-                self.problems = model.warnings.iter().filter(|lint| lint.warning != Some("idle_interactive")).cloned().collect();
+                self.problems =
+                    model.warnings.iter().filter(|lint| lint.warning != Some("idle_interactive")).cloned().collect();
                 let behaviour = behaviour_of(&self.scene);
                 if std::mem::replace(&mut self.behaviour, behaviour) != behaviour {
                     self.model = Some(Arc::new(model));
@@ -181,8 +186,17 @@ impl Document {
 fn behaviour_of(scene: &Scene) -> u64 {
     let mut hasher = std::hash::DefaultHasher::new();
     for agent in &scene.agents {
-        let entries = scene.run.iter().chain(&agent.params).chain(&agent.measures).map(|entry| entry.key_span.start..entry.value.span.end);
-        let elements = agent.elements.iter().filter(|element| element.kind.section() <= Section::Connections).map(|element| element.span());
+        let entries = scene
+            .run
+            .iter()
+            .chain(&agent.params)
+            .chain(&agent.measures)
+            .map(|entry| entry.key_span.start..entry.value.span.end);
+        let elements = agent
+            .elements
+            .iter()
+            .filter(|element| element.kind.section() <= Section::Connections)
+            .map(|element| element.span());
         (&agent.name, agent.template).hash(&mut hasher);
         entries.chain(elements).for_each(|span| scene.text[span].hash(&mut hasher));
     }

@@ -23,10 +23,16 @@ pub(super) struct Job {
 }
 
 impl Job {
-    pub fn start(&mut self, model: &Arc<Model>, waker: &Waker, work: impl FnOnce(&Control) -> Result<Report, ExperimentError> + Send + 'static) {
+    pub fn start(
+        &mut self,
+        model: &Arc<Model>,
+        waker: &Waker,
+        work: impl FnOnce(&Control) -> Result<Report, ExperimentError> + Send + 'static,
+    ) {
         self.cancel();
         let (control, (sender, receiver), wake) = (Arc::new(Control::default()), channel(), Arc::clone(waker));
-        (self.running, self.error, self.model) = (Some((Arc::clone(&control), receiver, Instant::now())), None, Some(Arc::clone(model)));
+        (self.running, self.error, self.model) =
+            (Some((Arc::clone(&control), receiver, Instant::now())), None, Some(Arc::clone(model)));
         std::thread::spawn(move || sender.send(work(&control)).map(|()| wake()).is_ok());
     }
 
@@ -36,12 +42,15 @@ impl Job {
 
     /// The runs that are done, the runs in all, and the seconds so far.
     pub fn progress(&self) -> Option<(u64, u64, f64)> {
-        self.running.as_ref().map(|(control, _, start)| (control.progress().0, control.progress().1, start.elapsed().as_secs_f64()))
+        self.running
+            .as_ref()
+            .map(|(control, _, start)| (control.progress().0, control.progress().1, start.elapsed().as_secs_f64()))
     }
 
     pub fn poll(&mut self) {
         let Some(outcome) = self.running.as_ref().and_then(|(_, receiver, _)| receiver.try_recv().ok()) else { return };
-        let describe = |problem: &Problem| format!("{}. {}", problem.message, problem.help.as_deref().unwrap_or_default());
+        let describe =
+            |problem: &Problem| format!("{}. {}", problem.message, problem.help.as_deref().unwrap_or_default());
         self.running = None;
         (self.report, self.error) = match outcome {
             Ok(report) => (Some(report), None),
@@ -87,14 +96,24 @@ pub(super) struct Lab {
     pub runs: Option<u64>,
 }
 
-pub(super) fn compare(scene: &Arc<Scene>, overrides: &Overrides, variants: Vec<Variant>, control: &Control) -> Result<crate::experiment::Findings, ExperimentError> {
-    let scenarios = variants.into_iter().map(|variant| Scenario::new(scene, overrides, variant)).collect::<Result<_, _>>()?;
+pub(super) fn compare(
+    scene: &Arc<Scene>,
+    overrides: &Overrides,
+    variants: Vec<Variant>,
+    control: &Control,
+) -> Result<crate::experiment::Findings, ExperimentError> {
+    let scenarios =
+        variants.into_iter().map(|variant| Scenario::new(scene, overrides, variant)).collect::<Result<_, _>>()?;
     Ok(Study { sampled: 0..SAMPLED_RUNS, ..Study::new(scenarios) }.run(control)?)
 }
 
 impl Plan {
     pub fn run(self, scene: Arc<Scene>, overrides: Overrides, control: &Control) -> Result<Report, ExperimentError> {
-        let vary = |(param, values): &(String, String)| format!("{param}={values}").parse().map_err(|fault| Problem::new(format!("The values of `{param}`: {fault}")));
+        let vary = |(param, values): &(String, String)| {
+            format!("{param}={values}")
+                .parse()
+                .map_err(|fault| Problem::new(format!("The values of `{param}`: {fault}")))
+        };
         let varied: Vec<Vary> = self.varied.iter().map(vary).collect::<Result<_, _>>()?;
         let goal = match self.aim {
             Aim::Compare => return compare(&scene, &overrides, grid(&varied)?, control).map(Report::Sweep),

@@ -76,8 +76,11 @@ impl Look {
         if self.revision.replace(revision) == Some(revision) || text.is_ascii() {
             return;
         }
-        let has = |bytes: &[u8], index: u32, c: char| skrifa::FontRef::from_index(bytes, index).is_ok_and(|font| font.charmap().map(c).is_some());
-        let mut lacking: Vec<_> = text.chars().filter(|c| !c.is_ascii() && self.seen.insert(*c) && !has(REGULAR, 0, *c)).collect();
+        let has = |bytes: &[u8], index: u32, c: char| {
+            skrifa::FontRef::from_index(bytes, index).is_ok_and(|font| font.charmap().map(c).is_some())
+        };
+        let mut lacking: Vec<_> =
+            text.chars().filter(|c| !c.is_ascii() && self.seen.insert(*c) && !has(REGULAR, 0, *c)).collect();
         if lacking.is_empty() {
             return;
         }
@@ -87,7 +90,9 @@ impl Look {
             fonts
         });
         let mut faces: Vec<_> = fonts.faces().collect();
-        faces.sort_by_key(|face| (face.style != fontdb::Style::Normal, face.weight.0.abs_diff(400), !face.post_script_name.contains("Sans")));
+        faces.sort_by_key(|face| {
+            (face.style != fontdb::Style::Normal, face.weight.0.abs_diff(400), !face.post_script_name.contains("Sans"))
+        });
         for face in faces {
             let data = fonts.with_face_data(face.id, |bytes, index| {
                 let count = lacking.len();
@@ -109,7 +114,11 @@ fn embedded_fonts() -> egui::FontDefinitions {
     let mut fonts = egui::FontDefinitions::default();
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
     let icons = egui_phosphor::Variant::Regular.font_bytes();
-    let families = [("inter", REGULAR, FontFamily::Proportional), ("strong", SEMI_BOLD, strong(1.0).family), ("icons", icons, FontFamily::Name("icons".into()))];
+    let families = [
+        ("inter", REGULAR, FontFamily::Proportional),
+        ("strong", SEMI_BOLD, strong(1.0).family),
+        ("icons", icons, FontFamily::Name("icons".into())),
+    ];
     for (name, bytes, family) in families {
         fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
         fonts.families.insert(family, [&[name.into()], &fallbacks[..]].concat());
@@ -128,7 +137,8 @@ fn restyle(style: &mut egui::Style, theme: Theme) {
     (style.spacing.window_margin, style.spacing.menu_margin) = (16.into(), 8.into());
     style.interaction.selectable_labels = false;
     let visuals = &mut style.visuals;
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (ink(Ink::Panel), ink(Ink::Panel), ink(Ink::Canvas));
+    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
+        (ink(Ink::Panel), ink(Ink::Panel), ink(Ink::Canvas));
     (visuals.faint_bg_color, visuals.window_stroke) = (ink(Ink::Raised), Stroke::new(1.0, ink(Ink::Rule)));
     (visuals.window_corner_radius, visuals.menu_corner_radius) = (10.into(), 8.into());
     (visuals.weak_text_color, visuals.hyperlink_color) = (Some(ink(Ink::Dim)), ink(Ink::Objects));
@@ -147,7 +157,9 @@ fn restyle(style: &mut egui::Style, theme: Theme) {
         (&mut widgets.open, Ink::Raised, Ink::Edge),
     ];
     for (state, fill, border) in states {
-        (state.weak_bg_fill, state.bg_fill, state.bg_stroke) = (ink(fill), ink(Ink::Rule), Stroke::new(1.0, ink(border)));
-        (state.fg_stroke, state.corner_radius, state.expansion) = (Stroke::new(1.5, ink(Ink::Text)), CornerRadius::same(6), 0.0);
+        (state.weak_bg_fill, state.bg_fill, state.bg_stroke) =
+            (ink(fill), ink(Ink::Rule), Stroke::new(1.0, ink(border)));
+        (state.fg_stroke, state.corner_radius, state.expansion) =
+            (Stroke::new(1.5, ink(Ink::Text)), CornerRadius::same(6), 0.0);
     }
 }

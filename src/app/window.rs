@@ -69,7 +69,10 @@ pub fn launch(launch: Launch) -> Result<(), String> {
 
     let proxy = std::sync::Mutex::new((**app.world().resource::<EventLoopProxyWrapper>()).clone());
     let wake = move || drop(proxy.lock().map(|proxy| proxy.send_event(WinitUserEvent::WakeUp).is_ok()));
-    let home = dirs::state_dir().or_else(dirs::data_local_dir).filter(|_| launch.screenshot.is_none()).map(|home| home.join("flowgate"));
+    let home = dirs::state_dir()
+        .or_else(dirs::data_local_dir)
+        .filter(|_| launch.screenshot.is_none())
+        .map(|home| home.join("flowgate"));
     let mut bench = Workbench::new(Document::new("()", "untitled", None), home, wake);
     match &launch.scene {
         Some(path) => bench.open(path)?,
@@ -107,18 +110,25 @@ fn take_window_events(
     if bench.wants_to_quit {
         exit.write(AppExit::Success);
     }
-    let title = format!("{}{} - Flowgate", bench.document.file_name(), if bench.document.is_modified() { " *" } else { "" });
+    let title =
+        format!("{}{} - Flowgate", bench.document.file_name(), if bench.document.is_modified() { " *" } else { "" });
     if window.title != title {
         window.title = title;
     }
 }
 
-fn show(mut contexts: EguiContexts, mut bench: NonSendMut<Workbench>, mut redraw: MessageWriter<RequestRedraw>, mut quiet_frames: Local<u32>) -> Result {
+fn show(
+    mut contexts: EguiContexts,
+    mut bench: NonSendMut<Workbench>,
+    mut redraw: MessageWriter<RequestRedraw>,
+    mut quiet_frames: Local<u32>,
+) -> Result {
     let ctx = contexts.ctx_mut()?;
     let whole = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(ctx.viewport_rect());
     let revision = bench.canvas.revision;
     panels::show(&mut egui::Ui::new(ctx.clone(), "window".into(), whole), &mut bench);
-    let is_stirred = ctx.input(|input| !input.events.is_empty()) || bench.canvas.revision != revision || ctx.has_requested_repaint();
+    let is_stirred =
+        ctx.input(|input| !input.events.is_empty()) || bench.canvas.revision != revision || ctx.has_requested_repaint();
     *quiet_frames = if is_stirred { 0 } else { *quiet_frames + 1 };
     if *quiet_frames < SETTLING_FRAMES {
         redraw.write(RequestRedraw);
@@ -126,7 +136,12 @@ fn show(mut contexts: EguiContexts, mut bench: NonSendMut<Workbench>, mut redraw
     Ok(())
 }
 
-fn take_screenshot(mut commands: Commands, bench: NonSend<Workbench>, mut shot: ResMut<Shot>, mut redraw: MessageWriter<RequestRedraw>) {
+fn take_screenshot(
+    mut commands: Commands,
+    bench: NonSend<Workbench>,
+    mut shot: ResMut<Shot>,
+    mut redraw: MessageWriter<RequestRedraw>,
+) {
     redraw.write(RequestRedraw);
     shot.settled_frames += u32::from(bench.document.model().is_none() || bench.settled_step().is_some());
     if shot.settled_frames == SETTLING_FRAMES {
@@ -142,6 +157,12 @@ fn save_screenshot(captured: On<ScreenshotCaptured>, shot: Res<Shot>, mut exit: 
         captured.image.clone().try_into_dynamic()?.to_rgb8().write_to(&mut png, format)?;
         Ok(file::replace(&shot.path, png.into_inner())?)
     };
-    let failure = save().inspect_err(|error| eprintln!("error: cannot write {}: {}", shot.path.display(), error.to_string().lines().next().unwrap_or_default()));
+    let failure = save().inspect_err(|error| {
+        eprintln!(
+            "error: cannot write {}: {}",
+            shot.path.display(),
+            error.to_string().lines().next().unwrap_or_default()
+        )
+    });
     exit.write(if failure.is_ok() { AppExit::Success } else { AppExit::error() });
 }

@@ -81,10 +81,28 @@ impl Workbench {
     /// A workbench on a document, which keeps preferences and drafts in `home`. `wake` must ask for a new frame.
     pub fn new(document: Document, home: Option<PathBuf>, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let waker: Waker = Arc::new(wake);
-        let (selection, tab, scene, diagram, options, binding, canvas, panels, lab, look, toast, charts) = Default::default();
+        let (selection, tab, scene, diagram, options, binding, canvas, panels, lab, look, toast, charts) =
+            Default::default();
         let (playback, files) = (Playback::new(Arc::clone(&waker)), Files::new(home, Arc::clone(&waker)));
-        let mut bench =
-            Self { document, selection, tab, scene, diagram, options, binding, playback, canvas, panels, files, lab, look, toast, waker, wants_to_quit: false, charts };
+        let mut bench = Self {
+            document,
+            selection,
+            tab,
+            scene,
+            diagram,
+            options,
+            binding,
+            playback,
+            canvas,
+            panels,
+            files,
+            lab,
+            look,
+            toast,
+            waker,
+            wants_to_quit: false,
+            charts,
+        };
         bench.refresh(&[]);
         bench
     }
@@ -107,7 +125,8 @@ impl Workbench {
 
     pub(super) fn replace_document(&mut self, mut document: Document) {
         document.revision += self.document.revision;
-        (self.document, self.selection, self.options, self.lab) = (document, Vec::new(), Default::default(), Lab::default());
+        (self.document, self.selection, self.options, self.lab) =
+            (document, Vec::new(), Default::default(), Lab::default());
         self.playback.clear();
         self.refresh(&[]);
         self.canvas.view.wants_fit = true;
@@ -140,11 +159,16 @@ impl Workbench {
 
     /// Lays the document out again, and selects what stands at some paths, or else what was selected.
     pub(super) fn refresh(&mut self, select: &[Path]) {
-        let kept = self.selection.iter().filter_map(|selected| if let Selected::Part(part) = selected { Some(path_of(&self.scene, *part)) } else { None });
+        let kept = self.selection.iter().filter_map(|selected| {
+            if let Selected::Part(part) = selected { Some(path_of(&self.scene, *part)) } else { None }
+        });
         let wanted: HashSet<_> = if select.is_empty() { kept.collect() } else { select.iter().cloned().collect() };
         self.scene = Arc::clone(self.document.scene());
         let parts = self.scene.places().map(Part::Element).chain((1..self.scene.agents.len()).map(Part::Agent));
-        self.selection = parts.filter(|part| !wanted.is_empty() && wanted.contains(&path_of(&self.scene, *part))).map(Selected::Part).collect();
+        self.selection = parts
+            .filter(|part| !wanted.is_empty() && wanted.contains(&path_of(&self.scene, *part)))
+            .map(Selected::Part)
+            .collect();
         self.diagram = Diagram::with(&self.scene, &self.options);
         self.binding = Binding::new(&self.binding.model, &self.scene, &self.diagram);
         self.canvas.forget_diagram(&self.diagram);
@@ -162,7 +186,9 @@ impl Workbench {
         }
         self.playback.focus = self.selected_place().and_then(|place| self.binding.id(place));
         self.playback.update(self.document.model(), self.charts.clone(), seconds);
-        if let Some(snapshot) = self.playback.snapshot.as_ref().filter(|snapshot| !Arc::ptr_eq(&snapshot.model, &self.binding.model)) {
+        if let Some(snapshot) =
+            self.playback.snapshot.as_ref().filter(|snapshot| !Arc::ptr_eq(&snapshot.model, &self.binding.model))
+        {
             self.binding = Binding::new(&snapshot.model, &self.scene, &self.diagram);
         }
         self.lab.results.poll();
@@ -184,13 +210,14 @@ impl Workbench {
 
     /// The element whose text holds a place in the file.
     pub(super) fn place_at(&self, span: &Span) -> Option<Place> {
-        let holds = |place: &Place| (self.scene[*place].span().start..=self.scene[*place].span().end).contains(&span.start);
+        let holds =
+            |place: &Place| (self.scene[*place].span().start..=self.scene[*place].span().end).contains(&span.start);
         self.scene.places().find(holds).filter(|_| self.document.parses())
     }
 
     /// The name of a running element, as formulas spell it.
     pub(super) fn formula_name(&self, id: ElementId) -> String {
-        self.binding.model.name(id).split('.').map(crate::formula::quote_name).collect::<Vec<_>>().join(".")
+        crate::formula::quote_path(self.binding.model.name(id))
     }
 
     /// Pins a formula as a chart, or takes it off if it is one.
@@ -219,10 +246,16 @@ impl Workbench {
             self.tab = Tab::Problems;
             return self.complain("Mend the scene's problems first.".into());
         };
-        let (scene, overrides, plan) = (Arc::clone(&self.scene), Overrides { runs: Some(self.runs()), ..Overrides::default() }, self.lab.plan.clone());
+        let (scene, overrides, plan) = (
+            Arc::clone(&self.scene),
+            Overrides { runs: Some(self.runs()), ..Overrides::default() },
+            self.lab.plan.clone(),
+        );
         self.tab = tab;
         match tab {
-            Tab::Results => self.lab.results.start(model, &self.waker, move |control| lab::compare(&scene, &overrides, vec![Variant::default()], control).map(Report::Run)),
+            Tab::Results => self.lab.results.start(model, &self.waker, move |control| {
+                lab::compare(&scene, &overrides, vec![Variant::default()], control).map(Report::Run)
+            }),
             _ => self.lab.experiment.start(model, &self.waker, move |control| plan.run(scene, overrides, control)),
         }
     }

@@ -95,6 +95,6 @@ fn open_app(_: Cli) -> Outcome {
 }
 
 #[cfg(feature = "app")]
-fn open_app(_: Cli) -> Outcome {
-    Err(Failure::input("no app"))
+fn open_app(Cli { scene, screenshot, steps, .. }: Cli) -> Outcome {
+    crate::app::launch(crate::app::Launch { scene, screenshot, steps: steps.unwrap_or(0) }).map_err(Failure::input)
 }

@@ -16,7 +16,7 @@ use std::ops::Range;
 pub use collect::{Collector, Difference, Findings, Measured, Precision};
 pub use runner::{Control, Outcome};
 pub use scenario::{Scenario, Variant, read_variants};
-pub use series::{Band, BandPoint, Chart, SAMPLED_RUNS, charts};
+pub use series::{Band, BandPoint, Chart, SAMPLED_RUNS, charts, default_charts};
 pub use shard::Shard;
 pub use statistic::{Bin, Statistic};
 pub use summary::{Check, Summary, SummaryWarning};

@@ -1,7 +1,7 @@
 //! Measures over time, across runs.
 
 use crate::engine::{Simulation, Status};
-use crate::formula::quote_name;
+use crate::formula::quote_path;
 use crate::model::{Model, Probe};
 use crate::scene::Kind;
 
@@ -19,17 +19,22 @@ pub struct Chart {
     pub probe: Probe,
 }
 
-/// The charts that a scene pins, or else its first queues, pools and delays.
-pub fn charts(model: &Model) -> Vec<Chart> {
-    let of_kind = |kinds: &'static [Kind], suffix: &'static str| {
+/// Formulas for a scene's queues, then its pools, then its delays.
+pub fn default_charts(model: &Model) -> impl Iterator<Item = String> {
+    let of_kind = move |kinds: &'static [Kind], suffix: &'static str| {
         let elements = model.elements().filter(move |id| kinds.contains(&model.kind(*id)));
-        elements.map(move |id| model.name(id).split('.').map(quote_name).collect::<Vec<_>>().join(".") + suffix)
+        elements.map(move |id| quote_path(model.name(id)) + suffix)
     };
+    let stocks = of_kind(&[Kind::Pool], "").chain(of_kind(&[Kind::Register, Kind::TokenDelay], ""));
+    let others = of_kind(&[Kind::Delay, Kind::Hold], ".inside").chain(of_kind(&[Kind::Sink], ".count"));
+    of_kind(&[Kind::Resource], ".queue").chain(stocks).chain(others)
+}
+
+/// The charts that a scene pins, or else the first of [`default_charts`].
+pub fn charts(model: &Model) -> Vec<Chart> {
     let mut formulas: Vec<_> = model.scene.charts.iter().map(|item| item.plain()).collect();
     if formulas.is_empty() {
-        let stocks = of_kind(&[Kind::Pool], "").chain(of_kind(&[Kind::Register, Kind::TokenDelay], ""));
-        let others = of_kind(&[Kind::Delay, Kind::Hold], ".inside").chain(of_kind(&[Kind::Sink], ".count"));
-        formulas.extend(of_kind(&[Kind::Resource], ".queue").chain(stocks).chain(others).take(DEFAULT_CHARTS));
+        formulas.extend(default_charts(model).take(DEFAULT_CHARTS));
     }
     formulas.into_iter().filter_map(|formula| Some(Chart { probe: model.probe(&formula).ok()?, formula })).collect()
 }

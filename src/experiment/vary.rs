@@ -1,6 +1,7 @@
 //! The values that a sweep or a search gives a param.
 
 use super::Variant;
+use crate::formula::split_list;
 use crate::scene::Problem;
 
 pub(super) const MAX_SCENARIOS: usize = 10_000;
@@ -27,7 +28,7 @@ impl std::str::FromStr for Vary {
     fn from_str(text: &str) -> Result<Self, String> {
         let (param, values) = text.split_once('=').ok_or("write NAME=1..5, NAME=0..1:0.1 or NAME=a,b,c")?;
         let values = match values.split_once("..") {
-            None => Values::Listed(split_outside_brackets(values)),
+            None => Values::Listed(split_list(values).into_iter().map(str::to_owned).collect()),
             Some((low, rest)) => {
                 let (high, step) = rest.split_once(':').map_or((rest, None), |(high, step)| (high, Some(step)));
                 let number = |text: &str| {
@@ -53,17 +54,6 @@ impl std::str::FromStr for Vary {
         };
         Ok(Self { param: param.trim().to_owned(), values })
     }
-}
-
-/// Parts a list at its commas, but not at those within a formula's brackets or quotes.
-fn split_outside_brackets(text: &str) -> Vec<String> {
-    let (mut open, mut is_quoted) = (0, false);
-    let parts = text.split(|c| {
-        is_quoted ^= c == '\'';
-        open += if is_quoted { 0 } else { i32::from("([".contains(c)) - i32::from(")]".contains(c)) };
-        c == ',' && open == 0 && !is_quoted
-    });
-    parts.map(|part| part.trim().to_owned()).collect()
 }
 
 /// A number without the digits that are only a float's error.

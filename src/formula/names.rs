@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Ast, Form, LabelText, parse};
+use super::{Ast, Form, LabelText, parse, quote_name};
 
 /// The parts of a dotted name, each with its place in the text.
 pub(crate) type DottedName = Vec<(String, Range<usize>)>;
@@ -38,4 +38,20 @@ fn collect(ast: Ast, offset: usize, names: &mut Vec<DottedName>) {
         Form::Call(_, arguments) => arguments.into_iter().map(|(_, argument)| argument).collect(),
     };
     parts.into_iter().for_each(|part| collect(part, offset, names));
+}
+
+/// A dotted name as a formula must spell it.
+pub(crate) fn quote_path(name: &str) -> String {
+    name.split('.').map(quote_name).collect::<Vec<_>>().join(".")
+}
+
+/// Parts a list of formulas at its commas, but not at those within a formula's brackets or quotes.
+pub(crate) fn split_list(text: &str) -> Vec<&str> {
+    let (mut open, mut is_quoted) = (0, false);
+    let parts = text.split(|c| {
+        is_quoted ^= c == '\'';
+        open += if is_quoted { 0 } else { i32::from("([".contains(c)) - i32::from(")]".contains(c)) };
+        c == ',' && open == 0 && !is_quoted
+    });
+    parts.map(str::trim).collect()
 }

@@ -1,7 +1,21 @@
 //! The integration tests, with a module for each topic.
 
-mod import;
+mod blocks;
+mod cases;
 mod cli;
 mod command;
+mod determinism;
+mod docs;
 mod experiments;
+mod formulas;
+mod gates;
+mod harness;
+mod import;
+mod limits;
+mod messages;
+mod properties;
+mod random_scene;
+mod reference;
 mod reports;
+mod sandbox;
+mod typing;

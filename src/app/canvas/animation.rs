@@ -63,16 +63,27 @@ fn take_events(bench: &mut Workbench, now: f64) {
             }
             Event::Other(Happening::Moved(link, amount, color)) => {
                 let tokens = 0..amount.ceil().min(MOST_TOKENS_A_FLOW) as u8;
-                binding.link(link).inspect(|edge| tokens.for_each(|token| fly(*edge, now + 0.035 * f64::from(token), Err(color))));
+                binding
+                    .link(link)
+                    .inspect(|edge| tokens.for_each(|token| fly(*edge, now + 0.035 * f64::from(token), Err(color))));
             }
-            Event::Other(Happening::Triggered(link)) => animation.flashes.extend(binding.link(link).map(|edge| (Flash::Triggered(edge), now))),
+            Event::Other(Happening::Triggered(link)) => {
+                animation.flashes.extend(binding.link(link).map(|edge| (Flash::Triggered(edge), now)))
+            }
             Event::Other(Happening::Fired(node)) => {
                 // What fires in every step would only flicker.
-                let place = binding.place(node).filter(|_| binding.model.element(node).text("mode") != Some("Automatic"));
-                animation.flashes.extend(place.and_then(|place| diagram.figure_of(Part::Element(place))).map(|figure| (Flash::Fired(figure), now)));
+                let place =
+                    binding.place(node).filter(|_| binding.model.element(node).text("mode") != Some("Automatic"));
+                animation.flashes.extend(
+                    place
+                        .and_then(|place| diagram.figure_of(Part::Element(place)))
+                        .map(|figure| (Flash::Fired(figure), now)),
+                );
             }
             Event::Other(shortage @ (Happening::Starved(link) | Happening::Blocked(link))) => {
-                animation.shortages.extend(binding.link(link).map(|edge| (edge, (time as u64, shortage == Happening::Blocked(link)))));
+                animation
+                    .shortages
+                    .extend(binding.link(link).map(|edge| (edge, (time as u64, shortage == Happening::Blocked(link)))));
             }
             Event::Other(_) => {}
         }
@@ -95,7 +106,12 @@ pub(super) fn show(brush: &mut Brush, bench: &mut Workbench) {
         let fade = 1.0 - ((now - start) / (1.5 * HOP_SECONDS)) as f32;
         match *flash {
             Flash::Triggered(edge) if brush.sees(diagram.edges[edge].label_at) => {
-                brush.line(&diagram.edges[edge].path.points, false, 5.0, brush.theme.ink(Ink::Triggers).gamma_multiply(0.55 * fade));
+                brush.line(
+                    &diagram.edges[edge].path.points,
+                    false,
+                    5.0,
+                    brush.theme.ink(Ink::Triggers).gamma_multiply(0.55 * fade),
+                );
             }
             Flash::Fired(figure) if brush.sees(diagram.figures[figure].center) => {
                 let figure = &diagram.figures[figure];
@@ -108,7 +124,11 @@ pub(super) fn show(brush: &mut Brush, bench: &mut Workbench) {
         // A bar across a blocked flow, and an empty ring on a starved one.
         let (path, ink) = (&diagram.edges[*edge].path, brush.theme.ink(Ink::Trouble));
         let (at, across) = (path.at(12.0), (path.at(14.0) - path.at(10.0)).normalize_or(Vec2::X).perp() * 7.0);
-        if *is_blocked { brush.line(&[at - across, at + across], false, 3.0, ink) } else { brush.arc(at, 4.5, 1.0, 1.6, ink) }
+        if *is_blocked {
+            brush.line(&[at - across, at + across], false, 3.0, ink)
+        } else {
+            brush.arc(at, 4.5, 1.0, 1.6, ink)
+        }
     }
     let colors: Vec<_> = binding.model.color_names().map(|name| color(brush.theme.0.token(name))).collect();
     let (has_halo, blue) = (animation.flights.len() < 500, brush.theme.ink(Ink::Objects));

@@ -20,18 +20,31 @@ pub(super) struct Brush {
 
 /// A white disc with a soft rim.
 pub(super) fn dot_texture(ctx: &egui::Context) -> egui::TextureHandle {
-    let cover = |index: usize| ((15.0 - (Vec2::new((index % 32) as f32, (index / 32) as f32) - 15.5).length()) / 2.5 + 0.5).clamp(0.0, 1.0);
+    let cover = |index: usize| {
+        ((15.0 - (Vec2::new((index % 32) as f32, (index / 32) as f32) - 15.5).length()) / 2.5 + 0.5).clamp(0.0, 1.0)
+    };
     let pixels = (0..32 * 32).map(|index| Color32::WHITE.gamma_multiply(cover(index))).collect();
     ctx.load_texture("dot", egui::ColorImage::new([32, 32], pixels), egui::TextureOptions::LINEAR)
 }
 
 /// Paints shapes with egui, for icons and for what is drawn only now and then.
-pub(in crate::app) fn paint_shapes<'a>(painter: &egui::Painter, theme: Theme, shapes: impl IntoIterator<Item = &'a Shape>, scale: f32, place: impl Fn(Vec2) -> Pos2) {
+pub(in crate::app) fn paint_shapes<'a>(
+    painter: &egui::Painter,
+    theme: Theme,
+    shapes: impl IntoIterator<Item = &'a Shape>,
+    scale: f32,
+    place: impl Fn(Vec2) -> Pos2,
+) {
     for shape in shapes {
         let points: Vec<_> = shape.points.iter().copied().map(&place).collect();
         let stroke = shape.stroke.map_or(Stroke::NONE, |(ink, width)| Stroke::new(width * scale, theme.ink(ink)));
         match (shape.dashes, shape.fill) {
-            (Some([dash, gap]), _) => painter.extend(egui::Shape::dashed_line(&points, stroke, (dash * scale).max(2.0), (gap * scale).max(3.0))),
+            (Some([dash, gap]), _) => painter.extend(egui::Shape::dashed_line(
+                &points,
+                stroke,
+                (dash * scale).max(2.0),
+                (gap * scale).max(3.0),
+            )),
             (_, Some(fill)) => painter.extend([egui::Shape::convex_polygon(points, theme.ink(fill), stroke)]),
             _ if shape.is_closed => painter.extend([egui::Shape::closed_line(points, stroke)]),
             _ => painter.extend([egui::Shape::line(points, stroke)]),
@@ -41,7 +54,14 @@ pub(in crate::app) fn paint_shapes<'a>(painter: &egui::Painter, theme: Theme, sh
 
 impl Brush {
     pub fn new(painter: egui::Painter, view: View, theme: Theme, dot: egui::TextureId) -> Self {
-        Self { painter, view, theme, visible: view.visible().inflate(240.0), dots: egui::Mesh::with_texture(dot), objects: Vec::new() }
+        Self {
+            painter,
+            view,
+            theme,
+            visible: view.visible().inflate(240.0),
+            dots: egui::Mesh::with_texture(dot),
+            objects: Vec::new(),
+        }
     }
 
     #[inline]
@@ -83,20 +103,34 @@ impl Brush {
     }
 
     pub fn line(&self, points: &[Vec2], is_closed: bool, width: f32, color: Color32) {
-        let (points, stroke) = (points.iter().map(|point| self.view.to_screen(*point)).collect(), Stroke::new((width * self.view.zoom).max(1.0), color));
-        self.painter.add(if is_closed { egui::Shape::closed_line(points, stroke) } else { egui::Shape::line(points, stroke) });
+        let (points, stroke) = (
+            points.iter().map(|point| self.view.to_screen(*point)).collect(),
+            Stroke::new((width * self.view.zoom).max(1.0), color),
+        );
+        self.painter.add(if is_closed {
+            egui::Shape::closed_line(points, stroke)
+        } else {
+            egui::Shape::line(points, stroke)
+        });
     }
 
     /// A share of a circle, clockwise from the top.
     pub fn arc(&self, center: Vec2, radius: f32, share: f32, width: f32, color: Color32) {
         let angle = |piece: u8| std::f32::consts::TAU * (share * f32::from(piece) / 20.0 - 0.25);
-        self.line(&(0..=20).map(|piece| center + radius * Vec2::from_angle(angle(piece))).collect::<Vec<_>>(), false, width, color);
+        self.line(
+            &(0..=20).map(|piece| center + radius * Vec2::from_angle(angle(piece))).collect::<Vec<_>>(),
+            false,
+            width,
+            color,
+        );
     }
 
     pub fn marks(&self, marks: &[Mark]) {
         for mark in marks {
             match mark {
-                Mark::Shape(shape) => paint_shapes(&self.painter, self.theme, [shape], self.view.zoom, |point| self.view.to_screen(point)),
+                Mark::Shape(shape) => {
+                    paint_shapes(&self.painter, self.theme, [shape], self.view.zoom, |point| self.view.to_screen(point))
+                }
                 Mark::Text(text) => self.text(text),
             }
         }
@@ -104,7 +138,10 @@ impl Brush {
 
     #[inline]
     pub fn dot(&mut self, at: Vec2, radius: f32, color: Color32) {
-        let rect = egui::Rect::from_center_size(self.view.to_screen(at), egui::Vec2::splat((2.15 * radius * self.view.zoom).max(3.0)));
+        let rect = egui::Rect::from_center_size(
+            self.view.to_screen(at),
+            egui::Vec2::splat((2.15 * radius * self.view.zoom).max(3.0)),
+        );
         self.dots.add_rect_with_uv(rect, egui::Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)), color);
     }
 

@@ -15,9 +15,16 @@ const ALIGNMENT: f32 = 8.0;
 pub(super) enum Gesture {
     Select(Rect, Vec2),
     /// The point that is held, from where it was grabbed, and where it is now.
-    Move { grip: Vec2, anchor: Vec2, moving: Moving },
+    Move {
+        grip: Vec2,
+        anchor: Vec2,
+        moving: Moving,
+    },
     /// The figure that it starts from, and what it is over, with the reason if that is refused.
-    Connect { from: usize, over: Option<(Place, Option<String>)> },
+    Connect {
+        from: usize,
+        over: Option<(Place, Option<String>)>,
+    },
     Bend(usize, usize),
     Resize(usize),
 }
@@ -36,7 +43,9 @@ pub(super) fn handle(canvas: &egui::Response, bench: &mut Workbench) -> Option<H
     let (modifiers, pressed_at) = ctx.input(|input| (input.modifiers, input.pointer.press_origin()));
     nudge(ctx, bench);
     let pointer = view.to_world(canvas.hover_pos().or(canvas.interact_pointer_pos())?);
-    if let Some(start) = pressed_at.map(|at| view.to_world(at)).filter(|_| canvas.drag_started_by(PointerButton::Primary)) {
+    if let Some(start) =
+        pressed_at.map(|at| view.to_world(at)).filter(|_| canvas.drag_started_by(PointerButton::Primary))
+    {
         bench.canvas.objects.clear();
         bench.canvas.gesture = begin(bench, start, modifiers.shift);
     }
@@ -69,16 +78,28 @@ pub(super) fn handle(canvas: &egui::Response, bench: &mut Workbench) -> Option<H
 fn click(bench: &mut Workbench, hit: Option<Hit>, pointer: Vec2, adds: bool) {
     let selected = hit.and_then(|hit| hit.selected(bench));
     match (hit, selected) {
-        (Some(Hit::Object(number)), _) => return (bench.selection, bench.playback.followed) = (Vec::new(), Some(number)),
-        (Some(Hit::Frame(frame)), Some(Selected::Part(Part::Agent(agent)))) if pointer.x < bench.diagram.frames[frame].rect.min.x + 28.0 => {
+        (Some(Hit::Object(number)), _) => {
+            return (bench.selection, bench.playback.followed) = (Vec::new(), Some(number));
+        }
+        (Some(Hit::Frame(frame)), Some(Selected::Part(Part::Agent(agent))))
+            if pointer.x < bench.diagram.frames[frame].rect.min.x + 28.0 =>
+        {
             return bench.toggle_fold(agent);
         }
         (Some(Hit::Figure(index)), Some(Selected::Part(Part::Element(place)))) if !adds => {
             // While paused, the first click only selects, so that editing a node does not fire it.
             let figure = &bench.diagram.figures[index];
             let fires = figure.is_interactive && (bench.playback.is_playing || bench.selected_place() == Some(place));
-            let action = if figure.kind == Kind::Register { InputAction::Nudge(f64::from((figure.center.y - pointer.y).signum())) } else { InputAction::Click };
-            bench.binding.id(place).filter(|_| fires).inspect(|id| bench.playback.input(bench.binding.model.name(*id), action));
+            let action = if figure.kind == Kind::Register {
+                InputAction::Nudge(f64::from((figure.center.y - pointer.y).signum()))
+            } else {
+                InputAction::Click
+            };
+            bench
+                .binding
+                .id(place)
+                .filter(|_| fires)
+                .inspect(|id| bench.playback.input(bench.binding.model.name(*id), action));
         }
         _ => {}
     }
@@ -131,7 +152,8 @@ fn begin(bench: &mut Workbench, start: Vec2, adds: bool) -> Option<Gesture> {
         Hit::Bend(edge, bend) => return Some(Gesture::Bend(edge, bend)),
         Hit::Edge(index) => {
             let edge = &mut bench.diagram.edges[index];
-            let place = edge.bends.iter().filter(|bend| edge.path.nearest(**bend).1 < edge.path.nearest(start).1).count();
+            let place =
+                edge.bends.iter().filter(|bend| edge.path.nearest(**bend).1 < edge.path.nearest(start).1).count();
             edge.bends.insert(place, start);
             return Some(Gesture::Bend(index, place));
         }
@@ -143,16 +165,36 @@ fn begin(bench: &mut Workbench, start: Vec2, adds: bool) -> Option<Gesture> {
 impl Moving {
     fn of(bench: &Workbench) -> Self {
         let diagram = &bench.diagram;
-        let chosen: std::collections::HashSet<_> = bench.selection.iter().filter_map(|selected| if let Selected::Part(part) = selected { Some(*part) } else { None }).collect();
+        let chosen: std::collections::HashSet<_> = bench
+            .selection
+            .iter()
+            .filter_map(|selected| if let Selected::Part(part) = selected { Some(*part) } else { None })
+            .collect();
         let agent_of = |part: Part| if let Part::Element(place) = part { Part::Agent(place.agent) } else { part };
-        let groups: Vec<_> = diagram.frames.iter().filter(|frame| matches!(frame.part, Part::Element(_)) && chosen.contains(&frame.part)).collect();
+        let groups: Vec<_> = diagram
+            .frames
+            .iter()
+            .filter(|frame| matches!(frame.part, Part::Element(_)) && chosen.contains(&frame.part))
+            .collect();
         let moves = |part: Part, center: Vec2| {
-            chosen.contains(&part) || chosen.contains(&agent_of(part)) || groups.iter().any(|group| agent_of(group.part) == agent_of(part) && group.rect.contains(center))
+            chosen.contains(&part)
+                || chosen.contains(&agent_of(part))
+                || groups.iter().any(|group| agent_of(group.part) == agent_of(part) && group.rect.contains(center))
         };
-        let figures: Vec<_> = (0..diagram.figures.len()).filter(|index| moves(diagram.figures[*index].part, diagram.figures[*index].center)).collect();
-        let frames: Vec<_> = (0..diagram.frames.len()).filter(|index| moves(diagram.frames[*index].part, diagram.frames[*index].rect.min)).collect();
-        let is_carried = |index: &usize| !diagram.edges[*index].bends.is_empty() && diagram.edges[*index].figures.iter().all(|end| figures.binary_search(end).is_ok());
-        let parts = figures.iter().map(|index| diagram.figures[*index].part).chain(frames.iter().map(|index| diagram.frames[*index].part));
+        let figures: Vec<_> = (0..diagram.figures.len())
+            .filter(|index| moves(diagram.figures[*index].part, diagram.figures[*index].center))
+            .collect();
+        let frames: Vec<_> = (0..diagram.frames.len())
+            .filter(|index| moves(diagram.frames[*index].part, diagram.frames[*index].rect.min))
+            .collect();
+        let is_carried = |index: &usize| {
+            !diagram.edges[*index].bends.is_empty()
+                && diagram.edges[*index].figures.iter().all(|end| figures.binary_search(end).is_ok())
+        };
+        let parts = figures
+            .iter()
+            .map(|index| diagram.figures[*index].part)
+            .chain(frames.iter().map(|index| diagram.frames[*index].part));
         Self { parts: parts.collect(), edges: (0..diagram.edges.len()).filter(is_carried).collect(), figures, frames }
     }
 
@@ -164,15 +206,29 @@ impl Moving {
             *rect = Rect { min: rect.min + by, max: rect.max + by };
         }
         self.edges.iter().for_each(|index| diagram.edges[*index].bends.iter_mut().for_each(|bend| *bend += by));
-        self.parts.iter().for_each(|part| if let Part::Agent(agent) = part { diagram.origins[*agent] += by });
+        self.parts.iter().for_each(|part| {
+            if let Part::Agent(agent) = part {
+                diagram.origins[*agent] += by
+            }
+        });
     }
 }
 
 /// Moves the selection with the arrow keys.
 fn nudge(ctx: &egui::Context, bench: &mut Workbench) {
-    let ways = [(Key::ArrowLeft, Vec2::NEG_X), (Key::ArrowRight, Vec2::X), (Key::ArrowUp, Vec2::NEG_Y), (Key::ArrowDown, Vec2::Y)];
-    let by: Vec2 = ways.iter().filter(|(key, _)| ctx.input(|input| input.key_pressed(*key))).map(|(_, way)| *way * 10.0).sum();
-    if by != Vec2::ZERO && !bench.selection.is_empty() && ctx.memory(|memory| memory.focused().is_none()) && !bench.panels.was_typing {
+    let ways = [
+        (Key::ArrowLeft, Vec2::NEG_X),
+        (Key::ArrowRight, Vec2::X),
+        (Key::ArrowUp, Vec2::NEG_Y),
+        (Key::ArrowDown, Vec2::Y),
+    ];
+    let by: Vec2 =
+        ways.iter().filter(|(key, _)| ctx.input(|input| input.key_pressed(*key))).map(|(_, way)| *way * 10.0).sum();
+    if by != Vec2::ZERO
+        && !bench.selection.is_empty()
+        && ctx.memory(|memory| memory.focused().is_none())
+        && !bench.panels.was_typing
+    {
         let moving = Moving::of(bench);
         moving.shift(bench, by);
         bench.edit(None, |editor| Ok(editor.moved(&moving.parts, &moving.edges)));
@@ -182,8 +238,19 @@ fn nudge(ctx: &egui::Context, bench: &mut Workbench) {
 /// A point on the grid, or in line with a figure that stays put. Alt turns that off.
 fn aligned(bench: &Workbench, point: Vec2, moving: &[usize], modifiers: egui::Modifiers) -> Vec2 {
     let visible = bench.canvas.view.visible();
-    let others = bench.diagram.figures.iter().enumerate().filter(|(index, figure)| moving.binary_search(index).is_err() && visible.contains(figure.center));
-    let line = |axis: usize| others.clone().map(|(_, figure)| figure.center[axis]).find(|other| (other - point[axis]).abs() < ALIGNMENT).unwrap_or(snap(point)[axis]);
+    let others = bench
+        .diagram
+        .figures
+        .iter()
+        .enumerate()
+        .filter(|(index, figure)| moving.binary_search(index).is_err() && visible.contains(figure.center));
+    let line = |axis: usize| {
+        others
+            .clone()
+            .map(|(_, figure)| figure.center[axis])
+            .find(|other| (other - point[axis]).abs() < ALIGNMENT)
+            .unwrap_or(snap(point)[axis])
+    };
     if modifiers.alt { point.round() } else { Vec2::new(line(0), line(1)) }
 }
 
@@ -194,10 +261,15 @@ fn drag(bench: &mut Workbench, gesture: &mut Gesture, pointer: Vec2, modifiers: 
         Gesture::Connect { from, over } => {
             bench.canvas.objects.clear();
             let place = |selected| if let Selected::Part(Part::Element(place)) = selected { Some(place) } else { None };
-            let (origin, target) = (place(Selected::Part(bench.diagram.figures[*from].part)), Hit::at(bench, pointer).and_then(|hit| place(hit.selected(bench)?)));
+            let (origin, target) = (
+                place(Selected::Part(bench.diagram.figures[*from].part)),
+                Hit::at(bench, pointer).and_then(|hit| place(hit.selected(bench)?)),
+            );
             let ends = origin.zip(target).filter(|(origin, target)| origin != target);
             if ends.map(|ends| ends.1) != over.as_ref().map(|over| over.0) {
-                *over = ends.map(|(origin, target)| (target, Editor::new(&bench.scene, &bench.diagram).connect(origin, target, modifiers.shift).err()));
+                *over = ends.map(|(origin, target)| {
+                    (target, Editor::new(&bench.scene, &bench.diagram).connect(origin, target, modifiers.shift).err())
+                });
             }
             return;
         }
@@ -224,9 +296,12 @@ fn drag(bench: &mut Workbench, gesture: &mut Gesture, pointer: Vec2, modifiers: 
 fn finish(bench: &mut Workbench, gesture: Gesture, pointer: Vec2, modifiers: egui::Modifiers) {
     match gesture {
         Gesture::Select(rect, _) => {
-            let figures = bench.diagram.figures.iter().filter(|figure| rect.contains(figure.center)).map(|figure| figure.part);
-            let groups = bench.diagram.frames.iter().filter(|frame| rect.union(frame.rect) == rect).map(|frame| frame.part);
-            let boxed: indexmap::IndexSet<_> = bench.selection.iter().copied().chain(figures.chain(groups).map(Selected::Part)).collect();
+            let figures =
+                bench.diagram.figures.iter().filter(|figure| rect.contains(figure.center)).map(|figure| figure.part);
+            let groups =
+                bench.diagram.frames.iter().filter(|frame| rect.union(frame.rect) == rect).map(|frame| frame.part);
+            let boxed: indexmap::IndexSet<_> =
+                bench.selection.iter().copied().chain(figures.chain(groups).map(Selected::Part)).collect();
             bench.selection = boxed.into_iter().collect();
         }
         Gesture::Move { moving, .. } => bench.edit(None, |editor| Ok(editor.moved(&moving.parts, &moving.edges))),
@@ -236,8 +311,12 @@ fn finish(bench: &mut Workbench, gesture: Gesture, pointer: Vec2, modifiers: egu
             bench.edit(None, |editor| Ok(editor.moved(&[part], &[])));
         }
         Gesture::Connect { from, over } => match (&bench.diagram.figures[from], over) {
-            (&crate::diagram::Figure { part: Part::Element(from), .. }, Some((to, _))) => bench.edit(None, |editor| editor.connect(from, to, modifiers.shift)),
-            (figure @ &crate::diagram::Figure { part: Part::Element(from), .. }, None) if !figure.contains(pointer, 12.0) => {
+            (&crate::diagram::Figure { part: Part::Element(from), .. }, Some((to, _))) => {
+                bench.edit(None, |editor| editor.connect(from, to, modifiers.shift))
+            }
+            (figure @ &crate::diagram::Figure { part: Part::Element(from), .. }, None)
+                if !figure.contains(pointer, 12.0) =>
+            {
                 bench.panels.finder = Some(Finder::elements(aligned(bench, pointer, &[], modifiers), Some(from)));
             }
             _ => {}

@@ -30,8 +30,17 @@ impl Hit {
     pub fn at(bench: &Workbench, point: Vec2) -> Option<Self> {
         let (diagram, reach) = (&bench.diagram, (REACH / bench.canvas.view.zoom).min(12.0));
         let edges = || diagram.edges.iter().enumerate().filter(|(_, edge)| !edge.is_on_demand);
-        let bend = edges().find_map(|(index, edge)| Some(Self::Bend(index, edge.bends.iter().position(|bend| bend.distance(point) < reach + 3.0)?)));
-        let object = || bench.canvas.objects.iter().find(|(at, _)| at.distance(point) < 6.0).map(|(_, number)| Self::Object(*number));
+        let bend = edges().find_map(|(index, edge)| {
+            Some(Self::Bend(index, edge.bends.iter().position(|bend| bend.distance(point) < reach + 3.0)?))
+        });
+        let object = || {
+            bench
+                .canvas
+                .objects
+                .iter()
+                .find(|(at, _)| at.distance(point) < 6.0)
+                .map(|(_, number)| Self::Object(*number))
+        };
         let figure = || {
             let index = diagram.figures.iter().rposition(|figure| figure.contains(point, reach))?;
             let figure = &diagram.figures[index];
@@ -39,11 +48,23 @@ impl Hit {
             Some(if has_rim { Self::Rim(index) } else { Self::Figure(index) })
         };
         let edge = || {
-            let distance = |edge: &Edge| if edge.label_rect().is_some_and(|rect| rect.contains(point)) { 0.0 } else { edge.path.nearest(point).0 };
+            let distance = |edge: &Edge| {
+                if edge.label_rect().is_some_and(|rect| rect.contains(point)) {
+                    0.0
+                } else {
+                    edge.path.nearest(point).0
+                }
+            };
             let nearest = edges().map(|(index, edge)| (distance(edge), index)).min_by(|a, b| a.0.total_cmp(&b.0));
             nearest.filter(|(distance, _)| *distance < reach).map(|(_, index)| Self::Edge(index))
         };
-        let caption = || diagram.figures.iter().rposition(|figure| figure.caption_rect().is_some_and(|rect| rect.contains(point))).map(Self::Figure);
+        let caption = || {
+            diagram
+                .figures
+                .iter()
+                .rposition(|figure| figure.caption_rect().is_some_and(|rect| rect.contains(point)))
+                .map(Self::Figure)
+        };
         let frame = || {
             diagram.frames.iter().enumerate().rev().find_map(|(index, frame)| match frame.part {
                 Part::Element(_) if frame.rect.max.distance(point) < 2.0 * reach => Some(Self::Corner(index)),

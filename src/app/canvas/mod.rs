@@ -76,8 +76,13 @@ impl Workbench {
     /// A place in view where nothing stands.
     pub(in crate::app) fn free_spot(&self) -> Vec2 {
         let center = snap(self.canvas.view.center);
-        let is_free = |at: &Vec2| self.diagram.figures.iter().all(|figure| figure.bounds().intersect(Rect::from_center_size(*at, Vec2::new(170.0, 100.0))).is_empty());
-        let mut ring = (0..200).map(|index| snap(center + Vec2::from_angle(index as f32 * 2.4) * 50.0 * (index as f32).sqrt()));
+        let is_free = |at: &Vec2| {
+            self.diagram.figures.iter().all(|figure| {
+                figure.bounds().intersect(Rect::from_center_size(*at, Vec2::new(170.0, 100.0))).is_empty()
+            })
+        };
+        let mut ring =
+            (0..200).map(|index| snap(center + Vec2::from_angle(index as f32 * 2.4) * 50.0 * (index as f32).sqrt()));
         ring.find(is_free).unwrap_or(center)
     }
 }

@@ -36,7 +36,10 @@ impl Editor<'_> {
     /// The agent whose frame holds a point.
     pub(super) fn agent_at(&self, at: Vec2) -> usize {
         let frames = self.diagram.frames.iter().filter(|frame| frame.rect.contains(at));
-        frames.filter_map(|frame| if let Part::Agent(agent) = frame.part { Some(agent) } else { None }).next().unwrap_or(0)
+        frames
+            .filter_map(|frame| if let Part::Agent(agent) = frame.part { Some(agent) } else { None })
+            .next()
+            .unwrap_or(0)
     }
 
     /// Adds an element at a point, and connects `from` to it.
@@ -47,22 +50,42 @@ impl Editor<'_> {
         let mut edit = self.pin_layout();
         if !section.is_map() {
             edit.set(scope.field(section.key()).end(), format!("({fields}, at: {point})"));
-            edit.select = vec![scope.field(section.key()).index(self.scene.agents[agent].section(section).last().map_or(0, |last| last.index + 1))];
+            edit.select = vec![
+                scope
+                    .field(section.key())
+                    .index(self.scene.agents[agent].section(section).last().map_or(0, |last| last.index + 1)),
+            ];
             return Ok(edit);
         }
-        let name = self.fresh_name(agent, &if name.is_empty() { kind.word().to_lowercase() } else { name.into() }, |_| false);
+        let name =
+            self.fresh_name(agent, &if name.is_empty() { kind.word().to_lowercase() } else { name.into() }, |_| false);
         // What is drawn onto from a node is fed by that node, and need not pull as well.
         let fields = if from.is_some() && fields.starts_with("mode") && kind == Kind::Gate { "" } else { fields };
-        let resource = self.scene.agents[agent].section(Section::Resources).last().filter(|_| kind == Kind::Release || (kind.field("resource").is_some() && self.is_unused(agent)));
-        let fields = [resource.map(|resource| format!("resource: {}", write::text(&resource.name))), Some(fields.to_owned()).filter(|fields| !fields.is_empty())];
+        let resource = self.scene.agents[agent]
+            .section(Section::Resources)
+            .last()
+            .filter(|_| kind == Kind::Release || (kind.field("resource").is_some() && self.is_unused(agent)));
+        let fields = [
+            resource.map(|resource| format!("resource: {}", write::text(&resource.name))),
+            Some(fields.to_owned()).filter(|fields| !fields.is_empty()),
+        ];
         let path = scope.field(section.key()).name(&name);
-        edit.set(path.clone(), format!("{}({})", kind.word(), fields.into_iter().flatten().collect::<Vec<_>>().join(", ")));
+        edit.set(
+            path.clone(),
+            format!("{}({})", kind.word(), fields.into_iter().flatten().collect::<Vec<_>>().join(", ")),
+        );
         edit.set(scope.field("layout").name(&name), point);
         if section == Section::Blocks && !matches!(kind, Kind::Source | Kind::Enter) {
             self.close_open_end(agent, &mut edit);
         }
-        let lacks_resource = |place: &Place| place.agent == agent && self.scene[*place].kind.field("resource").is_some() && self.scene[*place].get("resource").is_none();
-        if let Some(block) = self.scene.places().find(lacks_resource).filter(|_| kind == Kind::Resource && from.is_none()) {
+        let lacks_resource = |place: &Place| {
+            place.agent == agent
+                && self.scene[*place].kind.field("resource").is_some()
+                && self.scene[*place].get("resource").is_none()
+        };
+        if let Some(block) =
+            self.scene.places().find(lacks_resource).filter(|_| kind == Kind::Resource && from.is_none())
+        {
             edit.set(self.path(block).field("resource"), write::text(&name));
         }
         edit.select = vec![path];
@@ -79,10 +102,12 @@ impl Editor<'_> {
     /// Adds to an edit a connection to the element that it makes.
     fn then_connect(&self, edit: Edit, from: Place, name: &str) -> Proposal {
         let failed = |problem: crate::scene::Problem| problem.message;
-        let scene = Scene::parse(edit::apply(&self.scene.text, &edit.changes).map_err(failed)?, None).map_err(failed)?;
+        let scene =
+            Scene::parse(edit::apply(&self.scene.text, &edit.changes).map_err(failed)?, None).map_err(failed)?;
         let nothing = Diagram::default();
         let after = Editor::new(&scene, &nothing);
-        let ends = after.directory.element(from.agent, &self.scene[from].name).zip(after.directory.element(from.agent, name));
+        let ends =
+            after.directory.element(from.agent, &self.scene[from].name).zip(after.directory.element(from.agent, name));
         let (from, to) = ends.ok_or("Nothing can start from this.")?;
         let text = edit::apply(&scene.text, &after.connect(from, to, false)?.changes).map_err(failed)?;
         Ok(Edit { changes: vec![Change::Replace(0..self.scene.text.len(), text)], ..edit })

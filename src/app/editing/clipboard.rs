@@ -19,7 +19,8 @@ impl Editor<'_> {
 
     /// Some elements, with the connections between them, as a scene.
     pub fn copy(&self, places: &[Place]) -> Result<String, Problem> {
-        let (mut chosen, mut edit, top): (HashSet<_>, _, _) = (places.iter().copied().collect(), Edit::default(), Path::default());
+        let (mut chosen, mut edit, top): (HashSet<_>, _, _) =
+            (places.iter().copied().collect(), Edit::default(), Path::default());
         for edge in self.diagram.edges.iter().filter(|edge| edge.wire.field.is_empty()) {
             if edge.ends.iter().all(|end| chosen.contains(end)) {
                 chosen.insert(edge.wire.owner);
@@ -28,9 +29,15 @@ impl Editor<'_> {
         for place in self.scene.places().filter(|place| chosen.contains(place)) {
             let (element, section) = (&self.scene[place], self.scene[place].kind.section());
             let container = top.field(section.key());
-            edit.set(if section.is_map() { container.name(&element.name) } else { container.end() }, self.self_contained(place)?);
+            edit.set(
+                if section.is_map() { container.name(&element.name) } else { container.end() },
+                self.self_contained(place)?,
+            );
             if let Some(figure) = self.diagram.figure_of(Part::Element(place)).filter(|_| section.is_map()) {
-                edit.set(top.field("layout").name(&element.name), write::point(self.diagram.figures[figure].center.into()));
+                edit.set(
+                    top.field("layout").name(&element.name),
+                    write::point(self.diagram.figures[figure].center.into()),
+                );
             }
         }
         edit::apply("()\n", &edit.changes)
@@ -47,14 +54,20 @@ impl Editor<'_> {
 
         let (own, mut renames) = (&original.agents[0], Renames::new());
         let mut taken: HashSet<String> = own.elements.iter().map(|element| element.name.to_string()).collect();
-        for name in own.elements.iter().map(|element| element.name.as_str()).filter(|name| !name.is_empty() && !self.is_free(agent, name)) {
+        for name in own
+            .elements
+            .iter()
+            .map(|element| element.name.as_str())
+            .filter(|name| !name.is_empty() && !self.is_free(agent, name))
+        {
             renames.insert(name, self.fresh_name(agent, name, |name| taken.contains(name)));
             taken.insert(renames[name].clone());
         }
         let renamed = edit::apply(text, &Editor::new(&original, &Diagram::default()).rename_all(0, &renames).changes);
         let clip = Scene::parse(renamed.map_err(unreadable)?, None).map_err(unreadable)?;
         let laid_out = Diagram::of(&clip);
-        let (source, scope, mut edit) = (Editor::new(&clip, &laid_out), Path::agent(self.scene, agent), self.pin_layout());
+        let (source, scope, mut edit) =
+            (Editor::new(&clip, &laid_out), Path::agent(self.scene, agent), self.pin_layout());
         let moved = |point: Vec2| write::point((point + offset - self.diagram.origins[agent]).into());
 
         for param in clip.agents[0].params.iter().filter(|param| self.is_free(agent, &param.key)) {
@@ -63,8 +76,10 @@ impl Editor<'_> {
         for place in clip.places().filter(|place| place.agent == 0 && clip[*place].kind != Kind::Bend) {
             let (element, section) = (&clip[place], clip[place].kind.section());
             let (container, mut body) = (scope.field(section.key()), source.self_contained(place).map_err(unreadable)?);
-            if let Some(corner) = element.get("at").and_then(|at| at.point()).filter(|_| section > Section::Connections) {
-                body = edit::apply(&body, &[Change::Set(Path::default().field("at"), moved(corner.into()))]).map_err(unreadable)?;
+            if let Some(corner) = element.get("at").and_then(|at| at.point()).filter(|_| section > Section::Connections)
+            {
+                body = edit::apply(&body, &[Change::Set(Path::default().field("at"), moved(corner.into()))])
+                    .map_err(unreadable)?;
             }
             edit.set(if section.is_map() { container.name(&element.name) } else { container.end() }, body);
             if let Some(figure) = laid_out.figure_of(Part::Element(place)).filter(|_| section.is_map()) {

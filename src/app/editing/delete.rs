@@ -21,22 +21,38 @@ impl Editor<'_> {
                     edit.remove(Path::agent(self.scene, agent));
                     edit.remove(Path::default().field("layout").name(&self.scene.agents[agent].name));
                 }
-                Selected::Wire(wire) => self.diagram.edges.iter().filter(|edge| edge.wire == wire && edge.style != Style::Reads).for_each(|edge| {
-                    self.cut(wire, edge.ends[1], &mut edit);
-                    gone.extend(edge.bend_entry);
-                }),
+                Selected::Wire(wire) => {
+                    self.diagram.edges.iter().filter(|edge| edge.wire == wire && edge.style != Style::Reads).for_each(
+                        |edge| {
+                            self.cut(wire, edge.ends[1], &mut edit);
+                            gone.extend(edge.bend_entry);
+                        },
+                    )
+                }
             }
         }
         loop {
-            let ends = |place: Place| ["from", "to"].map(|field| self.directory.element(place.agent, self.scene[place].text(field)?));
-            let hangs = |place: &Place| self.scene[*place].kind.section() >= Section::Connections && ends(*place).iter().flatten().any(|end| gone.contains(end));
+            let ends = |place: Place| {
+                ["from", "to"].map(|field| self.directory.element(place.agent, self.scene[place].text(field)?))
+            };
+            let hangs = |place: &Place| {
+                self.scene[*place].kind.section() >= Section::Connections
+                    && ends(*place).iter().flatten().any(|end| gone.contains(end))
+            };
             let more: Vec<_> = self.scene.places().filter(|place| !gone.contains(place)).filter(hangs).collect();
             if more.is_empty() {
                 break;
             }
             gone.extend(more);
         }
-        gone.extend(self.diagram.edges.iter().filter(|edge| gone.contains(&edge.wire.owner)).filter_map(|edge| edge.bend_entry).collect::<Vec<_>>());
+        gone.extend(
+            self.diagram
+                .edges
+                .iter()
+                .filter(|edge| gone.contains(&edge.wire.owner))
+                .filter_map(|edge| edge.bend_entry)
+                .collect::<Vec<_>>(),
+        );
         for place in self.scene.places() {
             if gone.contains(&place) {
                 edit.remove(self.path(place));
@@ -46,7 +62,12 @@ impl Editor<'_> {
             }
         }
         for (index, chart) in self.scene.charts.iter().enumerate() {
-            if names_in(&chart.plain()).iter().any(|name| self.directory.find_dotted(0, name).and_then(|found| found.place).is_some_and(|read| gone.contains(&read))) {
+            if names_in(&chart.plain()).iter().any(|name| {
+                self.directory
+                    .find_dotted(0, name)
+                    .and_then(|found| found.place)
+                    .is_some_and(|read| gone.contains(&read))
+            }) {
                 edit.remove(Path::default().field("charts").index(index));
             }
         }
@@ -66,7 +87,9 @@ impl Editor<'_> {
             edit.set(self.path(owner).field(field), write::text(""));
         }
         for reference in element.references().iter().filter(|reference| !reference.is_formula()) {
-            if let Some(target) = self.directory.element(owner.agent, reference.text).filter(|target| gone.contains(target)) {
+            if let Some(target) =
+                self.directory.element(owner.agent, reference.text).filter(|target| gone.contains(target))
+            {
                 self.cut(Wire { owner, field: reference.field, case: reference.case }, target, edit);
             }
         }
@@ -78,12 +101,20 @@ impl Editor<'_> {
         match (wire.field, wire.case) {
             ("block", Some(case)) => edit.remove(self.path(wire.owner).field("cases").index(case)),
             ("fire", Some(case)) => {
-                let names = element.get("rules").and_then(|rules| rules.items()[case].get("fire")).map_or(&[][..], Item::items);
-                names.iter().zip(0..).filter(|(name, _)| names_target(&name.plain())).for_each(|(_, index)| edit.remove(path.index(index)));
+                let names =
+                    element.get("rules").and_then(|rules| rules.items()[case].get("fire")).map_or(&[][..], Item::items);
+                names
+                    .iter()
+                    .zip(0..)
+                    .filter(|(name, _)| names_target(&name.plain()))
+                    .for_each(|(_, index)| edit.remove(path.index(index)));
             }
             (field, _) if element.kind.field(field).is_some_and(|field| field.holds == FieldType::Assignments) => {
                 let entries = element.get(field).map_or(&[][..], Item::entries);
-                entries.iter().filter(|entry| names_target(&entry.key)).for_each(|entry| edit.remove(path.name(&entry.key)));
+                entries
+                    .iter()
+                    .filter(|entry| names_target(&entry.key))
+                    .for_each(|entry| edit.remove(path.name(&entry.key)));
             }
             (field, _) if element.onward_field() == Some(field) => edit.set(path, write::text("")),
             _ => edit.remove(path),

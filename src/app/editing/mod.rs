@@ -90,14 +90,20 @@ impl<'a> Editor<'a> {
 
     /// A name like this one that is not in use.
     pub fn fresh_name(&self, agent: usize, base: &str, is_taken: impl Fn(&str) -> bool) -> String {
-        let stem = base.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(base, |(stem, _)| stem);
+        let stem =
+            base.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(base, |(stem, _)| stem);
         let mut names = [base.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
-        names.find(|name| self.is_free(agent, name) && !is_taken(name) && crate::model::name_fault(name).is_none()).unwrap_or_default()
+        names
+            .find(|name| self.is_free(agent, name) && !is_taken(name) && crate::model::name_fault(name).is_none())
+            .unwrap_or_default()
     }
 
     /// An agent's last block, if objects would go from it to a block added after it.
     fn open_end(&self, agent: usize) -> Option<(Place, &'static str)> {
-        let position = self.scene.agents[agent].elements.iter().rposition(|element| element.kind.section() == crate::scene::Section::Blocks)?;
+        let position = self.scene.agents[agent]
+            .elements
+            .iter()
+            .rposition(|element| element.kind.section() == crate::scene::Section::Blocks)?;
         let (place, element) = (Place { agent, position }, &self.scene.agents[agent].elements[position]);
         element.onward_field().filter(|field| element.get(field).is_none()).map(|field| (place, field))
     }

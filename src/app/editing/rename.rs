@@ -17,12 +17,17 @@ impl Editor<'_> {
         if let Some(fault) = name_fault(new) {
             return Err(format!("This name will not do: {fault}."));
         }
-        if !self.is_free(agent, new) && (old.to_lowercase() != new.to_lowercase() || self.directory.find(agent, &[new]).is_some()) {
+        if !self.is_free(agent, new)
+            && (old.to_lowercase() != new.to_lowercase() || self.directory.find(agent, &[new]).is_some())
+        {
             return Err(format!("The name `{new}` is already used."));
         }
-        let (scope, mut edit) = (Path::agent(self.scene, agent), self.rename_all(agent, &[(old, new.to_owned())].into()));
+        let (scope, mut edit) =
+            (Path::agent(self.scene, agent), self.rename_all(agent, &[(old, new.to_owned())].into()));
         edit.select = match self.directory.element(agent, old) {
-            Some(place) if self.scene[place].kind.section().is_map() => vec![scope.field(self.scene[place].kind.section().key()).name(new)],
+            Some(place) if self.scene[place].kind.section().is_map() => {
+                vec![scope.field(self.scene[place].kind.section().key()).name(new)]
+            }
             _ => self.directory.agent(old).map(|_| scope.field("agents").name(new)).into_iter().collect(),
         };
         Ok(edit)
@@ -30,9 +35,14 @@ impl Editor<'_> {
 
     pub(super) fn rename_all(&self, agent: usize, renames: &Renames) -> Edit {
         let (scope, mut edit) = (&self.scene.agents[agent], Edit::default());
-        let entries = [&scope.params, &scope.sliders, &scope.measures, &scope.layout].into_iter().flatten().map(|entry| (&entry.key, &entry.key_span));
+        let entries = [&scope.params, &scope.sliders, &scope.measures, &scope.layout]
+            .into_iter()
+            .flatten()
+            .map(|entry| (&entry.key, &entry.key_span));
         let agents = self.scene.agents[1..].iter().filter(|_| agent == 0).map(|inner| (&inner.name, &inner.name_span));
-        for (name, span) in entries.chain(scope.elements.iter().map(|element| (&element.name, &element.name_span))).chain(agents) {
+        for (name, span) in
+            entries.chain(scope.elements.iter().map(|element| (&element.name, &element.name_span))).chain(agents)
+        {
             edit.changes.extend(renames.get(name.as_str()).map(|new| Change::Replace(span.clone(), write::text(new))));
         }
         for (reader, scope) in self.scene.agents.iter().enumerate() {
@@ -50,11 +60,17 @@ impl Editor<'_> {
                 let text = item.text().unwrap_or_default();
                 let new = match (element.kind, field.name) {
                     (Kind::Exit, "next_block") if addressee == Some(agent) => renames.get(text).cloned(),
-                    (Kind::Exit, "to") if agent == 0 => addressee.and_then(|to| renames.get(self.scene.agents[to].name.as_str()).cloned()),
-                    _ if field.holds == FieldType::Code && (agent == 0 || agent == place.agent) => Some(in_code(text, renames)),
+                    (Kind::Exit, "to") if agent == 0 => {
+                        addressee.and_then(|to| renames.get(self.scene.agents[to].name.as_str()).cloned())
+                    }
+                    _ if field.holds == FieldType::Code && (agent == 0 || agent == place.agent) => {
+                        Some(in_code(text, renames))
+                    }
                     _ => None,
                 };
-                edit.changes.extend(new.filter(|new| new != text).map(|new| Change::Replace(item.span.clone(), write::text(&new))));
+                edit.changes.extend(
+                    new.filter(|new| new != text).map(|new| Change::Replace(item.span.clone(), write::text(&new))),
+                );
             }
         }
         edit
@@ -68,7 +84,9 @@ impl Editor<'_> {
         };
         let mut text = reference.text.to_owned();
         for name in reference.names().iter().rev() {
-            if let Some((new, span)) = part_of(name).and_then(|part| Some((renames.get(name[part].0.as_str())?, name[part].1.clone()))) {
+            if let Some((new, span)) =
+                part_of(name).and_then(|part| Some((renames.get(name[part].0.as_str())?, name[part].1.clone())))
+            {
                 text.replace_range(span, &if reference.is_formula() { quote_name(new) } else { new.clone() });
             }
         }

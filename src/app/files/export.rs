@@ -36,7 +36,8 @@ fn png(svg: &str) -> io::Result<Vec<u8>> {
     let tree = usvg::Tree::from_str(svg, &options).map_err(io::Error::other)?;
     let (width, height) = (tree.size().width(), tree.size().height());
     let scale = (MOST_PIXELS / width.max(height)).min(2.0);
-    let mut picture = tiny_skia::Pixmap::new((width * scale).ceil() as u32, (height * scale).ceil() as u32).ok_or(io::ErrorKind::InvalidInput)?;
+    let mut picture = tiny_skia::Pixmap::new((width * scale).ceil() as u32, (height * scale).ceil() as u32)
+        .ok_or(io::ErrorKind::InvalidInput)?;
     resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut picture.as_mut());
     picture.encode_png().map_err(io::Error::other)
 }

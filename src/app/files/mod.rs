@@ -110,7 +110,11 @@ impl Files {
 impl Workbench {
     /// Replaces the document, but asks first if that would lose changes.
     pub(super) fn go_to(&mut self, next: Next) {
-        if self.document.is_modified() { self.files.question = Some(Question::Unsaved(next)) } else { self.discard_for(next) }
+        if self.document.is_modified() {
+            self.files.question = Some(Question::Unsaved(next))
+        } else {
+            self.discard_for(next)
+        }
     }
 
     pub(super) fn discard_for(&mut self, next: Next) {
@@ -131,7 +135,10 @@ impl Workbench {
     /// Opens a scene, or imports another tool's file as a new one.
     pub fn open(&mut self, path: &Path) -> Result<(), String> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml") || extension.eq_ignore_ascii_case("json")) {
+        if path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("xml") || extension.eq_ignore_ascii_case("json"))
+        {
             let imported = crate::import::import(path).map_err(|error| error.to_string())?;
             self.replace_document(Document::new(imported.text, &name, None));
             self.document.saved = None;
@@ -195,11 +202,18 @@ impl Workbench {
 
     fn keep_draft(&mut self) -> bool {
         let result = self.files.recovery.as_mut().map(|recovery| recovery.keep(&self.document));
-        result.is_some_and(|result| result.map_err(|error| self.complain(format!("Unsaved changes cannot be backed up: {error}"))).is_ok())
+        result.is_some_and(|result| {
+            result.map_err(|error| self.complain(format!("Unsaved changes cannot be backed up: {error}"))).is_ok()
+        })
     }
 
     pub(super) fn pick(&mut self, purpose: Purpose) {
-        let folder = self.document.path.as_deref().map(|path| file::folder_of(path).to_owned()).or_else(|| std::env::current_dir().ok());
+        let folder = self
+            .document
+            .path
+            .as_deref()
+            .map(|path| file::folder_of(path).to_owned())
+            .or_else(|| std::env::current_dir().ok());
         let (title, extension) = match purpose {
             Purpose::Open => ("Open a scene, or a Machinations or HASH file", ""),
             Purpose::SaveAs(_) => ("Save the scene", "ron"),
@@ -208,7 +222,11 @@ impl Workbench {
             Purpose::Report => ("Choose a folder for the report", ""),
         };
         let name = Path::new(&self.document.file_name()).with_extension(extension);
-        let mut dialog = FileDialog::new().title(title).initial_directory(folder.unwrap_or_default()).default_file_name(&name.to_string_lossy()).anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]);
+        let mut dialog = FileDialog::new()
+            .title(title)
+            .initial_directory(folder.unwrap_or_default())
+            .default_file_name(&name.to_string_lossy())
+            .anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]);
         match purpose {
             Purpose::Open => dialog.pick_file(),
             Purpose::Report => dialog.pick_directory(),
@@ -225,14 +243,18 @@ impl Workbench {
                 (Some(path), Purpose::Open) => self.go_to(Next::Open(path)),
                 (Some(path), Purpose::SaveAs(then)) => self.save_to(&path, then),
                 (Some(path), purpose) => self.export(&purpose, &path),
-                (None, purpose) if *dialog.state() == egui_file_dialog::DialogState::Open => self.files.picker = Some((purpose, dialog)),
+                (None, purpose) if *dialog.state() == egui_file_dialog::DialogState::Open => {
+                    self.files.picker = Some((purpose, dialog))
+                }
                 _ => {}
             }
         }
         if self.files.question.is_none() && self.files.is_disk_stirred.swap(false, Ordering::Relaxed) {
             // An editor may empty a file before it writes it.
             match self.changed_on_disk().filter(|theirs| !theirs.is_empty()) {
-                Some(theirs) if self.document.is_modified() && theirs != self.document.text() => self.files.question = Some(Question::Conflict(theirs)),
+                Some(theirs) if self.document.is_modified() && theirs != self.document.text() => {
+                    self.files.question = Some(Question::Conflict(theirs))
+                }
                 Some(theirs) => self.resolve_conflict(theirs, false),
                 None => self.reload_tables(),
             }
@@ -244,8 +266,13 @@ impl Workbench {
 
     fn reload_tables(&mut self) {
         let scene = self.document.scene();
-        let files = scene.agents.iter().flat_map(|agent| agent.section(Section::Schedules)).filter_map(|schedule| schedule.text("file"));
-        let times: Vec<_> = files.map(|name| scene.folder.as_ref()?.join(name).metadata().ok()?.modified().ok()).collect();
+        let files = scene
+            .agents
+            .iter()
+            .flat_map(|agent| agent.section(Section::Schedules))
+            .filter_map(|schedule| schedule.text("file"));
+        let times: Vec<_> =
+            files.map(|name| scene.folder.as_ref()?.join(name).metadata().ok()?.modified().ok()).collect();
         if std::mem::replace(&mut self.files.table_times, times) != self.files.table_times {
             self.document.reload();
         }

@@ -48,12 +48,14 @@ impl Recovery {
     /// A draft whose window is gone.
     pub fn abandoned(&self) -> Option<Draft> {
         let folders = self.folder.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
-        folders.filter(|folder| File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock().is_ok())).find_map(|folder| {
-            match std::fs::read(folder.join("draft.json")) {
+        folders.filter(|folder| File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock().is_ok())).find_map(
+            |folder| match std::fs::read(folder.join("draft.json")) {
                 Ok(json) => serde_json::from_slice(&json).ok().map(|draft| Draft { folder, ..draft }),
-                Err(error) => (error.kind() == io::ErrorKind::NotFound).then(|| std::fs::remove_dir_all(folder)).and(None),
-            }
-        })
+                Err(error) => {
+                    (error.kind() == io::ErrorKind::NotFound).then(|| std::fs::remove_dir_all(folder)).and(None)
+                }
+            },
+        )
     }
 
     pub fn keep(&mut self, document: &Document) -> io::Result<()> {
@@ -65,7 +67,10 @@ impl Recovery {
             return if path.exists() { std::fs::remove_file(path) } else { Ok(()) };
         }
         let (name, saved, text) = (document.name.clone(), document.saved.clone(), document.text().to_owned());
-        file::replace(&path, serde_json::to_vec(&Draft { name, path: document.path.clone(), saved, text, folder: PathBuf::new() })?)
+        file::replace(
+            &path,
+            serde_json::to_vec(&Draft { name, path: document.path.clone(), saved, text, folder: PathBuf::new() })?,
+        )
     }
 
     pub fn discard(self) {

@@ -18,7 +18,8 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
         return;
     };
     let count = snapshot.series.len() as f32;
-    let size = egui::vec2(((ui.available_width() - 24.0 * (count - 1.0)) / count).max(NARROWEST) - 0.5, ui.available_height());
+    let size =
+        egui::vec2(((ui.available_width() - 24.0 * (count - 1.0)) / count).max(NARROWEST) - 0.5, ui.available_height());
     let mut unpinned = None;
     egui::ScrollArea::horizontal().show(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 24.0;
@@ -29,13 +30,26 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
                 ui.allocate_ui_with_layout(size, egui::Layout::top_down(egui::Align::Min), |ui| {
                     ui.spacing_mut().item_spacing.x = 8.0;
                     widgets::pair(ui, formula, |ui| {
-                        widgets::icon_button(ui, icons::X, &format!("Remove the chart of {formula}"), Ink::Edge).clicked().then(|| unpinned = Some(formula.clone()));
+                        widgets::icon_button(ui, icons::X, &format!("Remove the chart of {formula}"), Ink::Edge)
+                            .clicked()
+                            .then(|| unpinned = Some(formula.clone()));
                         ui.label(widgets::strong(or_dash(points.last().map(|point| point[1]))));
                     });
                     // A value holds until the next sample.
-                    let stairs = points.windows(2).flat_map(|pair| [pair[0], [pair[1][0], pair[0][1]]]).chain(points.last().copied());
-                    let line = Line::new(formula, stairs.collect::<Vec<_>>()).color(color).width(1.5).fill(0.0).fill_alpha(0.12);
-                    let plot = widgets::plot(ui, formula).include_x(0.0).include_x(snapshot.model.settings.steps as f64).include_y(0.0).include_y(1.0);
+                    let stairs = points
+                        .windows(2)
+                        .flat_map(|pair| [pair[0], [pair[1][0], pair[0][1]]])
+                        .chain(points.last().copied());
+                    let line = Line::new(formula, stairs.collect::<Vec<_>>())
+                        .color(color)
+                        .width(1.5)
+                        .fill(0.0)
+                        .fill_alpha(0.12);
+                    let plot = widgets::plot(ui, formula)
+                        .include_x(0.0)
+                        .include_x(snapshot.model.settings.steps as f64)
+                        .include_y(0.0)
+                        .include_y(1.0);
                     plot.set_margin_fraction(egui::vec2(0.03, 0.08)).show(ui, |plot| plot.line(line));
                 });
             }

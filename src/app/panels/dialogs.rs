@@ -36,7 +36,10 @@ pub(super) fn show(ctx: &egui::Context, bench: &mut Workbench) {
     let height = ctx.content_rect().height() - 200.0;
     let title = if sheet == Sheet::Gallery { "Examples" } else { "Mouse and keys" };
     let answer = modal(ctx, title, 720.0, &["Close"], |ui| {
-        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| if sheet == Sheet::Gallery { gallery(ui, bench) } else { help(ui) });
+        egui::ScrollArea::vertical()
+            .max_height(height)
+            .min_scrolled_height(height)
+            .show(ui, |ui| if sheet == Sheet::Gallery { gallery(ui, bench) } else { help(ui) });
     });
     bench.panels.sheet.take_if(|_| answer.is_some());
 }
@@ -54,27 +57,43 @@ fn modal(ctx: &egui::Context, title: &str, width: f32, buttons: &[&str], body: i
             0 => egui::Button::new(strong(*label).color(theme.ink(Ink::Canvas))).fill(theme.ink(Ink::Objects)),
             _ => egui::Button::new(*label),
         };
-        let clicks = ui.horizontal(|ui| buttons.iter().enumerate().map(|entry| ui.add(button(entry)).clicked()).collect::<Vec<_>>());
+        let clicks = ui.horizontal(|ui| {
+            buttons.iter().enumerate().map(|entry| ui.add(button(entry)).clicked()).collect::<Vec<_>>()
+        });
         clicks.inner.iter().position(|clicked| *clicked)
     });
     let pressed = |key| ctx.input_mut(|input| input.consume_key(egui::Modifiers::NONE, key));
-    response.inner.or(pressed(egui::Key::Enter).then_some(0)).or(pressed(egui::Key::Escape).then_some(buttons.len() - 1))
+    response
+        .inner
+        .or(pressed(egui::Key::Enter).then_some(0))
+        .or(pressed(egui::Key::Escape).then_some(buttons.len() - 1))
 }
 
 fn ask(ctx: &egui::Context, bench: &mut Workbench, question: Question) {
     let name = bench.document.file_name();
-    let plain = |title: &str, text: String, buttons: &[&str]| modal(ctx, title, 440.0, buttons, |ui| drop(ui.label(text)));
+    let plain =
+        |title: &str, text: String, buttons: &[&str]| modal(ctx, title, 440.0, buttons, |ui| drop(ui.label(text)));
     let answer = match &question {
-        Question::Unsaved(_) => plain("Save your changes?", format!("{name} has changes that are not saved."), &["Save", "Don't save", "Cancel"]),
+        Question::Unsaved(_) => plain(
+            "Save your changes?",
+            format!("{name} has changes that are not saved."),
+            &["Save", "Don't save", "Cancel"],
+        ),
         Question::Conflict(_) => {
-            let text = format!("Another program has changed {name}, and you have unsaved edits here. If you load its version, Undo brings yours back. If you keep yours, saving replaces its version.");
+            let text = format!(
+                "Another program has changed {name}, and you have unsaved edits here. If you load its version, Undo brings yours back. If you keep yours, saving replaces its version."
+            );
             plain("The file has changed on disk", text, &["Load the file", "Keep my edits"])
         }
-        Question::Recover(draft) => {
-            plain("Recover unsaved work?", format!("Flowgate did not close in good order, and {} had unsaved changes.", draft.name), &["Recover", "Discard", "Not now"])
-        }
+        Question::Recover(draft) => plain(
+            "Recover unsaved work?",
+            format!("Flowgate did not close in good order, and {} had unsaved changes.", draft.name),
+            &["Recover", "Discard", "Not now"],
+        ),
         Question::Imported(notes) => modal(ctx, "Imported, with these notes", 620.0, &["Close"], |ui| {
-            egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| notes.iter().take(1000).for_each(|note| drop(ui.label(note))));
+            egui::ScrollArea::vertical()
+                .max_height(360.0)
+                .show(ui, |ui| notes.iter().take(1000).for_each(|note| drop(ui.label(note))));
         }),
     };
     match (answer, question) {
@@ -89,18 +108,34 @@ fn ask(ctx: &egui::Context, bench: &mut Workbench, question: Question) {
 }
 
 fn gallery(ui: &mut Ui, bench: &mut Workbench) {
-    static SCENES: std::sync::LazyLock<Vec<Scene>> =
-        std::sync::LazyLock::new(|| examples::ALL.iter().map(|example| Scene::parse(example.text, None).unwrap_or_default()).collect());
+    static SCENES: std::sync::LazyLock<Vec<Scene>> = std::sync::LazyLock::new(|| {
+        examples::ALL.iter().map(|example| Scene::parse(example.text, None).unwrap_or_default()).collect()
+    });
     for (examples, scenes) in examples::ALL.chunks(2).zip(SCENES.chunks(2)) {
         ui.columns_const::<2, _>(|columns| {
             for ((ui, example), scene) in columns.iter_mut().zip(examples).zip(scenes) {
                 let (rect, card) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 84.0), egui::Sense::click());
                 let theme = Theme::of(ui);
                 ui.painter().rect_filled(rect, 8.0, theme.ink(if card.hovered() { Ink::Rule } else { Ink::Raised }));
-                ui.painter().text(rect.min + egui::vec2(12.0, 10.0), egui::Align2::LEFT_TOP, &scene.title, crate::app::theme::strong(13.0), theme.ink(Ink::Text));
-                let mut about = egui::text::LayoutJob::simple(scene.about.clone(), egui::FontId::proportional(11.5), theme.ink(Ink::Dim), rect.width() - 24.0);
+                ui.painter().text(
+                    rect.min + egui::vec2(12.0, 10.0),
+                    egui::Align2::LEFT_TOP,
+                    &scene.title,
+                    crate::app::theme::strong(13.0),
+                    theme.ink(Ink::Text),
+                );
+                let mut about = egui::text::LayoutJob::simple(
+                    scene.about.clone(),
+                    egui::FontId::proportional(11.5),
+                    theme.ink(Ink::Dim),
+                    rect.width() - 24.0,
+                );
                 about.wrap.max_rows = 3;
-                ui.painter().galley(rect.min + egui::vec2(12.0, 30.0), ui.painter().layout_job(about), theme.ink(Ink::Dim));
+                ui.painter().galley(
+                    rect.min + egui::vec2(12.0, 30.0),
+                    ui.painter().layout_job(about),
+                    theme.ink(Ink::Dim),
+                );
                 card.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, &scene.title));
                 if card.clicked() {
                     bench.panels.sheet = None;
@@ -112,12 +147,17 @@ fn gallery(ui: &mut Ui, bench: &mut Workbench) {
 }
 
 fn help(ui: &mut Ui) {
-    let keyed = Command::ALL.iter().filter(|command| !command.shortcuts().is_empty()).map(|command| (command.label(), keys(ui.ctx(), *command)));
+    let keyed = Command::ALL
+        .iter()
+        .filter(|command| !command.shortcuts().is_empty())
+        .map(|command| (command.label(), keys(ui.ctx(), *command)));
     let rows: Vec<_> = GESTURES.iter().map(|(what, how)| (*what, (*how).to_owned())).chain(keyed).collect();
     ui.spacing_mut().item_spacing = egui::vec2(32.0, 3.0);
     ui.columns_const::<2, _>(|columns| {
         for (ui, half) in columns.iter_mut().zip(rows.chunks(rows.len().div_ceil(2))) {
-            half.iter().for_each(|(what, how)| drop(widgets::pair(ui, *what, |ui| ui.label(RichText::new(how).small().weak()))));
+            half.iter().for_each(|(what, how)| {
+                drop(widgets::pair(ui, *what, |ui| ui.label(RichText::new(how).small().weak())))
+            });
         }
     });
 }

@@ -49,17 +49,37 @@ impl<'a> LineEdit<'a> {
         names.truncate(MOST_COMPLETIONS);
         let mut accepted = names.first().filter(|_| ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Tab)));
 
-        let field = if self.is_multiline { egui::TextEdit::multiline(&mut text).desired_rows(3) } else { egui::TextEdit::singleline(&mut text) };
-        let response = ui.add(field.id(self.id).hint_text(self.hint).margin(FIELD_MARGIN).desired_width(f32::INFINITY).lock_focus(!names.is_empty()));
+        let field = if self.is_multiline {
+            egui::TextEdit::multiline(&mut text).desired_rows(3)
+        } else {
+            egui::TextEdit::singleline(&mut text)
+        };
+        let response = ui.add(
+            field
+                .id(self.id)
+                .hint_text(self.hint)
+                .margin(FIELD_MARGIN)
+                .desired_width(f32::INFINITY)
+                .lock_focus(!names.is_empty()),
+        );
         ui.ctx().accesskit_node_builder(self.id, |node| node.set_label(self.name));
-        let list = egui::Area::new(self.id.with("names")).order(egui::Order::Foreground).fixed_pos(response.rect.left_bottom() + egui::vec2(0.0, 2.0));
+        let list = egui::Area::new(self.id.with("names"))
+            .order(egui::Order::Foreground)
+            .fixed_pos(response.rect.left_bottom() + egui::vec2(0.0, 2.0));
         let is_on_list = !names.is_empty() && {
             let list = list.fade_in(false).show(ui.ctx(), |ui| {
                 egui::Frame::popup(ui.style()).inner_margin(4).show(ui, |ui| {
                     ui.set_width(response.rect.width() - 10.0);
                     ui.spacing_mut().item_spacing.y = 0.0;
                     for (index, name) in names.iter().enumerate() {
-                        let row = super::widgets::row(ui, None, name, if index == 0 { "Tab" } else { "" }, index == 0, egui::Sense::CLICK);
+                        let row = super::widgets::row(
+                            ui,
+                            None,
+                            name,
+                            if index == 0 { "Tab" } else { "" },
+                            index == 0,
+                            egui::Sense::CLICK,
+                        );
                         accepted = accepted.or(row.clicked().then_some(name));
                     }
                 });
@@ -73,8 +93,11 @@ impl<'a> LineEdit<'a> {
         }
         let is_edited = response.changed() || accepted.is_some();
         let is_open = (response.has_focus() && (is_edited || typed.is_some())) || is_on_list;
-        ui.data_mut(|data| if is_open { data.insert_temp(self.id, Typed(text.clone())) } else { data.remove::<Typed>(self.id) });
-        let is_finished = !is_open && (is_edited || typed.is_some()) && !ui.input(|input| input.key_pressed(Key::Escape));
+        ui.data_mut(|data| {
+            if is_open { data.insert_temp(self.id, Typed(text.clone())) } else { data.remove::<Typed>(self.id) }
+        });
+        let is_finished =
+            !is_open && (is_edited || typed.is_some()) && !ui.input(|input| input.key_pressed(Key::Escape));
         (text != self.value && if self.waits_for_enter { is_finished } else { is_edited }).then_some(text)
     }
 }

@@ -17,12 +17,19 @@ fn all(bench: &Workbench) -> Vec<Problem> {
     let mut problems = bench.document.problems().to_vec();
     if let Some(snapshot) = &bench.playback.snapshot {
         // The model's own places are those of an older text, if the layout has changed since.
-        let span = |name: &str| Some(bench.scene[bench.binding.place(snapshot.model.find(name)?)?].name_span.clone()).filter(|_| bench.document.parses());
+        let span = |name: &str| {
+            Some(bench.scene[bench.binding.place(snapshot.model.find(name)?)?].name_span.clone())
+                .filter(|_| bench.document.parses())
+        };
         if let Status::Failed(error) = &snapshot.status {
             problems.push(Problem { span: span(&error.element), ..error.into() });
         }
         let warnings = snapshot.warnings.iter().take(100);
-        problems.extend(warnings.map(|warning| Problem { span: span(&warning.element), warning: Some("run"), ..Problem::new(&warning.message) }));
+        problems.extend(warnings.map(|warning| Problem {
+            span: span(&warning.element),
+            warning: Some("run"),
+            ..Problem::new(&warning.message)
+        }));
     }
     problems
 }
@@ -40,7 +47,8 @@ fn visit(bench: &mut Workbench, problem: &Problem) {
 }
 
 fn line(ui: &mut Ui, bench: &Workbench, problem: &Problem) -> egui::Response {
-    let (glyph, ink) = if problem.warning.is_some() { (icons::WARNING, Ink::Tokens) } else { (icons::X_CIRCLE, Ink::Trouble) };
+    let (glyph, ink) =
+        if problem.warning.is_some() { (icons::WARNING, Ink::Tokens) } else { (icons::X_CIRCLE, Ink::Trouble) };
     let place = problem.position(bench.document.text()).map(|(line, _)| format!("Line {line}: ")).unwrap_or_default();
     let row = ui.horizontal_top(|ui| {
         ui.label(theme::icon(glyph).color(Theme::of(ui).ink(ink)));
@@ -63,11 +71,13 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
 
 pub(super) fn banner(ctx: &egui::Context, bench: &mut Workbench) {
     bench.toast.take_if(|toast| toast.since.elapsed().as_secs_f32() > TOAST_SECONDS);
-    let (fault, rect, theme) = (all(bench).into_iter().find(|problem| problem.warning.is_none()), bench.canvas.view.rect, bench.theme());
+    let (fault, rect, theme) =
+        (all(bench).into_iter().find(|problem| problem.warning.is_none()), bench.canvas.view.rect, bench.theme());
     if fault.is_none() && bench.toast.is_none() {
         return;
     }
-    let ground = |ink| egui::Frame::new().fill(theme.tint(ink)).corner_radius(8).inner_margin(egui::Margin::symmetric(12, 8));
+    let ground =
+        |ink| egui::Frame::new().fill(theme.tint(ink)).corner_radius(8).inner_margin(egui::Margin::symmetric(12, 8));
     egui::Area::new("banner".into()).fixed_pos(rect.min + egui::vec2(12.0, 10.0)).fade_in(false).show(ctx, |ui| {
         ui.set_max_width(rect.width() - 24.0);
         if let Some(problem) = fault {
@@ -79,7 +89,8 @@ pub(super) fn banner(ctx: &egui::Context, bench: &mut Workbench) {
             });
         }
         if let Some(toast) = &bench.toast {
-            ground(if toast.is_complaint { Ink::Tokens } else { Ink::Good }).show(ui, |ui| ui.label(widgets::sentence(&toast.text)));
+            ground(if toast.is_complaint { Ink::Tokens } else { Ink::Good })
+                .show(ui, |ui| ui.label(widgets::sentence(&toast.text)));
             ctx.request_repaint();
         }
     });

@@ -27,8 +27,17 @@ pub(super) fn controls(ui: &mut Ui, bench: &mut Workbench, tab: Tab, label: &str
     if let Some((done, all, seconds)) = job.progress() {
         ui.button("Cancel").clicked().then(|| job.cancel());
         let share = done as f64 / all.max(1) as f64;
-        ui.add(egui::ProgressBar::new(share as f32).desired_width(100.0).desired_height(6.0).fill(Theme::of(ui).ink(Ink::Objects)));
-        ui.weak(if done == 0 { String::new() } else { format!("{} of {}, {:.0} s left", grouped(done), grouped(all), seconds * (1.0 - share) / share) });
+        ui.add(
+            egui::ProgressBar::new(share as f32)
+                .desired_width(100.0)
+                .desired_height(6.0)
+                .fill(Theme::of(ui).ink(Ink::Objects)),
+        );
+        ui.weak(if done == 0 {
+            String::new()
+        } else {
+            format!("{} of {}, {:.0} s left", grouped(done), grouped(all), seconds * (1.0 - share) / share)
+        });
         return ui.ctx().request_repaint();
     }
     let has_report = job.report.is_some();
@@ -65,7 +74,12 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
 /// A scenario's warnings, and its expectations that are false.
 pub(super) fn cautions(ui: &mut Ui, measured: &Measured) {
     for warning in measured.summary.warnings().iter().filter(|warning| warning.code != "idle_interactive").take(10) {
-        let title = format!("{}, in {} of {} runs", widgets::sentence(&warning.code.replace('_', " ")), warning.runs, measured.summary.runs);
+        let title = format!(
+            "{}, in {} of {} runs",
+            widgets::sentence(&warning.code.replace('_', " ")),
+            warning.runs,
+            measured.summary.runs
+        );
         callout(ui, Ink::Tokens, &title, &warning.message);
     }
     for check in measured.checks().iter().filter(|check| !check.holds) {
@@ -78,8 +92,14 @@ fn list(ui: &mut Ui, measured: &Measured, chosen: &mut String) {
     // Finding and summing up the measures is too slow for every frame.
     let id = ui.id().with((Arc::as_ptr(&measured.scenario.model), measured.summary.runs));
     let rows = || {
-        let names: indexmap::IndexSet<_> = headline_measures(measured, 8).into_iter().chain(main_measures(measured)).take(500).collect();
-        Arc::new(names.into_iter().map(|name| (interval(&measured.summary.get(&name).unwrap_or_default()), name)).collect::<Vec<_>>())
+        let names: indexmap::IndexSet<_> =
+            headline_measures(measured, 8).into_iter().chain(main_measures(measured)).take(500).collect();
+        Arc::new(
+            names
+                .into_iter()
+                .map(|name| (interval(&measured.summary.get(&name).unwrap_or_default()), name))
+                .collect::<Vec<_>>(),
+        )
     };
     ui.spacing_mut().item_spacing.y = 0.0;
     for (value, name) in ui.data_mut(|data| Arc::clone(data.get_temp_mut_or_insert_with(id, rows))).iter() {
@@ -92,7 +112,10 @@ fn list(ui: &mut Ui, measured: &Measured, chosen: &mut String) {
 /// Plots a measure, and gives the run of the bar that was clicked.
 fn plots(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
     let (blue, id) = (Theme::of(ui).ink(Ink::Objects), ui.id().with("over time"));
-    let band = measured.bands.iter().find(|band| name.trim_end_matches(".mean").trim_end_matches(".max") == band.formula.replace('`', ""));
+    let band = measured
+        .bands
+        .iter()
+        .find(|band| name.trim_end_matches(".mean").trim_end_matches(".max") == band.formula.replace('`', ""));
     let mut is_over_time = ui.data(|data| data.get_temp(id)).unwrap_or(false);
     let statistic = measured.summary.get(name).unwrap_or_default();
     let spread = [5, 95].map(|percent| or_dash(statistic.get(Column::Percentile(percent))));
@@ -103,16 +126,35 @@ fn plots(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
         let steps: Vec<_> = band.points.iter().map(|point| point.step as f64).collect();
         let at = |place: usize| band.points.iter().map(|point| point.percentiles[place]).collect::<Vec<_>>();
         widgets::plot(ui, "bands").show(ui, |plot| {
-            [(0, 4), (1, 3)].into_iter().for_each(|(low, high)| plot.add(FilledArea::new("", &steps, &at(low), &at(high)).fill_color(blue.gamma_multiply(0.2))));
-            plot.line(Line::new("median", steps.iter().zip(at(2)).map(|(step, value)| [*step, value]).collect::<Vec<_>>()).color(blue));
+            [(0, 4), (1, 3)].into_iter().for_each(|(low, high)| {
+                plot.add(FilledArea::new("", &steps, &at(low), &at(high)).fill_color(blue.gamma_multiply(0.2)))
+            });
+            plot.line(
+                Line::new("median", steps.iter().zip(at(2)).map(|(step, value)| [*step, value]).collect::<Vec<_>>())
+                    .color(blue),
+            );
         });
         return None;
     }
-    ui.label(egui::RichText::new(format!("90% of runs lie from {} to {}. Click a bar to replay one of its runs.", spread[0], spread[1])).small().weak());
+    ui.label(
+        egui::RichText::new(format!(
+            "90% of runs lie from {} to {}. Click a bar to replay one of its runs.",
+            spread[0], spread[1]
+        ))
+        .small()
+        .weak(),
+    );
     let bins = measured.summary.histogram(name, ((statistic.n() as f64).sqrt() as usize * 2).clamp(8, 40));
-    let bars = bins.iter().map(|bin| Bar::new(bin.low.midpoint(bin.high), bin.runs as f64).width(0.92 * (bin.high - bin.low)).fill(blue.gamma_multiply(0.7)).stroke(egui::Stroke::NONE));
+    let bars = bins.iter().map(|bin| {
+        Bar::new(bin.low.midpoint(bin.high), bin.runs as f64)
+            .width(0.92 * (bin.high - bin.low))
+            .fill(blue.gamma_multiply(0.7))
+            .stroke(egui::Stroke::NONE)
+    });
     let plot = widgets::plot(ui, "histogram").show_crosshair(false).show(ui, |plot| {
-        plot.bar_chart(BarChart::new("runs", bars.collect()).element_formatter(Box::new(|bar, _| format!("{} runs", bar.value))));
+        plot.bar_chart(
+            BarChart::new("runs", bars.collect()).element_formatter(Box::new(|bar, _| format!("{} runs", bar.value))),
+        );
         plot.pointer_coordinate()
     });
     let clicked = plot.inner.filter(|_| plot.response.clicked())?;

@@ -38,14 +38,29 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
     };
     let (mut text, height) = (bench.document.text().to_owned(), ui.available_height());
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        let field = egui::TextEdit::multiline(&mut text).id(id).code_editor().margin(8).desired_width(f32::INFINITY).min_size(egui::vec2(0.0, height));
+        let field = egui::TextEdit::multiline(&mut text)
+            .id(id)
+            .code_editor()
+            .margin(8)
+            .desired_width(f32::INFINITY)
+            .min_size(egui::vec2(0.0, height));
         let output = field.layouter(&mut layouter).show(ui);
         ui.ctx().accesskit_node_builder(id, |node| node.set_label("Scene text"));
         if let Some(before) = bench.panels.text.wanted.take().and_then(|offset| text.get(..offset)) {
-            ui.scroll_to_rect(output.galley.pos_from_cursor(CCursor::new(before.chars().count())).translate(output.galley_pos.to_vec2()), Some(egui::Align::Center));
+            ui.scroll_to_rect(
+                output
+                    .galley
+                    .pos_from_cursor(CCursor::new(before.chars().count()))
+                    .translate(output.galley_pos.to_vec2()),
+                Some(egui::Align::Center),
+            );
         }
-        let is_active = output.response.has_focus() && ui.input(|input| input.pointer.any_released() || !input.keys_down.is_empty());
-        let cursor = output.cursor_range.filter(|_| is_active).and_then(|range| text.char_indices().nth(range.primary.index.into()));
+        let is_active = output.response.has_focus()
+            && ui.input(|input| input.pointer.any_released() || !input.keys_down.is_empty());
+        let cursor = output
+            .cursor_range
+            .filter(|_| is_active)
+            .and_then(|range| text.char_indices().nth(range.primary.index.into()));
         if output.response.changed() {
             bench.document.set_text(text, Some(id.value()));
         } else if let Some((offset, _)) = cursor {

@@ -31,7 +31,10 @@ pub(super) fn strong(text: impl Into<String>) -> RichText {
 
 /// A button that is just an icon. `label` is its tooltip, and its name for screen readers.
 pub(super) fn icon_button(ui: &mut Ui, glyph: &str, label: &str, ink: Ink) -> Response {
-    named(ui.add(egui::Button::new(theme::icon(glyph).size(14.0).color(Theme::of(ui).ink(ink))).frame(false).small()), label)
+    named(
+        ui.add(egui::Button::new(theme::icon(glyph).size(14.0).color(Theme::of(ui).ink(ink))).frame(false).small()),
+        label,
+    )
 }
 
 pub(super) fn named(response: Response, label: &str) -> Response {
@@ -40,7 +43,9 @@ pub(super) fn named(response: Response, label: &str) -> Response {
 }
 
 pub(super) fn paint_kind(ui: &Ui, kind: Kind, center: egui::Pos2) {
-    paint_shapes(ui.painter(), Theme::of(ui), &icon(kind, 17.0), 1.0, |point| center + egui::Vec2::from(point.to_array()));
+    paint_shapes(ui.painter(), Theme::of(ui), &icon(kind, 17.0), 1.0, |point| {
+        center + egui::Vec2::from(point.to_array())
+    });
 }
 
 /// A whole-width row that can be clicked, with a kind's symbol before its title and a note after it.
@@ -53,8 +58,16 @@ pub(super) fn row(ui: &mut Ui, kind: Option<Kind>, title: &str, note: &str, is_c
     kind.inspect(|kind| paint_kind(ui, *kind, rect.left_center() + egui::vec2(13.0, 0.0)));
     let indent = egui::vec2(if kind.is_some() { 33.0 } else { 8.0 }, 0.0);
     ui.painter().text(rect.left_center() + indent, egui::Align2::LEFT_CENTER, title, font, theme.ink(Ink::Text));
-    ui.painter().text(rect.right_center() - egui::vec2(8.0, 0.0), egui::Align2::RIGHT_CENTER, note, egui::FontId::proportional(11.5), theme.ink(Ink::Dim));
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{title} {note}").trim_end()));
+    ui.painter().text(
+        rect.right_center() - egui::vec2(8.0, 0.0),
+        egui::Align2::RIGHT_CENTER,
+        note,
+        egui::FontId::proportional(11.5),
+        theme.ink(Ink::Dim),
+    );
+    response.widget_info(|| {
+        egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{title} {note}").trim_end())
+    });
     response
 }
 
@@ -91,14 +104,37 @@ pub(super) fn sentence(text: &str) -> String {
 
 pub(super) fn problem_text(problem: &Problem) -> String {
     let stop = |text: &str| sentence(text) + if text.ends_with(['.', '?']) { "" } else { "." };
-    [Some(&problem.message), problem.help.as_ref()].into_iter().flatten().map(|text| stop(text)).collect::<Vec<_>>().join(" ")
+    [Some(&problem.message), problem.help.as_ref()]
+        .into_iter()
+        .flatten()
+        .map(|text| stop(text))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// A plot that does not move, in the app's colours.
 pub(super) fn plot<'a>(ui: &Ui, id: impl std::hash::Hash + std::fmt::Debug) -> egui_plot::Plot<'a> {
     let number = |mark: egui_plot::GridMark, _: &RangeInclusive<f64>| crate::report::number::short(mark.value);
-    let axis = |hints: egui_plot::AxisHints<'a>| vec![hints.formatter(number).tick_label_color(Theme::of(ui).ink(Ink::Dim)).tick_label_font(egui::FontId::proportional(11.0))];
-    let plot = egui_plot::Plot::new(id).allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).allow_axis_zoom_drag(false);
-    let plot = plot.show_background(false).show_grid([false, true]).grid_color(Theme::of(ui).ink(Ink::Edge)).grid_spacing(18.0..=400.0).min_size(egui::vec2(40.0, 30.0));
-    plot.custom_x_axes(axis(egui_plot::AxisHints::new_x().label_spacing(44.0..=46.0))).custom_y_axes(axis(egui_plot::AxisHints::new_y().min_thickness(36.0).label_spacing(18.0..=19.0)))
+    let axis = |hints: egui_plot::AxisHints<'a>| {
+        vec![
+            hints
+                .formatter(number)
+                .tick_label_color(Theme::of(ui).ink(Ink::Dim))
+                .tick_label_font(egui::FontId::proportional(11.0)),
+        ]
+    };
+    let plot = egui_plot::Plot::new(id)
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false);
+    let plot = plot
+        .show_background(false)
+        .show_grid([false, true])
+        .grid_color(Theme::of(ui).ink(Ink::Edge))
+        .grid_spacing(18.0..=400.0)
+        .min_size(egui::vec2(40.0, 30.0));
+    plot.custom_x_axes(axis(egui_plot::AxisHints::new_x().label_spacing(44.0..=46.0)))
+        .custom_y_axes(axis(egui_plot::AxisHints::new_y().min_thickness(36.0).label_spacing(18.0..=19.0)))
 }

@@ -43,7 +43,18 @@ pub(super) struct Playback {
 impl Playback {
     pub fn new(waker: Waker) -> Self {
         let (pause_when, followed, focus, snapshot, events, playhead, request) = Default::default();
-        Self { is_playing: false, speed: 4.0, pause_when, followed, focus, snapshot, events, playhead, request, worker: Worker::new(waker) }
+        Self {
+            is_playing: false,
+            speed: 4.0,
+            pause_when,
+            followed,
+            focus,
+            snapshot,
+            events,
+            playhead,
+            request,
+            worker: Worker::new(waker),
+        }
     }
 
     /// Forgets the run, for another document.
@@ -63,7 +74,9 @@ impl Playback {
 
     /// Whether the engine has yet to reach what was asked for.
     pub fn is_behind(&self) -> bool {
-        self.request.as_ref().is_some_and(|request| self.snapshot.as_ref().is_none_or(|snapshot| snapshot.answers != Some(request.serial)))
+        self.request.as_ref().is_some_and(|request| {
+            self.snapshot.as_ref().is_none_or(|snapshot| snapshot.answers != Some(request.serial))
+        })
     }
 
     fn has_ended(&self) -> bool {
@@ -114,7 +127,9 @@ impl Playback {
         let before = request.clone();
         change(request);
         if !request.asks_the_same(&before) {
-            request.serial = self.worker.send(request.clone(), !Arc::ptr_eq(&request.model, &before.model) || request.target < before.target);
+            request.serial = self
+                .worker
+                .send(request.clone(), !Arc::ptr_eq(&request.model, &before.model) || request.target < before.target);
         }
     }
 
@@ -128,7 +143,8 @@ impl Playback {
         if let Some(snapshot) = self.snapshot.as_mut().filter(|snapshot| snapshot.is_paused) {
             (self.playhead, self.is_playing, snapshot.is_paused) = (snapshot.step as f64, false, false);
         }
-        let (reached, last) = (self.snapshot.as_ref().map_or(0, |snapshot| snapshot.step) as f64, model.settings.last_step() as f64);
+        let (reached, last) =
+            (self.snapshot.as_ref().map_or(0, |snapshot| snapshot.step) as f64, model.settings.last_step() as f64);
         if self.has_ended() && self.playhead >= reached {
             (self.playhead, self.is_playing) = (reached, false);
         } else if self.is_playing {
@@ -145,7 +161,18 @@ impl Playback {
         self.change(|request| {
             let serial = request.serial + u64::from(is_new);
             let inputs = std::mem::take(&mut request.inputs);
-            *request = Request { serial, model: Arc::clone(model), run: request.run, inputs, target, is_animated, focus, followed, charts, pause_when };
+            *request = Request {
+                serial,
+                model: Arc::clone(model),
+                run: request.run,
+                inputs,
+                target,
+                is_animated,
+                focus,
+                followed,
+                charts,
+                pause_when,
+            };
         });
     }
 }

@@ -67,7 +67,10 @@ pub(in crate::app) struct Listed {
 impl Listed {
     fn of(run: &Inspector, view: ObjectView) -> Self {
         let fields = run.fields(&view).into_iter().map(|(name, value)| (name, value.as_name().to_string()));
-        let held = run.holdings(&view).into_iter().map(|(resource, units)| ("holds".to_owned(), format!("{units} {}", run.model().name(resource))));
+        let held = run
+            .holdings(&view)
+            .into_iter()
+            .map(|(resource, units)| ("holds".to_owned(), format!("{units} {}", run.model().name(resource))));
         Self { facts: fields.chain(held).take(LISTED).collect(), view }
     }
 }
@@ -85,11 +88,17 @@ fn keep_first(first: &mut Vec<ObjectView>, most: usize, object: &ObjectView) {
 impl Snapshot {
     pub(super) fn of(run: &mut Inspector, request: &Request) -> Self {
         let (model, time) = (&request.model, run.run().time());
-        let mut gauges: HashMap<_, _> = model.elements().filter(|id| id.section < Section::Connections).map(|id| (id, gauge(run, id))).collect();
+        let mut gauges: HashMap<_, _> =
+            model.elements().filter(|id| id.section < Section::Connections).map(|id| (id, gauge(run, id))).collect();
         let focus = request.focus.filter(|id| model.elements().any(|known| known == *id));
-        let uses_focus = |block: ElementId| Some(block) == focus || (run.resource_of(block).is_some() && run.resource_of(block) == focus);
+        let uses_focus = |block: ElementId| {
+            Some(block) == focus || (run.resource_of(block).is_some() && run.resource_of(block) == focus)
+        };
         let (mut by_block, mut listed, mut followed) = (HashMap::<_, Vec<_>>::new(), Vec::new(), None);
-        for object in run.objects().filter(|object| object.state != ObjectState::Carried || Some(object.number) == request.followed) {
+        for object in run
+            .objects()
+            .filter(|object| object.state != ObjectState::Carried || Some(object.number) == request.followed)
+        {
             let is_busy = matches!(object.state, ObjectState::Busy(_));
             keep_first(by_block.entry((object.block, is_busy)).or_default(), DRAWN, &object);
             if uses_focus(object.block) {
@@ -101,7 +110,9 @@ impl Snapshot {
         }
         for object in by_block.into_values().flatten() {
             match (gauges.get_mut(&object.block), object.state) {
-                (Some(gauge), ObjectState::Busy(due)) => gauge.busy.push((object.number, ((time - object.since) / (due - object.since)) as f32)),
+                (Some(gauge), ObjectState::Busy(due)) => {
+                    gauge.busy.push((object.number, ((time - object.since) / (due - object.since)) as f32))
+                }
                 (Some(gauge), ObjectState::InLine | ObjectState::Held) => gauge.waiting.push(object.number),
                 _ => {}
             }
@@ -131,15 +142,31 @@ fn gauge(run: &Inspector, id: ElementId) -> Gauge {
     let (model, read) = (run.model(), |suffix: &str| run.measure(id, suffix));
     let amount = |suffix: &str| read(suffix).unwrap_or(0.0);
     match model.kind(id) {
-        Kind::Resource => Gauge { value: read("utilization"), queue: amount("queue"), inside: amount("busy"), capacity: amount("capacity"), ..Gauge::default() },
+        Kind::Resource => Gauge {
+            value: read("utilization"),
+            queue: amount("queue"),
+            inside: amount("busy"),
+            capacity: amount("capacity"),
+            ..Gauge::default()
+        },
         Kind::End => Gauge { value: read("reached"), ..Gauge::default() },
         _ if id.section == Section::Blocks => {
             let capacity = run.resource_of(id).and_then(|resource| run.measure(resource, "capacity")).unwrap_or(0.0);
-            Gauge { value: read("count"), queue: amount("queue"), inside: amount("inside"), capacity, ..Gauge::default() }
+            Gauge {
+                value: read("count"),
+                queue: amount("queue"),
+                inside: amount("inside"),
+                capacity,
+                ..Gauge::default()
+            }
         }
         _ => {
             let colors = model.color_names().enumerate().skip(1).map(|(index, name)| (index, amount(name)));
-            Gauge { value: run.stock(id), colors: colors.filter(|(_, count)| *count > 0.0).collect(), ..Gauge::default() }
+            Gauge {
+                value: run.stock(id),
+                colors: colors.filter(|(_, count)| *count > 0.0).collect(),
+                ..Gauge::default()
+            }
         }
     }
 }

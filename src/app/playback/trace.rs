@@ -35,14 +35,20 @@ impl Trace {
         let known = simulation.run_mut().observer_mut::<Self>().map(std::mem::take);
         let mut trace = known.unwrap_or(Self { followed, ..Self::default() });
         if is_animating > std::mem::replace(&mut trace.is_animating, is_animating) {
-            trace.places = simulation.inspect(|run| run.objects().take(10 * MOST_EVENTS).map(|object| (object.number, object.block)).collect());
+            trace.places = simulation.inspect(|run| {
+                run.objects().take(10 * MOST_EVENTS).map(|object| (object.number, object.block)).collect()
+            });
         }
         simulation.run_mut().replace_observer(Some(Box::new(trace)));
     }
 
     /// The events since the last call, and the whole history.
     pub fn take(simulation: &mut Simulation) -> (Vec<(f64, Event)>, Vec<(f64, String)>) {
-        simulation.run_mut().observer_mut::<Self>().map(|trace| (std::mem::take(&mut trace.events), trace.history.clone())).unwrap_or_default()
+        simulation
+            .run_mut()
+            .observer_mut::<Self>()
+            .map(|trace| (std::mem::take(&mut trace.events), trace.history.clone()))
+            .unwrap_or_default()
     }
 
     fn remember(&mut self, model: &Model, time: f64, happening: Happening) {
@@ -67,7 +73,9 @@ impl Observer for Trace {
         self.remember(model, time, happening);
         let event = match happening {
             _ if !self.is_animating => None,
-            Happening::Entered(number, block) => self.places.insert(number, block).map(|from| Event::Hop(number, [from, block])),
+            Happening::Entered(number, block) => {
+                self.places.insert(number, block).map(|from| Event::Hop(number, [from, block]))
+            }
             Happening::Ended(number) => self.places.remove(&number).and(None),
             Happening::Started(..) | Happening::Balked(_) | Happening::Reneged(_) | Happening::Interrupted(_) => None,
             other => Some(Event::Other(other)),

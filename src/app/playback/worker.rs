@@ -40,12 +40,15 @@ impl Request {
     }
 
     pub fn asks_the_same(&self, other: &Self) -> bool {
-        self.is_same_run(other) && (self.serial, self.target, self.focus, &self.inputs, &self.pause_when) == (other.serial, other.target, other.focus, &other.inputs, &other.pause_when)
+        self.is_same_run(other)
+            && (self.serial, self.target, self.focus, &self.inputs, &self.pause_when)
+                == (other.serial, other.target, other.focus, &other.inputs, &other.pause_when)
     }
 
     /// Whether what has been recorded for the other holds for this one too.
     fn is_same_run(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.model, &other.model) && (self.run, self.followed, &self.charts) == (other.run, other.followed, &other.charts)
+        Arc::ptr_eq(&self.model, &other.model)
+            && (self.run, self.followed, &self.charts) == (other.run, other.followed, &other.charts)
     }
 }
 
@@ -137,7 +140,10 @@ impl Player {
             player.simulation.load(Arc::clone(model));
             player.simulation.run_mut().set_cancel_flag(Arc::clone(cancel));
         }
-        let added = inputs.strip_prefix(&old.inputs[..]).filter(|added| added.iter().all(|input| input.0 > step)).map(<[_]>::len);
+        let added = inputs
+            .strip_prefix(&old.inputs[..])
+            .filter(|added| added.iter().all(|input| input.0 > step))
+            .map(<[_]>::len);
         match added.filter(|_| player.request.is_same_run(&old) && *target >= step) {
             Some(added) => player.add_inputs(inputs.len() - added),
             None => player.restart(),
@@ -162,13 +168,16 @@ impl Player {
 
     fn add_inputs(&mut self, from: usize) {
         for (step, name, action) in &self.request.inputs[from..] {
-            self.request.model.find(name).inspect(|node| self.simulation.run_mut().add_input(Input { step: *step, node: *node, action: *action }));
+            self.request.model.find(name).inspect(|node| {
+                self.simulation.run_mut().add_input(Input { step: *step, node: *node, action: *action })
+            });
         }
     }
 
     fn has_arrived(&self) -> bool {
         let run = self.simulation.run();
-        *run.status() != Status::Cancelled && (self.is_paused || run.step() >= self.request.target || *run.status() != Status::Running)
+        *run.status() != Status::Cancelled
+            && (self.is_paused || run.step() >= self.request.target || *run.status() != Status::Running)
     }
 
     fn sample(&mut self) {
@@ -201,7 +210,8 @@ impl Player {
             let step = self.simulation.run().step();
             let is_near = step + if self.request.is_animated && !self.is_replaying { 64 } else { 1 } >= target;
             Trace::attach(&mut self.simulation, is_near, self.request.followed);
-            let stride = if self.pause_when.is_some() || is_near { 1 } else { (gap - step % gap).min(target - step - 1) };
+            let stride =
+                if self.pause_when.is_some() || is_near { 1 } else { (gap - step % gap).min(target - step - 1) };
             if *self.simulation.advance(stride) == Status::Cancelled {
                 return None;
             }
@@ -215,6 +225,13 @@ impl Player {
         let (events, history) = Trace::take(&mut self.simulation);
         let snapshot = self.simulation.inspect(|run| Snapshot::of(run, &self.request));
         let series = self.request.charts.iter().cloned().zip(self.series.iter().cloned()).collect();
-        Some(Snapshot { answers: has_arrived.then_some(self.request.serial), is_paused: self.is_paused, events, history, series, ..snapshot })
+        Some(Snapshot {
+            answers: has_arrived.then_some(self.request.serial),
+            is_paused: self.is_paused,
+            events,
+            history,
+            series,
+            ..snapshot
+        })
     }
 }

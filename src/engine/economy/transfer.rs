@@ -129,6 +129,13 @@ impl Sim<'_> {
         if spec.is_awaited && is_full {
             self.links[id].full_in = self.run.step as u32;
             self.run.economy.supplied.insert(spec.receiver.0);
+            for trigger in self.specs.nodes[spec.receiver]
+                .triggers
+                .iter()
+                .filter(|trigger| self.specs.links[**trigger].only == Some(color))
+            {
+                self.links[*trigger].full_in = self.run.step as u32;
+            }
         }
     }
 

@@ -127,9 +127,12 @@ impl Compiler<'_> {
             }
         }
         // A connection that is at fault is missing from its nodes, which is no further fault.
-        let is_whole = self.attach_links(marks);
+        let faulty = self.attach_links(marks);
+        let lacking = self.ends_of(&faulty);
         let touched = self.model.touched_nodes(marks);
-        touched.iter().for_each(|node| self.connect_node(*node, is_whole));
+        for node in &touched {
+            self.connect_node(*node, lacking.as_ref().is_some_and(|ends| !ends.contains(&(*node).into())));
+        }
         let Model { nodes, links, .. } = &mut *self.model;
         // A copy of a template may attach anything to a branch, in the middle of a run.
         let is_final = self.scene.agents.iter().all(|agent| !agent.template);
