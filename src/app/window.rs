@@ -101,7 +101,7 @@ fn take_window_events(
     HAS_WINDOW.store(true, Ordering::Relaxed);
     for drop in drops.read() {
         if let FileDragAndDrop::DroppedFile { path_buf, .. } = drop {
-            bench.go_to(Next::Open(path_buf.clone()));
+            bench.take_file(path_buf.clone());
         }
     }
     if closes.read().count() > 0 {

@@ -28,12 +28,13 @@ impl Workbench {
 }
 
 fn png(svg: &str) -> io::Result<Vec<u8>> {
-    let mut options = usvg::Options::default();
-    [theme::REGULAR, theme::SEMI_BOLD].into_iter().for_each(|font| options.fontdb_mut().load_font_data(font.to_vec()));
+    let mut fonts = usvg::fontdb::Database::new();
+    [theme::REGULAR, theme::SEMI_BOLD].into_iter().for_each(|font| fonts.load_font_data(font.to_vec()));
     if !svg.is_ascii() {
-        options.fontdb_mut().load_system_fonts();
+        fonts.load_system_fonts();
     }
-    let tree = usvg::Tree::from_str(svg, &options).map_err(io::Error::other)?;
+    let resolvers = usvg::Resolvers { font: &usvg::FontdbResolver::new(|| fonts), ..Default::default() };
+    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).map_err(io::Error::other)?;
     let (width, height) = (tree.size().width(), tree.size().height());
     let scale = (MOST_PIXELS / width.max(height)).min(2.0);
     let mut picture = tiny_skia::Pixmap::new((width * scale).ceil() as u32, (height * scale).ceil() as u32)

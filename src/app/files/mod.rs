@@ -14,6 +14,7 @@ use recovery::Recovery;
 
 use super::{Document, Waker, Workbench, egui};
 use crate::examples::Example;
+use crate::import::{Imported, import};
 use crate::scene::{Section, file};
 
 const RECENT_FILES: usize = 10;
@@ -25,6 +26,8 @@ pub(super) enum Next {
     New,
     Open(PathBuf),
     Example(Example),
+    /// Another tool's file that has been converted, and its name.
+    Imported(Imported, String),
     Quit,
 }
 
@@ -61,6 +64,8 @@ pub(super) struct Files {
     home: Option<PathBuf>,
     recovery: Option<Recovery>,
     picker: Option<(Purpose, FileDialog)>,
+    /// An import makes trial runs, so it has a thread of its own.
+    import: Option<std::sync::mpsc::Receiver<Result<Next, String>>>,
     watcher: Option<notify::RecommendedWatcher>,
     is_disk_stirred: Arc<AtomicBool>,
     /// When the CSV files of the scene's schedules were last changed.
@@ -74,8 +79,8 @@ impl Files {
         let preferences = stored.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
         let recovery = home.as_ref().and_then(|home| Recovery::new(&home.join("drafts")).ok());
         let question = recovery.as_ref().and_then(Recovery::abandoned).map(Question::Recover);
-        let (picker, watcher, is_disk_stirred, table_times) = Default::default();
-        Self { preferences, question, home, recovery, picker, watcher, is_disk_stirred, table_times, waker }
+        let (picker, import, watcher, is_disk_stirred, table_times) = Default::default();
+        Self { preferences, question, home, recovery, picker, import, watcher, is_disk_stirred, table_times, waker }
     }
 
     pub fn is_asking(&self) -> bool {
@@ -107,6 +112,19 @@ impl Files {
     }
 }
 
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into()
+}
+
+fn is_foreign(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("xml") || extension.eq_ignore_ascii_case("json"))
+}
+
+fn imported(path: &Path) -> Result<Next, String> {
+    import(path).map(|imported| Next::Imported(imported, stem(path))).map_err(|error| error.to_string())
+}
+
 impl Workbench {
     /// Replaces the document, but asks first if that would lose changes.
     pub(super) fn go_to(&mut self, next: Next) {
@@ -124,6 +142,13 @@ impl Workbench {
                 self.replace_document(Document::new(example.text, example.name, None));
                 self.playback.is_playing = true;
             }
+            Next::Imported(Imported { text, notes }, name) => {
+                self.replace_document(Document::new(text, &name, None));
+                (self.document.saved, self.toast) = (None, None);
+                if !notes.is_empty() {
+                    self.files.question.get_or_insert(Question::Imported(notes));
+                }
+            }
             Next::Open(path) => self.open(&path).unwrap_or_else(|message| self.complain(message)),
             Next::Quit => {
                 self.files.recovery.take().into_iter().for_each(Recovery::discard);
@@ -132,25 +157,26 @@ impl Workbench {
         }
     }
 
+    /// Opens a file that has been picked or dropped.
+    pub(super) fn take_file(&mut self, path: PathBuf) {
+        if !is_foreign(&path) {
+            return self.go_to(Next::Open(path));
+        }
+        self.tell(format!("Importing {}…", path.display()));
+        let ((sender, receiver), wake) = (std::sync::mpsc::channel(), Arc::clone(&self.waker));
+        self.files.import = Some(receiver);
+        std::thread::spawn(move || sender.send(imported(&path)).is_ok().then(&*wake));
+    }
+
     /// Opens a scene, or imports another tool's file as a new one.
     pub fn open(&mut self, path: &Path) -> Result<(), String> {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        if path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("xml") || extension.eq_ignore_ascii_case("json"))
-        {
-            let imported = crate::import::import(path).map_err(|error| error.to_string())?;
-            self.replace_document(Document::new(imported.text, &name, None));
-            self.document.saved = None;
-            if !imported.notes.is_empty() {
-                self.files.question.get_or_insert(Question::Imported(imported.notes));
-            }
-            return Ok(());
+        if is_foreign(path) {
+            return imported(path).map(|next| self.discard_for(next));
         }
         let unreadable = |error| format!("cannot read {}: {error}", path.display());
         let (text, path) = (file::read_text(path).map_err(unreadable)?, path.canonicalize().map_err(unreadable)?);
         self.files.follow(&path);
-        self.replace_document(Document::new(text, &name, Some(path)));
+        self.replace_document(Document::new(text, &stem(&path), Some(path)));
         Ok(())
     }
 
@@ -240,7 +266,7 @@ impl Workbench {
         if let Some((purpose, mut dialog)) = self.files.picker.take() {
             dialog.update(ctx);
             match (dialog.take_picked(), purpose) {
-                (Some(path), Purpose::Open) => self.go_to(Next::Open(path)),
+                (Some(path), Purpose::Open) => self.take_file(path),
                 (Some(path), Purpose::SaveAs(then)) => self.save_to(&path, then),
                 (Some(path), purpose) => self.export(&purpose, &path),
                 (None, purpose) if *dialog.state() == egui_file_dialog::DialogState::Open => {
@@ -248,6 +274,11 @@ impl Workbench {
                 }
                 _ => {}
             }
+        }
+        match self.files.import.as_ref().filter(|_| self.files.question.is_none()).map(|import| import.try_recv()) {
+            Some(Ok(Ok(next))) => self.go_to(next),
+            Some(Ok(Err(message))) => self.complain(message),
+            _ => {}
         }
         if self.files.question.is_none() && self.files.is_disk_stirred.swap(false, Ordering::Relaxed) {
             // An editor may empty a file before it writes it.

@@ -94,7 +94,11 @@ impl<'a> LineEdit<'a> {
         let is_edited = response.changed() || accepted.is_some();
         let is_open = (response.has_focus() && (is_edited || typed.is_some())) || is_on_list;
         ui.data_mut(|data| {
-            if is_open { data.insert_temp(self.id, Typed(text.clone())) } else { data.remove::<Typed>(self.id) }
+            if is_open {
+                data.insert_temp(self.id, Typed(text.clone()));
+            } else {
+                data.remove::<Typed>(self.id);
+            }
         });
         let is_finished =
             !is_open && (is_edited || typed.is_some()) && !ui.input(|input| input.key_pressed(Key::Escape));
