@@ -11,8 +11,8 @@ use crate::experiment::Control;
 /// Quick experiments never show a bar.
 const REDRAW: Duration = Duration::from_millis(250);
 
-/// The bar for a known number of runs. At full width, the terminal's `^C` would wrap it and leave it behind.
-pub(super) const COUNTDOWN: &str = "{bar:30} {human_pos}/{human_len} runs, {eta} left";
+/// The bar for a known number of runs.
+pub(super) const COUNTDOWN: &str = "{wide_bar} {human_pos}/{human_len} runs, {eta} left";
 /// The line for runs that go on until they are precise enough.
 pub(super) const OPEN_ENDED: &str = "{spinner} {human_pos} runs in {elapsed}, not yet precise enough";
 
