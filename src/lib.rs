@@ -6,6 +6,7 @@ pub mod engine;
 pub mod examples;
 pub mod experiment;
 pub mod formula;
+pub mod import;
 pub mod model;
 pub mod report;
 pub mod scene;

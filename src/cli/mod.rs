@@ -4,6 +4,7 @@ mod check;
 mod examples;
 mod failure;
 mod flags;
+mod import;
 mod merge;
 mod output;
 mod progress;
@@ -56,6 +57,8 @@ enum Command {
     Merge(merge::Arguments),
     /// List the example scenes, or copy one out
     Examples(examples::Arguments),
+    /// Convert a Machinations diagram or a HASH model into a scene
+    Import(import::Arguments),
     /// Print a script that completes flowgate's commands in a shell
     Completions {
         /// The shell
@@ -74,6 +77,7 @@ pub fn main() -> ExitCode {
         Some(Command::Tune(arguments)) => tune::run(&arguments),
         Some(Command::Merge(arguments)) => merge::run(&arguments),
         Some(Command::Examples(arguments)) => examples::run(&arguments),
+        Some(Command::Import(arguments)) => import::run(&arguments),
         Some(Command::Completions { shell }) => output::to_stdout(|out| {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "flowgate", &mut script);

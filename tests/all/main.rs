@@ -3,4 +3,5 @@
 mod cli;
 mod command;
 mod experiments;
+mod import;
 mod reports;
