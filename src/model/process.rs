@@ -45,6 +45,8 @@ pub(crate) struct ResourceSpec {
     pub failures: Option<[Formula; 2]>,
     /// Whether anything can interrupt its services, which must then be kept in order.
     pub is_interruptible: bool,
+    /// Whether it serves one unit each, in order of arrival, and nobody gives up or is interrupted.
+    pub is_plain: bool,
     /// The blocks that seize it.
     pub users: Vec<BlockId>,
     /// The one block whose queue is always this resource's too, if there is such a block.
@@ -66,7 +68,7 @@ pub(crate) enum Action {
     Sink(SinkSpec),
     Delay(Term),
     /// A `Seize`, or with a time a `Service`.
-    Seize(Box<SeizeSpec>),
+    Seize(SeizeSpec),
     Release(ResourceId),
     Select {
         test: Test,
@@ -169,8 +171,18 @@ pub(crate) struct SinkSpec {
 pub(crate) struct SeizeSpec {
     pub resource: ResourceId,
     pub time: Option<Term>,
-    /// Whether it needs none of the fields below, and nothing can interrupt it.
+    /// Whether its resource is plain.
     pub is_plain: bool,
+    /// Whether it is its resource's [`ResourceSpec::sole_user`].
+    pub is_sole_user: bool,
+    /// Whether its `inside` is always its resource's `busy`, and so is not kept twice.
+    pub inside_is_busy: bool,
+    pub terms: Box<Terms>,
+}
+
+/// The fields of a `Seize` or a `Service` that no user of a plain resource has.
+#[derive(Clone, Debug)]
+pub(crate) struct Terms {
     pub amount: Option<Formula>,
     pub priority: Option<Formula>,
     pub queue_limit: Option<(Formula, BlockId)>,
@@ -224,7 +236,7 @@ impl BlockSpec {
         let mut blocks = vec![self.next];
         match &self.action {
             Action::Seize(seize) => {
-                blocks.extend([&seize.queue_limit, &seize.patience].into_iter().flatten().map(|way| way.1))
+                blocks.extend([&seize.terms.queue_limit, &seize.terms.patience].into_iter().flatten().map(|way| way.1))
             }
             Action::Select { otherwise: other, .. } | Action::Split { start: other, .. } => blocks.push(*other),
             Action::Cases(cases) | Action::Weights { cases, .. } => blocks.extend(cases.iter().map(|case| case.1)),
@@ -238,7 +250,7 @@ impl BlockSpec {
     pub fn by(&self) -> Option<&Formula> {
         match &self.action {
             Action::Sink(sink) => sink.by.as_deref(),
-            Action::Seize(seize) => seize.by.as_ref(),
+            Action::Seize(seize) => seize.terms.by.as_ref(),
             _ => None,
         }
     }

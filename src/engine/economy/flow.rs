@@ -4,7 +4,7 @@ use super::state::Aim;
 use super::{SLACK, whole_tokens};
 use crate::engine::{Sim, Step};
 use crate::formula::{Expr, Family, Op, Sampler, binomial};
-use crate::model::{Formula, Label, LinkId, LinkSpec, Read};
+use crate::model::{Formula, Label, LinkId, LinkSpec, ObjectId, Read};
 
 /// The most draws that one batch of uses makes. More uses than this are scaled up from that many.
 const MAX_DRAWS: f64 = 4096.0;
@@ -20,21 +20,28 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn ask_times(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
         let amount = match &spec.label {
-            Label::Number(formula) if spec.is_plain && times == 1.0 => self.global(formula)?,
-            _ => self.amount_of_uses(id, spec, times)?,
+            Label::Number(formula) if spec.asks_whole && times == 1.0 => self.global(formula)?,
+            _ => self.ask_with_carry(id, spec, times)?,
         };
         let link = &mut self.links[id];
-        let mut amount = if amount > 0.0 { amount } else { 0.0 };
-        if !spec.fractional && (link.carry != 0.0 || amount != (amount as i64) as f64) {
-            let exact = amount + link.carry;
-            amount = whole_tokens(exact);
-            link.carry = if exact - amount > SLACK { exact - amount } else { 0.0 };
-        }
         (link.asked, link.asked_in) = (amount, self.run.step as u32);
         Ok(amount)
     }
 
     #[inline(never)]
+    fn ask_with_carry(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
+        let amount = self.amount_of_uses(id, spec, times)?;
+        let amount = if amount > 0.0 { amount } else { 0.0 };
+        if spec.fractional {
+            return Ok(amount);
+        }
+        let carry = &mut self.links[id].carry;
+        let (exact, whole) = (amount + *carry, whole_tokens(amount + *carry));
+        *carry = if exact - whole > SLACK { exact - whole } else { 0.0 };
+        Ok(whole)
+    }
+
+    #[inline(always)]
     fn amount_of_uses(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
         let times = if spec.is_plain { times } else { self.moving_uses(id, spec, times)? };
         match &spec.label {
@@ -48,7 +55,7 @@ impl Sim<'_> {
             Label::Number(formula) if formula.is_random() && times > 1.0 => self.sum_of_draws(spec, formula, times),
             Label::Number(formula) => Ok(self.bounded(spec, formula, Aim::Amount)? * times),
             _ => {
-                let all = self.available(spec);
+                let all = self.available(spec, f64::INFINITY);
                 let amount = self.modify(spec, all, Aim::Amount)?;
                 self.clamp(spec, amount, 1.0).map(|amount| if spec.fractional { amount } else { whole_tokens(amount) })
             }
@@ -82,7 +89,7 @@ impl Sim<'_> {
 
     fn sum_of_draws(&mut self, spec: &LinkSpec, formula: &Formula, times: f64) -> Step<f64> {
         if let Some(expr) = repeated(&formula.expr, times).filter(|_| spec.is_plain) {
-            return self.global(&Formula { expr, ..*formula });
+            return self.compute(&Formula { expr, ..*formula }, ObjectId::NONE);
         }
         let draws = times.min(MAX_DRAWS);
         let mut total = 0.0;

@@ -9,7 +9,7 @@ use super::delay::Parcel;
 use super::{Node, SLACK, whole_tokens};
 use crate::engine::measures::Level;
 use crate::engine::{Gate, Sim, Step};
-use crate::model::{ColorId, Formula, NodeId, Role};
+use crate::model::{ColorId, LinkSpec, NodeId, Role};
 
 /// The value of a pool, a register or a delay.
 #[derive(Component, Default)]
@@ -18,6 +18,8 @@ pub struct Pool {
     pub(in crate::engine) level: Level,
     given: f64,
     received: f64,
+    /// What the flows of one firing plan to take from it, or to bring to it.
+    pub(super) planned: f64,
     is_touched: bool,
     /// Only in a scene that has colours.
     stacks: Option<Box<Stacks>>,
@@ -50,7 +52,7 @@ impl Pool {
 
 impl Sim<'_> {
     pub(in crate::engine) fn reset_node(&mut self, id: NodeId) {
-        let has_colors = self.model.colors.len() > 1 && matches!(self.model.nodes[id].role, Role::Pool { .. });
+        let has_colors = self.model.colors.len() > 1 && matches!(self.specs.nodes[id].role, Role::Pool { .. });
         let stacks = has_colors.then(Box::default);
         self.nodes[id] = Node { id, ..Node::default() };
         self.gates[id] = Gate::default();
@@ -58,7 +60,7 @@ impl Sim<'_> {
     }
 
     pub(in crate::engine) fn start_node(&mut self, id: NodeId) -> Step {
-        let value = match &self.model.nodes[id].role {
+        let value = match &self.specs.nodes[id].role {
             Role::Pool { start: Some(start), .. } => self.global(start)?,
             Role::Register(register) if register.step.is_some() => {
                 let value = self.global(&register.formula)?;
@@ -70,12 +72,14 @@ impl Sim<'_> {
         Ok(())
     }
 
-    #[inline(always)]
-    pub(super) fn space(&mut self, pool: NodeId, capacity: &Formula, fractional: bool) -> Step<f64> {
-        let capacity = self.global(capacity)?;
-        let pool = &self.pools[pool];
+    /// What still fits into the pool that a flow leads to. A trader has no space.
+    #[inline]
+    pub(super) fn space(&mut self, flow: &LinkSpec) -> Step<f64> {
+        let Role::Pool { capacity, .. } = &self.specs.nodes[flow.receiver].role else { return Ok(0.0) };
+        let capacity = self.global_or(capacity.as_deref(), f64::INFINITY)?;
+        let pool = &self.pools[flow.receiver];
         let space = capacity - (pool.level.value - pool.given + pool.received);
-        Ok(if fractional { space.max(0.0) } else { whole_tokens(space) })
+        Ok(if flow.fractional { space.max(0.0) } else { whole_tokens(space) })
     }
 
     #[inline(always)]
@@ -111,6 +115,7 @@ impl Sim<'_> {
     }
 
     pub(super) fn commit_pools(&mut self) -> Step {
+        self.run.economy.is_stirred |= !self.run.economy.touched.is_empty();
         while let Some(id) = self.run.economy.touched.pop() {
             let pool = &mut self.pools[id];
             let value = pool.level.value - pool.given + pool.received;
@@ -119,18 +124,17 @@ impl Sim<'_> {
                 return Err(self.fail(id, format!("its value has grown to {value}")));
             }
             self.store(id, value);
-            self.run.economy.is_stirred = true;
         }
         Ok(())
     }
 
     /// Sets a pool from outside the flows, cut at its capacity.
     pub(in crate::engine) fn set_stock(&mut self, id: NodeId, mut value: f64) -> Step {
-        if let Role::Pool { capacity: Some(capacity), .. } = &self.model.nodes[id].role {
+        if let Role::Pool { capacity: Some(capacity), .. } = &self.specs.nodes[id].role {
             let capacity = self.global(capacity)?;
             if value > capacity {
                 self.nodes[id].lost += value - capacity;
-                self.notify(&self.model.nodes[id].watchers);
+                self.notify(&self.specs.nodes[id].watchers);
                 value = capacity;
             }
         }
@@ -143,14 +147,12 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn store(&mut self, id: NodeId, value: f64) {
-        let (pool, spec) = (&mut self.pools[id], &self.model.nodes[id]);
+        let (pool, spec) = (&mut self.pools[id], &self.specs.nodes[id]);
         if let Some(stacks) = &mut pool.stacks {
             stacks.settle(value.max(0.0), spec.color);
         }
         let before = pool.level.value;
         pool.level.set(value, self.run.now);
-        if !spec.watchers.is_empty() && value != before {
-            self.notify(&spec.watchers);
-        }
+        self.notify(if value == before { &[] } else { &spec.watchers });
     }
 }

@@ -1,5 +1,6 @@
 //! Who fires, and in which order.
 
+use super::EconomyState;
 use crate::engine::row_set::RowSet;
 use crate::engine::{Happening, Sim, Step};
 use crate::model::{InputAction, LinkId, NodeId, NodeSpec, Role, Target};
@@ -52,12 +53,12 @@ impl Sim<'_> {
 
     fn make_due(&mut self, node: NodeId) {
         let economy = &mut self.run.economy;
-        if self.model.nodes[node].acts_first { &mut economy.actors } else { &mut economy.movers }.insert(node.0);
+        if self.specs.nodes[node].acts_first { &mut economy.actors } else { &mut economy.movers }.insert(node.0);
     }
 
     /// Fires a player or a trigger gate.
     fn act(&mut self, node: NodeId) -> Step {
-        let spec = &self.model.nodes[node];
+        let spec = &self.specs.nodes[node];
         if !self.begin_firing(node, spec)? {
             return Ok(());
         }
@@ -87,7 +88,7 @@ impl Sim<'_> {
     pub(super) fn trigger_now(&mut self, target: Target) {
         let economy = &mut self.run.economy;
         match target {
-            Target::Node(node) if self.model.nodes[node].acts_first => economy.chain.push(node),
+            Target::Node(node) if self.specs.nodes[node].acts_first => economy.chain.push(node),
             Target::Node(node) => economy.movers.insert(node.0),
             Target::Source(block) => economy.sources.insert(block.0),
             Target::Link(_) => {}
@@ -105,27 +106,42 @@ impl Sim<'_> {
     /// Fires those of some triggers that are not blocked, for the next step.
     #[inline(always)]
     pub(super) fn raise_later(&mut self, triggers: &[LinkId]) -> Step {
+        if triggers.is_empty() { Ok(()) } else { self.raise(triggers) }
+    }
+
+    #[inline(never)]
+    fn raise(&mut self, triggers: &[LinkId]) -> Step {
         for link in triggers {
             if self.is_link_open(*link)? {
                 self.show(|| Happening::Triggered((*link).into()));
-                self.trigger_later(self.model.links[*link].to);
+                self.trigger_later(self.specs.links[*link].to);
             }
         }
         Ok(())
     }
 
+    #[inline(always)]
     pub(in crate::engine) fn flow_stage(&mut self) -> Step {
         let mut from = 0;
         while let Some(delay) = self.run.economy.delays.first_from(from) {
-            self.release_due(NodeId(delay))?;
+            self.apart(move |sim| sim.release_due(NodeId(delay)))?;
             from = delay + 1;
         }
-        let mut automatic = &self.model.economy.automatic_movers[..];
-        while let Some(node) = next_in_order(&mut automatic, &mut self.run.economy.movers) {
-            self.fire(node)?;
+        let (mut automatic, mut merged) = (&self.model.economy.automatic_movers[..], Vec::new());
+        let EconomyState { movers, firing, .. } = &mut self.run.economy;
+        if !movers.is_empty() {
+            std::mem::swap(&mut merged, firing);
+            merged.clear();
+            merged.extend(std::iter::from_fn(|| next_in_order(&mut automatic, movers)));
+        }
+        for node in if merged.is_empty() { automatic } else { &merged } {
+            self.fire(*node)?;
+        }
+        if !merged.is_empty() {
+            self.run.economy.firing = merged;
         }
         while let Some(node) = self.run.economy.supplied.pop_first() {
-            let spec = &self.model.nodes[NodeId(node)];
+            let spec = &self.specs.nodes[NodeId(node)];
             let mut is_supplied = true;
             for input in &spec.inputs {
                 is_supplied &= self.links[*input].full_in == self.run.step as u32 || !self.is_link_open(*input)?;
@@ -139,7 +155,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn fire(&mut self, node: NodeId) -> Step {
-        let spec = &self.model.nodes[node];
+        let spec = &self.specs.nodes[node];
         if let Role::End(_) = spec.role {
             self.run.economy.triggered_ends.push(node);
             return Ok(());
@@ -149,8 +165,8 @@ impl Sim<'_> {
         }
         let is_short = match spec.role {
             Role::Converter => return self.gather(node, spec),
-            Role::Trader => self.trade(node, spec)?,
-            _ if spec.all_or_nothing => self.move_all(spec)? && !spec.pushes,
+            Role::Trader => self.apart(move |sim| sim.trade(node, spec))?,
+            _ if spec.all_or_nothing => self.apart(move |sim| sim.move_all(spec))? && !spec.pushes,
             _ if spec.pushes => self.push_any(spec).map(|()| false)?,
             _ => self.pull_any(spec)?,
         };
@@ -185,7 +201,7 @@ impl Sim<'_> {
     /// Marks the ends that are reached, and tells whether there are any.
     pub(in crate::engine) fn reach_ends(&mut self) -> Step<bool> {
         for end in &self.model.economy.ends {
-            let spec = &self.model.nodes[*end];
+            let spec = &self.specs.nodes[*end];
             let Role::End(when) = &spec.role else { continue };
             // An end whose activators are all left out has no condition, unless it has `when`.
             let mut has_condition = when.is_some();
