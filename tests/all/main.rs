@@ -16,6 +16,7 @@ mod messages;
 mod properties;
 mod random_scene;
 mod reference;
+mod import;
 mod reports;
 mod sandbox;
 mod typing;
