@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Instant;
 
 use super::Waker;
-use crate::experiment::{Control, ExperimentError, Goal, SAMPLED_RUNS, Scenario, Search, Study, Variant, Vary, grid};
+use crate::experiment::{Control, ExperimentError, Goal, Scenario, Search, Study, Variant, Vary, grid};
 use crate::model::{Model, Overrides};
 use crate::report::Report;
 use crate::scene::{Problem, Scene};
@@ -104,7 +104,7 @@ pub(super) fn compare(
 ) -> Result<crate::experiment::Findings, ExperimentError> {
     let scenarios =
         variants.into_iter().map(|variant| Scenario::new(scene, overrides, variant)).collect::<Result<_, _>>()?;
-    Ok(Study { sampled: 0..SAMPLED_RUNS, ..Study::new(scenarios) }.run(control)?)
+    Ok(Study::new(scenarios).with_samples().run(control)?)
 }
 
 impl Plan {

@@ -135,7 +135,7 @@ fn restyle(style: &mut egui::Style, theme: Theme) {
     (style.spacing.item_spacing, style.spacing.button_padding) = (egui::vec2(8.0, 6.0), egui::vec2(10.0, 4.0));
     (style.spacing.interact_size.y, style.spacing.slider_rail_height) = (22.0, 4.0);
     (style.spacing.window_margin, style.spacing.menu_margin) = (16.into(), 8.into());
-    style.interaction.selectable_labels = false;
+    (style.spacing.icon_width, style.interaction.selectable_labels) = (17.0, false);
     let visuals = &mut style.visuals;
     (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
         (ink(Ink::Panel), ink(Ink::Panel), ink(Ink::Canvas));
@@ -160,6 +160,6 @@ fn restyle(style: &mut egui::Style, theme: Theme) {
         (state.weak_bg_fill, state.bg_fill, state.bg_stroke) =
             (ink(fill), ink(Ink::Rule), Stroke::new(1.0, ink(border)));
         (state.fg_stroke, state.corner_radius, state.expansion) =
-            (Stroke::new(1.5, ink(Ink::Text)), CornerRadius::same(6), 0.0);
+            (Stroke::new(1.5, ink(Ink::Text)), CornerRadius::same(5), 0.0);
     }
 }

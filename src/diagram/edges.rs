@@ -117,13 +117,21 @@ pub(super) fn all(scene: &Scene, diagram: &Diagram) -> Vec<Edge> {
     let (mut repeats, mut dotted) = (HashMap::<_, usize>::new(), HashMap::<_, usize>::new());
     edges
         .iter()
-        .filter(|edge| edge.style >= Style::Uses)
+        .filter(|edge| edge.style > Style::Uses)
         .flat_map(|edge| edge.ends)
         .for_each(|end| *dotted.entry(end).or_default() += 1);
+    let users = || edges.iter().filter(|edge| edge.style == Style::Uses).map(|edge| edge.ends[0]);
+    let (further_uses, mut used) = (users().count() - users().collect::<HashSet<_>>().len(), HashSet::new());
     for edge in &mut edges {
         edge.onto = connections.get(&edge.ends[1]).copied();
         edge.nth = *repeats.entry(edge.ends).and_modify(|count| *count += 1).or_default();
-        let is_crowded = edge.ends.iter().any(|end| dotted.get(end).is_some_and(|count| *count > MOST_DOTTED));
+        // A resource always shows its first user, which it sits above.
+        let is_first_use = edge.style == Style::Uses && used.insert(edge.ends[0]);
+
+        let is_crowded = match edge.style {
+            Style::Uses => !is_first_use && further_uses > MOST_DOTTED,
+            _ => edge.ends.iter().any(|end| dotted.get(end).is_some_and(|count| *count > MOST_DOTTED)),
+        };
         let is_minor = edge.onto.is_some() || matches!(scene[edge.wire.owner].kind, Kind::Player | Kind::Release);
         edge.is_on_demand =
             edge.style >= Style::Uses && (is_crowded || is_minor || edge.ends[0].agent != edge.ends[1].agent);

@@ -123,6 +123,9 @@ fn place_the_rest(figures: &mut [Figure], members: &[usize], edges: &[&Edge]) {
         let centers =
             if (2..=LARGEST_LAYERED).contains(&nodes.len()) { layered(nodes, &sizes, edges) } else { in_rows(&sizes) };
         nodes.iter().zip(centers).for_each(|(index, center)| figures[*index].center = center);
+        if nodes.len() <= LARGEST_LAYERED && edges.iter().any(|edge| edge.style == Style::Objects) {
+            straighten(figures, nodes, edges, &perches);
+        }
         let with_perch = |index: &usize| {
             let bounds = figures[*index].bounds();
             Rect { min: bounds.min - Vec2::Y * if perches.contains(index) { PERCH } else { 0.0 }, ..bounds }
@@ -157,11 +160,11 @@ fn layered(nodes: &[usize], sizes: &[Vec2], edges: &[&Edge]) -> Vec<Vec2> {
     }
     for (name, edge) in edges.iter().enumerate().take(3 * LARGEST_LAYERED) {
         let width = edge.label_rect().map_or(0.0, |rect| rect.width()).into();
-        let is_main_way = edge.style == Style::Tokens || matches!(edge.wire.field, "next_block" | "true_block");
+
         let label = EdgeLabel {
             width,
             height: 12.0,
-            weight: if is_main_way { 8 } else { 1 },
+            weight: if is_main_way(edge) { 8 } else { 1 },
             label_offset: 0.0,
             ..Default::default()
         };
@@ -178,6 +181,47 @@ fn layered(nodes: &[usize], sizes: &[Vec2], edges: &[&Edge]) -> Vec<Vec2> {
     dagre::layout(&mut graph, Some(options));
     let center = |node: &NodeLabel| Some(Vec2::new(node.x? as f32, node.y? as f32));
     nodes.iter().map(|index| graph.node(&index.to_string()).and_then(center).unwrap_or_default()).collect()
+}
+
+fn is_main_way(edge: &Edge) -> bool {
+    edge.style == Style::Tokens || matches!(edge.wire.field, "next_block" | "true_block") || edge.wire.case == Some(0)
+}
+
+/// Puts each run of blocks that follow one another on one level, as a process is drawn by hand.
+fn straighten(figures: &mut [Figure], nodes: &[usize], edges: &[&Edge], perches: &HashSet<usize>) {
+    let (mut rows, mut done) = (Vec::<Vec<Vec<usize>>>::new(), HashSet::new());
+    let span =
+        |chain: &[usize]| (figures[chain[0]].bounds().min.x - GAP, figures[chain[chain.len() - 1]].bounds().max.x);
+    for first in nodes {
+        let next = |from: &usize| {
+            let ahead = edges.iter().filter(|edge| edge.figures[0] == *from && !done.contains(&edge.figures[1]));
+            let ahead = ahead.filter(|edge| {
+                figures[edge.figures[1]].center.x > figures[*from].center.x && edge.style <= Style::Tokens
+            });
+            ahead.min_by_key(|edge| !is_main_way(edge)).map(|edge| edge.figures[1])
+        };
+        let chain: Vec<_> = std::iter::successors(Some(*first).filter(|first| !done.contains(first)), next).collect();
+        if chain.is_empty() {
+            continue;
+        }
+        done.extend(chain.iter().copied());
+        let is_clear = |other: &Vec<usize>| span(other).1 < span(&chain).0 || span(&chain).1 < span(other).0;
+        // The first row is kept for the main line.
+        match rows.iter_mut().skip(1).find(|row| row.iter().all(is_clear)) {
+            Some(row) => row.push(chain),
+            None => rows.push(vec![chain]),
+        }
+    }
+    let mut bottom = 0.0;
+    for row in rows {
+        let members = || row.iter().flatten().copied();
+        let above = |index: usize| {
+            figures[index].center.y - figures[index].bounds().min.y + if perches.contains(&index) { PERCH } else { 0.0 }
+        };
+        let level = bottom + members().map(above).fold(0.0, f32::max);
+        members().for_each(|index| figures[index].center.y = level);
+        bottom = members().map(|index| figures[index].bounds().max.y).fold(level, f32::max) + GAP;
+    }
 }
 
 /// Centres in rows that run to and fro, so that neighbours in the file stay neighbours.

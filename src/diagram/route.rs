@@ -7,6 +7,8 @@ use super::{Edge, Figure, Polyline, Rect, Style, Vec2};
 
 const CELL: f32 = 256.0;
 const CLEARANCE: f32 = 16.0;
+/// A line keeps this far from what it passes, where it can.
+const ELBOW_ROOM: f32 = 24.0;
 /// Detours are searched for this many edges at most, among at most this many obstacles each.
 const MOST_SEARCHES: usize = 300;
 const MOST_OBSTACLES: usize = 120;
@@ -152,7 +154,10 @@ impl Router<'_> {
         let found = direct
             .or_else(|| self.detour(edge, start, end, own).map(|corners| trimmed(Polyline::rounded(&corners, 12.0))));
         let path = found.unwrap_or_else(|| arc(fan));
-        for (a, b) in path.pieces().filter(|(a, b)| (*a - *b).abs().min_element() < 0.5 && !edge.is_on_demand) {
+        for (a, b) in path
+            .pieces()
+            .filter(|(a, b)| (*a - *b).abs().min_element() < 0.5 && a.distance(*b) > 8.0 && !edge.is_on_demand)
+        {
             self.lanes.add(Rect::from_corners(a, b).inflate(3.0), None);
             self.lane_ends.push((edge.figures, edge.style));
         }
@@ -187,23 +192,26 @@ impl Router<'_> {
         let point = |(x, y): (usize, usize)| Vec2::new(xs[x], ys[y]);
         let index = |at: Vec2| (xs.partition_point(|x| *x < at.x), ys.partition_point(|y| *y < at.y));
         let cost_of = |a: Vec2, b: Vec2, is_turn: bool| {
-            let piece = Rect::from_corners(a, b).inflate(6.0);
-            for (rect, figure) in self.obstacles.near(piece).map(|index| self.obstacles.rects[index]) {
+            let (piece, mut price) = (Rect::from_corners(a, b), 1.0);
+            for (rect, figure) in
+                self.obstacles.near(piece.inflate(ELBOW_ROOM)).map(|index| self.obstacles.rects[index])
+            {
                 let is_own = figure.is_some_and(|figure| own.contains(&figure)) || rect.contains(end);
                 // A line leaves its own figure straight from the centre.
-                if !is_own || (is_turn && rect.inflate(12.0).contains(a)) {
-                    return None;
+                match is_own {
+                    true if is_turn && rect.inflate(ELBOW_ROOM - 4.0).contains(a) => return None,
+                    true => {}
+                    false if !rect.intersect(piece.inflate(6.0)).is_empty() => return None,
+                    false => price = 1.6,
                 }
             }
             // Edges to or from one figure may share a lane, as a fork does.
-            let is_shared = self.lanes.near(Rect::from_center_size(a.midpoint(b), Vec2::ONE)).any(|lane| {
-                let (ends, style) = self.lane_ends[lane];
-                style != edge.style
-                    || (ends[0] != edge.figures[0] && ends[1] != edge.figures[1])
-                    || ends == edge.figures
-                    || !edge.label.is_empty()
+            let is_shared = self.lanes.near(piece.inflate(0.5)).any(|lane| {
+                let ((ends, style), size) = (self.lane_ends[lane], self.lanes.rects[lane].0.size());
+                let is_fork = (ends[0] == edge.figures[0]) != (ends[1] == edge.figures[1]) && style == edge.style;
+                (size.x > size.y) == (a.y == b.y) && !(is_fork && (edge.label.is_empty() || ends[1] == edge.figures[1]))
             });
-            Some((a.distance(b) * if is_shared { 6.0 } else { 1.0 } + if is_turn { 40.0 } else { 0.0 }) as u32 + 1)
+            Some((a.distance(b) * if is_shared { 8.0 } else { price } + if is_turn { 50.0 } else { 0.0 }) as u32 + 1)
         };
         let (goal, mut budget) = (index(end), 40_000_u32);
         let moves = |&((x, y), heading): &((usize, usize), u8)| {
@@ -238,7 +246,16 @@ impl Router<'_> {
         let on_the_line = along
             .into_iter()
             .filter(|_| length > size.x + 30.0 || length > 70.0 && edge.path.at(0.0).x == edge.path.at(length).x);
-        let mut places = on_the_line.chain(beside.into_iter().flat_map(|offset| along.map(|point| point + offset)));
+        // Tokens would hide a label that sat on their way, so a flow's goes beside it.
+        let normal = (edge.path.at(0.55 * length) - edge.path.at(0.45 * length)).normalize_or(Vec2::X).perp();
+        let aside = normal * (normal.abs().dot(size / 2.0) + 5.0) * if normal.y > 0.0 { -1.0 } else { 1.0 };
+        let clear = along
+            .into_iter()
+            .take(3)
+            .flat_map(|point| [point + aside, point - aside])
+            .filter(|_| edge.style == Style::Tokens);
+        let mut places =
+            clear.chain(on_the_line).chain(beside.into_iter().flat_map(|offset| along.map(|point| point + offset)));
         let free = places.find(|at| self.obstacles.near(Rect::from_center_size(*at, size + 6.0)).next().is_none());
         edge.label_at = free.unwrap_or(edge.label_at);
         self.obstacles.add(Rect::from_center_size(edge.label_at, size), None);

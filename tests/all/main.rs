@@ -5,7 +5,10 @@ mod cases;
 mod cli;
 mod command;
 mod determinism;
+mod diagram;
 mod docs;
+#[cfg(feature = "app")]
+mod editing;
 mod experiments;
 mod formulas;
 mod gates;
@@ -13,10 +16,11 @@ mod harness;
 mod import;
 mod limits;
 mod messages;
+#[cfg(feature = "app")]
+mod panels;
 mod properties;
 mod random_scene;
 mod reference;
-mod import;
 mod reports;
 mod sandbox;
 mod typing;

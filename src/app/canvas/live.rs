@@ -95,7 +95,8 @@ fn pool(brush: &mut Brush, figure: &Figure, gauge: &Gauge, model: &Model) {
 }
 
 fn resource(brush: &Brush, rect: Rect, gauge: &Gauge, is_bottleneck: bool) {
-    let (share, ink) = (gauge.value.unwrap_or(0.0), if is_bottleneck { Ink::Trouble } else { Ink::Good });
+    let (share, ink) =
+        (gauge.value.unwrap_or(0.0), if is_bottleneck || gauge.value > Some(0.95) { Ink::Trouble } else { Ink::Good });
     let track = Rect::new(rect.min.x + 18.0, rect.max.y - 16.0, rect.max.x - 54.0, rect.max.y - 11.0);
     brush.bar(track, brush.theme.ink(Ink::Rule));
     brush

@@ -166,7 +166,9 @@ fn sweep(ui: &mut Ui, scenarios: &[Measured], measure: &mut String) {
         }
     });
     egui::Grid::new("scenarios").spacing([18.0, 4.0]).min_row_height(16.0).show(ui, |ui| {
-        ["Scenario", "Mean ± 95%", "Against the first", ""].map(|title| ui.label(RichText::new(title).small().weak()));
+        for title in ["Scenario", "Mean ± 95%", "Against the first"] {
+            ui.label(RichText::new(title).small().weak());
+        }
         ui.end_row();
         for (measured, statistic) in shown.iter().zip(&statistics) {
             ui.label(measured.scenario.variant.title());

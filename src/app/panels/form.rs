@@ -116,7 +116,13 @@ impl Form<'_> {
                 labelled(ui, &label, field.help, |ui| choice(ui, id, &label, item, unset, names))
                     .map(|name| name.as_deref().map(write::text))
             }
-            holds => labelled(ui, &label, field.help, |ui| self.text(ui, id, &label, item, holds)),
+            holds => {
+                let default = field.help.split_once("Default ").map_or("", |(_, rest)| rest.trim_end_matches('.'));
+                let hint = default.split(", ").next().unwrap_or_default();
+                labelled(ui, &label, field.help, |ui| {
+                    self.text_with_hint(ui, LineEdit { hint, ..LineEdit::new(id, &label, "") }, item, holds)
+                })
+            }
         };
         self.remarks(ui, id, item, field);
         if let Some(value) = new {
@@ -211,6 +217,16 @@ impl Form<'_> {
         item: Option<&Item>,
         holds: FieldType,
     ) -> Option<Option<String>> {
+        self.text_with_hint(ui, LineEdit::new(id, name, ""), item, holds)
+    }
+
+    fn text_with_hint(
+        &self,
+        ui: &mut Ui,
+        field: LineEdit,
+        item: Option<&Item>,
+        holds: FieldType,
+    ) -> Option<Option<String>> {
         use FieldType::*;
         let written = || item.map_or("", |item| &self.scene.text[item.span.clone()]).to_owned();
         let shown = match holds {
@@ -220,10 +236,8 @@ impl Form<'_> {
             }
             _ => item.map(Item::plain).unwrap_or_default(),
         };
-        let field = LineEdit {
-            is_multiline: holds == Code || ["About", "Text"].contains(&name),
-            ..LineEdit::new(id, name, &shown)
-        };
+        let field =
+            LineEdit { is_multiline: holds == Code || ["About", "Text"].contains(&field.name), value: &shown, ..field };
         let typed = field.show(ui, |word| {
             if matches!(holds, Formula | Label | Formulas(_) | Name | Names) {
                 self.completions(word)

@@ -126,6 +126,7 @@ fn table(ui: &mut Ui, bench: &Workbench, focus: &Focus) -> Option<Wish> {
         return None;
     }
     heading(ui, "So far");
+    ui.spacing_mut().interact_size.y = 18.0;
     for (place, (suffix, title)) in MAIN.into_iter().enumerate() {
         let is_rare = place >= MAIN.len() - 4 || suffix == "service_level";
         let found = focus

@@ -120,6 +120,7 @@ fn timeline(ui: &mut Ui, bench: &mut Workbench) {
                 .desired_width(110.0)
                 .margin(widgets::FIELD_MARGIN);
             let field = ui.add(field);
+            ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Pause when"));
             let fault = bench
                 .document
                 .model()

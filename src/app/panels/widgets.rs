@@ -32,7 +32,11 @@ pub(super) fn strong(text: impl Into<String>) -> RichText {
 /// A button that is just an icon. `label` is its tooltip, and its name for screen readers.
 pub(super) fn icon_button(ui: &mut Ui, glyph: &str, label: &str, ink: Ink) -> Response {
     named(
-        ui.add(egui::Button::new(theme::icon(glyph).size(14.0).color(Theme::of(ui).ink(ink))).frame(false).small()),
+        ui.add(
+            egui::Button::new(theme::icon(glyph).size(14.0).color(Theme::of(ui).ink(ink)))
+                .frame(false)
+                .min_size(egui::vec2(16.0, ui.spacing().interact_size.y)),
+        ),
         label,
     )
 }
@@ -112,6 +116,16 @@ pub(super) fn problem_text(problem: &Problem) -> String {
         .join(" ")
 }
 
+/// Marks at steps of 1, 2 or 5 times a power of ten, at least this many of the plot's smallest steps apart.
+fn round_marks(input: &egui_plot::GridInput, spread: f64) -> Vec<egui_plot::GridMark> {
+    let least = input.base_step_size * spread;
+    let power = 10_f64.powf(least.log10().floor());
+    let step_size =
+        [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|step| *step >= least).unwrap_or(10.0 * power);
+    let indices = (input.bounds.0 / step_size).ceil() as i64..=(input.bounds.1 / step_size).floor() as i64;
+    indices.take(100).map(|index| egui_plot::GridMark { value: index as f64 * step_size, step_size }).collect()
+}
+
 /// A plot that does not move, in the app's colours.
 pub(super) fn plot<'a>(ui: &Ui, id: impl std::hash::Hash + std::fmt::Debug) -> egui_plot::Plot<'a> {
     let number = |mark: egui_plot::GridMark, _: &RangeInclusive<f64>| crate::report::number::short(mark.value);
@@ -133,7 +147,9 @@ pub(super) fn plot<'a>(ui: &Ui, id: impl std::hash::Hash + std::fmt::Debug) -> e
         .show_background(false)
         .show_grid([false, true])
         .grid_color(Theme::of(ui).ink(Ink::Edge))
-        .grid_spacing(18.0..=400.0)
+        .grid_spacing(4.0..=120.0)
+        .x_grid_spacer(|input| round_marks(&input, 16.0))
+        .y_grid_spacer(|input| round_marks(&input, 8.0))
         .min_size(egui::vec2(40.0, 30.0));
     plot.custom_x_axes(axis(egui_plot::AxisHints::new_x().label_spacing(44.0..=46.0)))
         .custom_y_axes(axis(egui_plot::AxisHints::new_y().min_thickness(36.0).label_spacing(18.0..=19.0)))
