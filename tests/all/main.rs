@@ -7,6 +7,7 @@ mod docs;
 mod formulas;
 mod gates;
 mod harness;
+mod import;
 mod limits;
 mod messages;
 mod properties;
