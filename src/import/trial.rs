@@ -20,6 +20,8 @@ const MAX_ROUNDS: usize = 300;
 const MAX_WORK: u64 = 5_000_000;
 const MAX_RUNS: u64 = 20;
 const MIN_STEPS: u64 = 100;
+/// Keeps a trial small in memory. Reaching it is no fault of the scene.
+const MAX_OBJECTS: u64 = 200_000;
 /// A step has no bound on its time, so the clock ends a trial that the bounds above do not.
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -77,7 +79,8 @@ fn load(text: &str) -> Result<Model, Vec<Problem>> {
 }
 
 /// What stops one of the model's first runs, as far as there is time to look.
-fn first_stop(model: Model, patience: &mut Duration) -> Option<Problem> {
+fn first_stop(mut model: Model, patience: &mut Duration) -> Option<Problem> {
+    model.settings.max_objects = MAX_OBJECTS;
     let work = MAX_WORK / (model.elements().count() as u64 + 1);
     let steps = model.settings.steps.min(work).max(1);
     let runs = (work / steps).clamp(1, MAX_RUNS);
@@ -96,5 +99,5 @@ fn first_stop(model: Model, patience: &mut Duration) -> Option<Problem> {
     drop(done);
     timer.join().ok();
     *patience = patience.saturating_sub(started.elapsed());
-    stop
+    stop.filter(|stop: &Problem| !stop.message.contains("`max_objects`"))
 }

@@ -96,3 +96,11 @@ fn the_javascript_stack_and_what_comes_back() {
     run_text(&with_code("function f() { return f() + 1 } f()")).exits(3, &["script", "stack"]);
     run_text(&with_code("obj.self = obj; 1")).exits(3, &["script", "64 levels"]);
 }
+
+#[test]
+fn an_import_does_not_try_out_millions_of_objects() {
+    let init = r#"{"behaviors": ["@hash/process/source.js", "@hash/process/sink.js"], "process_labels": ["arrive", "leave"],
+        "process_parameters": {"arrive": {"rate": 1e15}}}"#;
+    let notes = flowgate::import::from_hash(init, None).unwrap().notes;
+    assert!(notes.iter().all(|note| !note.contains("max_objects")), "{notes:?}");
+}
