@@ -43,6 +43,12 @@ fn follow(path: &Path) -> usize {
     for copied in ["scenes", "tests/fixtures"] {
         copy_folder(&in_repository(copied), &folder.path().join(copied));
     }
+    // The pages on importing speak of the reader's own files.
+    for (fixture, name) in
+        [("hash/init.json", "init.json"), ("hash/globals.json", "globals.json"), ("mine.xml", "diagram.xml")]
+    {
+        fs::copy(in_repository("tests/fixtures/import").join(fixture), folder.path().join(name)).unwrap();
+    }
     let mut count = 0;
     let mut check = |what: &str, (done, status): (Done, i32)| {
         assert_eq!(done.status, Some(status), "{}: {what}\n{}", path.display(), done.stderr);
