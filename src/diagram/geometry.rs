@@ -101,7 +101,13 @@ pub(super) fn rounded_rect(rect: Rect, radius: f32) -> Vec<Vec2> {
         (0..=pieces)
             .map(move |piece| rect.center() + inner * Vec2::from(sign) + radius * Vec2::from_angle(angle(piece)))
     };
-    [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].into_iter().enumerate().flat_map(quarter).collect()
+    let mut points: Vec<_> =
+        [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].into_iter().enumerate().flat_map(quarter).collect();
+    // In a pill, two quarters meet in one point, and a side of no length has no direction.
+    let first = points[0];
+    points.dedup_by(|a, b| a.distance(*b) < 0.05);
+    points.pop_if(|last| last.distance(first) < 0.05);
+    points
 }
 
 /// Whether a point is within this margin of a convex outline that runs clockwise on screen.

@@ -150,11 +150,8 @@ fn random_edits_and_as_many_undos_restore_the_text() {
                 break;
             }
             bench.edit(None, |editor| random_edit(editor, &places, &names, &mut random));
-            assert!(
-                bench.document.parses() && bench.document.scene().problems.is_empty(),
-                "seed {seed}: {}",
-                bench.document.text()
-            );
+            assert!(bench.document.parses(), "seed {seed}");
+            assert_eq!(bench.document.scene().problems, [], "seed {seed}");
             versions.push(bench.document.text().to_owned());
             versions.dedup();
         }

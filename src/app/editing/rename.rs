@@ -14,7 +14,7 @@ pub(super) type Renames<'a> = HashMap<&'a str, String>;
 impl Editor<'_> {
     /// Renames an element, a param, a measure or (in agent 0) an agent.
     pub fn rename(&self, agent: usize, old: &str, new: &str) -> Proposal {
-        if let Some(fault) = name_fault(new) {
+        if let Some(fault) = name_fault(if old.is_empty() { old } else { new }) {
             return Err(format!("This name will not do: {fault}."));
         }
         if !self.is_free(agent, new)
