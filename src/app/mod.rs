@@ -1,14 +1,14 @@
 //! The desktop app: an editor, and a window onto a run.
 //!
 //! All state is in [`Workbench`], and every panel is a plain function of an egui `Ui` and that state, so it can be
-//! tested with no GPU. Only `window`, `keyboard` and `canvas::shapes` know of Bevy.
+//! tested with no GPU. Only `window`, `input` and `canvas::shapes` know of Bevy.
 
 mod canvas;
 mod commands;
 mod document;
 pub mod editing;
 mod files;
-mod keyboard;
+mod input;
 mod lab;
 mod panels;
 mod playback;

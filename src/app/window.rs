@@ -65,7 +65,7 @@ pub fn launch(launch: Launch) -> Result<(), String> {
         .set(LogPlugin { level: Level::ERROR, filter: "wgpu_hal=off".into(), ..default() })
         .disable::<PipelinedRenderingPlugin>();
     let mut app = App::new();
-    app.add_plugins((plugins, EguiPlugin::default(), canvas::shapes::plugin, super::keyboard::plugin));
+    app.add_plugins((plugins, EguiPlugin::default(), canvas::shapes::plugin, super::input::plugin));
 
     let proxy = std::sync::Mutex::new((**app.world().resource::<EventLoopProxyWrapper>()).clone());
     let wake = move || drop(proxy.lock().map(|proxy| proxy.send_event(WinitUserEvent::WakeUp).is_ok()));

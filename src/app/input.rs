@@ -1,7 +1,4 @@
-//! Keeps quick keystrokes in order on a slow display.
-//!
-//! bevy_egui gives every key of a frame the modifiers that are down at its end, so a Ctrl+S that fits within one frame
-//! would type an "s". Whatever follows such a chord is therefore held back for the next frame.
+//! Mends the input that bevy_egui hands to egui.
 
 use std::collections::VecDeque;
 
@@ -9,14 +6,35 @@ use bevy::input::InputSystems;
 use bevy::input::keyboard::{Key, KeyboardInput};
 use bevy::prelude::*;
 use bevy::window::RequestRedraw;
+use bevy_egui::{EguiInput, EguiPreUpdateSet, egui};
 
 /// Installs the systems that pass keys on to the rest of the app.
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(PreUpdate, pace_keys.before(InputSystems));
+    app.add_systems(PreUpdate, mend_events.after(EguiPreUpdateSet::ProcessInput).before(EguiPreUpdateSet::BeginPass));
     // What has been passed on must not be taken for new in the next frame.
     app.add_systems(Last, |mut keys: ResMut<Messages<KeyboardInput>>| keys.clear());
 }
 
+fn mend_events(mut input: Single<&mut EguiInput>, mut modifiers: Local<egui::Modifiers>) {
+    // The modifiers are reported in every frame, and egui answers any event with another frame, so it would never rest.
+    input.events.retain(|event| match event {
+        egui::Event::ModifiersChanged(now) => std::mem::replace(&mut *modifiers, *now) != *now,
+        _ => true,
+    });
+    // The clipboard comes as typed text, which only a text field would take.
+    let mut follows_paste_key = false;
+    for event in &mut input.events {
+        if let (egui::Event::Text(text), true) = (&mut *event, follows_paste_key) {
+            *event = egui::Event::Paste(std::mem::take(text));
+        }
+        follows_paste_key =
+            matches!(event, egui::Event::Key { key: egui::Key::V, pressed: true, modifiers, .. } if modifiers.command);
+    }
+}
+
+/// Every key of a frame gets the modifiers that are down at its end, so a Ctrl+S that fits within one slow frame would
+/// type an "s". Whatever follows such a chord is therefore held back for the next frame.
 fn pace_keys(
     mut keys: ResMut<Messages<KeyboardInput>>,
     mut held_back: Local<VecDeque<KeyboardInput>>,
