@@ -110,11 +110,17 @@ impl Workbench {
         for (command, keys) in keyed {
             // The window turns these keys into events of their own, which bring the system's clipboard.
             let is_clipboard = matches!(command, Command::Cut | Command::Copy | Command::Paste);
+            // Escape first closes a menu, or calls a drag off.
+            let is_spoken_for = command == Command::Deselect
+                && (egui::Popup::is_any_open(ctx) || ctx.input(|input| input.pointer.any_down()));
             if !is_clipboard
+                && !is_spoken_for
                 && (!is_typing || command.works_while_typing())
                 && self.can(command)
                 && ctx.input_mut(|input| input.consume_shortcut(keys))
             {
+                // The key's letter must not be typed into what the command opens.
+                ctx.input_mut(|input| input.events.retain(|event| is_typing || !matches!(event, egui::Event::Text(_))));
                 self.run(command, ctx);
             }
         }

@@ -10,10 +10,12 @@ use crate::model::{Model, Overrides};
 use crate::report::Report;
 use crate::scene::{Problem, Scene};
 
+type Outcome = Result<Report, ExperimentError>;
+
 /// One experiment: under way, or its outcome.
 #[derive(Default)]
 pub(super) struct Job {
-    running: Option<(Arc<Control>, Receiver<Result<Report, ExperimentError>>, Instant)>,
+    running: Option<(Arc<Control>, Receiver<Outcome>, Instant)>,
     pub report: Option<Report>,
     pub error: Option<String>,
     /// The model that it was started on, to tell when its report is out of date.

@@ -44,7 +44,7 @@ impl Hit {
         let figure = || {
             let index = diagram.figures.iter().rposition(|figure| figure.contains(point, reach))?;
             let figure = &diagram.figures[index];
-            let has_rim = !matches!(figure.kind, Kind::Note | Kind::Group) && !figure.contains(point, -3.0);
+            let has_rim = !matches!(figure.kind, Kind::Note | Kind::Group) && !figure.contains(point, -5.0);
             Some(if has_rim { Self::Rim(index) } else { Self::Figure(index) })
         };
         let edge = || {

@@ -85,17 +85,13 @@ fn varied(ui: &mut Ui, plan: &mut Plan, main: &Agent) {
     let mut removed = None;
     for (index, row) in plan.varied.iter_mut().enumerate() {
         ui.horizontal(|ui| {
-            egui::ComboBox::from_id_salt(("varied", index))
-                .selected_text(&row.0)
-                .width(0.4 * ui.available_width())
-                .truncate()
-                .show_ui(ui, |ui| {
-                    for (place, param) in main.params.iter().enumerate() {
-                        ui.selectable_label(param.key == row.0, param.key.as_str())
-                            .clicked()
-                            .then(|| *row = suggestion(main, place));
-                    }
-                });
+            widgets::menu(("varied", index), &row.0).width(0.4 * ui.available_width()).truncate().show_ui(ui, |ui| {
+                for (place, param) in main.params.iter().enumerate() {
+                    ui.selectable_label(param.key == row.0, param.key.as_str())
+                        .clicked()
+                        .then(|| *row = suggestion(main, place));
+                }
+            });
             let values = egui::TextEdit::singleline(&mut row.1)
                 .margin(widgets::FIELD_MARGIN)
                 .desired_width(ui.available_width() - 26.0);
@@ -116,8 +112,7 @@ fn varied(ui: &mut Ui, plan: &mut Plan, main: &Agent) {
 fn aim(ui: &mut Ui, plan: &mut Plan, form: &Form) {
     ui.horizontal(|ui| {
         let title = AIMS.iter().find(|aim| aim.0 == plan.aim).map_or("", |aim| aim.1);
-        egui::ComboBox::from_id_salt("aim")
-            .selected_text(title)
+        widgets::menu("aim", title)
             .show_ui(ui, |ui| AIMS.map(|(aim, title)| ui.selectable_value(&mut plan.aim, aim, title)));
         (plan.aim == Aim::Target).then(|| ui.add(egui::DragValue::new(&mut plan.target)));
     });
@@ -137,7 +132,7 @@ fn sweep(ui: &mut Ui, scenarios: &[Measured], measure: &mut String) {
     if first.summary.get(measure).is_none() {
         *measure = headline_measures(first, 1).pop().unwrap_or_default();
     }
-    egui::ComboBox::from_id_salt("compared").selected_text(strong(&*measure)).show_ui(ui, |ui| {
+    widgets::menu("compared", strong(&*measure)).show_ui(ui, |ui| {
         main_measures(first)
             .into_iter()
             .take(500)

@@ -2,7 +2,7 @@
 
 use egui_phosphor::regular as icons;
 
-use super::form::{Form, labelled};
+use super::form::{Form, Slot, labelled};
 use super::line_edit::LineEdit;
 use super::measures;
 use super::widgets::{self, heading};
@@ -31,6 +31,15 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
         }
     });
     bench.panels.wants_name_focus = false;
+    // Under its field, the help would push the other fields about whenever the focus moves.
+    if let Some(help) = bench.panels.help.take() {
+        let foot = egui::UiBuilder::new().max_rect(ui.max_rect()).layout(egui::Layout::bottom_up(egui::Align::Min));
+        let frame = egui::Frame::new().fill(bench.theme().ink(Ink::Raised)).corner_radius(8).inner_margin(10);
+        frame.show(&mut ui.new_child(foot), |ui| {
+            ui.set_width(ui.available_width());
+            ui.label(RichText::new(help).size(12.0));
+        });
+    }
 }
 
 fn title(ui: &mut Ui, kind: Kind, title: &str, note: &str) {
@@ -41,8 +50,8 @@ fn title(ui: &mut Ui, kind: Kind, title: &str, note: &str) {
     });
 }
 
-fn name(ui: &mut Ui, form: &mut Form, agent: usize, path: &Path, old: &str) {
-    let field = LineEdit { waits_for_enter: true, ..LineEdit::new(Id::new((path, "own name")), "Name", old) };
+fn name(ui: &mut Ui, form: &mut Form, agent: usize, at: &Slot, old: &str) {
+    let field = LineEdit { waits_for_enter: true, ..LineEdit::new(at.id.with("own name"), "Name", old) };
     if form.bench.panels.wants_name_focus {
         field.focus(ui);
     }
@@ -56,7 +65,7 @@ fn name(ui: &mut Ui, form: &mut Form, agent: usize, path: &Path, old: &str) {
 }
 
 fn element(ui: &mut Ui, form: &mut Form, place: Place) {
-    let (element, path) = (&form.scene[place], Path::element(form.scene, place));
+    let (element, at) = (&form.scene[place], Slot { path: Path::element(form.scene, place), id: Id::new(place) });
     let ends = || format!("{} → {}", element.text("from").unwrap_or_default(), element.text("to").unwrap_or_default());
     let caption = match element.caption() {
         "" if element.kind.section() == Section::Connections => ends(),
@@ -66,52 +75,52 @@ fn element(ui: &mut Ui, form: &mut Form, place: Place) {
     title(ui, element.kind, &caption, element.kind.title());
     ui.label(RichText::new(element.kind.help()).small().weak());
     if !element.name.is_empty() {
-        name(ui, form, place.agent, &path, &element.name);
+        name(ui, form, place.agent, &at, &element.name);
     } else if form.bench.panels.wants_name_focus {
         let first = ["formula", "text", "label"]
             .into_iter()
             .find(|field| element.kind.field(field).is_some())
             .unwrap_or_default();
-        LineEdit::new(Id::new(path.field(first)), first, &element.get(first).map(Item::plain).unwrap_or_default())
-            .focus(ui);
+        LineEdit::new(at.field(first).id, first, &element.get(first).map(Item::plain).unwrap_or_default()).focus(ui);
     }
     if element.kind.section() == Section::Connections {
         labelled(ui, "Kind", "What the connection does.", |ui| {
-            egui::ComboBox::from_id_salt("kind")
-                .selected_text(element.kind.title())
-                .width(ui.available_width())
-                .show_ui(ui, |ui| {
-                    for kind in Section::Connections.kinds() {
-                        if ui.selectable_label(kind == element.kind, kind.title()).on_hover_text(kind.help()).clicked()
-                            && kind != element.kind
-                        {
-                            form.bench.edit(None, |editor| editor.change_kind(place, kind));
-                        }
+            widgets::menu("kind", element.kind.title()).width(ui.available_width()).show_ui(ui, |ui| {
+                for kind in Section::Connections.kinds() {
+                    if ui.selectable_label(kind == element.kind, kind.title()).on_hover_text(kind.help()).clicked()
+                        && kind != element.kind
+                    {
+                        form.bench.edit(None, |editor| editor.change_kind(place, kind));
                     }
-                })
+                }
+            })
         });
     }
-    if element.kind.section().is_map() {
-        form.faults(ui, &element.name_span);
+    // The label is what the canvas shows, so it stands by the name.
+    let label = element.kind.field("label").filter(|_| element.kind.section().is_map());
+    if let Some(label) = label {
+        form.field(ui, &at, label, element.get("label"), &[]);
     }
     // A connection that has a name is renamed above, with its references.
     let fields: Vec<_> = element
         .kind
         .fields()
+        .filter(|field| field.name != "label" || label.is_none())
         .filter(|field| {
-            field.name != "name"
-                || element.name.is_empty()
-                || ui.memory(|memory| memory.has_focus(Id::new(path.field("name"))))
+            field.name != "name" || element.name.is_empty() || ui.memory(|memory| memory.has_focus(at.field("name").id))
         })
         .collect();
-    form.record(ui, &path, element.body.entries(), &fields);
+    form.record(ui, &at, element.body.entries(), &fields);
+    if element.kind.section().is_map() {
+        form.faults(ui, &element.name_span);
+    }
     measures::element(ui, form.bench, place);
 }
 
 fn agent(ui: &mut Ui, form: &mut Form) {
     let (agent, path) = (&form.scene.agents[form.agent], Path::agent(form.scene, form.agent));
     title(ui, Kind::Group, &agent.name, "Agent");
-    name(ui, form, 0, &path, &agent.name);
+    name(ui, form, 0, &Slot { path: path.clone(), id: Id::new(Part::Agent(form.agent)) }, &agent.name);
     let mut is_template = agent.template;
     if ui
         .checkbox(&mut is_template, "Template")
@@ -134,7 +143,7 @@ fn whole_scene(ui: &mut Ui, form: &mut Form) {
     if !scene.about.is_empty() {
         ui.label(RichText::new(&scene.about).size(12.0).weak());
     }
-    egui::CollapsingHeader::new(RichText::new("Title and description").weak()).show_unindented(ui, |ui| {
+    widgets::fold("Title and description").show_unindented(ui, |ui| {
         for (key, label, text) in [("title", "Title", &scene.title), ("about", "About", &scene.about)] {
             let (id, item) = (Id::new(key), Item { span: 0..0, data: Data::Text(text.into()) });
             if let Some(value) =
@@ -146,7 +155,12 @@ fn whole_scene(ui: &mut Ui, form: &mut Form) {
     });
     ui.separator();
     heading(ui, "Run");
-    form.record(ui, &top.field("run"), &scene.run, &RUN_FIELDS.iter().collect::<Vec<_>>());
+    form.record(
+        ui,
+        &Slot { path: top.field("run"), id: Id::new("run") },
+        &scene.run,
+        &RUN_FIELDS.iter().collect::<Vec<_>>(),
+    );
     declarations(ui, form);
     heading(ui, "Expectations");
     for (index, item) in scene.expect.iter().enumerate() {
@@ -178,10 +192,11 @@ fn whole_scene(ui: &mut Ui, form: &mut Form) {
 /// An agent's params, their sliders, and its measures.
 fn declarations(ui: &mut Ui, form: &mut Form) {
     let (agent, path) = (&form.scene.agents[form.agent], Path::agent(form.scene, form.agent));
+    let at = Slot { path: path.clone(), id: Id::new(Part::Agent(form.agent)) };
     ui.separator();
     heading(ui, "Parameters");
-    form.map(ui, &path.field("params"), &agent.params, FieldType::Formula, "param");
-    egui::CollapsingHeader::new(RichText::new("Sliders").weak()).show_unindented(ui, |ui| {
+    form.map(ui, &at.field("params"), &agent.params, FieldType::Formula, "param");
+    widgets::fold("Sliders").show_unindented(ui, |ui| {
         for param in agent.params.iter().take(200) {
             let (own, slider) =
                 (path.field("sliders").name(&param.key), agent.sliders.iter().find(|slider| slider.key == param.key));
@@ -207,5 +222,5 @@ fn declarations(ui: &mut Ui, form: &mut Form) {
     });
     ui.separator();
     heading(ui, "Measures of your own");
-    form.map(ui, &path.field("measures"), &agent.measures, FieldType::Formula, "measure");
+    form.map(ui, &at.field("measures"), &agent.measures, FieldType::Formula, "measure");
 }

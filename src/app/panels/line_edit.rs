@@ -45,7 +45,10 @@ impl<'a> LineEdit<'a> {
         let mut text = typed.clone().map_or_else(|| self.value.to_owned(), |typed| typed.0);
         let start = text.trim_end_matches(|c| is_name_char(c) || c == '.').len();
         let mut names = if typed.is_some() { complete(&text[start..]) } else { Vec::new() };
-        names.retain(|name| *name != text[start..]);
+        // After a whole name, Tab moves on.
+        if names.iter().any(|name| *name == text[start..]) {
+            names.clear();
+        }
         names.truncate(MOST_COMPLETIONS);
         let mut accepted = names.first().filter(|_| ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Tab)));
 
@@ -63,6 +66,14 @@ impl<'a> LineEdit<'a> {
                 .lock_focus(!names.is_empty()),
         );
         ui.ctx().accesskit_node_builder(self.id, |node| node.set_label(self.name));
+        if response.gained_focus()
+            && !self.is_multiline
+            && typed.is_none()
+            && !response.is_pointer_button_down_on()
+            && !response.clicked()
+        {
+            self.select(ui, 0, text.chars().count());
+        }
         let list = egui::Area::new(self.id.with("names"))
             .order(egui::Order::Foreground)
             .fixed_pos(response.rect.left_bottom() + egui::vec2(0.0, 2.0));

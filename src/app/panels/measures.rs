@@ -30,8 +30,8 @@ const MAIN: [(&str, &str); 22] = [
     ("time.mean", "Mean time"),
     ("time.p90", "90% took under"),
     ("fired", "Times fired"),
-    ("total", "Tokens in all"),
     ("reached", "Reached"),
+    ("total", "Tokens in all"),
     ("balked", "Turned away"),
     ("reneged", "Gave up"),
     ("interrupted", "Interrupted"),
@@ -49,7 +49,9 @@ pub(super) fn element(ui: &mut Ui, bench: &mut Workbench, place: Place) {
     let Some((snapshot, id)) = bench.playback.snapshot.as_ref().zip(bench.binding.id(place)) else { return };
     let Some(focus) = snapshot.focus.as_ref().filter(|focus| focus.id == id) else { return };
     let mut wish = None;
-    ui.separator();
+    if !focus.measures.is_empty() {
+        ui.separator();
+    }
     if bench.diagram.figure_of(Part::Element(place)).is_some_and(|figure| bench.diagram.figures[figure].is_interactive)
     {
         let register = [("Lower", InputAction::Nudge(-1.0)), ("Raise", InputAction::Nudge(1.0))];
@@ -128,14 +130,14 @@ fn table(ui: &mut Ui, bench: &Workbench, focus: &Focus) -> Option<Wish> {
     heading(ui, "So far");
     ui.spacing_mut().interact_size.y = 18.0;
     for (place, (suffix, title)) in MAIN.into_iter().enumerate() {
-        let is_rare = place >= MAIN.len() - 4 || suffix == "service_level";
+        let is_rare = place >= MAIN.len() - 5 || suffix == "service_level";
         let found = focus
             .measures
             .iter()
             .find(|(name, value)| name == suffix && !(is_rare && value.is_none_or(|value| value == 0.0)));
         found.inspect(|(_, value)| row(ui, suffix, title, *value));
     }
-    egui::CollapsingHeader::new(RichText::new("All measures").weak()).show_unindented(ui, |ui| {
+    widgets::fold("All measures").show_unindented(ui, |ui| {
         focus
             .measures
             .iter()

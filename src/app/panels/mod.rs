@@ -13,6 +13,7 @@ mod problems;
 mod results;
 mod text;
 mod top_bar;
+mod typed;
 mod widgets;
 
 pub(super) use dialogs::Sheet;
@@ -34,6 +35,10 @@ pub(super) struct Panels {
     pub wants_name_focus: bool,
     /// Whether a text field had the focus in the last frame. Escape takes it away before a frame starts.
     pub was_typing: bool,
+    /// A field that has just been added, and gets the focus when it is first shown.
+    wanted_field: Option<egui::Id>,
+    /// The help of the field that has the focus.
+    help: Option<&'static str>,
     search: String,
     text: text::TextTab,
 }

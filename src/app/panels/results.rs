@@ -153,7 +153,8 @@ fn plots(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
     });
     let plot = widgets::plot(ui, "histogram").show_crosshair(false).show(ui, |plot| {
         plot.bar_chart(
-            BarChart::new("runs", bars.collect()).element_formatter(Box::new(|bar, _| format!("{} runs", bar.value))),
+            BarChart::new("runs", bars.collect())
+                .element_formatter(Box::new(|bar, _| format!("{} of the runs", bar.value))),
         );
         plot.pointer_coordinate()
     });

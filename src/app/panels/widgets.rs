@@ -15,6 +15,27 @@ pub(super) fn heading(ui: &mut Ui, title: &str) {
     ui.label(RichText::new(title).font(theme::strong(11.5)).weak());
 }
 
+/// A heading that folds what is under it.
+pub(super) fn fold(title: &str) -> egui::CollapsingHeader {
+    egui::CollapsingHeader::new(RichText::new(title).weak())
+        .icon(|ui, openness, icon| chevron(ui, icon.rect.center(), openness))
+}
+
+/// A button that opens a list of choices.
+pub(super) fn menu(id: impl std::hash::Hash + std::fmt::Debug, chosen: impl Into<egui::WidgetText>) -> egui::ComboBox {
+    egui::ComboBox::from_id_salt(id)
+        .selected_text(chosen)
+        .height(320.0)
+        .icon(|ui, rect, _, _| chevron(ui, rect.center(), 1.0))
+}
+
+/// It points right at an `openness` of 0, and down at 1.
+fn chevron(ui: &Ui, center: egui::Pos2, openness: f32) {
+    let turn = egui::emath::Rot2::from_angle(openness * std::f32::consts::FRAC_PI_2);
+    let points = [(-2.0, -4.0), (2.0, 0.0), (-2.0, 4.0)].map(|point| center + turn * egui::Vec2::from(point));
+    ui.painter().line(points.into(), egui::Stroke::new(1.3, Theme::of(ui).ink(Ink::Dim)));
+}
+
 /// A name on the left, and what `right` adds from the right.
 pub(super) fn pair<T>(ui: &mut Ui, name: impl Into<egui::WidgetText>, right: impl FnOnce(&mut Ui) -> T) -> T {
     let row = |ui: &mut Ui| {
@@ -31,14 +52,11 @@ pub(super) fn strong(text: impl Into<String>) -> RichText {
 
 /// A button that is just an icon. `label` is its tooltip, and its name for screen readers.
 pub(super) fn icon_button(ui: &mut Ui, glyph: &str, label: &str, ink: Ink) -> Response {
-    named(
-        ui.add(
-            egui::Button::new(theme::icon(glyph).size(14.0).color(Theme::of(ui).ink(ink)))
-                .frame(false)
-                .min_size(egui::vec2(16.0, ui.spacing().interact_size.y)),
-        ),
-        label,
-    )
+    let (rect, response) = ui.allocate_exact_size(egui::vec2(16.0, ui.spacing().interact_size.y), Sense::click());
+    let color = Theme::of(ui).ink(if response.hovered() || response.has_focus() { Ink::Text } else { ink });
+    let font = egui::FontId::new(14.0, egui::FontFamily::Name("icons".into()));
+    ui.painter().text(rect.center(), egui::Align2::CENTER_CENTER, glyph, font, color);
+    named(response, label)
 }
 
 pub(super) fn named(response: Response, label: &str) -> Response {
@@ -108,6 +126,11 @@ pub(super) fn sentence(text: &str) -> String {
 
 pub(super) fn problem_text(problem: &Problem) -> String {
     let stop = |text: &str| sentence(text) + if text.ends_with(['.', '?']) { "" } else { "." };
+    // Every process is in this state while it is being drawn, and the usual help speaks of the text.
+    if problem.message.starts_with("objects have nowhere to go") {
+        let fault = problem.message.split(": ").next().unwrap_or_default();
+        return stop(fault) + " Drag from its rim to the next block, and end with a Sink.";
+    }
     [Some(&problem.message), problem.help.as_ref()]
         .into_iter()
         .flatten()

@@ -5,6 +5,9 @@ use bevy::platform::collections::HashMap;
 use crate::engine::{Happening, Observer, Simulation};
 use crate::model::{ElementId, Model};
 
+/// Things that happened, each with its time.
+type Timed<T> = Vec<(f64, T)>;
+
 /// More than can be told apart on a screen. The rest are not animated; the numbers never come from these.
 const MOST_EVENTS: usize = 40_000;
 const LONGEST_HISTORY: usize = 500;
@@ -34,7 +37,8 @@ impl Trace {
         }
         let known = simulation.run_mut().observer_mut::<Self>().map(std::mem::take);
         let mut trace = known.unwrap_or(Self { followed, ..Self::default() });
-        if is_animating > std::mem::replace(&mut trace.is_animating, is_animating) {
+        let was_animating = std::mem::replace(&mut trace.is_animating, is_animating);
+        if is_animating && !was_animating {
             trace.places = simulation.inspect(|run| {
                 run.objects().take(10 * MOST_EVENTS).map(|object| (object.number, object.block)).collect()
             });
@@ -43,7 +47,7 @@ impl Trace {
     }
 
     /// The events since the last call, and the whole history.
-    pub fn take(simulation: &mut Simulation) -> (Vec<(f64, Event)>, Vec<(f64, String)>) {
+    pub fn take(simulation: &mut Simulation) -> (Timed<Event>, Timed<String>) {
         simulation
             .run_mut()
             .observer_mut::<Self>()

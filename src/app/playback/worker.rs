@@ -193,7 +193,7 @@ impl Player {
     fn test_pause(&mut self) {
         if let Some((probe, held)) = &mut self.pause_when {
             let holds = self.simulation.inspect(|run| run.read(probe)).is_some_and(|truth| truth != 0.0);
-            self.is_paused = holds > std::mem::replace(held, holds) && !self.is_replaying;
+            self.is_paused = !std::mem::replace(held, holds) && holds && !self.is_replaying;
         }
     }
 

@@ -1,0 +1,139 @@
+//! Fields that are typed: their text to and from RON, the names that complete it, and a formula's distribution.
+
+use super::form::Form;
+use super::line_edit::LineEdit;
+use super::widgets;
+use crate::app::egui::{self, Id, Ui};
+use crate::app::theme::Theme;
+use crate::diagram::Ink;
+use crate::formula::{function_names, quote_name};
+use crate::model::measure_suffixes;
+use crate::report::number::short;
+use crate::scene::{Data, FieldType, Item, tree, write};
+
+impl Form<'_> {
+    /// A field that is typed. It gives the new value as RON, or `Some(None)` if the field has been emptied.
+    pub fn text(
+        &self,
+        ui: &mut Ui,
+        id: Id,
+        name: &str,
+        item: Option<&Item>,
+        holds: FieldType,
+    ) -> Option<Option<String>> {
+        self.text_with_hint(ui, LineEdit::new(id, name, ""), item, holds)
+    }
+
+    pub fn text_with_hint(
+        &self,
+        ui: &mut Ui,
+        field: LineEdit,
+        item: Option<&Item>,
+        holds: FieldType,
+    ) -> Option<Option<String>> {
+        use FieldType::*;
+        let written = || item.map_or("", |item| &self.scene.text[item.span.clone()]).to_owned();
+        let shown = match holds {
+            Template | Points => written(),
+            Formulas(_) | Names | Point => {
+                item.map_or(&[][..], Item::items).iter().map(Item::plain).collect::<Vec<_>>().join(", ")
+            }
+            _ => item.map(Item::plain).unwrap_or_default(),
+        };
+        let field =
+            LineEdit { is_multiline: holds == Code || ["About", "Text"].contains(&field.name), value: &shown, ..field };
+        let typed = field.show(ui, |word| {
+            if matches!(holds, Formula | Label | Formulas(_) | Name | Names) {
+                self.completions(word)
+            } else {
+                Vec::new()
+            }
+        })?;
+        let parts = |spell: fn(&str) -> String| {
+            crate::formula::split_list(&typed)
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .map(spell)
+                .collect::<Vec<_>>()
+        };
+        let value = match holds {
+            _ if typed.trim().is_empty() => return Some(None),
+            Formula | Label => write::formula(&typed),
+            Formulas(None) => write::list(parts(write::formula)),
+            Formulas(Some(_)) | Point => format!("({})", parts(write::formula).join(", ")),
+            Names => write::list(parts(write::text)),
+            Whole | Number => typed.trim().parse::<f64>().map(|_| typed.trim().to_owned()).ok()?,
+            Template | Points
+                if tree::parse(&typed)
+                    .is_ok_and(|item| !matches!(item.data, Data::Word(_)) && item.span.len() == typed.trim().len()) =>
+            {
+                typed.trim().to_owned()
+            }
+            _ => write::text(&typed),
+        };
+        Some(Some(value))
+    }
+
+    /// The names, measures and functions that start with a word.
+    pub fn completions(&self, word: &str) -> Vec<String> {
+        if !word.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+            return Vec::new();
+        }
+        let agents = || [self.agent, 0].into_iter().map(|agent| &self.scene.agents[agent]);
+        let entries =
+            agents().flat_map(|agent| agent.params.iter().chain(&agent.measures)).map(|entry| quote_name(&entry.key));
+        let stem = word.split('.').next().unwrap_or_default();
+        let elements = agents()
+            .flat_map(|agent| &agent.elements)
+            .filter(|element| element.name.starts_with(stem))
+            .take(50)
+            .flat_map(|element| {
+                let suffixes = measure_suffixes(element.kind).filter(|suffix| word.contains('.') && !suffix.is_empty());
+                [quote_name(&element.name)]
+                    .into_iter()
+                    .chain(suffixes.map(|suffix| format!("{}.{suffix}", quote_name(&element.name))))
+            });
+        let setters = agents()
+            .flat_map(|agent| &agent.elements)
+            .flat_map(|element| [element.get("set"), element.get("template")])
+            .flatten()
+            .flat_map(Item::entries);
+        let fields = setters.map(|entry| format!("obj.{}", entry.key.trim_start_matches("obj.")));
+        let functions = function_names().into_iter().map(|name| match name {
+            "exponential" | "normal" | "lognormal" => format!("{name}(mean: "),
+            _ => format!("{name}("),
+        });
+        let all = entries
+            .chain(elements)
+            .chain(functions)
+            .chain(["time", "step", "obj.age"].map(str::to_owned))
+            .chain(fields);
+        all.filter(|name| name.starts_with(word)).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+}
+
+/// A small histogram of a formula's draws.
+pub(super) fn preview(ui: &mut Ui, mut samples: Vec<f64>) {
+    let tail = samples.len() - samples.len() / 200 - 1;
+    let (high, mean) =
+        (*samples.select_nth_unstable_by(tail, f64::total_cmp).1, samples.iter().sum::<f64>() / samples.len() as f64);
+    let low = samples.iter().copied().fold(high, f64::min);
+    let bars =
+        if samples.iter().all(|value| value.fract() == 0.0) { (high - low + 1.0).min(28.0) as usize } else { 28 };
+    let mut counts = vec![0.0_f32; bars];
+    for value in &samples[..=tail] {
+        counts[(((value - low) / (high - low) * bars as f64) as usize).min(bars - 1)] += 1.0;
+    }
+    let (rect, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 36.0), egui::Sense::hover());
+    let (width, tallest) = (rect.width() / bars as f32, counts.iter().copied().fold(1.0, f32::max));
+    for (index, count) in counts.iter().enumerate() {
+        let corner = rect.left_bottom() + egui::Vec2::X * width * index as f32;
+        let bar = egui::Rect::from_two_pos(corner, corner + egui::vec2(width - 1.0, -rect.height() * count / tallest));
+        ui.painter().rect_filled(bar, 1.0, Theme::of(ui).ink(Ink::Objects).gamma_multiply(0.6));
+    }
+    let small = |number: f64| short(format!("{number:.1e}").parse().unwrap_or(number));
+    ui.add_space(-4.0);
+    widgets::pair(ui, egui::RichText::new(format!("{} to {}", small(low), small(high))).small().weak(), |ui| {
+        ui.label(egui::RichText::new(format!("mean ≈ {}", small(mean))).small().weak())
+    });
+}
