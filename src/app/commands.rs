@@ -110,9 +110,12 @@ impl Workbench {
         for (command, keys) in keyed {
             // The window turns these keys into events of their own, which bring the system's clipboard.
             let is_clipboard = matches!(command, Command::Cut | Command::Copy | Command::Paste);
-            // Escape first closes a menu, or calls a drag off.
-            let is_spoken_for = command == Command::Deselect
-                && (egui::Popup::is_any_open(ctx) || ctx.input(|input| input.pointer.any_down()));
+            // Escape first closes a menu or calls a drag off, and Space presses the widget that Tab has reached.
+            let is_spoken_for = match command {
+                Command::Deselect => egui::Popup::is_any_open(ctx) || ctx.input(|input| input.pointer.any_down()),
+                Command::Play => ctx.memory(|memory| memory.focused().is_some()),
+                _ => false,
+            };
             if !is_clipboard
                 && !is_spoken_for
                 && (!is_typing || command.works_while_typing())
@@ -120,7 +123,8 @@ impl Workbench {
                 && ctx.input_mut(|input| input.consume_shortcut(keys))
             {
                 // The key's letter must not be typed into what the command opens.
-                ctx.input_mut(|input| input.events.retain(|event| is_typing || !matches!(event, egui::Event::Text(_))));
+                let is_letter = |event: &egui::Event| matches!(event, egui::Event::Text(_)) && keys.modifiers.is_none();
+                ctx.input_mut(|input| input.events.iter().position(is_letter).map(|at| input.events.remove(at)));
                 self.run(command, ctx);
             }
         }

@@ -136,7 +136,10 @@ fn restyle(style: &mut egui::Style, theme: Theme) {
     (style.spacing.interact_size.y, style.spacing.slider_rail_height) = (22.0, 4.0);
     (style.spacing.window_margin, style.spacing.menu_margin) = (16.into(), 8.into());
     (style.spacing.icon_width, style.interaction.selectable_labels) = (17.0, false);
+    // Bevy blends in linear light, which turns this fade grey, and thins dark text unless it is given more weight.
+    style.spacing.scroll.fade.strength = 0.0;
     let visuals = &mut style.visuals;
+    visuals.text_options = egui::Visuals::dark().text_options;
     (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
         (ink(Ink::Panel), ink(Ink::Panel), ink(Ink::Canvas));
     (visuals.faint_bg_color, visuals.window_stroke) = (ink(Ink::Raised), Stroke::new(1.0, ink(Ink::Rule)));

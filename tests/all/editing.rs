@@ -171,3 +171,29 @@ fn no_two_commands_share_a_key() {
     let keys: Vec<_> = Command::ALL.iter().flat_map(|command| command.shortcuts()).collect();
     assert!(keys.iter().enumerate().all(|(index, key)| !keys[..index].contains(key)));
 }
+
+#[test]
+fn a_node_that_gets_a_trigger_stops_being_automatic() {
+    let mut bench = bench(r#"(nodes: {"roll": Gate(mode: Automatic)})"#);
+    let roll = place(&bench, "roll");
+    bench.edit(None, |editor| editor.add(Kind::Drain, Vec2::new(300.0, 0.0), Some(roll)));
+    assert!(bench.document.text().contains(r#""drain": Drain()"#), "{}", bench.document.text());
+}
+
+#[test]
+fn a_new_resource_goes_to_the_nearest_block_that_lacks_one() {
+    let mut bench = bench(
+        r#"(blocks: {"far": Service(time: 1), "near": Service(time: 1)}, layout: {"far": (0, 0), "near": (400, 0)})"#,
+    );
+    bench.edit(None, |editor| editor.add(Kind::Resource, Vec2::new(400.0, -100.0), None));
+    let resource = |name| bench.document.scene()[place(&bench, name)].text("resource");
+    assert_eq!([resource("far"), resource("near")], [None, Some("staff")]);
+}
+
+#[test]
+fn a_pasted_note_is_selected() {
+    let text = r#"(notes: [(text: "Hello", at: (0, 0))])"#;
+    let mut bench = bench(text);
+    bench.edit(None, |editor| editor.paste(text, None));
+    assert_eq!(bench.selection, [whole(bench.document.scene().places().nth(1).unwrap())]);
+}

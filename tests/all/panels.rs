@@ -66,13 +66,11 @@ fn press(window: &mut Window, label: &str) {
     window.run_steps(3);
 }
 
+fn button(pos: Pos2, pressed: bool) -> egui::Event {
+    egui::Event::PointerButton { pos, button: egui::PointerButton::Primary, pressed, modifiers: Modifiers::NONE }
+}
+
 fn drag(window: &mut Window, from: Pos2, to: Pos2) {
-    let button = |pos, pressed| egui::Event::PointerButton {
-        pos,
-        button: egui::PointerButton::Primary,
-        pressed,
-        modifiers: Modifiers::NONE,
-    };
     let way = [0.5, 1.0].map(|share| egui::Event::PointerMoved(from.lerp(to, share)));
     for event in [egui::Event::PointerMoved(from), button(from, true)].into_iter().chain(way).chain([button(to, false)])
     {
@@ -141,6 +139,124 @@ fn the_inspector_renames_on_enter() {
     window.key_press(Key::Enter);
     window.run_steps(3);
     assert_eq!(text(&window), SHOP.replace("clerk", "staff"));
+}
+
+fn keys(window: &mut Window, keys: &[Key]) {
+    for key in keys {
+        window.key_press(*key);
+        window.run_steps(3);
+    }
+}
+
+fn write(window: &mut Window, text: &str) {
+    window.event(egui::Event::Text(text.into()));
+    window.run_steps(3);
+}
+
+#[test]
+fn tab_goes_on_from_a_new_name_and_typing_replaces_what_was_there() {
+    let mut window = window(SHOP);
+    click_on(&mut window, "arrive");
+    keys(&mut window, &[Key::F2]);
+    for words in ["enter", "Come in", "5"] {
+        write(&mut window, words);
+        keys(&mut window, &[Key::Tab]);
+    }
+    assert!(text(&window).contains(r#""enter": Source(frequency: 5, label: "Come in")"#), "{}", text(&window));
+}
+
+#[test]
+fn a_new_param_is_named_at_once_and_tab_leaves_a_whole_name_alone() {
+    let mut window = window(SHOP);
+    press(&mut window, "Add param");
+    write(&mut window, "workload");
+    keys(&mut window, &[Key::Tab]);
+    write(&mut window, "2 * wo");
+    // The Tab comes in the very next frame.
+    window.event(egui::Event::Text("rk".into()));
+    keys(&mut window, &[Key::Tab]);
+    assert!(text(&window).contains(r#""workload": "2 * work"}"#), "{}", text(&window));
+    assert!(window.get_by_label("Remove workload").is_focused());
+}
+
+#[test]
+fn a_long_formula_wraps_and_enter_ends_it() {
+    let mut window = window(SHOP);
+    click_on(&mut window, "serve");
+    let formula = "work + ".repeat(12) + "1";
+    type_into(&mut window, "Time", &formula);
+    keys(&mut window, &[Key::Enter]);
+    let field = window.get_by_role_and_label(Role::MultilineTextInput, "Time");
+    assert!(field.rect().height() > 40.0 && !field.is_focused());
+    assert!(text(&window).contains(&format!("time: \"{formula}\"")));
+}
+
+#[test]
+fn the_help_of_a_field_does_not_move_the_others() {
+    let mut window = window(SHOP);
+    let before = window.get_by_label("Add param").rect();
+    type_into(&mut window, "Steps", "30");
+    assert_eq!(window.get_by_label("Add param").rect(), before);
+}
+
+#[test]
+fn space_ticks_the_box_that_has_the_focus() {
+    let mut window = window(SHOP);
+    window.get_by_role_and_label(Role::CheckBox, "Drain").focus();
+    window.run_steps(2);
+    keys(&mut window, &[Key::Space]);
+    assert!(text(&window).contains("drain: true"));
+}
+
+#[test]
+fn escape_closes_a_menu_and_calls_a_drag_off() {
+    let mut window = window(SHOP);
+    press(&mut window, "File");
+    assert!(shows("Save as")(&window));
+    keys(&mut window, &[Key::Escape]);
+    assert!(!shows("Save as")(&window));
+
+    let from = window.state().position_of("serve").unwrap();
+    let to = from + egui::vec2(0.0, 80.0);
+    for event in [egui::Event::PointerMoved(from), button(from, true), egui::Event::PointerMoved(to)] {
+        window.event(event);
+        window.run_steps(2);
+    }
+    assert_ne!(window.state().position_of("serve"), Some(from));
+    keys(&mut window, &[Key::Escape]);
+    window.event(button(to, false));
+    window.run_steps(2);
+    assert_eq!(text(&window), SHOP);
+}
+
+#[test]
+fn the_finder_starts_empty_and_puts_an_exact_title_first() {
+    let mut window = window(SHOP);
+    for name in ["end", "end_2"] {
+        let key = egui::Event::Key {
+            key: Key::A,
+            physical_key: None,
+            pressed: true,
+            repeat: false,
+            modifiers: Modifiers::NONE,
+        };
+        window.input_mut().events.extend([egui::Event::Text("a".into()), key]);
+        window.run_steps(3);
+        write(&mut window, "end");
+        keys(&mut window, &[Key::Enter]);
+        assert!(text(&window).contains(&format!("\"{name}\": End(")), "{}", text(&window));
+    }
+}
+
+#[test]
+fn a_chart_ends_on_the_present_step() {
+    let mut window = window(r#"(run: (steps: 100000), charts: ["step + 40"])"#);
+    for step in 1..=3 {
+        press(&mut window, "Step forward");
+        until(&mut window, reaches(step));
+    }
+    window.run_steps(2);
+    assert!(window.query_by_label("43").is_some());
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::Brush;
 use super::gestures::Gesture;
 use super::hit::{Hit, selected_edge};
+use crate::app::egui::emath::GuiRounding;
 use crate::app::egui::{self, Align2, FontId};
 use crate::app::{Selected, Workbench};
 use crate::diagram::{Ink, Part, Rect, Vec2};
@@ -156,7 +157,11 @@ pub(super) fn above(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
     ] {
         let galley = painter.layout(text, font.clone(), brush.theme.ink(ink), rect.width() - 50.0);
         let place = align.align_size_within_rect(galley.size(), rect);
-        painter.rect_filled(place.expand(4.0), 4.0, brush.theme.ink(Ink::Canvas));
+        painter.rect_filled(
+            place.expand(4.0).round_to_pixels(painter.pixels_per_point()),
+            0.0,
+            brush.theme.ink(Ink::Canvas),
+        );
         painter.galley(place.min, galley, brush.theme.ink(ink));
     }
     if diagram.figures.is_empty() && diagram.frames.is_empty() && bench.document.parses() {

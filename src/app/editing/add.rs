@@ -83,9 +83,12 @@ impl Editor<'_> {
                 && self.scene[*place].kind.field("resource").is_some()
                 && self.scene[*place].get("resource").is_none()
         };
-        if let Some(block) =
-            self.scene.places().find(lacks_resource).filter(|_| kind == Kind::Resource && from.is_none())
-        {
+        let distance = |place: &Place| {
+            let figure = self.diagram.figure_of(Part::Element(*place));
+            figure.map_or(u32::MAX, |figure| self.diagram.figures[figure].center.distance(at) as u32)
+        };
+        let nearest = self.scene.places().filter(lacks_resource).min_by_key(distance);
+        if let Some(block) = nearest.filter(|_| kind == Kind::Resource && from.is_none()) {
             edit.set(self.path(block).field("resource"), write::text(&name));
         }
         edit.select = vec![path];

@@ -73,6 +73,7 @@ impl Editor<'_> {
         for param in clip.agents[0].params.iter().filter(|param| self.is_free(agent, &param.key)) {
             edit.set(scope.field("params").name(&param.key), clip.text[param.value.span.clone()].to_owned());
         }
+        let count = |section| self.scene.agents[agent].section(section).last().map_or(0, |last| last.index + 1);
         for place in clip.places().filter(|place| place.agent == 0 && clip[*place].kind != Kind::Bend) {
             let (element, section) = (&clip[place], clip[place].kind.section());
             let (container, mut body) = (scope.field(section.key()), source.self_contained(place).map_err(unreadable)?);
@@ -80,6 +81,7 @@ impl Editor<'_> {
             {
                 body = edit::apply(&body, &[Change::Set(Path::default().field("at"), moved(corner.into()))])
                     .map_err(unreadable)?;
+                edit.select.push(container.index(count(section) + element.index));
             }
             edit.set(if section.is_map() { container.name(&element.name) } else { container.end() }, body);
             if let Some(figure) = laid_out.figure_of(Part::Element(place)).filter(|_| section.is_map()) {

@@ -41,7 +41,9 @@ impl Editor<'_> {
             }
             (Player, _) if can_end(Trigger, target.kind) => {
                 let rule = write::record("", [("when", "true".into()), ("fire", write::list([write::text(&self.name_from(from.agent, to))]))]);
-                Ok(Change::Set(self.path(from).field("rules").end(), rule).into())
+                let mut edit = Edit::from(Change::Set(self.path(from).field("rules").end(), rule));
+                self.leave_to_triggers(to, &mut edit);
+                Ok(edit)
             }
             _ if origin.kind.section() == Section::Blocks && target.kind.section() == Section::Blocks => self.route(from, to),
             _ => self.link(from, to, as_state),
@@ -142,6 +144,9 @@ impl Editor<'_> {
             edit.set(self.path(to).field("name"), write::text(&name));
             target_name = if to.agent == agent { name } else { format!("{}.{name}", self.scene.agents[to.agent].name) };
         }
+        if kind == Trigger {
+            self.leave_to_triggers(to, &mut edit);
+        }
         let formula = match kind {
             Activator => Some(">=1"),
             Flow | Trigger if origin.kind == Gate => {
@@ -163,6 +168,13 @@ impl Editor<'_> {
                 .index(self.scene.agents[agent].section(Section::Connections).last().map_or(0, |last| last.index + 1)),
         ];
         Ok(edit)
+    }
+
+    /// Makes an automatic node passive, since triggering it would do nothing.
+    fn leave_to_triggers(&self, node: Place, edit: &mut Edit) {
+        if self.scene[node].text("mode") == Some("Automatic") {
+            edit.remove(self.path(node).field("mode"));
+        }
     }
 
     /// A formula of the kind that a gate's branches have, unless they are weights.

@@ -50,7 +50,7 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
                         .include_x(snapshot.model.settings.steps as f64)
                         .include_y(0.0)
                         .include_y(1.0);
-                    plot.set_margin_fraction(egui::vec2(0.03, 0.08)).show(ui, |plot| plot.line(line));
+                    plot.set_margin_fraction(egui::vec2(20.0 / size.x, 0.08)).show(ui, |plot| plot.line(line));
                 });
             }
         });

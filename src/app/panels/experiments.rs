@@ -47,6 +47,7 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
     egui::ScrollArea::vertical().id_salt("findings").auto_shrink(false).show(ui, |ui| match &job.report {
         Some(Report::Tune(tuned)) => applied = winner(ui, tuned),
         Some(report) => sweep(ui, report.scenarios(), &mut job.measure),
+        None if job.error.is_some() => {}
         None => drop(
             ui.weak("Every scenario runs on the same random numbers, so that differences between them are not luck."),
         ),

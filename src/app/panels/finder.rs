@@ -50,10 +50,8 @@ impl Finder {
                 // Kinds of the origin's own language come first.
                 let mut kinds: Vec<_> = kinds.filter(|kind| allowed.contains(kind)).collect();
                 kinds.sort_by_key(|kind| {
-                    (
-                        !kind.title().to_lowercase().starts_with(&search),
-                        kind.section() != bench.scene[from].kind.section(),
-                    )
+                    let title = kind.title().to_lowercase();
+                    (title != search, !title.starts_with(&search), kind.section() != bench.scene[from].kind.section())
                 });
                 kinds.into_iter().map(Choice::Add).collect()
             }

@@ -173,7 +173,10 @@ impl Form<'_> {
                 if self.bench.panels.wanted_field.take_if(|wanted| *wanted == key.id).is_some() {
                     key.focus(ui);
                 }
-                match ui.allocate_ui(egui::vec2(LABEL_WIDTH + 24.0, 24.0), |ui| key.show(ui, |_| Vec::new())).inner {
+                match ui
+                    .allocate_ui(egui::vec2(0.45 * ui.available_width(), 24.0), |ui| key.show(ui, |_| Vec::new()))
+                    .inner
+                {
                     Some(new) if is_declaration => {
                         self.bench.edit(None, |editor| editor.rename(self.agent, &entry.key, new.trim()))
                     }

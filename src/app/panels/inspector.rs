@@ -69,6 +69,7 @@ fn element(ui: &mut Ui, form: &mut Form, place: Place) {
     let ends = || format!("{} → {}", element.text("from").unwrap_or_default(), element.text("to").unwrap_or_default());
     let caption = match element.caption() {
         "" if element.kind.section() == Section::Connections => ends(),
+        "" if element.name.is_empty() => element.kind.title().to_owned(),
         "" => element.name.to_string(),
         caption => caption.to_owned(),
     };

@@ -22,6 +22,19 @@ pub(super) struct LineEdit<'a> {
 #[derive(Clone, Default)]
 struct Typed(String);
 
+/// Where the last word of a text starts.
+fn last_word(text: &str) -> usize {
+    text.trim_end_matches(|c| is_name_char(c) || c == '.').len()
+}
+
+/// The completions of the last word. A whole name has none, so that Tab moves on from it.
+fn offered(text: &str, complete: impl Fn(&str) -> Vec<String>) -> Vec<String> {
+    let word = &text[last_word(text)..];
+    let mut names = complete(word);
+    names.truncate(if names.iter().any(|name| name == word) { 0 } else { MOST_COMPLETIONS });
+    names
+}
+
 impl<'a> LineEdit<'a> {
     pub fn new(id: Id, name: &'a str, value: &'a str) -> Self {
         Self { id, name, value, hint: "", is_multiline: false, waits_for_enter: false }
@@ -40,22 +53,20 @@ impl<'a> LineEdit<'a> {
     }
 
     /// Shows the field, and gives its new text if that has changed. `complete` lists the names that start with a word.
-    pub fn show(self, ui: &mut Ui, complete: impl FnOnce(&str) -> Vec<String>) -> Option<String> {
+    pub fn show(self, ui: &mut Ui, complete: impl Fn(&str) -> Vec<String>) -> Option<String> {
         let typed = ui.data(|data| data.get_temp::<Typed>(self.id));
         let mut text = typed.clone().map_or_else(|| self.value.to_owned(), |typed| typed.0);
-        let start = text.trim_end_matches(|c| is_name_char(c) || c == '.').len();
-        let mut names = if typed.is_some() { complete(&text[start..]) } else { Vec::new() };
-        // After a whole name, Tab moves on.
-        if names.iter().any(|name| *name == text[start..]) {
-            names.clear();
-        }
-        names.truncate(MOST_COMPLETIONS);
+        let start = last_word(&text);
+        let names = if typed.is_some() { offered(&text, &complete) } else { Vec::new() };
         let mut accepted = names.first().filter(|_| ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Tab)));
 
         let field = if self.is_multiline {
             egui::TextEdit::multiline(&mut text).desired_rows(3)
-        } else {
+        } else if self.waits_for_enter {
             egui::TextEdit::singleline(&mut text)
+        } else {
+            // A long formula wraps, so that all of it can be read.
+            egui::TextEdit::multiline(&mut text).desired_rows(1).return_key(None)
         };
         let response = ui.add(
             field
@@ -66,6 +77,15 @@ impl<'a> LineEdit<'a> {
                 .lock_focus(!names.is_empty()),
         );
         ui.ctx().accesskit_node_builder(self.id, |node| node.set_label(self.name));
+        if response.changed() {
+            // A Tab may come in the very next frame, so what it does must follow the new text.
+            let tab = !offered(&text, &complete).is_empty();
+            let filter = egui::EventFilter { tab, horizontal_arrows: true, vertical_arrows: true, escape: false };
+            ui.memory_mut(|memory| memory.set_focus_lock_filter(self.id, filter));
+        }
+        if response.has_focus() && !self.is_multiline && ui.input(|input| input.key_pressed(Key::Enter)) {
+            response.surrender_focus();
+        }
         if response.gained_focus()
             && !self.is_multiline
             && typed.is_none()

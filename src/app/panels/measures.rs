@@ -158,6 +158,7 @@ fn branches(ui: &mut Ui, snapshot: &Snapshot, focus: &Focus) {
     for (link, view) in &focus.branches {
         let link = snapshot.model.element(*link);
         let formula = link.get("formula").map_or("1".into(), Item::plain);
+        let formula = snapshot.model.param(&formula).and_then(|param| param.as_number()).map_or(formula, short);
         let state = match view {
             BranchView::Turn(Some(taken)) => format!("its turn: {} of {formula} taken", short(*taken)),
             BranchView::Drawn(drawn) => format!("{drawn} of {formula} drawn"),

@@ -76,7 +76,7 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench) {
         .show(ui, |ui| inspector::show(ui, bench));
     // Charts are glanced at and the other tabs are read, so each keeps a height of its own.
     let (id, share) = if bench.tab == Tab::Charts { ("charts", 0.27) } else { ("tabs", 0.4) };
-    Panel::bottom(id)
+    Panel::bottom(egui::Id::new((id, is_narrow)))
         .frame(bottom)
         .resizable(true)
         .default_size(share * size.y)

@@ -26,6 +26,7 @@ pub(super) fn matching(search: &str) -> Vec<Kind> {
         let title = kind.title().to_lowercase();
         let words = format!("{} {title} {} {}", shelf_of(*kind)?, kind.word(), kind.help()).to_lowercase();
         [
+            title == search,
             title.starts_with(&search),
             title.contains(&search),
             search.split_whitespace().all(|word| words.contains(word)),

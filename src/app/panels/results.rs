@@ -145,10 +145,11 @@ fn plots(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
         .weak(),
     );
     let bins = measured.summary.histogram(name, ((statistic.n() as f64).sqrt() as usize * 2).clamp(8, 40));
+    let fill = Theme::of(ui).ink(Ink::Panel).lerp_to_gamma(blue, 0.7);
     let bars = bins.iter().map(|bin| {
         Bar::new(bin.low.midpoint(bin.high), bin.runs as f64)
             .width(0.92 * (bin.high - bin.low))
-            .fill(blue.gamma_multiply(0.7))
+            .fill(fill)
             .stroke(egui::Stroke::NONE)
     });
     let plot = widgets::plot(ui, "histogram").show_crosshair(false).show(ui, |plot| {

@@ -129,9 +129,15 @@ pub(super) fn preview(ui: &mut Ui, mut samples: Vec<f64>) {
     for (index, count) in counts.iter().enumerate() {
         let corner = rect.left_bottom() + egui::Vec2::X * width * index as f32;
         let bar = egui::Rect::from_two_pos(corner, corner + egui::vec2(width - 1.0, -rect.height() * count / tallest));
-        ui.painter().rect_filled(bar, 1.0, Theme::of(ui).ink(Ink::Objects).gamma_multiply(0.6));
+        ui.painter().rect_filled(
+            bar,
+            1.0,
+            Theme::of(ui).ink(Ink::Panel).lerp_to_gamma(Theme::of(ui).ink(Ink::Objects), 0.6),
+        );
     }
     let small = |number: f64| short(format!("{number:.1e}").parse().unwrap_or(number));
+    // An end that is 0 to the eye is written so.
+    let low = if low.abs() < (high - low) / 200.0 { 0.0 } else { low };
     ui.add_space(-4.0);
     widgets::pair(ui, egui::RichText::new(format!("{} to {}", small(low), small(high))).small().weak(), |ui| {
         ui.label(egui::RichText::new(format!("mean ≈ {}", small(mean))).small().weak())

@@ -224,7 +224,13 @@ impl Player {
         self.is_replaying &= !has_arrived;
         let (events, history) = Trace::take(&mut self.simulation);
         let snapshot = self.simulation.inspect(|run| Snapshot::of(run, &self.request));
-        let series = self.request.charts.iter().cloned().zip(self.series.iter().cloned()).collect();
+        let mut series: Vec<_> = self.request.charts.iter().cloned().zip(self.series.iter().cloned()).collect();
+        // A long run is not sampled at every step, but a chart must end on what the canvas shows.
+        self.simulation.inspect(|run| {
+            for ((_, line), probe) in series.iter_mut().zip(&self.probes) {
+                line.extend(probe.as_ref().and_then(|probe| run.read(probe)).map(|value| [run.run().time(), value]));
+            }
+        });
         Some(Snapshot {
             answers: has_arrived.then_some(self.request.serial),
             is_paused: self.is_paused,
