@@ -40,7 +40,7 @@ pub(super) fn beneath(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) 
                 &figure.outline(if figure.is_interactive { 8.0 } else { 4.0 }),
                 true,
                 4.0,
-                blue.gamma_multiply(strength(Selected::Part(figure.part))),
+                brush.theme.ink(Ink::Canvas).lerp_to_gamma(blue, strength(Selected::Part(figure.part))),
             );
         }
         for edge in &diagram.edges {

@@ -6,6 +6,7 @@ use crate::app::canvas::paint_shapes;
 use crate::app::egui::{self, Align, Layout, Response, RichText, Sense, Ui};
 use crate::app::theme::{self, Theme};
 use crate::diagram::{Ink, icon};
+use crate::report::number::short;
 use crate::scene::{Kind, Problem};
 
 pub(super) const FIELD_MARGIN: egui::Margin = egui::Margin::symmetric(8, 4);
@@ -151,7 +152,10 @@ fn round_marks(input: &egui_plot::GridInput, spread: f64) -> Vec<egui_plot::Grid
 
 /// A plot that does not move, in the app's colours.
 pub(super) fn plot<'a>(ui: &Ui, id: impl std::hash::Hash + std::fmt::Debug) -> egui_plot::Plot<'a> {
-    let number = |mark: egui_plot::GridMark, _: &RangeInclusive<f64>| crate::report::number::short(mark.value);
+    let number = |mark: egui_plot::GridMark, _: &RangeInclusive<f64>| match mark.value.abs() {
+        1e6..1e12 if mark.step_size >= 1e5 => format!("{}M", short(mark.value / 1e6)),
+        _ => short(mark.value),
+    };
     let axis = |hints: egui_plot::AxisHints<'a>| {
         vec![
             hints
@@ -171,7 +175,11 @@ pub(super) fn plot<'a>(ui: &Ui, id: impl std::hash::Hash + std::fmt::Debug) -> e
         .show_grid([false, true])
         .grid_color(Theme::of(ui).ink(Ink::Edge))
         .grid_spacing(4.0..=120.0)
-        .x_grid_spacer(|input| round_marks(&input, 16.0))
+        .x_grid_spacer(|mut input| {
+            // A label at the very edge would be cut off.
+            input.bounds.1 -= 3.0 * input.base_step_size;
+            round_marks(&input, 16.0)
+        })
         .y_grid_spacer(|input| round_marks(&input, 8.0))
         .min_size(egui::vec2(40.0, 30.0));
     plot.custom_x_axes(axis(egui_plot::AxisHints::new_x().label_spacing(44.0..=46.0)))
