@@ -132,10 +132,7 @@ impl Sim<'_> {
                 move |sim| sim.advance(is_resuming),
             ),
             Stage::Gates => self.gates_stage(),
-            Stage::Flow => self.apart(
-                #[inline(always)]
-                |sim| sim.flow_stage(),
-            ),
+            Stage::Flow => self.flow_stage(),
             Stage::Settle => self.settle_stage(is_resuming),
             Stage::Record => self.record_stage(),
         }?;

@@ -3,6 +3,9 @@
 use super::{BlockId, ColorId, Formula, LinkId, Measure, NodeId, Watcher};
 use crate::formula::{Expr, Op, Sampler};
 
+/// Amounts this close to a whole number, or to a bound, count as it.
+pub(crate) const SLACK: f64 = 1e-9;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mode {
     Passive,
@@ -20,9 +23,11 @@ pub(crate) struct NodeSpec {
     pub pushes: bool,
     /// Whether it is a player or a trigger gate, which act in the Gates stage.
     pub acts_first: bool,
-    /// Whether tokens may go from it straight into another node that passes them on.
-    pub passes_on: bool,
+    /// Whether its flows ask for whole numbers of plain tokens, are never blocked, always find room and raise nothing.
+    pub is_simple: bool,
     pub color: ColorId,
+    /// If its activators all compare one pool with constants: that pool, and the least and the most that will do.
+    pub window: Option<(NodeId, [f64; 2])>,
     pub activators: Vec<LinkId>,
     pub inputs: Vec<LinkId>,
     /// Its outgoing flows, and for a gate every branch.
@@ -60,6 +65,8 @@ pub(crate) struct GateSpec {
     pub die: Formula,
     /// For a random gate whose branches never change: the chance that each, or one before it, is taken.
     pub odds: Option<Vec<f64>>,
+    /// Whether its branches are those of a simple node, and all end in a pool or a drain.
+    pub is_last: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -116,8 +123,6 @@ pub(crate) struct LinkSpec {
     pub is_awaited: bool,
     pub activators: Vec<LinkId>,
     pub label: Label,
-    /// All there is to an activator that compares a pool with a constant, and that nothing acts on.
-    pub threshold: Option<(NodeId, Op, f64)>,
     /// What an activator or a modifier reads.
     pub origin: Option<Box<Formula>>,
     pub modifiers: Vec<LinkId>,

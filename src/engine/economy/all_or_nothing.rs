@@ -6,20 +6,21 @@ use crate::model::{LinkId, NodeId, NodeSpec};
 
 impl Sim<'_> {
     /// Pushes or pulls everything in full or nothing, and tells whether it was nothing.
+    #[inline(never)]
     pub(super) fn move_all(&mut self, node: &NodeSpec) -> Step<bool> {
         let flows = if node.pushes { &node.outputs } else { &node.inputs };
         for id in flows {
             let spec = &self.specs.links[*id];
             self.links[*id].planned =
-                if !spec.is_fed && self.is_usable(*id, spec)? { self.ask(*id, spec)? } else { 0.0 };
+                if !spec.is_fed && self.is_usable::<false>(*id, spec)? { self.ask::<false>(*id, spec)? } else { 0.0 };
         }
-        if !(self.can_supply(flows)? && self.has_room(flows)?) {
+        if !(self.can_supply::<false>(flows)? && self.has_room(flows)?) {
             return Ok(true);
         }
         for id in flows {
             let amount = self.links[*id].planned;
             if amount > 0.0 {
-                self.carry(*id, &self.specs.links[*id], *id, amount, true)?;
+                self.carry::<false>(*id, &self.specs.links[*id], *id, amount, true)?;
             }
         }
         Ok(false)
@@ -30,20 +31,21 @@ impl Sim<'_> {
         let pairs = || spec.inputs.iter().copied().zip(spec.outputs.iter().copied());
         for (input, output) in pairs() {
             let link = &self.specs.links[input];
-            let is_there =
-                !link.is_fed && self.is_usable(input, link)? && self.is_usable(output, &self.specs.links[output])?;
-            let amount = if is_there { self.ask(input, link)? } else { 0.0 };
+            let is_there = !link.is_fed
+                && self.is_usable::<false>(input, link)?
+                && self.is_usable::<false>(output, &self.specs.links[output])?;
+            let amount = if is_there { self.ask::<false>(input, link)? } else { 0.0 };
             (self.links[input].planned, self.links[output].planned) = (amount, amount);
         }
-        if !(self.can_supply(&spec.inputs)? && self.has_room(&spec.outputs)?) {
+        if !(self.can_supply::<false>(&spec.inputs)? && self.has_room(&spec.outputs)?) {
             return Ok(true);
         }
         for (input, output) in pairs() {
             let (link, amount) = (&self.specs.links[input], self.links[input].planned);
             if amount > 0.0 {
                 self.nodes[node].total += amount;
-                self.note_moved(input, link, amount, link.only.unwrap_or(link.color), true);
-                self.carry(input, link, output, amount, true)?;
+                self.note_moved::<false>(input, link, amount, link.only.unwrap_or(link.color), true);
+                self.carry::<false>(input, link, output, amount, true)?;
             }
         }
         Ok(false)
@@ -51,9 +53,9 @@ impl Sim<'_> {
 
     /// Whether the origins can give all that is planned on some flows together.
     #[inline(always)]
-    pub(super) fn can_supply(&mut self, flows: &[LinkId]) -> Step<bool> {
+    pub(super) fn can_supply<const SIMPLE: bool>(&mut self, flows: &[LinkId]) -> Step<bool> {
         match *flows {
-            [id] => self.can_give(id, self.links[id].planned, 0.0),
+            [id] => self.can_give::<SIMPLE>(id, self.links[id].planned, 0.0),
             _ => self.can_supply_together(flows),
         }
     }
@@ -70,7 +72,7 @@ impl Sim<'_> {
                 pool.planned += amount;
                 let excess = if spec.from_source { 0.0 } else { pool.planned - pool.givable(None) };
                 let of_color = if spec.only.is_some() { self.planned_like(*id, &flows[..=index]) } else { amount };
-                if !self.can_give(*id, of_color, excess)? {
+                if !self.can_give::<false>(*id, of_color, excess)? {
                     return Ok(false);
                 }
             }
@@ -80,10 +82,12 @@ impl Sim<'_> {
 
     /// Whether a flow's origin can give it an amount, where `excess` more is planned than it has in all colours.
     #[inline(always)]
-    fn can_give(&mut self, id: LinkId, amount: f64, excess: f64) -> Step<bool> {
+    fn can_give<const SIMPLE: bool>(&mut self, id: LinkId, amount: f64, excess: f64) -> Step<bool> {
         let spec = &self.specs.links[id];
-        let can_give =
-            amount <= 0.0 || (self.is_open(spec.from)? && amount <= self.stock(spec) + SLACK && excess <= SLACK);
+        let can_give = amount <= 0.0
+            || ((SIMPLE || self.is_open(spec.from)?)
+                && amount <= self.stock::<SIMPLE>(spec) + SLACK
+                && excess <= SLACK);
         if !can_give {
             self.show(move || Happening::Starved(id.into()));
         }
@@ -105,7 +109,7 @@ impl Sim<'_> {
         for id in flows {
             let (spec, amount) = (&self.specs.links[*id], self.links[*id].planned);
             self.pools[spec.receiver].planned += amount;
-            if amount > 0.0 && self.room(spec)? + SLACK < self.pools[spec.receiver].planned {
+            if amount > 0.0 && self.room::<false>(spec)? + SLACK < self.pools[spec.receiver].planned {
                 self.show(|| Happening::Blocked((*id).into()));
                 return Ok(false);
             }

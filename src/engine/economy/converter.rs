@@ -3,36 +3,60 @@
 use super::state::Aim;
 use super::{SLACK, least, whole_tokens};
 use crate::engine::{Happening, Sim, Step};
-use crate::model::{Label, LinkId, LinkSpec, NodeId, NodeSpec, Role};
+use crate::model::{ColorId, Label, LinkId, LinkSpec, NodeId, NodeSpec, Role};
 
 impl Sim<'_> {
     /// Pulls what a converter still needs.
     #[inline(always)]
-    pub(super) fn gather(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
+    pub(super) fn gather<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
+        let (mut is_empty, mut lacks_any) = (true, false);
         for id in &spec.inputs {
             let input = &self.specs.links[*id];
-            if input.is_fed || !self.is_usable(*id, input)? {
-                self.links[*id].planned = 0.0;
+            if (!SIMPLE && input.is_fed) || !self.is_usable::<SIMPLE>(*id, input)? {
+                (self.links[*id].planned, is_empty) = (0.0, false);
                 continue;
             }
             // A random amount is not drawn again while it is being gathered, or small draws would win.
-            let asked = if self.links[*id].is_owed { self.links[*id].asked } else { self.ask(*id, input)? };
+            let asked = if self.links[*id].is_owed { self.links[*id].asked } else { self.ask::<SIMPLE>(*id, input)? };
             let link = &mut self.links[*id];
             link.asked_in = self.run.step as u32;
             link.is_owed =
                 !spec.all_or_nothing && asked > 0.0 && matches!(&input.label, Label::Number(f) if f.is_random());
             link.planned = asked - link.held;
+            is_empty &= link.held == 0.0;
+            lacks_any |= link.planned > 0.0;
         }
-        let mut is_short = spec.all_or_nothing && !self.can_supply(&spec.inputs)?;
-        if is_short {
+        if !spec.all_or_nothing {
+            return self.take_planned::<SIMPLE>(node, spec);
+        }
+        if !self.can_supply::<SIMPLE>(&spec.inputs)? {
             return self.raise_later(&spec.reverse_triggers);
         }
+        if !(SIMPLE && is_empty && lacks_any) {
+            return self.take_planned::<SIMPLE>(node, spec);
+        }
+        // All that it takes is used up at once, so it need not be kept.
+        for id in &spec.inputs {
+            let (input, amount) = (&self.specs.links[*id], self.links[*id].planned);
+            if amount > 0.0 {
+                self.take_from_origin::<SIMPLE>(input, amount);
+                self.note_moved::<SIMPLE>(*id, input, amount, ColorId::PLAIN, true);
+                self.nodes[node].total += amount;
+            }
+        }
+        self.make::<SIMPLE>(node, spec, 1.0)
+    }
+
+    /// Takes as much as there is of what a converter lacks, and converts if that was all of it.
+    #[inline(never)]
+    fn take_planned<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
+        let mut is_short = false;
         self.nodes[node].is_gathering = true;
         for id in &spec.inputs {
             let (input, amount) = (&self.specs.links[*id], self.links[*id].planned);
             if amount > 0.0 {
-                let supply = if spec.all_or_nothing { amount } else { self.supply(input, amount)? };
-                is_short |= self.move_some(*id, input, amount, supply, f64::INFINITY)?;
+                let supply = if spec.all_or_nothing { amount } else { self.supply::<SIMPLE>(input, amount)? };
+                is_short |= self.move_some::<SIMPLE>(*id, input, amount, supply, f64::INFINITY)?;
             }
         }
         self.nodes[node].is_gathering = false;
@@ -60,7 +84,6 @@ impl Sim<'_> {
     }
 
     /// Converts as often as what a converter holds allows.
-    #[inline(always)]
     pub(super) fn convert(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
         if self.nodes[node].depth != 0 {
             return Err(self.circle(node));
@@ -88,13 +111,19 @@ impl Sim<'_> {
                 (link.held, link.is_owed) = (if rest > 0.0 { rest } else { 0.0 }, false);
             }
         }
+        self.make::<false>(node, spec, times)
+    }
+
+    /// Gives what some conversions make.
+    #[inline(always)]
+    fn make<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec, times: f64) -> Step {
         self.raise_later(&spec.triggers)?;
         self.passing(
             node,
             #[inline(always)]
             move |sim| {
                 for id in &spec.outputs {
-                    sim.produce(*id, times)?;
+                    sim.produce::<SIMPLE>(*id, times)?;
                 }
                 Ok(())
             },
@@ -102,20 +131,20 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn produce(&mut self, id: LinkId, times: f64) -> Step {
+    fn produce<const SIMPLE: bool>(&mut self, id: LinkId, times: f64) -> Step {
         let spec = &self.specs.links[id];
-        if !self.is_usable(id, spec)? || spec.only.is_some_and(|only| only != spec.color) {
+        if !self.is_usable::<SIMPLE>(id, spec)? || (!SIMPLE && spec.only.is_some_and(|only| only != spec.color)) {
             return Ok(());
         }
-        let amount = self.ask_times(id, spec, times)?;
+        let amount = self.ask_times::<SIMPLE>(id, spec, times)?;
         if times > 1.0 {
             // A converter further on needs what one use brings.
             self.links[id].asked = if spec.fractional { amount / times } else { (amount / times).max(1.0) };
         }
         if amount <= 0.0 {
             Ok(())
-        } else if !spec.can_close || self.is_open(spec.receiver)? {
-            self.deliver(id, spec, amount, spec.color, true)
+        } else if SIMPLE || !spec.can_close || self.is_open(spec.receiver)? {
+            self.deliver::<SIMPLE>(id, spec, amount, spec.color, true)
         } else {
             self.nodes[spec.receiver].lost += amount;
             self.show(|| Happening::Blocked(id.into()));

@@ -33,7 +33,7 @@ impl<'w> Sim<'w> {
     pub(super) fn enter_delay(&mut self, node: NodeId, amount: f64, color: ColorId) -> Step {
         let (_, output, is_queue) = self.way_out(node);
         let due = if is_queue { None } else { Some(self.due_after_wait(output)?) };
-        self.admit(node, amount, color);
+        self.admit::<false>(node, amount, color);
         self.run.economy.delays.insert(node.0);
         let parcels = &mut self.pools[node].parcels;
         let place = if is_queue { parcels.len() } else { parcels.partition_point(|parcel| parcel.due <= due) };
@@ -56,7 +56,7 @@ impl<'w> Sim<'w> {
                 parcel.due = Some(self.due_after_wait(output)?);
                 self.pools[node].parcels[place] = parcel;
             }
-            if parcel.due > Some(self.run.step) || !self.is_open(node)? || !self.is_usable(id, output)? {
+            if parcel.due > Some(self.run.step) || !self.is_open(node)? || !self.is_usable::<false>(id, output)? {
                 break;
             }
             if output.only.is_some_and(|only| only != parcel.color) {
@@ -65,7 +65,7 @@ impl<'w> Sim<'w> {
             }
             // With no wait, and none to be drawn, a queue's tokens all have their turn at once.
             let goes_singly = is_queue && (!is_new_turn || output.label.formulas().iter().any(|wait| wait.is_random()));
-            let amount = least(if goes_singly { 1.0 } else { parcel.amount }, self.room(output)?);
+            let amount = least(if goes_singly { 1.0 } else { parcel.amount }, self.room::<false>(output)?);
             if amount <= 0.0 {
                 self.show(|| Happening::Blocked(id.into()));
                 break;
@@ -75,9 +75,9 @@ impl<'w> Sim<'w> {
             if parcels[place].amount <= SLACK {
                 parcels.remove(place);
             }
-            self.give(node, amount);
+            self.give::<false>(node, amount);
             self.check_cancel()?;
-            self.deliver(id, output, amount, parcel.color, true)?;
+            self.deliver::<false>(id, output, amount, parcel.color, true)?;
         }
         if self.pools[node].parcels.is_empty() {
             self.run.economy.delays.remove(node.0);

@@ -12,15 +12,15 @@ const MAX_DRAWS: f64 = 4096.0;
 impl Sim<'_> {
     /// Uses a flow once.
     #[inline(always)]
-    pub(super) fn ask(&mut self, id: LinkId, spec: &LinkSpec) -> Step<f64> {
-        self.ask_times(id, spec, 1.0)
+    pub(super) fn ask<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec) -> Step<f64> {
+        self.ask_times::<SIMPLE>(id, spec, 1.0)
     }
 
     /// Uses a flow several times, in a time that does not grow with their number.
     #[inline(always)]
-    pub(super) fn ask_times(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
+    pub(super) fn ask_times<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
         let amount = match &spec.label {
-            Label::Number(formula) if spec.asks_whole && times == 1.0 => self.global(formula)?,
+            Label::Number(formula) if (SIMPLE || spec.asks_whole) && times == 1.0 => self.global(formula)?,
             _ => self.ask_with_carry(id, spec, times)?,
         };
         let link = &mut self.links[id];
@@ -55,7 +55,7 @@ impl Sim<'_> {
             Label::Number(formula) if formula.is_random() && times > 1.0 => self.sum_of_draws(spec, formula, times),
             Label::Number(formula) => Ok(self.bounded(spec, formula, Aim::Amount)? * times),
             _ => {
-                let all = self.available(spec, f64::INFINITY);
+                let all = self.available::<false>(spec, f64::INFINITY);
                 let amount = self.modify(spec, all, Aim::Amount)?;
                 self.clamp(spec, amount, 1.0).map(|amount| if spec.fractional { amount } else { whole_tokens(amount) })
             }

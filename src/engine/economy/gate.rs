@@ -24,8 +24,8 @@ impl Sim<'_> {
     fn open_branches(&mut self, spec: &NodeSpec, color: Option<ColorId>, branches: &mut Branches) -> Step {
         for id in &spec.outputs {
             let link = &self.specs.links[*id];
-            let is_closed =
-                link.can_close && !(self.is_usable(*id, link)? && (!link.is_flow || self.is_open(link.receiver)?));
+            let is_closed = link.can_close
+                && !(self.is_usable::<false>(*id, link)? && (!link.is_flow || self.is_open(link.receiver)?));
             if is_closed || link.only.zip(color).is_some_and(|(only, color)| only != color) {
                 continue;
             }
@@ -62,23 +62,27 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn sort(&mut self, node: NodeId, spec: &NodeSpec, gate: &GateSpec, tokens: f64, color: ColorId) -> Step {
+    pub(super) fn sort<const SIMPLE: bool>(
+        &mut self,
+        node: NodeId,
+        spec: &NodeSpec,
+        gate: &GateSpec,
+        tokens: f64,
+        color: ColorId,
+    ) -> Step {
         let (Some(odds), Some(stream), 1.0) = (&gate.odds, gate.stream, tokens) else {
-            return self.apart(
-                #[inline(always)]
-                move |sim| sim.share_out(node, spec, gate, tokens, color),
-            );
+            return self.share_out(node, spec, gate, tokens, color);
         };
         let draw: f64 = self.run.streams[stream as usize].random();
         self.raise_for_color(&spec.triggers, color)?;
         match spec.outputs.get(odds.partition_point(|odds| *odds <= draw)) {
-            Some(id) => self.take_branch(*id, 1.0, color)?,
+            Some(id) => self.take_branch::<SIMPLE>(*id, 1.0, color)?,
             None => self.nodes[node].lost += 1.0,
         }
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn share_out(&mut self, node: NodeId, spec: &NodeSpec, gate: &GateSpec, tokens: f64, color: ColorId) -> Step {
         let mut branches = Branches::new();
         self.open_branches(spec, Some(color), &mut branches)?;
@@ -88,7 +92,7 @@ impl Sim<'_> {
         self.nodes[node].lost += self.pick(node, gate, &mut branches, tokens, first)?;
         self.raise_for_color(&spec.triggers, color)?;
         for branch in branches.iter().filter(|branch| branch.actions > 0.0) {
-            self.take_branch(branch.link, branch.actions, color)?;
+            self.take_branch::<false>(branch.link, branch.actions, color)?;
         }
         Ok(())
     }
@@ -104,8 +108,8 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn take_branch(&mut self, id: LinkId, tokens: f64, color: ColorId) -> Step {
+    fn take_branch<const SIMPLE: bool>(&mut self, id: LinkId, tokens: f64, color: ColorId) -> Step {
         let link = &self.specs.links[id];
-        if link.is_flow { self.deliver(id, link, tokens, color, true) } else { self.raise_later(&[id]) }
+        if link.is_flow { self.deliver::<SIMPLE>(id, link, tokens, color, true) } else { self.raise_later(&[id]) }
     }
 }

@@ -19,7 +19,7 @@ pub use gate::Gate;
 pub use pool::Pool;
 
 use super::row_set::RowSet;
-use crate::model::{ElementId, NodeId};
+use crate::model::{ElementId, NodeId, SLACK};
 
 /// An economy node of any kind. Each also has a [`Pool`] and a [`Gate`], so that they share one table.
 #[derive(Component, Default)]
@@ -138,9 +138,6 @@ impl EconomyState {
         self.is_stirred || !(self.next_nodes.is_empty() && self.next_sources.is_empty() && self.delays.is_empty())
     }
 }
-
-/// Amounts this close to a whole number count as it.
-const SLACK: f64 = 1e-9;
 
 /// The whole tokens in an amount, and none in a negative one.
 #[inline(always)]

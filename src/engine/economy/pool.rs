@@ -93,30 +93,31 @@ impl Sim<'_> {
 
     /// Notes that a pool or a delay gives tokens, and tells whether their colours must be found.
     #[inline(always)]
-    pub(super) fn give(&mut self, id: NodeId, amount: f64) -> bool {
+    pub(super) fn give<const SIMPLE: bool>(&mut self, id: NodeId, amount: f64) -> bool {
         let pool = self.touch(id);
         pool.given += amount;
-        pool.stacks.is_some()
+        !SIMPLE && pool.stacks.is_some()
     }
 
     #[inline(always)]
-    pub(super) fn receive(&mut self, id: NodeId, amount: f64, color: ColorId) {
+    pub(super) fn receive<const SIMPLE: bool>(&mut self, id: NodeId, amount: f64, color: ColorId) {
         self.nodes[id].total += amount;
-        self.admit(id, amount, color);
+        self.admit::<SIMPLE>(id, amount, color);
     }
 
     #[inline(always)]
-    pub(super) fn admit(&mut self, id: NodeId, amount: f64, color: ColorId) {
+    pub(super) fn admit<const SIMPLE: bool>(&mut self, id: NodeId, amount: f64, color: ColorId) {
         let pool = self.touch(id);
         pool.received += amount;
-        if let Some(stacks) = &mut pool.stacks {
+        if !SIMPLE && let Some(stacks) = &mut pool.stacks {
             stacks.arriving.push((color, amount));
         }
     }
 
     pub(super) fn commit_pools(&mut self) -> Step {
         self.run.economy.is_stirred |= !self.run.economy.touched.is_empty();
-        while let Some(id) = self.run.economy.touched.pop() {
+        let mut touched = std::mem::take(&mut self.run.economy.touched);
+        for &id in &touched {
             let pool = &mut self.pools[id];
             let value = pool.level.value - pool.given + pool.received;
             (pool.given, pool.received, pool.is_touched) = (0.0, 0.0, false);
@@ -125,6 +126,8 @@ impl Sim<'_> {
             }
             self.store(id, value);
         }
+        touched.clear();
+        self.run.economy.touched = touched;
         Ok(())
     }
 
@@ -153,6 +156,9 @@ impl Sim<'_> {
         }
         let before = pool.level.value;
         pool.level.set(value, self.run.now);
-        self.notify(if value == before { &[] } else { &spec.watchers });
+        if !spec.watchers.is_empty() {
+            std::hint::cold_path();
+            self.notify(if value == before { &[] } else { &spec.watchers });
+        }
     }
 }

@@ -120,11 +120,11 @@ impl Sim<'_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(in crate::engine) fn flow_stage(&mut self) -> Step {
         let mut from = 0;
         while let Some(delay) = self.run.economy.delays.first_from(from) {
-            self.apart(move |sim| sim.release_due(NodeId(delay)))?;
+            self.release_due(NodeId(delay))?;
             from = delay + 1;
         }
         let (mut automatic, mut merged) = (&self.model.economy.automatic_movers[..], Vec::new());
@@ -135,7 +135,8 @@ impl Sim<'_> {
             merged.extend(std::iter::from_fn(|| next_in_order(&mut automatic, movers)));
         }
         for node in if merged.is_empty() { automatic } else { &merged } {
-            self.fire(*node)?;
+            let spec = &self.specs.nodes[*node];
+            if spec.is_simple { self.fire::<true>(*node, spec) } else { self.fire_any(*node, spec) }?;
         }
         if !merged.is_empty() {
             self.run.economy.firing = merged;
@@ -153,22 +154,26 @@ impl Sim<'_> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn fire(&mut self, node: NodeId) -> Step {
-        let spec = &self.specs.nodes[node];
+    #[inline(never)]
+    fn fire_any(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
         if let Role::End(_) = spec.role {
             self.run.economy.triggered_ends.push(node);
             return Ok(());
         }
+        self.fire::<false>(node, spec)
+    }
+
+    #[inline(always)]
+    fn fire<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
         if !self.begin_firing(node, spec)? {
             return Ok(());
         }
         let is_short = match spec.role {
-            Role::Converter => return self.gather(node, spec),
-            Role::Trader => self.apart(move |sim| sim.trade(node, spec))?,
-            _ if spec.all_or_nothing => self.apart(move |sim| sim.move_all(spec))? && !spec.pushes,
-            _ if spec.pushes => self.push_any(spec).map(|()| false)?,
-            _ => self.pull_any(spec)?,
+            Role::Converter => return self.gather::<SIMPLE>(node, spec),
+            Role::Trader if !SIMPLE => self.trade(node, spec)?,
+            _ if spec.all_or_nothing => self.move_all(spec)? && !spec.pushes,
+            _ if spec.pushes => self.push_any::<SIMPLE>(spec).map(|()| false)?,
+            _ => self.pull_any::<SIMPLE>(spec)?,
         };
         if is_short {
             self.raise_later(&spec.reverse_triggers)?;

@@ -35,11 +35,14 @@ pub(super) enum Aim {
 impl Sim<'_> {
     #[inline(always)]
     pub(in crate::engine) fn is_open(&mut self, node: NodeId) -> Step<bool> {
-        let activators = &self.specs.nodes[node].activators;
-        if activators.is_empty() {
+        let spec = &self.specs.nodes[node];
+        if let Some((pool, [low, high])) = spec.window {
+            return Ok((low <= self.pools[pool].value()) & (self.pools[pool].value() <= high));
+        }
+        if spec.activators.is_empty() {
             return Ok(true);
         }
-        self.nodes[node].activation = self.activation(self.nodes[node].activation, activators)?;
+        self.nodes[node].activation = self.activation(self.nodes[node].activation, &spec.activators)?;
         Ok(self.nodes[node].activation.is_open)
     }
 
@@ -63,27 +66,18 @@ impl Sim<'_> {
         Ok(Activation { step, is_open: self.activators_hold(activators)? })
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(in crate::engine) fn activators_hold(&mut self, activators: &[LinkId]) -> Step<bool> {
         for id in activators {
-            let holds = match self.specs.links[*id].threshold {
-                Some((pool, op, bound)) => Condition::Compare(op, bound).holds(self.pools[pool].value()),
-                None => self.apart(move |sim| sim.activator_holds(*id))?,
-            };
-            if !holds {
-                return Ok(false);
+            let spec = &self.specs.links[*id];
+            if self.is_link_open(*id)? {
+                let value = self.global_or(spec.origin.as_deref(), 0.0)?;
+                if !self.condition(spec)?.holds(value) {
+                    return Ok(false);
+                }
             }
         }
         Ok(true)
-    }
-
-    fn activator_holds(&mut self, id: LinkId) -> Step<bool> {
-        let spec = &self.specs.links[id];
-        if !self.is_link_open(id)? {
-            return Ok(true);
-        }
-        let value = self.global_or(spec.origin.as_deref(), 0.0)?;
-        Ok(self.condition(spec)?.holds(value))
     }
 
     #[inline(always)]

@@ -1,4 +1,7 @@
 //! Pushing and pulling: tokens on their way along flows.
+//!
+//! `SIMPLE` says that the node at work is [`NodeSpec::is_simple`]. The code is the same for all nodes, and the copy for
+//! simple ones leaves out what cannot happen to their flows.
 
 use super::{SLACK, least, whole_tokens};
 use crate::engine::{Happening, Sim, Step};
@@ -7,8 +10,8 @@ use crate::model::{ColorId, Intake, LinkId, LinkSpec, NodeId, NodeSpec, Role};
 impl Sim<'_> {
     /// Whether a flow is there at all, or has been left out by an activator.
     #[inline(always)]
-    pub(super) fn is_usable(&mut self, id: LinkId, spec: &LinkSpec) -> Step<bool> {
-        if !spec.can_close || self.is_link_open(id)? {
+    pub(super) fn is_usable<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec) -> Step<bool> {
+        if SIMPLE || !spec.can_close || self.is_link_open(id)? {
             return Ok(true);
         }
         self.show(|| Happening::Blocked(id.into()));
@@ -17,17 +20,18 @@ impl Sim<'_> {
 
     /// What a flow's origin holds for it, blocked or not.
     #[inline(always)]
-    pub(super) fn stock(&self, spec: &LinkSpec) -> f64 {
+    pub(super) fn stock<const SIMPLE: bool>(&self, spec: &LinkSpec) -> f64 {
+        let only = if SIMPLE { None } else { spec.only };
         if spec.from_source {
-            return if spec.only.is_none_or(|only| only == spec.color) { f64::INFINITY } else { 0.0 };
+            return if only.is_none_or(|only| only == spec.color) { f64::INFINITY } else { 0.0 };
         }
-        self.pools[spec.from].givable(spec.only)
+        self.pools[spec.from].givable(only)
     }
 
     /// How much of an amount a flow's origin could give it, blocked or not.
     #[inline(always)]
-    pub(super) fn available(&self, spec: &LinkSpec, wanted: f64) -> f64 {
-        match self.stock(spec) {
+    pub(super) fn available<const SIMPLE: bool>(&self, spec: &LinkSpec, wanted: f64) -> f64 {
+        match self.stock::<SIMPLE>(spec) {
             stock if stock >= wanted => wanted,
             stock if spec.fractional => stock.max(0.0),
             stock => whole_tokens(stock),
@@ -36,19 +40,23 @@ impl Sim<'_> {
 
     /// How much of an amount a flow's origin can give it.
     #[inline(always)]
-    pub(super) fn supply(&mut self, spec: &LinkSpec, wanted: f64) -> Step<f64> {
-        Ok(if self.is_open(spec.from)? { self.available(spec, wanted) } else { 0.0 })
+    pub(super) fn supply<const SIMPLE: bool>(&mut self, spec: &LinkSpec, wanted: f64) -> Step<f64> {
+        Ok(if SIMPLE || self.is_open(spec.from)? { self.available::<SIMPLE>(spec, wanted) } else { 0.0 })
     }
 
     /// What a flow's target will take. A pool that spills takes everything.
     #[inline(always)]
-    pub(super) fn room(&mut self, spec: &LinkSpec) -> Step<f64> {
-        if spec.can_close && !self.is_open(spec.receiver)? { Ok(0.0) } else { self.room_if_open(spec) }
+    pub(super) fn room<const SIMPLE: bool>(&mut self, spec: &LinkSpec) -> Step<f64> {
+        if !SIMPLE && spec.can_close && !self.is_open(spec.receiver)? {
+            Ok(0.0)
+        } else {
+            self.room_if_open::<SIMPLE>(spec)
+        }
     }
 
     #[inline(always)]
-    fn room_if_open(&mut self, spec: &LinkSpec) -> Step<f64> {
-        if spec.intake != Intake::Limited {
+    fn room_if_open<const SIMPLE: bool>(&mut self, spec: &LinkSpec) -> Step<f64> {
+        if SIMPLE || spec.intake != Intake::Limited {
             return Ok(f64::INFINITY);
         }
         match &self.specs.nodes[spec.receiver].role {
@@ -58,13 +66,13 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn push_any(&mut self, node: &NodeSpec) -> Step {
+    pub(super) fn push_any<const SIMPLE: bool>(&mut self, node: &NodeSpec) -> Step {
         for id in &node.outputs {
             let spec = &self.specs.links[*id];
-            if self.is_usable(*id, spec)? {
-                let asked = self.ask(*id, spec)?;
-                let room = self.room(spec)?;
-                self.move_some(*id, spec, asked, self.available(spec, asked), room)?;
+            if self.is_usable::<SIMPLE>(*id, spec)? {
+                let asked = self.ask::<SIMPLE>(*id, spec)?;
+                let room = self.room::<SIMPLE>(spec)?;
+                self.move_some::<SIMPLE>(*id, spec, asked, self.available::<SIMPLE>(spec, asked), room)?;
             }
         }
         Ok(())
@@ -72,14 +80,14 @@ impl Sim<'_> {
 
     /// Pulls what there is, and tells whether that fell short.
     #[inline(always)]
-    pub(super) fn pull_any(&mut self, node: &NodeSpec) -> Step<bool> {
+    pub(super) fn pull_any<const SIMPLE: bool>(&mut self, node: &NodeSpec) -> Step<bool> {
         let mut is_short = false;
         for id in &node.inputs {
             let spec = &self.specs.links[*id];
-            if !spec.is_fed && self.is_usable(*id, spec)? {
-                let asked = self.ask(*id, spec)?;
-                let (supply, room) = (self.supply(spec, asked)?, self.room_if_open(spec)?);
-                is_short |= self.move_some(*id, spec, asked, supply, room)?;
+            if (SIMPLE || !spec.is_fed) && self.is_usable::<SIMPLE>(*id, spec)? {
+                let asked = self.ask::<SIMPLE>(*id, spec)?;
+                let (supply, room) = (self.supply::<SIMPLE>(spec, asked)?, self.room_if_open::<SIMPLE>(spec)?);
+                is_short |= self.move_some::<SIMPLE>(*id, spec, asked, supply, room)?;
             }
         }
         Ok(is_short)
@@ -87,46 +95,73 @@ impl Sim<'_> {
 
     /// Moves as much as there is both supply and room for, and tells whether that fell short of what was asked.
     #[inline(always)]
-    pub(super) fn move_some(&mut self, id: LinkId, spec: &LinkSpec, asked: f64, supply: f64, room: f64) -> Step<bool> {
-        let amount = least(supply, room);
+    pub(super) fn move_some<const SIMPLE: bool>(
+        &mut self,
+        id: LinkId,
+        spec: &LinkSpec,
+        asked: f64,
+        supply: f64,
+        room: f64,
+    ) -> Step<bool> {
+        let amount = if SIMPLE { supply } else { least(supply, room) };
         let is_short = amount < asked - SLACK;
         if is_short {
             self.show(|| if room < supply { Happening::Blocked(id.into()) } else { Happening::Starved(id.into()) });
         }
         if amount > 0.0 {
-            self.carry(id, spec, id, amount, !is_short)?;
+            self.carry::<SIMPLE>(id, spec, id, amount, !is_short)?;
         }
         Ok(is_short)
     }
 
     /// Takes tokens from a flow's origin, and hands them over along `onward`, which only a trader makes another flow.
     #[inline(always)]
-    pub(super) fn carry(&mut self, id: LinkId, spec: &LinkSpec, onward: LinkId, amount: f64, is_full: bool) -> Step {
+    pub(super) fn carry<const SIMPLE: bool>(
+        &mut self,
+        id: LinkId,
+        spec: &LinkSpec,
+        onward: LinkId,
+        amount: f64,
+        is_full: bool,
+    ) -> Step {
         let onward_spec = if onward == id { spec } else { &self.specs.links[onward] };
-        let color = if spec.from_source {
-            self.nodes[spec.from].total += amount;
-            spec.color
-        } else if self.give(spec.from, amount) {
-            return self.apart(move |sim| sim.carry_colors(spec, onward, amount, is_full));
-        } else {
-            ColorId::PLAIN
-        };
-        self.deliver(onward, onward_spec, amount, color, is_full)
+        match self.take_from_origin::<SIMPLE>(spec, amount) {
+            Some(color) => self.deliver::<SIMPLE>(onward, onward_spec, amount, color, is_full),
+            None => self.carry_colors(spec, onward, amount, is_full),
+        }
     }
 
+    /// Notes that a flow's origin gives tokens. Gives their colour, unless that must be looked up in the pool.
+    #[inline(always)]
+    pub(super) fn take_from_origin<const SIMPLE: bool>(&mut self, spec: &LinkSpec, amount: f64) -> Option<ColorId> {
+        if spec.from_source {
+            self.nodes[spec.from].total += amount;
+            return Some(if SIMPLE { ColorId::PLAIN } else { spec.color });
+        }
+        (!self.give::<SIMPLE>(spec.from, amount)).then_some(ColorId::PLAIN)
+    }
+
+    #[inline(never)]
     fn carry_colors(&mut self, spec: &LinkSpec, onward: LinkId, mut amount: f64, is_full: bool) -> Step {
         while let Some((color, taken)) = self.pools[spec.from].take_newest(spec.only, amount) {
             amount -= taken;
-            self.deliver(onward, &self.specs.links[onward], taken, color, is_full)?;
+            self.deliver::<false>(onward, &self.specs.links[onward], taken, color, is_full)?;
         }
         Ok(())
     }
 
     #[inline(always)]
-    pub(super) fn note_moved(&mut self, id: LinkId, spec: &LinkSpec, amount: f64, color: ColorId, is_full: bool) {
+    pub(super) fn note_moved<const SIMPLE: bool>(
+        &mut self,
+        id: LinkId,
+        spec: &LinkSpec,
+        amount: f64,
+        color: ColorId,
+        is_full: bool,
+    ) {
         self.links[id].total += amount;
         self.show(|| Happening::Moved(id.into(), amount, color.0 as usize));
-        if spec.is_awaited && is_full {
+        if !SIMPLE && spec.is_awaited && is_full {
             self.links[id].full_in = self.run.step as u32;
             self.run.economy.supplied.insert(spec.receiver.0);
         }
@@ -134,23 +169,30 @@ impl Sim<'_> {
 
     /// Hands tokens to a flow's target, which destroys those that it cannot take.
     #[inline(always)]
-    pub(super) fn deliver(&mut self, id: LinkId, spec: &LinkSpec, amount: f64, color: ColorId, is_full: bool) -> Step {
-        self.note_moved(id, spec, amount, color, is_full);
+    pub(super) fn deliver<const SIMPLE: bool>(
+        &mut self,
+        id: LinkId,
+        spec: &LinkSpec,
+        amount: f64,
+        color: ColorId,
+        is_full: bool,
+    ) -> Step {
+        self.note_moved::<SIMPLE>(id, spec, amount, color, is_full);
         let to = spec.receiver;
         if spec.intake == Intake::Pool {
-            self.receive(to, amount, color);
+            self.receive::<SIMPLE>(to, amount, color);
             return Ok(());
         }
-        if spec.intake == Intake::Limited {
+        if !SIMPLE && spec.intake == Intake::Limited {
             return self.receive_some(spec, amount, color);
         }
         self.nodes[to].total += amount;
         match spec.intake {
             Intake::Converter => {
                 self.links[id].held += amount;
-                if self.nodes[to].is_gathering { Ok(()) } else { self.pass_on(to, amount, color) }
+                if self.nodes[to].is_gathering { Ok(()) } else { self.pass_through(to, amount, color) }
             }
-            Intake::Passage => self.pass_on(to, amount, color),
+            Intake::Passage => self.pass_through(to, amount, color),
             _ => Ok(()),
         }
     }
@@ -160,22 +202,27 @@ impl Sim<'_> {
         let taken = least(amount, self.space(spec)?);
         self.nodes[spec.receiver].lost += amount - taken;
         if !matches!(self.specs.nodes[spec.receiver].role, Role::Trader) {
-            self.receive(spec.receiver, taken, color);
+            self.receive::<false>(spec.receiver, taken, color);
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn pass_on(&mut self, to: NodeId, amount: f64, color: ColorId) -> Step {
+    fn pass_through(&mut self, to: NodeId, amount: f64, color: ColorId) -> Step {
         let spec = &self.specs.nodes[to];
         match &spec.role {
             // The last node on a path is on no circle.
-            Role::Gate(gate) if !spec.passes_on => self.sort(to, spec, gate, amount, color),
-            Role::Gate(gate) => {
-                self.apart(move |sim| sim.passing(to, move |sim| sim.sort(to, spec, gate, amount, color)))
-            }
-            Role::Delay { .. } => self.apart(move |sim| sim.enter_delay(to, amount, color)),
-            _ => self.apart(move |sim| sim.convert(to, spec)),
+            Role::Gate(gate) if gate.is_last => self.sort::<true>(to, spec, gate, amount, color),
+            _ => self.pass_further(to, spec, amount, color),
+        }
+    }
+
+    #[inline(never)]
+    fn pass_further(&mut self, to: NodeId, spec: &NodeSpec, amount: f64, color: ColorId) -> Step {
+        match &spec.role {
+            Role::Gate(gate) => self.passing(to, move |sim| sim.sort::<false>(to, spec, gate, amount, color)),
+            Role::Delay { .. } => self.enter_delay(to, amount, color),
+            _ => self.convert(to, spec),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::nodes::target;
 use super::scope::Reach;
 use super::*;
-use crate::formula::{Expr, quote_name};
+use crate::formula::quote_name;
 use crate::scene::Item;
 
 /// How long a chain of connections that act on connections may be.
@@ -87,12 +87,6 @@ impl Compiler<'_> {
         });
         let from = from.map_or(NodeId(u32::MAX), |id| NodeId(id.row));
         let to = to.filter(|_| is_whole).map_or(NOWHERE, target);
-        let threshold = match (&label, origin.as_ref().map(|origin| &origin.expr)) {
-            (Label::Compare(op, bound), Some(Expr::Read(Read::Stock(pool)))) => {
-                bound.constant().map(|bound| (*pool, *op, bound))
-            }
-            _ => None,
-        };
         let is_plain = every.is_none() && min.is_none() && max.is_none();
         LinkSpec {
             from,
@@ -111,7 +105,6 @@ impl Compiler<'_> {
             intake: Intake::Limited,
             is_awaited: false,
             label,
-            threshold,
             origin: origin.map(Box::new),
             activators: Vec::new(),
             modifiers: Vec::new(),
@@ -165,9 +158,6 @@ impl Compiler<'_> {
                     model.links[link].modifiers.push(id);
                     (model.links[link].is_plain, model.links[link].asks_whole) = (false, false);
                 }
-            }
-            if let Target::Link(link) = to {
-                model.links[link].threshold = None;
             }
             self.check_target(id);
         }

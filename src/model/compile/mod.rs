@@ -9,6 +9,7 @@ mod lints;
 mod nodes;
 mod resources;
 mod scope;
+mod shortcuts;
 mod watch;
 
 use std::sync::Arc;

@@ -40,7 +40,8 @@ impl Compiler<'_> {
                 all_or_nothing: action.ends_with("All"),
                 pushes: action.starts_with("Push") || element.kind == Kind::TokenSource,
                 acts_first: false,
-                passes_on: false,
+                is_simple: false,
+                window: None,
                 color: self.color(element, "color").unwrap_or(ColorId::PLAIN),
                 inputs: Vec::new(),
                 outputs: Vec::new(),
@@ -67,7 +68,7 @@ impl Compiler<'_> {
                 let die = self.field_or(element, "die", Reach::Run, 6.0);
                 self.require_whole(&die, 1.0);
                 let stream = element.flag("random").then(|| self.stream("random"));
-                Role::Gate(Box::new(GateSpec { rule: BranchRule::Weights, stream, die, odds: None }))
+                Role::Gate(Box::new(GateSpec { rule: BranchRule::Weights, stream, die, odds: None, is_last: false }))
             }
             Kind::Converter => Role::Converter,
             Kind::Trader => Role::Trader,
@@ -128,18 +129,12 @@ impl Compiler<'_> {
         }
         // A connection that is at fault is missing from its nodes, which is no further fault.
         let is_whole = self.attach_links(marks);
-        let touched = self.model.touched_nodes(marks);
-        touched.iter().for_each(|node| self.connect_node(*node, is_whole));
-        let Model { nodes, links, .. } = &mut *self.model;
-        // A copy of a template may attach anything to a branch, in the middle of a run.
-        let is_final = self.scene.agents.iter().all(|agent| !agent.template);
-        for id in touched {
-            let node = &mut nodes[id];
-            let outputs = || node.outputs.iter().map(|link| &links[*link]);
-            node.passes_on = outputs().any(|link| matches!(link.intake, Intake::Converter | Intake::Passage));
-            if let (Role::Gate(gate), true) = (&mut node.role, is_final) {
-                gate.odds = odds(gate, outputs());
-            }
+        for node in self.model.touched_nodes(marks) {
+            self.connect_node(node, is_whole);
+        }
+        // A copy of a template may attach anything to anything, in the middle of a run.
+        if self.problems.is_empty() && is_whole && self.scene.agents.iter().all(|agent| !agent.template) {
+            self.model.find_shortcuts();
         }
     }
 
@@ -199,23 +194,6 @@ fn intake(role: &Role) -> Intake {
         Role::Gate(_) | Role::Delay { .. } => Intake::Passage,
         _ => Intake::Limited,
     }
-}
-
-/// The running totals of a random gate's chances, if its branches never change.
-fn odds<'a>(gate: &GateSpec, branches: impl Iterator<Item = &'a LinkSpec>) -> Option<Vec<f64>> {
-    let mut total = 0.0;
-    let running = branches.map(|link| {
-        total += match &link.label {
-            _ if !link.is_plain || link.can_close || link.only.is_some() => return None,
-            Label::Number(weight) => weight.constant()?.max(0.0),
-            Label::Chance { points, tries, .. } => (points.constant()? * tries).max(0.0),
-            _ => return None,
-        };
-        Some(total)
-    });
-    let running: Vec<_> = running.collect::<Option<_>>()?;
-    let whole = if gate.rule == BranchRule::Percentages { total.max(100.0) } else { total };
-    (gate.stream.is_some() && whole.is_normal()).then(|| running.iter().map(|part| part / whole).collect())
 }
 
 impl Model {
