@@ -1,0 +1,147 @@
+//! Each feature on one server at load 0.9, beside that server alone.
+
+use std::cell::LazyCell;
+
+use flowgate::engine::{Happening, Observer, Simulation};
+use flowgate::model::Model;
+
+use crate::timing::{self, Filter, fastest, model, shown};
+
+const STEPS: u64 = 200_000;
+
+/// What a case adds to the plain scene, or puts in place of a part of it.
+#[derive(Clone, Copy)]
+struct Parts {
+    top: &'static str,
+    capacity: &'static str,
+    source: &'static str,
+    before: &'static str,
+    service: &'static str,
+    after: &'static str,
+}
+
+const PLAIN: Parts =
+    Parts { top: "", capacity: "1", source: "", before: "", service: r#"time: "exponential(mean: 1)""#, after: "" };
+
+const FEATURES: [(&str, Parts); 9] = [
+    ("plain", PLAIN),
+    ("priorities", Parts { service: r#"time: "exponential(mean: 1)", priority: "D3""#, ..PLAIN }),
+    (
+        "patience",
+        Parts {
+            service: r#"time: "exponential(mean: 1)", patience: "exponential(mean: 10)", timeout_block: "leave""#,
+            ..PLAIN
+        },
+    ),
+    ("preemption", Parts { service: r#"time: "exponential(mean: 1)", priority: "D3", preempt: true"#, ..PLAIN }),
+    (
+        "shifts",
+        Parts {
+            top: r#"schedules: {"staff": (every: 20, values: [2, 0, 1], repeat: true)},"#,
+            capacity: r#""staff""#,
+            ..PLAIN
+        },
+    ),
+    (
+        "fields and formulas",
+        Parts { source: r#"set: {"obj.size": "uniform(0, 2)"}"#, service: r#"time: "0.2 + 0.8 * obj.size""#, ..PLAIN },
+    ),
+    (
+        "split and join",
+        Parts {
+            before: r#""split": Split(copy_block: "aside"),"#,
+            after: r#""join": Join(count: 2, next_block: "leave"), "aside": Delay(uniform_time: (0, 4), next_block: "join"),"#,
+            ..PLAIN
+        },
+    ),
+    (
+        "agents",
+        Parts {
+            top: r#"agents: {"lab": (blocks: {"in": Enter(), "out": Exit(to: "main", next_block: "back")})},"#,
+            after: r#""send": Exit(to: "lab", next_block: "in"), "back": Enter(),"#,
+            ..PLAIN
+        },
+    ),
+    (
+        "a pool that is watched",
+        Parts {
+            top: r#"nodes: {"cash": Pool(), "worth": Register(formula: "2 * cash")},"#,
+            after: r#""pay": Assign(set: {"cash": "cash + 1"}),"#,
+            ..PLAIN
+        },
+    ),
+];
+
+const SCRIPTS: [(&str, Parts); 3] = [
+    ("a draw", Parts { service: r#"code_time: "hstd.stats.exponential.sample(1)""#, ..PLAIN }),
+    (
+        "reads a field",
+        Parts {
+            source: r#"set: {"obj.size": "uniform(0, 2)"}"#,
+            service: r#"code_time: "0.2 + 0.8 * obj.size""#,
+            ..PLAIN
+        },
+    ),
+    (
+        "writes a field",
+        Parts {
+            source: r#"set: {"obj.size": "uniform(0, 2)"}"#,
+            service: r#"code_time: "obj.seen = true; return obj.size""#,
+            ..PLAIN
+        },
+    ),
+];
+
+impl Parts {
+    fn simulation(self) -> Simulation {
+        let Self { top, capacity, source, before, service, after } = self;
+        let text = format!(
+            r#"({top} resources: {{"server": (capacity: {capacity})}}, blocks: {{
+                "arrive": Source(frequency: "exponential(rate: 0.9)", {source}), {before}
+                "serve": Service(resource: "server", {service}), {after}
+                "leave": Sink(),
+            }})"#
+        );
+        Simulation::new(model(&text, Some(STEPS)))
+    }
+
+    fn seconds_an_event(self) -> f64 {
+        let mut simulation = self.simulation();
+        let seconds = fastest(|| timing::run(&mut simulation, 1));
+        simulation.run_mut().replace_observer(Some(Box::new(Instants::default())));
+        timing::run(&mut simulation, 1);
+        seconds / simulation.run_mut().observer_mut::<Instants>().map_or(f64::NAN, |instants| instants.count)
+    }
+
+    fn seconds_an_object(self) -> f64 {
+        let mut simulation = self.simulation();
+        let seconds = fastest(|| timing::run(&mut simulation, 1));
+        seconds / simulation.inspect(|run| run.value("objects.created")).unwrap_or(f64::NAN)
+    }
+}
+
+/// Counts events as the instants at which something happens to an object. Times here are continuous, so none tie.
+#[derive(Default)]
+struct Instants {
+    last: f64,
+    count: f64,
+}
+
+impl Observer for Instants {
+    fn see(&mut self, _: &Model, time: f64, _: Happening) {
+        self.count += f64::from(std::mem::replace(&mut self.last, time) != time);
+    }
+}
+
+pub fn all(filter: &Filter) {
+    let plain = LazyCell::new(|| PLAIN.seconds_an_event());
+    for (name, parts) in FEATURES {
+        filter.case("feature", name, || {
+            let seconds = parts.seconds_an_event();
+            format!("{} an event, {:.2} times plain", shown(seconds), seconds / *plain)
+        });
+    }
+    for (name, parts) in SCRIPTS {
+        filter.case("javascript", name, || format!("{} a call", shown(parts.seconds_an_object() - 2.0 * *plain)));
+    }
+}
