@@ -1,8 +1,11 @@
 //! The `flowgate` command line.
 
 mod check;
+mod examples;
 mod failure;
 mod flags;
+mod import;
+mod merge;
 mod output;
 mod progress;
 mod run;
@@ -50,6 +53,12 @@ enum Command {
     Sweep(sweep::Arguments),
     /// Search for the best params under conditions
     Tune(tune::Arguments),
+    /// Convert a Machinations diagram or a HASH model into a scene
+    Import(import::Arguments),
+    /// Join the shards of a run or a sweep into its whole answer
+    Merge(merge::Arguments),
+    /// List the example scenes, or copy one out
+    Examples(examples::Arguments),
     /// Print a script that completes flowgate's commands in a shell
     Completions {
         /// The shell
@@ -66,6 +75,9 @@ pub fn main() -> ExitCode {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Sweep(arguments)) => sweep::run(&arguments),
         Some(Command::Tune(arguments)) => tune::run(&arguments),
+        Some(Command::Import(arguments)) => import::run(&arguments),
+        Some(Command::Merge(arguments)) => merge::run(&arguments),
+        Some(Command::Examples(arguments)) => examples::run(&arguments),
         Some(Command::Completions { shell }) => output::to_stdout(|out| {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "flowgate", &mut script);
@@ -83,6 +95,6 @@ fn open_app(_: Cli) -> Outcome {
 }
 
 #[cfg(feature = "app")]
-fn open_app(_: Cli) -> Outcome {
-    Err(Failure::input("no app"))
+fn open_app(Cli { scene, screenshot, steps, .. }: Cli) -> Outcome {
+    crate::app::launch(crate::app::Launch { scene, screenshot, steps: steps.unwrap_or(0) }).map_err(Failure::input)
 }

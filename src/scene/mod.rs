@@ -13,7 +13,7 @@ pub mod write;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use decode::MAX_PROBLEMS;
+pub(crate) use decode::{MAX_ELEMENTS, MAX_PROBLEMS};
 pub use fields::{ALTERNATIVES, Field, FieldType, RUN_FIELDS};
 pub use kind::{Kind, Section};
 pub use problem::{Problem, Span};
@@ -35,6 +35,8 @@ pub struct Scene {
     pub text: String,
     /// The folder that its `file:` fields are read from, if it has one.
     pub folder: Option<PathBuf>,
+    /// Numbers that stand in for those files.
+    pub columns: Vec<table::KeptColumn>,
     /// Its title, or empty.
     pub title: String,
     /// What it is about, or empty.

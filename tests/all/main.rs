@@ -1,1 +1,26 @@
 //! The integration tests, with a module for each topic.
+
+mod blocks;
+mod cases;
+mod cli;
+mod command;
+mod determinism;
+mod diagram;
+mod docs;
+#[cfg(feature = "app")]
+mod editing;
+mod experiments;
+mod formulas;
+mod gates;
+mod harness;
+mod import;
+mod limits;
+mod messages;
+#[cfg(feature = "app")]
+mod panels;
+mod properties;
+mod random_scene;
+mod reference;
+mod reports;
+mod sandbox;
+mod typing;

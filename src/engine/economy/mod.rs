@@ -72,7 +72,7 @@ pub struct Connection {
     planned: f64,
     /// What one conversion at its end takes of it.
     need: f64,
-    /// The step in which it last delivered in full.
+    /// The step in which it last delivered in full, or in which the colour that a trigger counts came.
     full_in: u32,
     /// What the converter at its end has kept of it.
     pub(super) held: f64,
@@ -86,6 +86,8 @@ pub struct Connection {
     pub(super) credit: i64,
     /// The value of a modifier's origin when the run began, or on a pool when it was last passed on.
     before: f64,
+    /// What the warm-up's end took from a modifier's origin.
+    cleared: f64,
 }
 
 impl Connection {

@@ -128,12 +128,13 @@ impl Compiler<'_> {
             }
         }
         // A connection that is at fault is missing from its nodes, which is no further fault.
-        let is_whole = self.attach_links(marks);
+        let faulty = self.attach_links(marks);
+        let lacking = self.ends_of(&faulty);
         for node in self.model.touched_nodes(marks) {
-            self.connect_node(node, is_whole);
+            self.connect_node(node, lacking.as_ref().is_some_and(|ends| !ends.contains(&node.into())));
         }
         // A copy of a template may attach anything to anything, in the middle of a run.
-        if self.problems.is_empty() && is_whole && self.scene.agents.iter().all(|agent| !agent.template) {
+        if self.problems.is_empty() && faulty.is_empty() && self.scene.agents.iter().all(|agent| !agent.template) {
             self.model.find_shortcuts();
         }
     }
