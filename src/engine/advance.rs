@@ -1,6 +1,6 @@
 //! The Advance stage: takes events from the calendar, in order.
 
-use super::calendar::{Class, Event, Generation, What};
+use super::event::{Class, Event, Generation, What};
 use super::time::{NEVER, Ticks, end_of, step_of};
 use super::{Block, Object, Sim, Step};
 use crate::model::{BlockId, ObjectId, ResourceId, ScheduleId};
@@ -64,17 +64,17 @@ impl Sim<'_> {
             self.come_to_rest()
         } else if event.is(What::Arrival) && event.is_of(self.blocks[BlockId(row)].generation) {
             self.arrive(BlockId(row))
-        } else {
+        } else if is_live(event, self.objects, self.blocks) {
             self.apart(move |sim| sim.happen_rarely(event))
+        } else {
+            self.run.overtaken = self.run.overtaken.saturating_sub(1);
+            Ok(())
         }
     }
 
     fn happen_rarely(&mut self, event: Event) -> Step {
         let row = event.row();
         match event.what() {
-            _ if !is_live(event, self.objects, self.blocks) => {
-                self.run.overtaken = self.run.overtaken.saturating_sub(1)
-            }
             What::ScheduleChange => self.change_schedule(ScheduleId(row))?,
             What::Failure => self.fail_or_repair(ResourceId(row))?,
             What::Quarter => self.note_quarter(row),

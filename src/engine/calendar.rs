@@ -4,96 +4,8 @@
 //! digit in which their instant differs from `base`, so a bucket's width adapts to any spread of times. Every move
 //! keeps equal events in order, which spares each event a sequence number.
 
+use super::event::{Class, Event};
 use super::time::{NEVER, Ticks};
-
-/// What happens first at one instant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Class {
-    Shift,
-    End,
-    Timeout,
-    Arrival,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum What {
-    ScheduleChange,
-    Failure,
-    /// A quarter of the run has passed.
-    Quarter,
-    End,
-    /// A resource looks again at whom to interrupt.
-    Recheck,
-    Renege,
-    BatchTimeout,
-    Arrival,
-    Message,
-}
-
-impl What {
-    #[inline]
-    const fn class(self) -> Class {
-        match self {
-            Self::ScheduleChange | Self::Failure | Self::Quarter => Class::Shift,
-            Self::End | Self::Recheck => Class::End,
-            Self::Renege | Self::BatchTimeout => Class::Timeout,
-            Self::Arrival | Self::Message => Class::Arrival,
-        }
-    }
-}
-
-/// Tells a row's present use from earlier ones, so that an event that was overtaken is harmless.
-pub(super) type Generation = u32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Event {
-    key: u64,
-    /// The row, then 28 bits of generation, then what happens.
-    payload: u64,
-}
-
-impl Event {
-    #[inline]
-    pub fn new(at: Ticks, what: What, row: u32, generation: Generation) -> Self {
-        let payload = u64::from(row) << 32 | u64::from(generation << 4) | what as u64;
-        Self { key: (at as u64) << 2 | what.class() as u64, payload }
-    }
-
-    #[inline]
-    pub fn at(self) -> Ticks {
-        (self.key >> 2) as Ticks
-    }
-
-    #[inline]
-    pub fn row(self) -> u32 {
-        (self.payload >> 32) as u32
-    }
-
-    #[inline]
-    pub fn what(self) -> What {
-        match self.payload & 15 {
-            0 => What::ScheduleChange,
-            1 => What::Failure,
-            2 => What::Quarter,
-            3 => What::End,
-            4 => What::Recheck,
-            5 => What::Renege,
-            6 => What::BatchTimeout,
-            7 => What::Arrival,
-            _ => What::Message,
-        }
-    }
-
-    #[inline]
-    pub fn is(self, what: What) -> bool {
-        self.payload & 15 == what as u64
-    }
-
-    #[inline]
-    pub fn is_of(self, generation: Generation) -> bool {
-        (self.payload as u32 ^ (generation << 4)) < 16
-    }
-}
 
 const DIGIT_BITS: u32 = 6;
 const BUCKETS: usize = 1 << DIGIT_BITS;
@@ -326,6 +238,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::engine::event::What;
 
     #[test]
     fn agrees_with_a_binary_heap() {

@@ -7,6 +7,7 @@ mod advance;
 mod calendar;
 mod economy;
 mod eval;
+mod event;
 mod inspect;
 mod measures;
 mod observe;

@@ -1,7 +1,7 @@
 //! The Record stage: ends the warm-up, and the run.
 
 use super::advance::is_live;
-use super::calendar::What;
+use super::event::What;
 use super::{Sim, Status, Step};
 use crate::model::{Action, ElementId, Formula, Measure, NodeId, Read, ResourceId, Role, grouped};
 use crate::scene::Section;

@@ -53,9 +53,15 @@ impl RowSet {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop_first(&mut self) -> Option<u32> {
-        self.first_from(0).inspect(|row| self.remove(*row))
+        if self.is_empty() { None } else { self.take_first() }
+    }
+
+    fn take_first(&mut self) -> Option<u32> {
+        let row = self.first_from(0)?;
+        self.remove(row);
+        Some(row)
     }
 
     pub fn clear(&mut self) {

@@ -1,6 +1,6 @@
 //! Starts elements: all of them at instant 0, and those of a created agent at its instant.
 
-use super::calendar::What;
+use super::event::{Event, What};
 use super::run::Started;
 use super::time::end_of;
 use super::{Sim, Step};
@@ -69,6 +69,6 @@ impl Sim<'_> {
     }
 
     pub(super) fn schedule_quarter(&mut self, quarters: u32) {
-        self.run.calendar.push(super::calendar::Event::new(self.quarter(quarters), What::Quarter, quarters, 0));
+        self.run.calendar.push(Event::new(self.quarter(quarters), What::Quarter, quarters, 0));
     }
 }

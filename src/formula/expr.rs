@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::function::Function;
-use super::{Family, Sampler, Stream, Value, weighted_index};
+use super::{Family, Op, Sampler, Stream, Value, weighted_index};
 
 /// Why an evaluation gave no value.
 #[derive(Clone, Debug)]
@@ -51,81 +51,6 @@ pub(crate) trait Env<V> {
     /// Sets whether an absent measure is a fault rather than 0, and gives the earlier setting.
     fn replace_strict(&mut self, strict: bool) -> bool {
         strict
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Op {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    Power,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-    Equal,
-    Unequal,
-    And,
-    Or,
-}
-
-impl Op {
-    pub fn is_arithmetic(self) -> bool {
-        matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder | Self::Power)
-    }
-
-    /// The comparison that holds with its sides swapped.
-    pub fn mirrored(self) -> Self {
-        match self {
-            Self::Less => Self::Greater,
-            Self::AtMost => Self::AtLeast,
-            Self::Greater => Self::Less,
-            Self::AtLeast => Self::AtMost,
-            symmetric => symmetric,
-        }
-    }
-
-    /// Whether a comparison holds.
-    #[inline]
-    pub fn holds(self, a: f64, b: f64) -> bool {
-        // One bit each for less, equal and greater, so that nothing jumps.
-        let holds_when = match self {
-            Self::Less => 0b001,
-            Self::AtMost => 0b011,
-            Self::Greater => 0b100,
-            Self::AtLeast => 0b110,
-            Self::Equal => 0b010,
-            _ => 0b101,
-        };
-        holds_when >> (u8::from(a >= b) + u8::from(a > b)) & 1 == 1
-    }
-
-    #[inline]
-    pub fn apply(self, a: f64, b: f64) -> Result<f64, Fault> {
-        let result = match self {
-            Self::Add => a + b,
-            Self::Subtract => a - b,
-            Self::Multiply => a * b,
-            Self::Divide => a / b,
-            Self::Remainder => {
-                let rest = a % b;
-                if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest }
-            }
-            Self::Power => a.powf(b),
-            comparison => return Ok(f64::from(comparison.holds(a, b))),
-        };
-        if result.is_finite() { Ok(result) } else { Err(self.fault(a, b, result)) }
-    }
-
-    #[cold]
-    fn fault(self, a: f64, b: f64, result: f64) -> Fault {
-        match self {
-            Self::Divide | Self::Remainder if b == 0.0 => Fault::absent(format!("{a} is divided by zero")),
-            _ => Fault::new(format!("`{self:?}` of {a:?} and {b:?} gives {result}").to_lowercase()),
-        }
     }
 }
 
@@ -267,6 +192,12 @@ impl<V: Variable> Expr<V> {
         }
     }
 
+    /// Whether it plainly gives a number, and no truth value.
+    #[inline]
+    pub fn is_arithmetic(&self) -> bool {
+        matches!(self, Self::Number(_) | Self::Draw(_) | Self::Binary(..) | Self::Chain(..)) && !self.is_truth()
+    }
+
     /// Whether it can only give a number or a truth value.
     pub fn is_number(&self) -> bool {
         match self {
@@ -333,6 +264,13 @@ fn with_numbers<V: Variable, E: Env<V>>(
     env: &mut E,
     then: impl FnOnce(&[f64], &mut E) -> Result<f64, Fault>,
 ) -> Result<f64, Fault> {
+    if let [first, second] = arguments
+        && first.is_number()
+        && second.is_number()
+    {
+        let numbers = [first.number(env)?, second.number(env)?];
+        return then(&numbers, env);
+    }
     let mut numbers = smallvec::SmallVec::<[f64; 8]>::new();
     for argument in arguments {
         if argument.is_number() {

@@ -43,7 +43,10 @@ impl Sampler {
                 fill(draws, stream, |stream| low + stream.random_range(0..count.max(1)) as f64)
             }
             Self::Chance(p) => fill(draws, stream, |stream| f64::from(stream.random::<f64>() < p)),
-            Self::Triangular(triangle) => fill(draws, stream, |stream| triangle.quantile(stream.random())),
+            Self::Triangular(triangle) => {
+                fill(draws, stream, RngExt::random);
+                draws.iter_mut().for_each(|draw| *draw = triangle.quantile(*draw));
+            }
             Self::Pert(ref distribution) => fill(draws, stream, |stream| stream.sample(&**distribution)),
             Self::Exponential { mean } => fill(draws, stream, |stream| mean * stream.sample::<f64, _>(Exp1)),
             Self::Normal { mean, sd } => {
@@ -76,7 +79,7 @@ fn fill(draws: &mut [f64], stream: &mut Stream, draw: impl Fn(&mut Stream) -> f6
     *stream = copy;
 }
 
-const AHEAD: usize = 16;
+const AHEAD: usize = 32;
 
 /// Draws that were made before they are needed, since several at once cost far less each.
 #[derive(Clone)]
@@ -104,7 +107,7 @@ impl Ahead {
     }
 }
 
-/// A triangular distribution. That of `rand_distr` jumps by the side of the mode, which no processor can predict.
+/// A triangular distribution. Unlike that of `rand_distr`, it works out several draws at once, with no jumps.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Triangle {
     pub min: f64,
@@ -117,9 +120,9 @@ impl Triangle {
     fn quantile(self, share: f64) -> f64 {
         let Self { min, mode, max } = self;
         let along = share * (max - min);
-        let sides = [(min, 1.0, along * (mode - min)), (max, -1.0, (max - min - along) * (max - mode))];
-        let (end, inward, square) = sides[usize::from(along >= mode - min)];
-        end + inward * square.sqrt()
+        let is_rising = along < mode - min;
+        let distance = if is_rising { along * (mode - min) } else { (max - min - along) * (max - mode) }.sqrt();
+        if is_rising { min + distance } else { max - distance }
     }
 }
 

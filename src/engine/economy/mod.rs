@@ -118,8 +118,9 @@ pub(super) struct EconomyState {
     chain: Vec<NodeId>,
     /// Nodes with triggers, to which some input has delivered in full.
     supplied: RowSet,
-    /// Pools that have given or taken in this step.
+    /// Its first `touches` are the pools that have given or taken in this step. It has room for one more than all.
     touched: Vec<NodeId>,
+    touches: usize,
     /// Delays with tokens inside.
     delays: RowSet,
     /// How many nodes the tokens at hand are passing through.
@@ -129,10 +130,10 @@ pub(super) struct EconomyState {
 
 impl EconomyState {
     pub fn reset(&mut self) {
-        (self.is_frozen, self.is_stirred, self.depth) = (false, true, 0);
+        (self.is_frozen, self.is_stirred, self.depth, self.touches) = (false, true, 0, 0);
         let Self { next_nodes, next_sources, actors, movers, sources, supplied, delays, .. } = self;
         [next_nodes, next_sources, actors, movers, sources, supplied, delays].into_iter().for_each(RowSet::clear);
-        [&mut self.chain, &mut self.touched, &mut self.triggered_ends].into_iter().for_each(Vec::clear);
+        [&mut self.chain, &mut self.triggered_ends].into_iter().for_each(Vec::clear);
     }
 
     /// Whether the next step may do something even if no event comes.

@@ -56,6 +56,7 @@ impl Sim<'_> {
         let stacks = has_colors.then(Box::default);
         self.nodes[id] = Node { id, ..Node::default() };
         self.gates[id] = Gate::default();
+        self.run.economy.touched.resize(self.nodes.len() + 1, id);
         self.pools[id] = Pool { level: Level::new(0.0, self.run.now), stacks, ..Pool::default() };
     }
 
@@ -85,9 +86,10 @@ impl Sim<'_> {
     #[inline(always)]
     fn touch(&mut self, id: NodeId) -> &mut Pool {
         let pool = &mut self.pools[id];
-        if !std::mem::replace(&mut pool.is_touched, true) {
-            self.run.economy.touched.push(id);
-        }
+        // Whether a pool has been touched is hard to predict, so it is always written down, and counted if it is new.
+        let economy = &mut self.run.economy;
+        economy.touched[economy.touches] = id;
+        economy.touches += usize::from(!std::mem::replace(&mut pool.is_touched, true));
         pool
     }
 
@@ -114,10 +116,12 @@ impl Sim<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn commit_pools(&mut self) -> Step {
-        self.run.economy.is_stirred |= !self.run.economy.touched.is_empty();
-        let mut touched = std::mem::take(&mut self.run.economy.touched);
-        for &id in &touched {
+        let touches = std::mem::take(&mut self.run.economy.touches);
+        self.run.economy.is_stirred |= touches > 0;
+        for place in 0..touches {
+            let id = self.run.economy.touched[place];
             let pool = &mut self.pools[id];
             let value = pool.level.value - pool.given + pool.received;
             (pool.given, pool.received, pool.is_touched) = (0.0, 0.0, false);
@@ -126,8 +130,6 @@ impl Sim<'_> {
             }
             self.store(id, value);
         }
-        touched.clear();
-        self.run.economy.touched = touched;
         Ok(())
     }
 

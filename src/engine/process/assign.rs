@@ -1,12 +1,17 @@
 //! Blocks that change or stamp an object in no time.
 
 use crate::engine::{Sim, Step};
+use crate::formula::Value;
 use crate::model::{Assignment, BlockId, ObjectId, Place};
 
 impl Sim<'_> {
     pub(super) fn assign(&mut self, id: ObjectId, set: &[Assignment]) -> Step {
         for Assignment { place, formula } in set {
             match *place {
+                Place::Field(field) if formula.expr.is_arithmetic() => {
+                    let number = self.number(formula, id)?;
+                    self.objects[id].set_field(field, Value::Number(number));
+                }
                 Place::Field(field) => {
                     let value = self.value(formula, id)?;
                     self.objects[id].set_field(field, value);

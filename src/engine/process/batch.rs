@@ -2,7 +2,7 @@
 
 use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
-use crate::engine::calendar::What;
+use crate::engine::event::What;
 use crate::engine::time::later;
 use crate::engine::{Happening, Sim, Step};
 use crate::formula::Value;

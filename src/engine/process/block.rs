@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::batch::OpenBatch;
 use super::hold::HoldLine;
 use super::source::Clock;
-use crate::engine::calendar::Generation;
+use crate::engine::event::Generation;
 use crate::engine::measures::{Level, Tally};
 use crate::engine::time::Ticks;
 use crate::engine::{Sim, Step};

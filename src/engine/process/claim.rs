@@ -4,7 +4,7 @@ use super::Waiting;
 use super::line::Ticket;
 use super::object::Claim;
 use super::travel::{Onward, STAYS};
-use crate::engine::calendar::What;
+use crate::engine::event::What;
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Happening, Sim, Step};
 use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec};

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::{BinaryHeap, VecDeque};
 
 use super::Object;
-use crate::engine::calendar::Generation;
+use crate::engine::event::Generation;
 use crate::model::ObjectId;
 
 /// A place in line. The greatest is served first.
@@ -21,7 +21,17 @@ impl Eq for Ticket {}
 impl Ord for Ticket {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        self.priority.partial_cmp(&other.priority).unwrap_or(Ordering::Equal).then(other.place.cmp(&self.place))
+        self.rank().cmp(&other.rank())
+    }
+}
+
+impl Ticket {
+    /// Its order as one number, which is compared without a jump.
+    #[inline(always)]
+    fn rank(&self) -> i128 {
+        // As in `f64::total_cmp`, but with -0 as 0.
+        let bits = (self.priority + 0.0).to_bits() as i64;
+        i128::from(bits ^ (((bits >> 63) as u64) >> 1) as i64) << 64 | i128::from(!self.place)
     }
 }
 

@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::Waiting;
 use super::travel::{Onward, STAYS};
-use crate::engine::calendar::What;
+use crate::engine::event::What;
 use crate::engine::run::Growth;
 use crate::engine::time::later;
 use crate::engine::{AgentMessage, Sim, Step};

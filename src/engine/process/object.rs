@@ -4,7 +4,7 @@ use bevy::ecs::component::Component;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use crate::engine::calendar::Generation;
+use crate::engine::event::Generation;
 use crate::engine::run::Growth;
 use crate::engine::time::{self, Ticks};
 use crate::engine::{Halt, Happening, Sim, Step};
@@ -125,13 +125,16 @@ impl Object {
         self.cargo().map_or(&[], |cargo| &cargo.fields)
     }
 
+    #[inline(always)]
     pub(super) fn set_field(&mut self, id: FieldId, value: Value) {
         let fields = &mut self.cargo_mut().fields;
         match fields.iter_mut().find(|field| field.0 == id) {
             Some(field) => field.1 = value,
             None => {
                 // Most objects have a field or two, and there may be millions of them.
-                fields.reserve_exact(usize::from(fields.len() < 4));
+                if fields.len() == fields.capacity() && fields.len() < 4 {
+                    fields.reserve_exact(1);
+                }
                 fields.push((id, value));
             }
         }

@@ -4,7 +4,7 @@ use bevy::ecs::component::Component;
 
 use super::Waiting;
 use super::line::{Line, Ticket};
-use crate::engine::calendar::{Class, What};
+use crate::engine::event::{Class, What};
 use crate::engine::measures::Level;
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Happening, Sim, Step};
@@ -187,6 +187,11 @@ impl<'w> Sim<'w> {
 
     pub(super) fn has_ends_due(&mut self) -> bool {
         self.run.calendar.has_due(self.run.now, Class::End)
+    }
+
+    #[inline(always)]
+    pub(super) fn has_victims(&self, id: ResourceId) -> bool {
+        !self.resources[id].serving.is_empty() && self.victims(id) > 0
     }
 
     /// How many services must be interrupted for the capacity, or for the first in line.

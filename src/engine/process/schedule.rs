@@ -1,6 +1,6 @@
 //! Schedules: values that change with time.
 
-use crate::engine::calendar::What;
+use crate::engine::event::What;
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Sim, Step};
 use crate::model::ScheduleId;

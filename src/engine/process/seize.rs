@@ -180,19 +180,20 @@ impl Sim<'_> {
         let pool = &mut self.resources[resource];
         // Beside a line, a plain resource has nothing to spare. So unless it has shrunk, one unit just changes hands.
         if PLAIN
-            && units == 1.0
-            && pool.spare() == 0.0
+            && !pool.line.plain.is_empty()
+            && (units, pool.spare()) == (1.0, 0.0)
             && let Some(next) = pool.line.plain.pop_front()
         {
             return self.start_from_line::<PLAIN>(next);
         }
         pool.give_back(units, self.run.now);
         self.notify_resource::<PLAIN>(resource);
-        match PLAIN {
-            true if self.resources[resource].line.plain.is_empty() => Ok(()),
-            false if !self.specs.resources[resource].is_interruptible => self.hand_out::<PLAIN>(resource),
-            _ => self.apart(move |sim| sim.serve_line(resource, false)),
+        if !PLAIN {
+            self.hand_out::<PLAIN>(resource)?;
         }
+        let is_served =
+            if PLAIN { self.resources[resource].line.plain.is_empty() } else { !self.has_victims(resource) };
+        if is_served { Ok(()) } else { self.apart(move |sim| sim.serve_line(resource, false)) }
     }
 
     pub(super) fn release(&mut self, id: ObjectId, block: BlockId, resource: ResourceId) -> Step {

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand_distr::Exp1;
 
-use crate::engine::calendar::What;
+use crate::engine::event::What;
 use crate::engine::time::{NEVER, Ticks, end_of, later, steps, ticks};
 use crate::engine::{Sim, Step};
 use crate::formula::Value;

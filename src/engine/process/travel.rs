@@ -1,7 +1,7 @@
 //! Moves an object from block to block until it must wait. This is the one place where a block's kind is matched.
 
 use super::{Waiting, Work};
-use crate::engine::calendar::What;
+use crate::engine::event::What;
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Happening, Sim, Step};
 use crate::formula::{Value, weighted_index};
@@ -64,6 +64,10 @@ impl Sim<'_> {
     fn enter(&mut self, id: ObjectId, block: BlockId, spec: &BlockSpec) -> Onward {
         match &spec.action {
             Action::Seize(seize) if seize.is_plain => self.seize(id, block, seize, spec.next),
+            Action::Seize(seize) => self.apart(
+                #[inline(always)]
+                move |sim| sim.claim(id, block, seize, spec.next),
+            ),
             Action::Sink(sink) => self.sink(id, block, sink),
             Action::Delay(time) => match self.time_of(time, id)? {
                 0 => self.pass(block, spec.next),
@@ -85,7 +89,6 @@ impl Sim<'_> {
         let spec = &self.specs.blocks[block];
         let mut next = spec.next;
         match &spec.action {
-            Action::Seize(seize) => return self.claim(id, block, seize, next),
             Action::Exit(exit) => return self.exit(id, block, exit),
             Action::Hold(hold) => return self.hold(id, block, hold),
             Action::Split { copies, .. } => return self.split(id, block, copies),
@@ -105,7 +108,7 @@ impl Sim<'_> {
                     }
                 }
             }
-            Action::Enter | Action::Source(_) | Action::Sink(_) | Action::Delay(_) => {}
+            Action::Enter | Action::Source(_) | Action::Seize(_) | Action::Sink(_) | Action::Delay(_) => {}
         }
         self.pass(block, next)
     }

@@ -269,13 +269,19 @@ impl Compiler<'_> {
         if let Some(item) = element.get("start") {
             return self.named(item, "TimeMeasureStart", is_start).map(|id| BlockId(id.row));
         }
-        let rows = self.model.agents[self.agent].elements[Section::Blocks as usize].clone();
-        let blocks = self.source().section(Section::Blocks).iter().zip(rows);
-        let mut partners =
-            blocks.filter(|(other, _)| is_start(other.kind) && other.text("label") == element.text("label"));
-        match (partners.next(), partners.next()) {
-            (Some((_, row)), None) => return Some(BlockId(row)),
-            (None, _) => self.missing(element, "a `start`, since no TimeMeasureStart has its label"),
+        let (rows, blocks) = (&self.model.agents[self.agent].elements, self.source().section(Section::Blocks));
+        let starts = self.starts.entry(self.agent).or_insert_with(|| {
+            let mut starts = Starts::new();
+            for (start, row) in
+                blocks.iter().zip(rows[Section::Blocks as usize].clone()).filter(|(block, _)| is_start(block.kind))
+            {
+                starts.entry(start.text("label").map(SmolStr::from)).or_default().push(BlockId(row));
+            }
+            starts
+        });
+        match starts.get(&element.text("label").map(SmolStr::from)).map(Vec::as_slice) {
+            Some(&[start]) => return Some(start),
+            None => self.missing(element, "a `start`, since no TimeMeasureStart has its label"),
             _ => self.missing(element, "a `start`, since several TimeMeasureStart blocks have its label"),
         }
         None

@@ -103,7 +103,11 @@ struct Compiler<'a> {
     owner: SmolStr,
     sandbox: Option<Sandbox>,
     scripts: HashMap<SmolStr, Script>,
+    starts: HashMap<AgentId, Starts>,
 }
+
+/// An agent's `TimeMeasureStart` blocks, by label.
+type Starts = HashMap<Option<SmolStr>, Vec<BlockId>>;
 
 /// How many of each there were before some agents were added.
 #[derive(Clone, Copy)]
@@ -116,8 +120,8 @@ struct Marks {
 
 impl<'a> Compiler<'a> {
     fn new(model: &'a mut Model, scene: &'a Scene) -> Self {
-        let (owner, scripts) = (SmolStr::default(), HashMap::new());
-        Self { model, scene, problems: Vec::new(), agent: AgentId::MAIN, owner, sandbox: None, scripts }
+        let (owner, scripts, starts) = Default::default();
+        Self { model, scene, problems: Vec::new(), agent: AgentId::MAIN, owner, sandbox: None, scripts, starts }
     }
 
     fn add(&mut self, instances: Vec<Instance>) {
