@@ -56,6 +56,7 @@ impl Sim<'_> {
         let stacks = has_colors.then(Box::default);
         self.nodes[id] = Node { id, ..Node::default() };
         self.gates[id] = Gate::default();
+        self.run.economy.touched.resize(self.nodes.len() + 1, id);
         self.pools[id] = Pool { level: Level::new(0.0, self.run.now), stacks, ..Pool::default() };
     }
 
@@ -85,38 +86,42 @@ impl Sim<'_> {
     #[inline(always)]
     fn touch(&mut self, id: NodeId) -> &mut Pool {
         let pool = &mut self.pools[id];
-        if !std::mem::replace(&mut pool.is_touched, true) {
-            self.run.economy.touched.push(id);
-        }
+        // Whether a pool has been touched is hard to predict, so it is always written down, and counted if it is new.
+        let economy = &mut self.run.economy;
+        economy.touched[economy.touches] = id;
+        economy.touches += usize::from(!std::mem::replace(&mut pool.is_touched, true));
         pool
     }
 
     /// Notes that a pool or a delay gives tokens, and tells whether their colours must be found.
     #[inline(always)]
-    pub(super) fn give(&mut self, id: NodeId, amount: f64) -> bool {
+    pub(super) fn give<const SIMPLE: bool>(&mut self, id: NodeId, amount: f64) -> bool {
         let pool = self.touch(id);
         pool.given += amount;
-        pool.stacks.is_some()
+        !SIMPLE && pool.stacks.is_some()
     }
 
     #[inline(always)]
-    pub(super) fn receive(&mut self, id: NodeId, amount: f64, color: ColorId) {
+    pub(super) fn receive<const SIMPLE: bool>(&mut self, id: NodeId, amount: f64, color: ColorId) {
         self.nodes[id].total += amount;
-        self.admit(id, amount, color);
+        self.admit::<SIMPLE>(id, amount, color);
     }
 
     #[inline(always)]
-    pub(super) fn admit(&mut self, id: NodeId, amount: f64, color: ColorId) {
+    pub(super) fn admit<const SIMPLE: bool>(&mut self, id: NodeId, amount: f64, color: ColorId) {
         let pool = self.touch(id);
         pool.received += amount;
-        if let Some(stacks) = &mut pool.stacks {
+        if !SIMPLE && let Some(stacks) = &mut pool.stacks {
             stacks.arriving.push((color, amount));
         }
     }
 
+    #[inline(never)]
     pub(super) fn commit_pools(&mut self) -> Step {
-        self.run.economy.is_stirred |= !self.run.economy.touched.is_empty();
-        while let Some(id) = self.run.economy.touched.pop() {
+        let touches = std::mem::take(&mut self.run.economy.touches);
+        self.run.economy.is_stirred |= touches > 0;
+        for place in 0..touches {
+            let id = self.run.economy.touched[place];
             let pool = &mut self.pools[id];
             let value = pool.level.value - pool.given + pool.received;
             (pool.given, pool.received, pool.is_touched) = (0.0, 0.0, false);
@@ -153,6 +158,9 @@ impl Sim<'_> {
         }
         let before = pool.level.value;
         pool.level.set(value, self.run.now);
-        self.notify(if value == before { &[] } else { &spec.watchers });
+        if !spec.watchers.is_empty() {
+            std::hint::cold_path();
+            self.notify(if value == before { &[] } else { &spec.watchers });
+        }
     }
 }
