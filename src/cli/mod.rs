@@ -70,7 +70,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
-        None => open_app(cli),
+        None => mistyped_command(&cli).map_or_else(|| open_app(cli), Err),
         Some(Command::Run(arguments)) => run::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Sweep(arguments)) => sweep::run(&arguments),
@@ -85,6 +85,14 @@ pub fn main() -> ExitCode {
         }),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// Anything that is not a command is taken for a file, which would make a poor message of a typo.
+fn mistyped_command(cli: &Cli) -> Option<Failure> {
+    let word = cli.scene.as_ref().filter(|path| !path.exists() && path.extension().is_none())?.to_str()?;
+    let help = crate::formula::did_you_mean(word, Cli::command().get_subcommands().map(clap::Command::get_name));
+    let problem = crate::scene::Problem::new(format!("`{word}` is neither a command nor a file")).help(help);
+    Some(Failure::problems("", "", &[problem]))
 }
 
 #[cfg(not(feature = "app"))]

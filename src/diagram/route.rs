@@ -105,15 +105,22 @@ impl Router<'_> {
         let [from, to] = edge.figures.map(|index| &self.figures[index]);
         let (start, end) = (from.center, target.map_or(to.center, |rect| rect.center()));
         let outlines = [from, to].map(|figure| figure.outline(0.0));
-        let trimmed = |mut path: Polyline| {
-            path.trim_start(|point| is_within(&outlines[0], point, if from.is_interactive { 5.0 } else { 1.0 }));
-            path.points.reverse();
-            path.trim_start(|point| {
-                target.map_or_else(
-                    || is_within(&outlines[1], point, if to.is_interactive { 6.0 } else { 2.0 }),
-                    |rect| rect.contains(point),
-                )
+        // A line that would pass through its own figure's caption starts beyond it.
+        let trim = |path: &mut Polyline, end: usize, figure: &Figure| {
+            let caption = figure.caption_rect().filter(|caption| path.pieces().any(|(a, b)| crosses(a, b, *caption)));
+            let margin = 1.0 + end as f32 + if figure.is_interactive { 4.0 } else { 0.0 };
+            path.trim_start(|point| match caption {
+                Some(_) => figure.bounds().inflate(4.0).contains(point),
+                None => is_within(&outlines[end], point, margin),
             });
+        };
+        let trimmed = |mut path: Polyline| {
+            trim(&mut path, 0, from);
+            path.points.reverse();
+            match target {
+                Some(rect) => path.trim_start(|point| rect.contains(point)),
+                None => trim(&mut path, 1, to),
+            }
             path.points.reverse();
             path
         };
@@ -148,7 +155,7 @@ impl Router<'_> {
                 path.points.reverse();
                 path.trim_start(|point| rect.inflate(8.0).contains(point));
             }
-            !self.obstacles.blocks(&path, own)
+            path.length() > 12.0 && !self.obstacles.blocks(&path, own)
         };
         let direct = bulges.iter().map(|bulge| arc(bulge + fan)).find(is_free);
         let found = direct

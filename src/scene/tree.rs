@@ -169,6 +169,9 @@ impl<'a> Reader<'a> {
             Some(c) if unicode_ident::is_xid_continue(c) => {
                 let (word, end) = (self.word(), self.at);
                 if self.skip()?.starts_with('(') {
+                    if word.starts_with(char::is_lowercase) && crate::formula::function_names().contains(&word) {
+                        return Err(self.unquoted_formula(start));
+                    }
                     self.brackets(word)?
                 } else {
                     self.at = end;

@@ -15,7 +15,8 @@ use crate::model::{ElementId, Input, InputAction, Model, Probe};
 const SHOW_EVERY: Duration = Duration::from_millis(40);
 /// A thread that ignores a cancellation for this long is stuck in JavaScript, and is left to end by itself.
 const PATIENCE: Duration = Duration::from_millis(500);
-const CHART_POINTS: u64 = 720;
+/// A chart has at most this many points. Beyond that, every other one is dropped.
+const CHART_POINTS: u64 = 1500;
 
 /// Where the window wants the run to be, and what it wants to see.
 #[derive(Clone)]
@@ -115,6 +116,11 @@ fn serve(inbox: &Receiver<Request>, cancel: &Arc<AtomicBool>, show: impl Fn(Snap
     }
 }
 
+/// How many steps apart charts are sampled, this far into a run.
+fn sample_gap(step: u64) -> u64 {
+    step.div_ceil(CHART_POINTS).next_power_of_two()
+}
+
 struct Player {
     simulation: Simulation,
     request: Request,
@@ -181,9 +187,18 @@ impl Player {
     }
 
     fn sample(&mut self) {
-        self.simulation.inspect(|run| {
+        let gap = sample_gap(self.simulation.run().step());
+        for line in self.series.iter_mut().filter(|line| line.len() as u64 > CHART_POINTS) {
+            line.retain(|[step, _]| (*step as u64).is_multiple_of(gap));
+        }
+        Self::extend(&mut self.simulation, &self.probes, &mut self.series);
+    }
+
+    /// Adds each chart's present value to its line.
+    fn extend(simulation: &mut Simulation, probes: &[Option<Probe>], lines: &mut [Vec<[f64; 2]>]) {
+        simulation.inspect(|run| {
             let time = run.run().time();
-            for (line, probe) in self.series.iter_mut().zip(&self.probes) {
+            for (line, probe) in lines.iter_mut().zip(probes) {
                 line.extend(probe.as_ref().and_then(|probe| run.read(probe)).map(|value| [time, value]));
             }
         });
@@ -203,11 +218,12 @@ impl Player {
             self.restart();
         }
         let (start, target) = (Instant::now(), self.request.target);
-        let gap = self.request.model.settings.steps.div_ceil(CHART_POINTS).max(1);
+
         // A replay is shown less often, so that a slider does not make the charts flicker.
         let budget = if self.is_replaying { 5 * SHOW_EVERY } else { SHOW_EVERY };
         while !self.has_arrived() && start.elapsed() < budget {
             let step = self.simulation.run().step();
+            let gap = sample_gap(step + 1);
             let is_near = step + if self.request.is_animated && !self.is_replaying { 64 } else { 1 } >= target;
             Trace::attach(&mut self.simulation, is_near, self.request.followed);
             let stride =
@@ -215,7 +231,7 @@ impl Player {
             if *self.simulation.advance(stride) == Status::Cancelled {
                 return None;
             }
-            if self.simulation.run().step().is_multiple_of(gap) || *self.simulation.run().status() == Status::Finished {
+            if self.simulation.run().step().is_multiple_of(gap) {
                 self.sample();
             }
             self.test_pause();
@@ -224,7 +240,9 @@ impl Player {
         self.is_replaying &= !has_arrived;
         let (events, history) = Trace::take(&mut self.simulation);
         let snapshot = self.simulation.inspect(|run| Snapshot::of(run, &self.request));
-        let series = self.request.charts.iter().cloned().zip(self.series.iter().cloned()).collect();
+        let mut lines = self.series.clone();
+        Self::extend(&mut self.simulation, &self.probes, &mut lines);
+        let series = self.request.charts.iter().cloned().zip(lines).collect();
         Some(Snapshot {
             answers: has_arrived.then_some(self.request.serial),
             is_paused: self.is_paused,

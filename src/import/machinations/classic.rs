@@ -2,7 +2,7 @@
 
 use super::diagram::{BLACK, Diagram, End, Link};
 use super::label::split_caption;
-use super::xml::{Attributes, Tag, color, flag, pair, text, word};
+use super::xml::{Attributes, Tag, color, flag, text, word};
 use crate::import::report::excerpt;
 use crate::import::{ImportError, MAX_ELEMENTS};
 use crate::scene::Kind;
@@ -80,6 +80,11 @@ fn settings(graph: Tag) -> Diagram {
         diagram.report.general("the diagram is turn-based: here a turn is one step, however many actions are taken");
     }
     diagram
+}
+
+/// The classic tool's symbols are smaller than those of machinations.io, so its diagrams are spread out more.
+fn pair(tag: Tag, attributes: [&str; 2]) -> [f32; 2] {
+    super::xml::pair(tag, attributes).map(|length| 1.4 * length)
 }
 
 fn node(diagram: &mut Diagram, tag: Tag, id: &str) -> Option<End> {

@@ -9,6 +9,7 @@ pub(super) fn all(model: &Model) -> Vec<Problem> {
     lints.unreachable();
     lints.blocks();
     lints.connections();
+    lints.charts();
     lints.found
 }
 
@@ -26,6 +27,19 @@ impl<'a> Lints<'a> {
 
     fn actions(&self) -> impl Iterator<Item = (BlockId, &'a Action)> + use<'a> {
         self.model.blocks.iter().zip(0..).map(|(block, row)| (BlockId(row), &block.action))
+    }
+
+    /// A chart changes no result, so one that is at fault does not stop a run.
+    fn charts(&mut self) {
+        for chart in self.model.scene.charts.iter().take(MAX_PROBLEMS) {
+            if let Err(problem) = self.model.probe(&chart.plain()) {
+                let message = format!("A chart is left out: {}.", problem.message);
+                self.found.push(Problem {
+                    warning: Some("bad_chart"),
+                    ..Problem::at(&chart.span, message).help(problem.help)
+                });
+            }
+        }
     }
 
     fn unreachable(&mut self) {
