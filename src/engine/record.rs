@@ -83,7 +83,10 @@ impl Sim<'_> {
     fn can_economy_fire(&self) -> bool {
         let plan = &self.model.economy;
         let has_automatic = !(plan.automatic_actors.is_empty() && plan.automatic_movers.is_empty());
-        has_automatic || self.run.economy.has_work() || !self.run.inputs.is_empty() || !plan.enabling.is_empty()
+        // With no object on the move, only time or a schedule can still enable a node.
+        let can_change = || plan.is_restless || (0..self.model.schedules.len()).any(|row| self.has_changes_left(row));
+        let can_be_enabled = !plan.enabling.is_empty() && can_change();
+        has_automatic || can_be_enabled || self.run.economy.has_work() || !self.run.inputs.is_empty()
     }
 
     fn elements_read_by(&self, formula: &Formula) -> Vec<ElementId> {
