@@ -5,6 +5,8 @@ use super::{Halt, Run, Sim, Step};
 use crate::formula::{Env, Expr, Fault, Sampler, Stream, Value};
 use crate::model::{Formula, Measure, ObjectId, Read, Series, whole};
 
+const TIME: &str = "a time, which is finite and at least 0";
+
 pub(super) struct Reader<'a> {
     sim: Sim<'a>,
     object: ObjectId,
@@ -85,7 +87,7 @@ impl Sim<'_> {
         }
         match &formula.expr {
             Expr::Read(Read::Stock(id)) => Ok(self.pools[*id].level.value),
-            Expr::Draw(sampler) => match self.draw(sampler, formula.stream) {
+            Expr::Draw(sampler) => match f64::from_bits(self.draw(sampler, formula.stream, f64::to_bits)) {
                 number if number.is_finite() => Ok(number),
                 number => Err(self.refuse(formula.site, number, "finite")),
             },
@@ -94,12 +96,12 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn draw(&mut self, sampler: &Sampler, stream: u32) -> f64 {
+    fn draw(&mut self, sampler: &Sampler, stream: u32, encode: impl Fn(f64) -> u64) -> u64 {
         let Run { ahead, streams, .. } = &mut *self.run;
         let ahead = &mut ahead[stream as usize];
         match ahead.take() {
             Some(draw) => draw,
-            None => ahead.refill(sampler, &mut streams[stream as usize]),
+            None => ahead.refill(sampler, &mut streams[stream as usize], encode),
         }
     }
 
@@ -136,25 +138,37 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn duration(&mut self, formula: &Formula, object: ObjectId) -> Step<Ticks> {
-        let time = match &formula.expr {
-            Expr::Draw(sampler) => self.draw(sampler, formula.stream),
-            _ => self.number(formula, object)?,
+        const SIGN: u64 = 1 << 63;
+        let Expr::Draw(sampler) = &formula.expr else {
+            let time = self.number(formula, object)?;
+            return self.ticks_of(time, formula.site);
         };
-        self.ticks_of(time, formula.site)
+        // Times are kept as ticks, and a draw that is no time as a negative float.
+        let encode = |time: f64| time::ticks(time).map_or(time.to_bits() | SIGN, |ticks| ticks as u64);
+        match self.draw(sampler, formula.stream, encode) {
+            ticks if ticks < SIGN => Ok(ticks as Ticks),
+            bits => Err(self.refuse(formula.site, f64::from_bits(bits), TIME)),
+        }
     }
 
     #[inline(always)]
     pub(super) fn ticks_of(&mut self, time: f64, site: u32) -> Step<Ticks> {
-        time::ticks(time).ok_or_else(|| self.refuse(site, time, "a time, which is finite and at least 0"))
+        time::ticks(time).ok_or_else(|| self.refuse(site, time, TIME))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn count(&mut self, formula: &Formula, object: ObjectId, least: f64) -> Step<u64> {
         let number = self.number(formula, object)?;
-        let Some(count) = whole(number, least) else {
-            return Err(self.refuse(formula.site, number, &format!("a whole number from {least} up")));
-        };
-        Ok(count)
+        if let Some(count) = whole(number, least) {
+            Ok(count)
+        } else {
+            Err(self.refuse_count(formula.site, number, least))
+        }
+    }
+
+    #[cold]
+    fn refuse_count(&mut self, site: u32, number: f64, least: f64) -> Halt {
+        self.refuse(site, number, &format!("a whole number from {least} up"))
     }
 
     /// One number of a list, and where it was written.

@@ -82,17 +82,19 @@ fn fill(draws: &mut [f64], stream: &mut Stream, draw: impl Fn(&mut Stream) -> f6
 const AHEAD: usize = 32;
 
 /// Draws that were made before they are needed, since several at once cost far less each.
+///
+/// Each is kept as 64 bits, in the form in which its field needs it.
 #[derive(Clone)]
 pub(crate) struct Ahead {
     next: usize,
-    draws: [f64; AHEAD],
+    draws: [u64; AHEAD],
 }
 
 impl Ahead {
-    pub const EMPTY: Self = Self { next: AHEAD, draws: [0.0; AHEAD] };
+    pub const EMPTY: Self = Self { next: AHEAD, draws: [0; AHEAD] };
 
     #[inline(always)]
-    pub fn take(&mut self) -> Option<f64> {
+    pub fn take(&mut self) -> Option<u64> {
         let draw = *self.draws.get(self.next)?;
         self.next += 1;
         Some(draw)
@@ -100,8 +102,10 @@ impl Ahead {
 
     /// Draws anew, and takes the first.
     #[cold]
-    pub fn refill(&mut self, sampler: &Sampler, stream: &mut Stream) -> f64 {
-        sampler.fill(&mut self.draws, stream);
+    pub fn refill(&mut self, sampler: &Sampler, stream: &mut Stream, encode: impl Fn(f64) -> u64) -> u64 {
+        let mut draws = [0.0; AHEAD];
+        sampler.fill(&mut draws, stream);
+        self.draws.iter_mut().zip(draws).for_each(|(slot, draw)| *slot = encode(draw));
         self.next = 1;
         self.draws[0]
     }

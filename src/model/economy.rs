@@ -25,6 +25,8 @@ pub(crate) struct NodeSpec {
     pub acts_first: bool,
     /// Whether its flows ask for whole numbers of plain tokens, are never blocked, always find room and raise nothing.
     pub is_simple: bool,
+    /// Whether the tokens that it passes on all come to rest, at once or after one gate. It is then on no circle.
+    pub is_last: bool,
     pub color: ColorId,
     /// If its activators all compare one pool with constants: that pool, and the least and the most that will do.
     pub window: Option<(NodeId, [f64; 2])>,
@@ -65,8 +67,6 @@ pub(crate) struct GateSpec {
     pub die: Formula,
     /// For a random gate whose branches never change: the chance that each, or one before it, is taken.
     pub odds: Option<Vec<f64>>,
-    /// Whether its branches are those of a simple node, and all end in a pool or a drain.
-    pub is_last: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -118,16 +118,18 @@ impl Sim<'_> {
     #[inline(always)]
     fn make<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec, times: f64) -> Step {
         self.raise_later(&spec.triggers)?;
-        self.passing(
-            node,
-            #[inline(always)]
-            move |sim| {
-                for id in &spec.outputs {
-                    sim.produce::<SIMPLE>(*id, times)?;
-                }
-                Ok(())
-            },
-        )
+        if spec.is_last {
+            return self.produce_all::<SIMPLE>(spec, times);
+        }
+        self.passing(node, move |sim| sim.produce_all::<SIMPLE>(spec, times))
+    }
+
+    #[inline(always)]
+    fn produce_all<const SIMPLE: bool>(&mut self, spec: &NodeSpec, times: f64) -> Step {
+        for id in &spec.outputs {
+            self.produce::<SIMPLE>(*id, times)?;
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -84,7 +84,7 @@ impl Sim<'_> {
         let mut is_short = false;
         for id in &node.inputs {
             let spec = &self.specs.links[*id];
-            if (SIMPLE || !spec.is_fed) && self.is_usable::<SIMPLE>(*id, spec)? {
+            if !spec.is_fed && self.is_usable::<SIMPLE>(*id, spec)? {
                 let asked = self.ask::<SIMPLE>(*id, spec)?;
                 let (supply, room) = (self.supply::<SIMPLE>(spec, asked)?, self.room_if_open::<SIMPLE>(spec)?);
                 is_short |= self.move_some::<SIMPLE>(*id, spec, asked, supply, room)?;
@@ -218,8 +218,7 @@ impl Sim<'_> {
     fn pass_through(&mut self, to: NodeId, amount: f64, color: ColorId) -> Step {
         let spec = &self.specs.nodes[to];
         match &spec.role {
-            // The last node on a path is on no circle.
-            Role::Gate(gate) if gate.is_last => self.sort::<true>(to, spec, gate, amount, color),
+            Role::Gate(gate) if spec.is_simple && spec.is_last => self.sort::<true>(to, spec, gate, amount, color),
             _ => self.pass_further(to, spec, amount, color),
         }
     }

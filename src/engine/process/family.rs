@@ -1,5 +1,8 @@
 //! The `Split` and `Join` blocks.
 
+use bevy::platform::collections::hash_map::Entry;
+use smallvec::SmallVec;
+
 use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
 use crate::engine::{Sim, Step};
@@ -44,17 +47,23 @@ impl Sim<'_> {
         let (count, family, now) = (self.count(count, id, 1.0)?, self.family_of(id), self.run.now);
         self.rest_in(id, block, Waiting::Others);
         self.blocks[block].inside.add(1.0, now);
-        let families = &mut self.blocks[block].rare().families;
-        let members = families.entry(family).or_default();
-        members.push(id);
-        if (members.len() as u64) < count {
-            return STAYS;
-        }
-        let members = families.remove(&family).unwrap_or_default();
-        self.blocks[block].inside.add(-(members.len() as f64), now);
-        let oldest = members.iter().copied().min_by_key(|member| self.objects[*member].number).unwrap_or(id);
-        for other in members.into_iter().filter(|member| *member != oldest) {
-            for ending in self.with_members(other) {
+        let members = match self.blocks[block].rare().families.entry(family) {
+            Entry::Occupied(mut waiting) if (waiting.get().len() as u64) + 1 < count => {
+                waiting.get_mut().push(id);
+                return STAYS;
+            }
+            Entry::Vacant(nobody) if count > 1 => {
+                nobody.insert(SmallVec::from_buf_and_len([id; 4], 1));
+                return STAYS;
+            }
+            Entry::Occupied(waiting) => waiting.remove(),
+            Entry::Vacant(_) => SmallVec::new(),
+        };
+        let members = || members.iter().copied().chain([id]);
+        self.blocks[block].inside.add(-(members().count() as f64), now);
+        let oldest = members().min_by_key(|member| self.objects[*member].number).unwrap_or(id);
+        for other in members().filter(|member| *member != oldest) {
+            for &ending in &self.with_members(other) {
                 while let Some((resource, units)) = self.objects[ending].cargo_mut().held.pop() {
                     self.objects[oldest].hold(resource, units);
                 }

@@ -249,7 +249,15 @@ impl Sim<'_> {
     }
 
     /// An object, and the members of it and of them, in order.
+    #[inline(always)]
     pub(in crate::engine) fn with_members(&self, id: ObjectId) -> SmallVec<[ObjectId; 4]> {
+        match self.objects[id].cargo() {
+            Some(cargo) if !cargo.members.is_empty() => self.batch_with_members(id),
+            _ => SmallVec::from_buf_and_len([id; 4], 1),
+        }
+    }
+
+    fn batch_with_members(&self, id: ObjectId) -> SmallVec<[ObjectId; 4]> {
         let (mut all, mut open) = (SmallVec::new(), SmallVec::<[ObjectId; 4]>::from_slice(&[id]));
         while let Some(next) = open.pop() {
             all.push(next);

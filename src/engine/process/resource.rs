@@ -139,7 +139,7 @@ impl<'w> Sim<'w> {
         while let Some(object) = self.call_next::<PLAIN>(id) {
             let units = self.claim_of::<PLAIN>(object).units;
             self.resources[id].busy.add(units, self.run.now);
-            self.start_from_line::<PLAIN>(object)?;
+            self.start_from_line::<PLAIN>(object, None)?;
         }
         Ok(())
     }

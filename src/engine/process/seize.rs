@@ -8,7 +8,7 @@ use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
 use crate::engine::time::{Ticks, steps};
 use crate::engine::{Happening, Sim, Step};
-use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec};
+use crate::model::{Action, BlockId, ObjectId, ResourceId, SeizeSpec};
 
 impl Sim<'_> {
     /// Asks for a unit of a plain resource, which has none to spare while anyone waits.
@@ -78,10 +78,12 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn start_from_line<const PLAIN: bool>(&mut self, id: ObjectId) -> Step {
-        let Some(spec) = self.request_of(id) else { return Ok(()) };
+    pub(super) fn start_from_line<const PLAIN: bool>(&mut self, id: ObjectId, known: Option<BlockId>) -> Step {
+        // Where the block is known, finding the service's time need not wait for the object to be fetched.
+        let block = if let Some(block) = known { block } else { self.objects[id].block };
+        let Action::Seize(spec) = &self.specs.blocks[block].action else { return Ok(()) };
         let object = &mut self.objects[id];
-        let (block, wait, waiting) = (object.block, self.run.now - object.since, object.waiting);
+        let (wait, waiting) = (self.run.now - object.since, object.waiting);
         object.waited += wait;
         self.change_queue::<PLAIN>(block, spec, -1.0);
         let mut time = None;
@@ -172,11 +174,11 @@ impl Sim<'_> {
         if start != 0 {
             self.resources[spec.resource].stop_serving(priority, start, id);
         }
-        self.free_units::<PLAIN>(spec.resource, units)
+        self.free_units::<PLAIN>(spec.resource, units, spec.is_sole_user.then_some(block))
     }
 
     #[inline(always)]
-    fn free_units<const PLAIN: bool>(&mut self, resource: ResourceId, units: f64) -> Step {
+    fn free_units<const PLAIN: bool>(&mut self, resource: ResourceId, units: f64, sole_user: Option<BlockId>) -> Step {
         let pool = &mut self.resources[resource];
         // Beside a line, a plain resource has nothing to spare. So unless it has shrunk, one unit just changes hands.
         if PLAIN
@@ -184,7 +186,7 @@ impl Sim<'_> {
             && (units, pool.spare()) == (1.0, 0.0)
             && let Some(next) = pool.line.plain.pop_front()
         {
-            return self.start_from_line::<PLAIN>(next);
+            return self.start_from_line::<PLAIN>(next, sole_user);
         }
         pool.give_back(units, self.run.now);
         self.notify_resource::<PLAIN>(resource);
@@ -204,8 +206,8 @@ impl Sim<'_> {
         let (_, units) = held.swap_remove(place);
         self.notify(&self.specs.resources[resource].watchers);
         match self.specs.resources[resource].is_plain {
-            true => self.free_units::<true>(resource, units),
-            false => self.free_units::<false>(resource, units),
+            true => self.free_units::<true>(resource, units, None),
+            false => self.free_units::<false>(resource, units, None),
         }
     }
 }

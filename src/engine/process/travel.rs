@@ -196,6 +196,7 @@ impl Sim<'_> {
         self.travel_rarely(id, next, if object.since == self.run.now { object.hops } else { 0 })
     }
 
+    #[inline(always)]
     fn leave(&mut self, id: ObjectId) -> Onward {
         let block = self.objects[id].block;
         let spec = &self.specs.blocks[block];

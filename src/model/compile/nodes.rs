@@ -41,6 +41,7 @@ impl Compiler<'_> {
                 pushes: action.starts_with("Push") || element.kind == Kind::TokenSource,
                 acts_first: false,
                 is_simple: false,
+                is_last: false,
                 window: None,
                 color: self.color(element, "color").unwrap_or(ColorId::PLAIN),
                 inputs: Vec::new(),
@@ -68,7 +69,7 @@ impl Compiler<'_> {
                 let die = self.field_or(element, "die", Reach::Run, 6.0);
                 self.require_whole(&die, 1.0);
                 let stream = element.flag("random").then(|| self.stream("random"));
-                Role::Gate(Box::new(GateSpec { rule: BranchRule::Weights, stream, die, odds: None, is_last: false }))
+                Role::Gate(Box::new(GateSpec { rule: BranchRule::Weights, stream, die, odds: None }))
             }
             Kind::Converter => Role::Converter,
             Kind::Trader => Role::Trader,

@@ -8,16 +8,23 @@ impl Model {
     pub(super) fn find_shortcuts(&mut self) {
         for id in (0..self.nodes.len() as u32).map(NodeId) {
             let (is_simple, window) = (self.is_simple(&self.nodes[id]), self.window(&self.nodes[id].activators));
+            let is_last = self.is_last(&self.nodes[id]);
             let node = &mut self.nodes[id];
-            (node.is_simple, node.window) = (is_simple, window);
-            let outputs = || node.outputs.iter().map(|link| &self.links[*link]);
+            (node.is_simple, node.is_last, node.window) = (is_simple, is_last, window);
             if let Role::Gate(gate) = &mut node.role {
-                gate.odds = odds(gate, outputs());
-                gate.is_last = outputs()
-                    .all(|link| matches!(link.intake, Intake::Pool | Intake::Drain) && is_free(link))
-                    && self.colors.len() == 1;
+                gate.odds = odds(gate, node.outputs.iter().map(|link| &self.links[*link]));
             }
         }
+    }
+
+    fn is_last(&self, node: &NodeSpec) -> bool {
+        node.outputs.iter().map(|link| &self.links[*link]).all(|link| match link.intake {
+            Intake::Pool | Intake::Drain => true,
+            _ => {
+                let next = &self.nodes[link.receiver];
+                matches!((&node.role, &next.role), (Role::Converter, Role::Gate(_))) && self.is_last(next)
+            }
+        })
     }
 
     fn is_simple(&self, node: &NodeSpec) -> bool {
@@ -35,6 +42,10 @@ impl Model {
                 Role::Source | Role::Pool { .. } | Role::Drain if node.pushes => pushes(),
                 Role::Pool { .. } | Role::Drain => pulls(),
                 Role::Converter => pulls() && pushes(),
+                Role::Gate(_) => {
+                    let is_skipped = |link: &LinkId| self.links[*link].is_fed;
+                    !node.pushes && outputs().all(is_free) && (node.inputs.iter().all(is_skipped) || pulls())
+                }
                 _ => false,
             }
     }
