@@ -35,7 +35,7 @@ impl Sim<'_> {
         let objects = &*self.objects;
         // Among many objects, each is far from the processor. Asking for several at once lets those waits overlap.
         self.run.calendar.pop(self.run.horizon, move |soon| {
-            let rows = soon.iter().take(32).filter_map(|event| objects.get(event.row() as usize));
+            let rows = soon.iter().filter_map(|event| objects.get(event.row() as usize));
             std::hint::black_box(rows.fold(0, |any, object| any | object.generation));
         })
     }

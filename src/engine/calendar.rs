@@ -14,6 +14,8 @@ const LEVELS: usize = 11;
 const SORTED_AT_ONCE: usize = 20;
 /// The sorted vector is tidied at twice this length, and emptied into the wheel if this many are still to come.
 const NEAR_LIMIT: usize = 48;
+/// The most events that are previewed at once, so that what they need stays in the cache.
+const PREVIEWED: usize = 2048;
 
 struct Level {
     occupied: u64,
@@ -90,7 +92,7 @@ impl Calendar {
         (self.near, self.limit) = (near, -1);
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_far(&mut self, event: Event) {
         let level = ((event.at() ^ self.base) as u64 | 1).ilog2() / DIGIT_BITS;
         let digit = (event.at() >> (level * DIGIT_BITS)) as usize % BUCKETS;
@@ -106,17 +108,17 @@ impl Calendar {
 
     /// The next event, if it is no later than `until`.
     #[inline(always)]
-    fn peek(&mut self, until: Ticks, preview: impl FnOnce(&[Event])) -> Option<Event> {
+    fn peek(&mut self, until: Ticks, preview: impl Fn(&[Event])) -> Option<Event> {
         let next = match self.near.get(self.head) {
             Some(event) => *event,
-            None => self.refill(until).inspect(|_| preview(&self.near))?,
+            None => self.refill(until, preview)?,
         };
         (next.at() <= until).then_some(next)
     }
 
-    /// Takes the next event, if it is no later than `until`. `preview` sees events as they come out of the wheel.
+    /// Takes the next event, if it is no later than `until`. `preview` sees those that will soon be taken.
     #[inline(always)]
-    pub fn pop(&mut self, until: Ticks, preview: impl FnOnce(&[Event])) -> Option<Event> {
+    pub fn pop(&mut self, until: Ticks, preview: impl Fn(&[Event])) -> Option<Event> {
         self.peek(until, preview).inspect(|_| self.head += 1)
     }
 
@@ -127,7 +129,7 @@ impl Calendar {
 
     /// Opens buckets until some events are sorted, but none that starts after `until`, so that `base` stays in the past.
     #[cold]
-    fn refill(&mut self, until: Ticks) -> Option<Event> {
+    fn refill(&mut self, until: Ticks, preview: impl Fn(&[Event])) -> Option<Event> {
         self.near.clear();
         self.head = 0;
         while let Some(height) = self.levels.iter().position(|level| level.occupied != 0) {
@@ -141,11 +143,15 @@ impl Calendar {
             if level.buckets[digit as usize].len() > SORTED_AT_ONCE && height > 0 {
                 let mut bucket = level.take(digit);
                 self.in_wheel -= bucket.len();
+                if bucket.len() <= PREVIEWED {
+                    preview(&bucket);
+                }
                 bucket.drain(..).for_each(|event| self.push_far(event));
                 self.levels[height].spare.push(bucket);
                 continue;
             }
             self.sort_buckets(height, digit, start);
+            preview(&self.near[..self.near.len().min(PREVIEWED)]);
             return self.near.first().copied();
         }
         self.limit = NEVER;

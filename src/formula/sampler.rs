@@ -87,17 +87,19 @@ const AHEAD: usize = 32;
 #[derive(Clone)]
 pub(crate) struct Ahead {
     next: usize,
-    draws: [u64; AHEAD],
+    /// A copy of the next draw, which spares whoever waits for it one load.
+    upcoming: u64,
+    draws: [u64; AHEAD + 1],
 }
 
 impl Ahead {
-    pub const EMPTY: Self = Self { next: AHEAD, draws: [0; AHEAD] };
+    pub const EMPTY: Self = Self { next: AHEAD, upcoming: 0, draws: [0; AHEAD + 1] };
 
     #[inline(always)]
     pub fn take(&mut self) -> Option<u64> {
-        let draw = *self.draws.get(self.next)?;
+        let following = *self.draws[1..].get(self.next)?;
         self.next += 1;
-        Some(draw)
+        Some(std::mem::replace(&mut self.upcoming, following))
     }
 
     /// Draws anew, and takes the first.
@@ -106,7 +108,7 @@ impl Ahead {
         let mut draws = [0.0; AHEAD];
         sampler.fill(&mut draws, stream);
         self.draws.iter_mut().zip(draws).for_each(|(slot, draw)| *slot = encode(draw));
-        self.next = 1;
+        (self.next, self.upcoming) = (1, self.draws[1]);
         self.draws[0]
     }
 }

@@ -15,7 +15,8 @@ pub(crate) enum Mode {
 }
 
 #[derive(Clone, Debug)]
-#[repr(C)]
+// What a step uses most comes first, and shares a cache line.
+#[repr(C, align(64))]
 pub(crate) struct NodeSpec {
     pub mode: Mode,
     /// Whether it moves all in full or nothing.
@@ -28,17 +29,17 @@ pub(crate) struct NodeSpec {
     /// Whether the tokens that it passes on all come to rest, at once or after one gate. It is then on no circle.
     pub is_last: bool,
     pub color: ColorId,
-    /// If its activators all compare one pool with constants: that pool, and the least and the most that will do.
-    pub window: Option<(NodeId, [f64; 2])>,
-    pub activators: Vec<LinkId>,
     pub inputs: Vec<LinkId>,
     /// Its outgoing flows, and for a gate every branch.
     pub outputs: Vec<LinkId>,
+    pub activators: Vec<LinkId>,
     /// Its triggers that are no branch.
     pub triggers: Vec<LinkId>,
-    pub reverse_triggers: Vec<LinkId>,
-    pub watchers: Vec<Watcher>,
     pub role: Role,
+    pub watchers: Vec<Watcher>,
+    /// If its activators all compare one pool with constants: that pool, and the least and the most that will do.
+    pub window: Option<(NodeId, [f64; 2])>,
+    pub reverse_triggers: Vec<LinkId>,
     pub modifiers: Vec<LinkId>,
     /// Its place in [`EconomyPlan::settling`].
     pub rank: Option<u32>,
@@ -94,11 +95,11 @@ pub(crate) enum Target {
 }
 
 #[derive(Clone, Debug)]
-#[repr(C)]
+// What a step uses most comes first, and shares a cache line.
+#[repr(C, align(64))]
 pub(crate) struct LinkSpec {
     /// The origin of a flow or a trigger.
     pub from: NodeId,
-    pub to: Target,
     /// The node that a flow leads to.
     pub receiver: NodeId,
     pub is_flow: bool,
@@ -113,16 +114,17 @@ pub(crate) struct LinkSpec {
     pub is_fed: bool,
     /// Whether a modifier counts the whole value of its origin, and not its change.
     pub from_register: bool,
-    /// The colour of the tokens that a source or a converter makes on it.
-    pub color: ColorId,
-    pub only: Option<ColorId>,
     /// Whether it, or the node that it leads to, has an activator.
     pub can_close: bool,
     pub intake: Intake,
     /// Whether the node that it leads to has triggers that wait for its inputs to deliver in full.
     pub is_awaited: bool,
-    pub activators: Vec<LinkId>,
+    /// The colour of the tokens that a source or a converter makes on it.
+    pub color: ColorId,
+    pub only: Option<ColorId>,
     pub label: Label,
+    pub to: Target,
+    pub activators: Vec<LinkId>,
     /// What an activator or a modifier reads.
     pub origin: Option<Box<Formula>>,
     pub modifiers: Vec<LinkId>,

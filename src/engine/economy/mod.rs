@@ -61,21 +61,23 @@ struct Activation {
 
 /// A flow or a state connection.
 #[derive(Component, Default)]
+// What a step uses most comes first, and shares a cache line.
+#[repr(C, align(64))]
 pub struct Connection {
     pub(super) total: f64,
-    /// The part of a token that is carried to the next use.
-    carry: f64,
     /// What it asked for when it was last used.
     asked: f64,
-    asked_in: u32,
     /// What is to move on it in the firing at hand, if all of that node's flows must be planned first.
     planned: f64,
-    /// What one conversion at its end takes of it.
-    need: f64,
-    /// The step in which it last delivered in full, or in which the colour that a trigger counts came.
-    full_in: u32,
     /// What the converter at its end has kept of it.
     pub(super) held: f64,
+    /// What one conversion at its end takes of it.
+    need: f64,
+    /// The part of a token that is carried to the next use.
+    carry: f64,
+    asked_in: u32,
+    /// The step in which it last delivered in full, or in which the colour that a trigger counts came.
+    full_in: u32,
     /// Whether its converter is still gathering a random amount.
     is_owed: bool,
     activation: Activation,

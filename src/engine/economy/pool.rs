@@ -13,16 +13,18 @@ use crate::model::{ColorId, LinkSpec, NodeId, Role};
 
 /// The value of a pool, a register or a delay.
 #[derive(Component, Default)]
+// What a step uses most comes first, and shares a cache line.
+#[repr(C, align(64))]
 pub struct Pool {
-    /// What formulas read. The Flow stage leaves it alone, and Settle adds up what came and went.
-    pub(in crate::engine) level: Level,
+    is_touched: bool,
     given: f64,
     received: f64,
-    /// What the flows of one firing plan to take from it, or to bring to it.
-    pub(super) planned: f64,
-    is_touched: bool,
+    /// What formulas read. The Flow stage leaves it alone, and Settle adds up what came and went.
+    pub(in crate::engine) level: Level,
     /// Only in a scene that has colours.
     stacks: Option<Box<Stacks>>,
+    /// What the flows of one firing plan to take from it, or to bring to it.
+    pub(super) planned: f64,
     pub(super) parcels: VecDeque<Parcel>,
 }
 
