@@ -1,7 +1,7 @@
 //! Drawing from a distribution whose arguments are known.
 
 use rand::{Rng, RngExt};
-use rand_distr::{Beta, Binomial, Exp1, Gamma, LogNormal, Pert, Poisson, StandardNormal, Weibull};
+use rand_distr::{Beta, Binomial, Distribution, Exp1, Gamma, LogNormal, Pert, Poisson, StandardNormal, Weibull};
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::{Fault, Stream};
@@ -47,7 +47,7 @@ impl Sampler {
                 fill(draws, stream, RngExt::random);
                 draws.iter_mut().for_each(|draw| *draw = triangle.quantile(*draw));
             }
-            Self::Pert(ref distribution) => fill(draws, stream, |stream| stream.sample(&**distribution)),
+            Self::Pert(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
             Self::Exponential { mean } => fill(draws, stream, |stream| mean * stream.sample::<f64, _>(Exp1)),
             Self::Normal { mean, sd } => {
                 fill(draws, stream, |stream| mean + sd * stream.sample::<f64, _>(StandardNormal))
@@ -56,8 +56,8 @@ impl Sampler {
             Self::LogNormal(distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
             Self::Gamma(ref distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
             Self::Weibull(distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
-            Self::Beta(ref distribution) => fill(draws, stream, |stream| stream.sample(&**distribution)),
-            Self::Poisson(ref distribution) => fill(draws, stream, |stream| stream.sample(&**distribution)),
+            Self::Beta(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
+            Self::Poisson(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
             Self::Binomial { n, p } => fill(draws, stream, |stream| binomial(n, p, stream)),
             Self::Dice { count, sides } => fill(draws, stream, |stream| roll(count, sides, stream)),
         }

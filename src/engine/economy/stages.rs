@@ -32,7 +32,8 @@ impl Sim<'_> {
         }
         for node in &plan.enabling {
             let is_open = self.is_open(*node)?;
-            if is_open > std::mem::replace(&mut self.nodes[*node].was_open, is_open) {
+            let was_open = std::mem::replace(&mut self.nodes[*node].was_open, is_open);
+            if is_open && !was_open {
                 self.make_due(*node);
             }
         }

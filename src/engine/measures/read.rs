@@ -8,9 +8,12 @@ use crate::engine::time::step_of;
 use crate::model::{Action, Aspect, BlockId, ElementId, LevelKind, Measure, ResourceId, TallyKind, TallyStat};
 use crate::scene::Section;
 
+/// An element, maybe one value of its `by`, and one of its tallies.
+type TallyKey = (ElementId, Option<usize>, TallyKind);
+
 /// The tally that was read last, since its ten measures come one after another.
 #[derive(Default)]
-pub(in crate::engine) struct Memo<'a>(Option<((ElementId, Option<usize>, TallyKind), Reading<'a>)>);
+pub(in crate::engine) struct Memo<'a>(Option<(TallyKey, Reading<'a>)>);
 
 impl Sim<'_> {
     pub(in crate::engine) fn measure(&self, measure: &Measure) -> Option<f64> {
@@ -53,11 +56,7 @@ impl Sim<'_> {
         }
     }
 
-    fn reading<'a, 'm>(
-        &'a self,
-        key: (ElementId, Option<usize>, TallyKind),
-        memo: &'m mut Memo<'a>,
-    ) -> &'m mut Reading<'a> {
+    fn reading<'a, 'm>(&'a self, key: TallyKey, memo: &'m mut Memo<'a>) -> &'m mut Reading<'a> {
         let (id, group, kind) = key;
         memo.0.take_if(|known| known.0 != key);
         let read = || match id.section {
