@@ -1,7 +1,7 @@
 //! Drawing from a distribution whose arguments are known.
 
 use rand::{Rng, RngExt};
-use rand_distr::{Beta, Binomial, Exp1, Gamma, LogNormal, Pert, Poisson, StandardNormal, Weibull};
+use rand_distr::{Beta, Binomial, Distribution, Exp1, Gamma, LogNormal, Pert, Poisson, StandardNormal, Weibull};
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::{Fault, Stream};
@@ -47,7 +47,7 @@ impl Sampler {
                 fill(draws, stream, RngExt::random);
                 draws.iter_mut().for_each(|draw| *draw = triangle.quantile(*draw));
             }
-            Self::Pert(ref distribution) => fill(draws, stream, |stream| stream.sample(&**distribution)),
+            Self::Pert(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
             Self::Exponential { mean } => fill(draws, stream, |stream| mean * stream.sample::<f64, _>(Exp1)),
             Self::Normal { mean, sd } => {
                 fill(draws, stream, |stream| mean + sd * stream.sample::<f64, _>(StandardNormal))
@@ -56,8 +56,8 @@ impl Sampler {
             Self::LogNormal(distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
             Self::Gamma(ref distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
             Self::Weibull(distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
-            Self::Beta(ref distribution) => fill(draws, stream, |stream| stream.sample(&**distribution)),
-            Self::Poisson(ref distribution) => fill(draws, stream, |stream| stream.sample(&**distribution)),
+            Self::Beta(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
+            Self::Poisson(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
             Self::Binomial { n, p } => fill(draws, stream, |stream| binomial(n, p, stream)),
             Self::Dice { count, sides } => fill(draws, stream, |stream| roll(count, sides, stream)),
         }
@@ -82,27 +82,33 @@ fn fill(draws: &mut [f64], stream: &mut Stream, draw: impl Fn(&mut Stream) -> f6
 const AHEAD: usize = 32;
 
 /// Draws that were made before they are needed, since several at once cost far less each.
+///
+/// Each is kept as 64 bits, in the form in which its field needs it.
 #[derive(Clone)]
 pub(crate) struct Ahead {
     next: usize,
-    draws: [f64; AHEAD],
+    /// A copy of the next draw, which spares whoever waits for it one load.
+    upcoming: u64,
+    draws: [u64; AHEAD + 1],
 }
 
 impl Ahead {
-    pub const EMPTY: Self = Self { next: AHEAD, draws: [0.0; AHEAD] };
+    pub const EMPTY: Self = Self { next: AHEAD, upcoming: 0, draws: [0; AHEAD + 1] };
 
     #[inline(always)]
-    pub fn take(&mut self) -> Option<f64> {
-        let draw = *self.draws.get(self.next)?;
+    pub fn take(&mut self) -> Option<u64> {
+        let following = *self.draws[1..].get(self.next)?;
         self.next += 1;
-        Some(draw)
+        Some(std::mem::replace(&mut self.upcoming, following))
     }
 
     /// Draws anew, and takes the first.
     #[cold]
-    pub fn refill(&mut self, sampler: &Sampler, stream: &mut Stream) -> f64 {
-        sampler.fill(&mut self.draws, stream);
-        self.next = 1;
+    pub fn refill(&mut self, sampler: &Sampler, stream: &mut Stream, encode: impl Fn(f64) -> u64) -> u64 {
+        let mut draws = [0.0; AHEAD];
+        sampler.fill(&mut draws, stream);
+        self.draws.iter_mut().zip(draws).for_each(|(slot, draw)| *slot = encode(draw));
+        (self.next, self.upcoming) = (1, self.draws[1]);
         self.draws[0]
     }
 }
