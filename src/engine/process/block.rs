@@ -104,13 +104,27 @@ impl Block {
         }
     }
 
-    /// Changes the block's measures, and those of one value of its `by`.
+    /// Counts an object that leaves, also under its value of `by`.
     #[inline(always)]
-    pub(super) fn record(&mut self, group: Option<u16>, change: impl Fn(&mut Group)) {
-        change(&mut self.all);
+    pub(super) fn count_one(&mut self, group: Option<u16>) {
+        self.all.count += 1;
         if let Some(group) = group {
-            change(&mut self.rare().groups[usize::from(group)]);
+            self.group(group).count += 1;
         }
+    }
+
+    /// Adds a time to one of the block's two tallies, also under a value of `by`.
+    #[inline(always)]
+    pub(super) fn observe(&mut self, group: Option<u16>, tally: usize, time: Ticks) {
+        self.all.tallies[tally].record(time);
+        if let Some(group) = group {
+            self.group(group).tallies[tally].record(time);
+        }
+    }
+
+    #[cold]
+    fn group(&mut self, group: u16) -> &mut Group {
+        &mut self.rare().groups[usize::from(group)]
     }
 }
 

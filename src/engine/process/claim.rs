@@ -99,7 +99,7 @@ impl Sim<'_> {
 
     fn record_reneging(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec, wait: Ticks) {
         let group = self.claim_of::<false>(id).group;
-        self.blocks[block].record(group, |group| group.tallies[1].record(wait));
+        self.blocks[block].observe(group, 1, wait);
         let object = &mut self.objects[id];
         object.waited += wait;
         object.cargo_mut().tracked_wait += if spec.terms.tracks_wait { wait } else { 0 };

@@ -73,7 +73,7 @@ impl Sim<'_> {
             return self.end_service::<PLAIN>(id, block, spec);
         }
         let group = self.claim_of::<PLAIN>(id).group;
-        self.blocks[block].record(group, |group| group.count += 1);
+        self.blocks[block].count_one(group);
         Ok(())
     }
 
@@ -119,7 +119,7 @@ impl Sim<'_> {
         wait: Ticks,
     ) -> Step {
         let group = self.claim_of::<PLAIN>(id).group;
-        self.blocks[block].record(group, |group| group.tallies[0].record(wait));
+        self.blocks[block].observe(group, 0, wait);
         if PLAIN {
             return Ok(());
         }
@@ -169,7 +169,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn end_service<const PLAIN: bool>(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec) -> Step {
         let Claim { units, priority, start, group, .. } = *self.claim_of::<PLAIN>(id);
-        self.blocks[block].record(group, |group| group.count += 1);
+        self.blocks[block].count_one(group);
         self.change_inside(block, spec, -1.0);
         if start != 0 {
             self.resources[spec.resource].stop_serving(priority, start, id);

@@ -21,11 +21,10 @@ impl Sim<'_> {
     #[inline(always)]
     fn count_and_destroy(&mut self, id: ObjectId, block: BlockId, group: Option<u16>) {
         let (through_time, waited) = (self.run.now - self.objects[id].born, self.objects[id].waited);
-        self.blocks[block].record(group, |group| {
-            group.count += 1;
-            group.tallies[0].record(through_time);
-            group.tallies[1].record(waited);
-        });
+        let state = &mut self.blocks[block];
+        state.count_one(group);
+        state.observe(group, 0, through_time);
+        state.observe(group, 1, waited);
         self.destroy(id);
     }
 

@@ -201,7 +201,7 @@ impl Sim<'_> {
         let block = self.objects[id].block;
         let spec = &self.specs.blocks[block];
         let group = spec.by().and_then(|_| self.objects[id].cargo()?.claim.group);
-        self.blocks[block].record(group, |group| group.count += 1);
+        self.blocks[block].count_one(group);
         self.notify(&spec.watchers);
         Ok(spec.next)
     }
