@@ -1,6 +1,6 @@
 //! The Advance stage: takes events from the calendar, in order.
 
-use super::calendar::{Class, Event, Generation, What};
+use super::event::{Class, Event, Generation, What};
 use super::time::{NEVER, Ticks, end_of, step_of};
 use super::{Block, Object, Sim, Step};
 use crate::model::{BlockId, ObjectId, ResourceId, ScheduleId};
@@ -35,7 +35,7 @@ impl Sim<'_> {
         let objects = &*self.objects;
         // Among many objects, each is far from the processor. Asking for several at once lets those waits overlap.
         self.run.calendar.pop(self.run.horizon, move |soon| {
-            let rows = soon.iter().take(32).filter_map(|event| objects.get(event.row() as usize));
+            let rows = soon.iter().filter_map(|event| objects.get(event.row() as usize));
             std::hint::black_box(rows.fold(0, |any, object| any | object.generation));
         })
     }
@@ -64,17 +64,17 @@ impl Sim<'_> {
             self.come_to_rest()
         } else if event.is(What::Arrival) && event.is_of(self.blocks[BlockId(row)].generation) {
             self.arrive(BlockId(row))
-        } else {
+        } else if is_live(event, self.objects, self.blocks) {
             self.apart(move |sim| sim.happen_rarely(event))
+        } else {
+            self.run.overtaken = self.run.overtaken.saturating_sub(1);
+            Ok(())
         }
     }
 
     fn happen_rarely(&mut self, event: Event) -> Step {
         let row = event.row();
         match event.what() {
-            _ if !is_live(event, self.objects, self.blocks) => {
-                self.run.overtaken = self.run.overtaken.saturating_sub(1)
-            }
             What::ScheduleChange => self.change_schedule(ScheduleId(row))?,
             What::Failure => self.fail_or_repair(ResourceId(row))?,
             What::Quarter => self.note_quarter(row),

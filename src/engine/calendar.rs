@@ -4,96 +4,8 @@
 //! digit in which their instant differs from `base`, so a bucket's width adapts to any spread of times. Every move
 //! keeps equal events in order, which spares each event a sequence number.
 
+use super::event::{Class, Event};
 use super::time::{NEVER, Ticks};
-
-/// What happens first at one instant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Class {
-    Shift,
-    End,
-    Timeout,
-    Arrival,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum What {
-    ScheduleChange,
-    Failure,
-    /// A quarter of the run has passed.
-    Quarter,
-    End,
-    /// A resource looks again at whom to interrupt.
-    Recheck,
-    Renege,
-    BatchTimeout,
-    Arrival,
-    Message,
-}
-
-impl What {
-    #[inline]
-    const fn class(self) -> Class {
-        match self {
-            Self::ScheduleChange | Self::Failure | Self::Quarter => Class::Shift,
-            Self::End | Self::Recheck => Class::End,
-            Self::Renege | Self::BatchTimeout => Class::Timeout,
-            Self::Arrival | Self::Message => Class::Arrival,
-        }
-    }
-}
-
-/// Tells a row's present use from earlier ones, so that an event that was overtaken is harmless.
-pub(super) type Generation = u32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Event {
-    key: u64,
-    /// The row, then 28 bits of generation, then what happens.
-    payload: u64,
-}
-
-impl Event {
-    #[inline]
-    pub fn new(at: Ticks, what: What, row: u32, generation: Generation) -> Self {
-        let payload = u64::from(row) << 32 | u64::from(generation << 4) | what as u64;
-        Self { key: (at as u64) << 2 | what.class() as u64, payload }
-    }
-
-    #[inline]
-    pub fn at(self) -> Ticks {
-        (self.key >> 2) as Ticks
-    }
-
-    #[inline]
-    pub fn row(self) -> u32 {
-        (self.payload >> 32) as u32
-    }
-
-    #[inline]
-    pub fn what(self) -> What {
-        match self.payload & 15 {
-            0 => What::ScheduleChange,
-            1 => What::Failure,
-            2 => What::Quarter,
-            3 => What::End,
-            4 => What::Recheck,
-            5 => What::Renege,
-            6 => What::BatchTimeout,
-            7 => What::Arrival,
-            _ => What::Message,
-        }
-    }
-
-    #[inline]
-    pub fn is(self, what: What) -> bool {
-        self.payload & 15 == what as u64
-    }
-
-    #[inline]
-    pub fn is_of(self, generation: Generation) -> bool {
-        (self.payload as u32 ^ (generation << 4)) < 16
-    }
-}
 
 const DIGIT_BITS: u32 = 6;
 const BUCKETS: usize = 1 << DIGIT_BITS;
@@ -102,6 +14,8 @@ const LEVELS: usize = 11;
 const SORTED_AT_ONCE: usize = 20;
 /// The sorted vector is tidied at twice this length, and emptied into the wheel if this many are still to come.
 const NEAR_LIMIT: usize = 48;
+/// The most events that are previewed at once, so that what they need stays in the cache.
+const PREVIEWED: usize = 2048;
 
 struct Level {
     occupied: u64,
@@ -178,7 +92,7 @@ impl Calendar {
         (self.near, self.limit) = (near, -1);
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_far(&mut self, event: Event) {
         let level = ((event.at() ^ self.base) as u64 | 1).ilog2() / DIGIT_BITS;
         let digit = (event.at() >> (level * DIGIT_BITS)) as usize % BUCKETS;
@@ -194,17 +108,17 @@ impl Calendar {
 
     /// The next event, if it is no later than `until`.
     #[inline(always)]
-    fn peek(&mut self, until: Ticks, preview: impl FnOnce(&[Event])) -> Option<Event> {
+    fn peek(&mut self, until: Ticks, preview: impl Fn(&[Event])) -> Option<Event> {
         let next = match self.near.get(self.head) {
             Some(event) => *event,
-            None => self.refill(until).inspect(|_| preview(&self.near))?,
+            None => self.refill(until, preview)?,
         };
         (next.at() <= until).then_some(next)
     }
 
-    /// Takes the next event, if it is no later than `until`. `preview` sees events as they come out of the wheel.
+    /// Takes the next event, if it is no later than `until`. `preview` sees those that will soon be taken.
     #[inline(always)]
-    pub fn pop(&mut self, until: Ticks, preview: impl FnOnce(&[Event])) -> Option<Event> {
+    pub fn pop(&mut self, until: Ticks, preview: impl Fn(&[Event])) -> Option<Event> {
         self.peek(until, preview).inspect(|_| self.head += 1)
     }
 
@@ -215,7 +129,7 @@ impl Calendar {
 
     /// Opens buckets until some events are sorted, but none that starts after `until`, so that `base` stays in the past.
     #[cold]
-    fn refill(&mut self, until: Ticks) -> Option<Event> {
+    fn refill(&mut self, until: Ticks, preview: impl Fn(&[Event])) -> Option<Event> {
         self.near.clear();
         self.head = 0;
         while let Some(height) = self.levels.iter().position(|level| level.occupied != 0) {
@@ -229,11 +143,15 @@ impl Calendar {
             if level.buckets[digit as usize].len() > SORTED_AT_ONCE && height > 0 {
                 let mut bucket = level.take(digit);
                 self.in_wheel -= bucket.len();
+                if bucket.len() <= PREVIEWED {
+                    preview(&bucket);
+                }
                 bucket.drain(..).for_each(|event| self.push_far(event));
                 self.levels[height].spare.push(bucket);
                 continue;
             }
             self.sort_buckets(height, digit, start);
+            preview(&self.near[..self.near.len().min(PREVIEWED)]);
             return self.near.first().copied();
         }
         self.limit = NEVER;
@@ -326,6 +244,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::engine::event::What;
 
     #[test]
     fn agrees_with_a_binary_heap() {

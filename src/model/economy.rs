@@ -3,6 +3,9 @@
 use super::{BlockId, ColorId, Formula, LinkId, Measure, NodeId, Watcher};
 use crate::formula::{Expr, Op, Sampler};
 
+/// Amounts this close to a whole number, or to a bound, count as it.
+pub(crate) const SLACK: f64 = 1e-9;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mode {
     Passive,
@@ -12,7 +15,8 @@ pub(crate) enum Mode {
 }
 
 #[derive(Clone, Debug)]
-#[repr(C)]
+// What a step uses most comes first, and shares a cache line.
+#[repr(C, align(64))]
 pub(crate) struct NodeSpec {
     pub mode: Mode,
     /// Whether it moves all in full or nothing.
@@ -20,18 +24,22 @@ pub(crate) struct NodeSpec {
     pub pushes: bool,
     /// Whether it is a player or a trigger gate, which act in the Gates stage.
     pub acts_first: bool,
-    /// Whether tokens may go from it straight into another node that passes them on.
-    pub passes_on: bool,
+    /// Whether its flows ask for whole numbers of plain tokens, are never blocked, always find room and raise nothing.
+    pub is_simple: bool,
+    /// Whether the tokens that it passes on all come to rest, at once or after one gate. It is then on no circle.
+    pub is_last: bool,
     pub color: ColorId,
-    pub activators: Vec<LinkId>,
     pub inputs: Vec<LinkId>,
     /// Its outgoing flows, and for a gate every branch.
     pub outputs: Vec<LinkId>,
+    pub activators: Vec<LinkId>,
     /// Its triggers that are no branch.
     pub triggers: Vec<LinkId>,
-    pub reverse_triggers: Vec<LinkId>,
-    pub watchers: Vec<Watcher>,
     pub role: Role,
+    pub watchers: Vec<Watcher>,
+    /// If its activators all compare one pool with constants: that pool, and the least and the most that will do.
+    pub window: Option<(NodeId, [f64; 2])>,
+    pub reverse_triggers: Vec<LinkId>,
     pub modifiers: Vec<LinkId>,
     /// Its place in [`EconomyPlan::settling`].
     pub rank: Option<u32>,
@@ -87,11 +95,11 @@ pub(crate) enum Target {
 }
 
 #[derive(Clone, Debug)]
-#[repr(C)]
+// What a step uses most comes first, and shares a cache line.
+#[repr(C, align(64))]
 pub(crate) struct LinkSpec {
     /// The origin of a flow or a trigger.
     pub from: NodeId,
-    pub to: Target,
     /// The node that a flow leads to.
     pub receiver: NodeId,
     pub is_flow: bool,
@@ -106,18 +114,17 @@ pub(crate) struct LinkSpec {
     pub is_fed: bool,
     /// Whether a modifier counts the whole value of its origin, and not its change.
     pub from_register: bool,
-    /// The colour of the tokens that a source or a converter makes on it.
-    pub color: ColorId,
-    pub only: Option<ColorId>,
     /// Whether it, or the node that it leads to, has an activator.
     pub can_close: bool,
     pub intake: Intake,
     /// Whether the node that it leads to has triggers that wait for its inputs to deliver in full.
     pub is_awaited: bool,
-    pub activators: Vec<LinkId>,
+    /// The colour of the tokens that a source or a converter makes on it.
+    pub color: ColorId,
+    pub only: Option<ColorId>,
     pub label: Label,
-    /// All there is to an activator that compares a pool with a constant, and that nothing acts on.
-    pub threshold: Option<(NodeId, Op, f64)>,
+    pub to: Target,
+    pub activators: Vec<LinkId>,
     /// What an activator or a modifier reads.
     pub origin: Option<Box<Formula>>,
     pub modifiers: Vec<LinkId>,

@@ -19,7 +19,7 @@ pub use gate::Gate;
 pub use pool::Pool;
 
 use super::row_set::RowSet;
-use crate::model::{ElementId, NodeId};
+use crate::model::{ElementId, NodeId, SLACK};
 
 /// An economy node of any kind. Each also has a [`Pool`] and a [`Gate`], so that they share one table.
 #[derive(Component, Default)]
@@ -61,21 +61,23 @@ struct Activation {
 
 /// A flow or a state connection.
 #[derive(Component, Default)]
+// What a step uses most comes first, and shares a cache line.
+#[repr(C, align(64))]
 pub struct Connection {
     pub(super) total: f64,
-    /// The part of a token that is carried to the next use.
-    carry: f64,
     /// What it asked for when it was last used.
     asked: f64,
-    asked_in: u32,
     /// What is to move on it in the firing at hand, if all of that node's flows must be planned first.
     planned: f64,
-    /// What one conversion at its end takes of it.
-    need: f64,
-    /// The step in which it last delivered in full, or in which the colour that a trigger counts came.
-    full_in: u32,
     /// What the converter at its end has kept of it.
     pub(super) held: f64,
+    /// What one conversion at its end takes of it.
+    need: f64,
+    /// The part of a token that is carried to the next use.
+    carry: f64,
+    asked_in: u32,
+    /// The step in which it last delivered in full, or in which the colour that a trigger counts came.
+    full_in: u32,
     /// Whether its converter is still gathering a random amount.
     is_owed: bool,
     activation: Activation,
@@ -118,8 +120,9 @@ pub(super) struct EconomyState {
     chain: Vec<NodeId>,
     /// Nodes with triggers, to which some input has delivered in full.
     supplied: RowSet,
-    /// Pools that have given or taken in this step.
+    /// Its first `touches` are the pools that have given or taken in this step. It has room for one more than all.
     touched: Vec<NodeId>,
+    touches: usize,
     /// Delays with tokens inside.
     delays: RowSet,
     /// How many nodes the tokens at hand are passing through.
@@ -129,10 +132,10 @@ pub(super) struct EconomyState {
 
 impl EconomyState {
     pub fn reset(&mut self) {
-        (self.is_frozen, self.is_stirred, self.depth) = (false, true, 0);
+        (self.is_frozen, self.is_stirred, self.depth, self.touches) = (false, true, 0, 0);
         let Self { next_nodes, next_sources, actors, movers, sources, supplied, delays, .. } = self;
         [next_nodes, next_sources, actors, movers, sources, supplied, delays].into_iter().for_each(RowSet::clear);
-        [&mut self.chain, &mut self.touched, &mut self.triggered_ends].into_iter().for_each(Vec::clear);
+        [&mut self.chain, &mut self.triggered_ends].into_iter().for_each(Vec::clear);
     }
 
     /// Whether the next step may do something even if no event comes.
@@ -140,9 +143,6 @@ impl EconomyState {
         self.is_stirred || !(self.next_nodes.is_empty() && self.next_sources.is_empty() && self.delays.is_empty())
     }
 }
-
-/// Amounts this close to a whole number count as it.
-const SLACK: f64 = 1e-9;
 
 /// The whole tokens in an amount, and none in a negative one.
 #[inline(always)]

@@ -4,7 +4,7 @@ use super::Waiting;
 use super::line::Ticket;
 use super::object::Claim;
 use super::travel::{Onward, STAYS};
-use crate::engine::calendar::What;
+use crate::engine::event::What;
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Happening, Sim, Step};
 use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec};
@@ -99,7 +99,7 @@ impl Sim<'_> {
 
     fn record_reneging(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec, wait: Ticks) {
         let group = self.claim_of::<false>(id).group;
-        self.blocks[block].record(group, |group| group.tallies[1].record(wait));
+        self.blocks[block].observe(group, 1, wait);
         let object = &mut self.objects[id];
         object.waited += wait;
         object.cargo_mut().tracked_wait += if spec.terms.tracks_wait { wait } else { 0 };

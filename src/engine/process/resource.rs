@@ -4,7 +4,7 @@ use bevy::ecs::component::Component;
 
 use super::Waiting;
 use super::line::{Line, Ticket};
-use crate::engine::calendar::{Class, What};
+use crate::engine::event::{Class, What};
 use crate::engine::measures::Level;
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Happening, Sim, Step};
@@ -139,7 +139,7 @@ impl<'w> Sim<'w> {
         while let Some(object) = self.call_next::<PLAIN>(id) {
             let units = self.claim_of::<PLAIN>(object).units;
             self.resources[id].busy.add(units, self.run.now);
-            self.start_from_line::<PLAIN>(object)?;
+            self.start_from_line::<PLAIN>(object, None)?;
         }
         Ok(())
     }
@@ -187,6 +187,11 @@ impl<'w> Sim<'w> {
 
     pub(super) fn has_ends_due(&mut self) -> bool {
         self.run.calendar.has_due(self.run.now, Class::End)
+    }
+
+    #[inline(always)]
+    pub(super) fn has_victims(&self, id: ResourceId) -> bool {
+        !self.resources[id].serving.is_empty() && self.victims(id) > 0
     }
 
     /// How many services must be interrupted for the capacity, or for the first in line.

@@ -8,7 +8,7 @@ use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
 use crate::engine::time::{Ticks, steps};
 use crate::engine::{Happening, Sim, Step};
-use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec};
+use crate::model::{Action, BlockId, ObjectId, ResourceId, SeizeSpec};
 
 impl Sim<'_> {
     /// Asks for a unit of a plain resource, which has none to spare while anyone waits.
@@ -73,15 +73,17 @@ impl Sim<'_> {
             return self.end_service::<PLAIN>(id, block, spec);
         }
         let group = self.claim_of::<PLAIN>(id).group;
-        self.blocks[block].record(group, |group| group.count += 1);
+        self.blocks[block].count_one(group);
         Ok(())
     }
 
     #[inline(always)]
-    pub(super) fn start_from_line<const PLAIN: bool>(&mut self, id: ObjectId) -> Step {
-        let Some(spec) = self.request_of(id) else { return Ok(()) };
+    pub(super) fn start_from_line<const PLAIN: bool>(&mut self, id: ObjectId, known: Option<BlockId>) -> Step {
+        // Where the block is known, finding the service's time need not wait for the object to be fetched.
+        let block = if let Some(block) = known { block } else { self.objects[id].block };
+        let Action::Seize(spec) = &self.specs.blocks[block].action else { return Ok(()) };
         let object = &mut self.objects[id];
-        let (block, wait, waiting) = (object.block, self.run.now - object.since, object.waiting);
+        let (wait, waiting) = (self.run.now - object.since, object.waiting);
         object.waited += wait;
         self.change_queue::<PLAIN>(block, spec, -1.0);
         let mut time = None;
@@ -117,7 +119,7 @@ impl Sim<'_> {
         wait: Ticks,
     ) -> Step {
         let group = self.claim_of::<PLAIN>(id).group;
-        self.blocks[block].record(group, |group| group.tallies[0].record(wait));
+        self.blocks[block].observe(group, 0, wait);
         if PLAIN {
             return Ok(());
         }
@@ -167,32 +169,33 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn end_service<const PLAIN: bool>(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec) -> Step {
         let Claim { units, priority, start, group, .. } = *self.claim_of::<PLAIN>(id);
-        self.blocks[block].record(group, |group| group.count += 1);
+        self.blocks[block].count_one(group);
         self.change_inside(block, spec, -1.0);
         if start != 0 {
             self.resources[spec.resource].stop_serving(priority, start, id);
         }
-        self.free_units::<PLAIN>(spec.resource, units)
+        self.free_units::<PLAIN>(spec.resource, units, spec.is_sole_user.then_some(block))
     }
 
     #[inline(always)]
-    fn free_units<const PLAIN: bool>(&mut self, resource: ResourceId, units: f64) -> Step {
+    fn free_units<const PLAIN: bool>(&mut self, resource: ResourceId, units: f64, sole_user: Option<BlockId>) -> Step {
         let pool = &mut self.resources[resource];
         // Beside a line, a plain resource has nothing to spare. So unless it has shrunk, one unit just changes hands.
         if PLAIN
-            && units == 1.0
-            && pool.spare() == 0.0
+            && !pool.line.plain.is_empty()
+            && (units, pool.spare()) == (1.0, 0.0)
             && let Some(next) = pool.line.plain.pop_front()
         {
-            return self.start_from_line::<PLAIN>(next);
+            return self.start_from_line::<PLAIN>(next, sole_user);
         }
         pool.give_back(units, self.run.now);
         self.notify_resource::<PLAIN>(resource);
-        match PLAIN {
-            true if self.resources[resource].line.plain.is_empty() => Ok(()),
-            false if !self.specs.resources[resource].is_interruptible => self.hand_out::<PLAIN>(resource),
-            _ => self.apart(move |sim| sim.serve_line(resource, false)),
+        if !PLAIN {
+            self.hand_out::<PLAIN>(resource)?;
         }
+        let is_served =
+            if PLAIN { self.resources[resource].line.plain.is_empty() } else { !self.has_victims(resource) };
+        if is_served { Ok(()) } else { self.apart(move |sim| sim.serve_line(resource, false)) }
     }
 
     pub(super) fn release(&mut self, id: ObjectId, block: BlockId, resource: ResourceId) -> Step {
@@ -203,8 +206,8 @@ impl Sim<'_> {
         let (_, units) = held.swap_remove(place);
         self.notify(&self.specs.resources[resource].watchers);
         match self.specs.resources[resource].is_plain {
-            true => self.free_units::<true>(resource, units),
-            false => self.free_units::<false>(resource, units),
+            true => self.free_units::<true>(resource, units, None),
+            false => self.free_units::<false>(resource, units, None),
         }
     }
 }
