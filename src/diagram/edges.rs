@@ -9,6 +9,12 @@ use crate::scene::{Directory, Element, FieldType, Item, Kind, Place, Reference, 
 
 /// An element with more dotted lines than this shows them only while it is pointed at.
 const MOST_DOTTED: usize = 3;
+/// A message that names no agent gets lines to this many at most.
+const MOST_RECIPIENTS: usize = 16;
+/// A label's height, which is also its least width; the room beside its words; and their greatest width.
+const LABEL_HEIGHT: f32 = 20.0;
+const LABEL_PADDING: f32 = 12.0;
+const WIDEST_LABEL: f32 = 150.0;
 
 /// What a line means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,6 +33,18 @@ pub enum Style {
     Sets,
     /// A formula reads an element.
     Reads,
+}
+
+impl Style {
+    /// Whether objects or tokens move along it.
+    pub(super) fn is_solid(self) -> bool {
+        matches!(self, Self::Objects | Self::Tokens)
+    }
+
+    /// Whether it only shows that one element names another.
+    pub(super) fn is_dotted(self) -> bool {
+        matches!(self, Self::Uses | Self::Sets | Self::Reads)
+    }
 }
 
 /// What in the scene makes a line.
@@ -72,8 +90,19 @@ pub struct Edge {
 impl Edge {
     /// Where its label is, if it has one.
     pub fn label_rect(&self) -> Option<Rect> {
-        let size = Vec2::new((text_width(&self.label, DETAIL_SIZE) + 12.0).max(20.0), 20.0);
+        let size = Vec2::new((text_width(&self.label, DETAIL_SIZE) + LABEL_PADDING).max(LABEL_HEIGHT), LABEL_HEIGHT);
         (!self.label.is_empty() && !self.is_on_demand).then(|| Rect::from_center_size(self.label_at, size))
+    }
+
+    /// Whether it is the way that most objects or tokens are expected to take.
+    pub(super) fn is_main_way(&self) -> bool {
+        self.style == Style::Tokens
+            || matches!(self.wire.field, "next_block" | "true_block")
+            || self.wire.case == Some(0)
+    }
+
+    fn is_connection(&self) -> bool {
+        self.wire.field.is_empty()
     }
 }
 
@@ -83,100 +112,118 @@ struct Finder<'a> {
     edges: Vec<Edge>,
 }
 
+/// The lines between a diagram's figures, with no paths yet.
 pub(super) fn all(scene: &Scene, diagram: &Diagram) -> Vec<Edge> {
     let mut finder = Finder { scene, directory: Directory::of(scene), edges: Vec::new() };
-    scene
-        .places()
-        .filter(|place| scene[*place].kind.section() <= Section::Connections)
-        .for_each(|place| finder.element(place));
+    for place in scene.places().filter(|place| scene[*place].kind.section() <= Section::Connections) {
+        finder.element(place);
+    }
     let mut edges = finder.edges;
-    edges.sort_by_key(|edge| edge.style.max(Style::State));
+    drop_needless(&mut edges);
+    attach_to_figures(&mut edges, diagram);
+    attach_to_connections(&mut edges);
+    number_repeats(&mut edges);
+    hide_clutter(&mut edges, scene);
+    edges
+}
 
-    // A dotted line says nothing new between two elements that another line joins.
+/// A dotted line says nothing new about one element, or about two that a stronger line joins.
+fn drop_needless(edges: &mut Vec<Edge>) {
+    edges.sort_by_key(|edge| edge.style.is_dotted().then_some(edge.style));
     let mut joined = HashSet::new();
     edges.retain(|edge| {
-        (joined.insert([edge.ends[0].min(edge.ends[1]), edge.ends[0].max(edge.ends[1])])
-            && edge.ends[0] != edge.ends[1])
-            || edge.style < Style::Uses
+        let [from, to] = edge.ends;
+        let is_first = joined.insert([from.min(to), from.max(to)]);
+        !edge.style.is_dotted() || (is_first && from != to)
     });
-    let origins: HashMap<_, _> =
-        edges.iter().filter(|edge| edge.wire.field.is_empty()).map(|edge| (edge.wire.owner, edge.ends[0])).collect();
-    let figure = |place: &Place| diagram.figure_of(Part::Element(*origins.get(place).unwrap_or(place)));
+}
+
+/// Sets `figures`, and drops the lines that have none or lie within a folded agent.
+fn attach_to_figures(edges: &mut Vec<Edge>, diagram: &Diagram) {
+    let connections = edges.iter().filter(|edge| edge.is_connection());
+    let origins: HashMap<_, _> = connections.map(|edge| (edge.wire.owner, edge.ends[0])).collect();
+    let figure = |place: Place| diagram.figure_of(Part::Element(*origins.get(&place).unwrap_or(&place)));
     edges.retain_mut(|edge| {
-        let Some((from, to)) = figure(&edge.ends[0]).zip(figure(&edge.ends[1])) else { return false };
+        let [Some(from), Some(to)] = edge.ends.map(figure) else { return false };
         edge.figures = [from, to];
         from != to || matches!(diagram.figures[from].part, Part::Element(_))
     });
+}
 
-    let connections: HashMap<_, _> = edges
-        .iter()
-        .zip(0..)
-        .filter(|(edge, _)| edge.wire.field.is_empty())
-        .map(|(edge, index)| (edge.wire.owner, index))
-        .collect();
-    let (mut repeats, mut dotted) = (HashMap::<_, usize>::new(), HashMap::<_, usize>::new());
-    edges
-        .iter()
-        .filter(|edge| edge.style > Style::Uses)
-        .flat_map(|edge| edge.ends)
-        .for_each(|end| *dotted.entry(end).or_default() += 1);
-    let users = || edges.iter().filter(|edge| edge.style == Style::Uses).map(|edge| edge.ends[0]);
-    let (further_uses, mut used) = (users().count() - users().collect::<HashSet<_>>().len(), HashSet::new());
-    for edge in &mut edges {
-        edge.onto = connections.get(&edge.ends[1]).copied();
-        edge.nth = *repeats.entry(edge.ends).and_modify(|count| *count += 1).or_default();
-        // A resource always shows its first user, which it sits above.
-        let is_first_use = edge.style == Style::Uses && used.insert(edge.ends[0]);
+fn attach_to_connections(edges: &mut [Edge]) {
+    let connections = edges.iter().enumerate().filter(|(_, edge)| edge.is_connection());
+    let index_of: HashMap<_, _> = connections.map(|(index, edge)| (edge.wire.owner, index)).collect();
+    for edge in edges {
+        edge.onto = index_of.get(&edge.ends[1]).copied();
+    }
+}
 
-        let is_crowded = match edge.style {
-            Style::Uses => !is_first_use && further_uses > MOST_DOTTED,
-            _ => edge.ends.iter().any(|end| dotted.get(end).is_some_and(|count| *count > MOST_DOTTED)),
+fn number_repeats(edges: &mut [Edge]) {
+    let mut counts = HashMap::<_, usize>::new();
+    for edge in edges {
+        let count = counts.entry(edge.ends).or_default();
+        edge.nth = *count;
+        *count += 1;
+    }
+}
+
+/// Has the dotted lines that would crowd the diagram, or that matter little, drawn only on demand.
+fn hide_clutter(edges: &mut [Edge], scene: &Scene) {
+    let mut lines_at = HashMap::<Place, usize>::new();
+    let (mut resources, mut further_uses) = (HashSet::new(), 0);
+    for edge in edges.iter().filter(|edge| edge.style.is_dotted()) {
+        if edge.style != Style::Uses {
+            edge.ends.into_iter().for_each(|end| *lines_at.entry(end).or_default() += 1);
+        } else if !resources.insert(edge.ends[0]) {
+            further_uses += 1;
+        }
+    }
+    for edge in edges.iter_mut().filter(|edge| edge.style.is_dotted()) {
+        let is_crowded = if edge.style == Style::Uses {
+            // A resource always shows its first user, which it sits above.
+            let is_first_use = resources.remove(&edge.ends[0]);
+            !is_first_use && further_uses > MOST_DOTTED
+        } else {
+            edge.ends.iter().any(|end| lines_at[end] > MOST_DOTTED)
         };
         let is_minor = edge.onto.is_some() || matches!(scene[edge.wire.owner].kind, Kind::Player | Kind::Release);
-        edge.is_on_demand =
-            edge.style >= Style::Uses && (is_crowded || is_minor || edge.ends[0].agent != edge.ends[1].agent);
+        edge.is_on_demand = is_crowded || is_minor || edge.ends[0].agent != edge.ends[1].agent;
     }
-    edges
 }
 
 /// Gives edges the points that the scene's `bends` have for them.
 pub(super) fn bend(diagram: &mut Diagram, scene: &Scene) {
     let directory = Directory::of(scene);
     let by_ends: HashMap<_, _> =
-        diagram.edges.iter().zip(0..).map(|(edge, index)| ((edge.ends, edge.nth), index)).collect();
+        diagram.edges.iter().enumerate().map(|(index, edge)| ((edge.ends, edge.nth), index)).collect();
     for place in scene.places().filter(|place| scene[*place].kind == Kind::Bend) {
-        let (entry, end) = (&scene[place], |field| directory.element(place.agent, scene[place].text(field)?));
+        let entry = &scene[place];
+        let ends = ["from", "to"].map(|field| directory.element(place.agent, entry.text(field)?));
+        let [Some(from), Some(to)] = ends else { continue };
         let nth = entry.get("nth").and_then(Item::number).unwrap_or_default() as usize;
-        if let Some(index) = end("from").zip(end("to")).and_then(|(from, to)| by_ends.get(&([from, to], nth))) {
-            let (edge, points): (&mut Edge, _) =
-                (&mut diagram.edges[*index], entry.get("points").map_or(&[][..], Item::items));
-            edge.bends = points
-                .iter()
-                .filter_map(Item::point)
-                .map(|point| Vec2::from(point) + diagram.origins[place.agent])
-                .collect();
-            edge.bend_entry = Some(place);
-        }
+        let Some(index) = by_ends.get(&([from, to], nth)) else { continue };
+        let points = entry.get("points").map_or(&[][..], Item::items).iter().filter_map(Item::point);
+        let edge = &mut diagram.edges[*index];
+        edge.bends = points.map(|point| Vec2::from(point) + diagram.origins[place.agent]).collect();
+        edge.bend_entry = Some(place);
     }
 }
 
 impl Finder<'_> {
     fn add(&mut self, wire: Wire, style: Style, ends: [Place; 2], label: &str) {
-        let (figures, onto, nth, bends, bend_entry, path, label_at, is_on_demand) = Default::default();
-        let label = shortened(label, DETAIL_SIZE, 150.0);
         self.edges.push(Edge {
             wire,
             style,
             ends,
-            figures,
-            onto,
-            nth,
-            bends,
-            bend_entry,
-            path,
-            label,
-            label_at,
-            is_on_demand,
+            figures: [0; 2],
+            onto: None,
+            nth: 0,
+            bends: Vec::new(),
+            bend_entry: None,
+            path: Polyline::default(),
+            label: shortened(label, DETAIL_SIZE, WIDEST_LABEL),
+            label_at: Vec2::ZERO,
+            is_on_demand: false,
         });
     }
 
@@ -222,7 +269,7 @@ impl Finder<'_> {
         let element = &self.scene[owner];
         let agents = match element.text("to") {
             Some(name) => self.directory.agent(name).map_or(0..0, |agent| agent..agent + 1),
-            None => 0..self.scene.agents.len().min(16),
+            None => 0..self.scene.agents.len().min(MOST_RECIPIENTS),
         };
         for agent in agents {
             let found = self.directory.element(agent, element.text("next_block").unwrap_or_default());

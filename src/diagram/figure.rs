@@ -7,6 +7,21 @@ use crate::scene::{Agent, Element, Item, Kind, Place};
 pub(super) const CAPTION_SIZE: f32 = 13.0;
 pub(super) const DETAIL_SIZE: f32 = 11.5;
 pub(super) const LINE: f32 = 16.0;
+/// How far outside an interactive symbol its second outline is.
+pub(super) const RING_GAP: f32 = 4.0;
+
+/// The greatest widths of the two lines of text in a box.
+const WIDEST_TITLE: f32 = 170.0;
+const WIDEST_DETAIL: f32 = 150.0;
+/// A caption outside its symbol wraps at this width, to at most this many lines.
+const CAPTION_WIDTH: f32 = 120.0;
+const CAPTION_LINES: usize = 3;
+const NARROWEST_TEXT: f32 = 24.0;
+/// The width of a note that gives none, the bounds on one that does, and its most lines.
+const NOTE_WIDTH: f64 = 240.0;
+const NARROWEST_NOTE: f64 = 40.0;
+const WIDEST_NOTE: f64 = 2000.0;
+const NOTE_LINES: usize = 60;
 
 /// An element's symbol, a note, or a folded agent.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,73 +50,57 @@ pub struct Figure {
 
 impl Figure {
     pub(super) fn of(place: Place, element: &Element) -> Self {
-        use Kind::*;
-        let action = element.text("action").unwrap_or_default();
-        let mode = element.text("mode").unwrap_or_default();
-        let signs = [
-            (mode == "Automatic", "*"),
-            (mode.ends_with("Enabling"), "s"),
-            (action.starts_with("Push"), "p"),
-            (action.ends_with("All"), "&"),
-        ];
+        let is_set_by_hand = element.kind == Kind::Register && element.get("formula").is_none();
         let mut figure = Self {
-            is_interactive: mode == "Interactive" || (element.kind == Register && element.get("formula").is_none()),
-            detail: shortened(&detail(element), DETAIL_SIZE, 150.0),
-            signs: signs.iter().filter(|sign| sign.0).map(|sign| sign.1).collect(),
+            is_interactive: element.text("mode") == Some("Interactive") || is_set_by_hand,
+            detail: shortened(&detail(element), DETAIL_SIZE, WIDEST_DETAIL),
+            signs: signs(element),
             is_variant: element.flag("random") || element.flag("queue"),
             color: element.text("color").map(str::to_owned),
             ..Self::blank(Part::Element(place), element.kind)
         };
-        let title = shortened(element.caption(), CAPTION_SIZE, 170.0);
-        let width = |least: f32| {
-            (text_width(&title, CAPTION_SIZE) + 48.0).max(text_width(&figure.detail, DETAIL_SIZE) + 24.0).max(least)
-        };
-        figure.size = Vec2::from(match element.kind {
-            Service | Seize | Delay | Hold | Join | Batch => (width(128.0), 64.0),
-            Assign | Release | Split | Unbatch | TimeMeasureStart | TimeMeasureEnd => {
-                (width(80.0), if figure.detail.is_empty() { 38.0 } else { 48.0 })
-            }
-            Resource | Schedule => ((text_width(&title, CAPTION_SIZE) + 84.0).max(120.0), 44.0),
-            SelectOutput | Branch | Gate => (56.0, 56.0),
-            Pool => (60.0, 60.0),
-            Register => (66.0, 42.0),
-            _ => (46.0, 46.0),
-        });
-        figure.caption =
-            if figure.holds_caption() { vec![title] } else { wrapped(element.caption(), CAPTION_SIZE, 120.0, 3) };
-        if element.kind == Note {
-            let width = element.get("width").and_then(Item::number).unwrap_or(240.0).clamp(40.0, 2000.0) as f32;
-            figure.caption = wrapped(element.text("text").unwrap_or_default(), CAPTION_SIZE, width, 60);
-            let widest = figure.caption.iter().map(|line| text_width(line, CAPTION_SIZE)).fold(24.0, f32::max);
-            figure.size = Vec2::new(widest, LINE * figure.caption.len().max(1) as f32);
+        if element.kind == Kind::Note {
+            let width = element.get("width").and_then(Item::number).unwrap_or(NOTE_WIDTH);
+            let width = width.clamp(NARROWEST_NOTE, WIDEST_NOTE) as f32;
+            figure.caption = wrapped(element.text("text").unwrap_or_default(), CAPTION_SIZE, width, NOTE_LINES);
+            figure.size = Vec2::new(figure.caption_width(), LINE * figure.caption.len().max(1) as f32);
+        } else {
+            let title = shortened(element.caption(), CAPTION_SIZE, WIDEST_TITLE);
+            figure.size = symbol_size(element.kind, &title, &figure.detail);
+            figure.caption = match figure.holds_caption() {
+                true => vec![title],
+                false => wrapped(element.caption(), CAPTION_SIZE, CAPTION_WIDTH, CAPTION_LINES),
+            };
         }
         figure
     }
 
     pub(super) fn of_agent(index: usize, agent: &Agent) -> Self {
-        let title = shortened(&agent.name, CAPTION_SIZE, 170.0);
+        let title = shortened(&agent.name, CAPTION_SIZE, WIDEST_TITLE);
         let size = Vec2::new((text_width(&title, CAPTION_SIZE) + 52.0).max(140.0), 52.0);
         let detail = format!("agent, {} elements", agent.elements.len());
         Self { size, caption: vec![title], detail, ..Self::blank(Part::Agent(index), Kind::Group) }
     }
 
     pub(super) fn blank(part: Part, kind: Kind) -> Self {
-        let (center, size, caption, detail, signs, color) = Default::default();
-        let [is_placed, is_interactive, is_variant, takes_tokens] = [false; 4];
         Self {
             part,
             kind,
-            center,
-            size,
-            is_placed,
-            is_interactive,
-            caption,
-            detail,
-            signs,
-            is_variant,
-            takes_tokens,
-            color,
+            center: Vec2::ZERO,
+            size: Vec2::ZERO,
+            is_placed: false,
+            is_interactive: false,
+            caption: Vec::new(),
+            detail: String::new(),
+            signs: String::new(),
+            is_variant: false,
+            takes_tokens: false,
+            color: None,
         }
+    }
+
+    fn caption_width(&self) -> f32 {
+        self.caption.iter().map(|line| text_width(line, CAPTION_SIZE)).fold(NARROWEST_TEXT, f32::max)
     }
 
     /// The agent that it belongs to.
@@ -133,8 +132,7 @@ impl Figure {
     /// Where its caption and its count are, if they are outside its symbol.
     pub fn caption_rect(&self) -> Option<Rect> {
         let lines = self.caption.len() + usize::from(self.has_count_line());
-        let width = self.caption.iter().map(|line| text_width(line, CAPTION_SIZE)).fold(24.0, f32::max);
-        let size = Vec2::new(width, LINE * lines as f32);
+        let size = Vec2::new(self.caption_width(), LINE * lines as f32);
         // The second way out of a branch leaves downward.
         let side = if matches!(self.kind, Kind::SelectOutput | Kind::Branch) { -1.0 } else { 1.0 };
         let center = self.center + Vec2::Y * side * (self.size.y + size.y + 12.0) / 2.0;
@@ -172,6 +170,35 @@ impl Figure {
     pub fn contains(&self, point: Vec2, margin: f32) -> bool {
         self.rect().inflate(margin.max(0.0)).contains(point) && is_within(&self.outline(0.0), point, margin)
     }
+}
+
+/// A box grows with its words, and any other symbol has one size.
+fn symbol_size(kind: Kind, title: &str, detail: &str) -> Vec2 {
+    use Kind::*;
+    let title_width = text_width(title, CAPTION_SIZE);
+    let box_width = (title_width + 48.0).max(text_width(detail, DETAIL_SIZE) + 24.0);
+    Vec2::from(match kind {
+        Service | Seize | Delay | Hold | Join | Batch => (box_width.max(128.0), 64.0),
+        Assign | Release | Split | Unbatch | TimeMeasureStart | TimeMeasureEnd => {
+            (box_width.max(80.0), if detail.is_empty() { 38.0 } else { 48.0 })
+        }
+        Resource | Schedule => ((title_width + 84.0).max(120.0), 44.0),
+        SelectOutput | Branch | Gate => (56.0, 56.0),
+        Pool => (60.0, 60.0),
+        Register => (66.0, 42.0),
+        _ => (46.0, 46.0),
+    })
+}
+
+fn signs(element: &Element) -> String {
+    let [mode, action] = ["mode", "action"].map(|field| element.text(field).unwrap_or_default());
+    let signs = [
+        (mode == "Automatic", '*'),
+        (mode.ends_with("Enabling"), 's'),
+        (action.starts_with("Push"), 'p'),
+        (action.ends_with("All"), '&'),
+    ];
+    signs.into_iter().filter_map(|(applies, sign)| applies.then_some(sign)).collect()
 }
 
 /// The field that says most about a block, in short.

@@ -4,6 +4,17 @@ use std::f32::consts::TAU;
 
 use super::{Rect, Vec2};
 
+const MOST_DASHES: f32 = 500.0;
+/// The straight pieces of a rounded corner in a line.
+const CORNER_PIECES: usize = 6;
+/// Halving a piece this often reaches the precision of an `f32`.
+const BISECTIONS: usize = 24;
+/// Corners of an outline that are nearer than this are one.
+const SAME_POINT: f32 = 0.05;
+/// Bounds on the text that is measured, since a label may be megabytes long.
+const MOST_CHARACTERS: usize = 120;
+const MOST_WORDS_A_LINE: usize = 40;
+
 /// Straight pieces, end to end.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Polyline {
@@ -48,7 +59,7 @@ impl Polyline {
     /// The dashes that it is drawn with. A very long line has longer ones, so that their number is bounded.
     pub fn dashes(&self, dash: f32, gap: f32) -> Vec<[Vec2; 2]> {
         let length = self.length();
-        let scale = (length / (dash + gap) / 500.0).max(1.0);
+        let scale = (length / (dash + gap) / MOST_DASHES).max(1.0);
         let starts = (0..).map(|index| index as f32 * (dash + gap) * scale).take_while(|start| *start < length);
         starts.map(|start| [self.at(start), self.at(start + dash * scale)]).collect()
     }
@@ -59,7 +70,7 @@ impl Polyline {
             let reach = |other: Vec2| {
                 three[1] + (other - three[1]).normalize_or_zero() * radius.min(three[1].distance(other) / 2.0)
             };
-            curve(reach(three[0]), three[1], reach(three[2]), 6)
+            curve(reach(three[0]), three[1], reach(three[2]), CORNER_PIECES)
         });
         let mut points: Vec<_> =
             points.first().copied().into_iter().chain(corners).chain(points.last().copied()).collect();
@@ -73,12 +84,21 @@ impl Polyline {
             return;
         };
         let (mut inner, mut outer) = (self.points[outside - 1], self.points[outside]);
-        for _ in 0..24 {
+        for _ in 0..BISECTIONS {
             let middle = inner.midpoint(outer);
-            *(if is_inside(middle) { &mut inner } else { &mut outer }) = middle;
+            if is_inside(middle) {
+                inner = middle;
+            } else {
+                outer = middle;
+            }
         }
         self.points.splice(..outside, [outer]);
     }
+}
+
+/// The rectangle around some others, if there are any.
+pub(super) fn around(rects: impl Iterator<Item = Rect>) -> Option<Rect> {
+    rects.reduce(|a, b| a.union(b))
 }
 
 /// A quadratic Bézier curve, in this many pieces.
@@ -105,15 +125,15 @@ pub(super) fn rounded_rect(rect: Rect, radius: f32) -> Vec<Vec2> {
         [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].into_iter().enumerate().flat_map(quarter).collect();
     // In a pill, two quarters meet in one point, and a side of no length has no direction.
     let first = points[0];
-    points.dedup_by(|a, b| a.distance(*b) < 0.05);
-    points.pop_if(|last| last.distance(first) < 0.05);
+    points.dedup_by(|a, b| a.distance(*b) < SAME_POINT);
+    points.pop_if(|last| last.distance(first) < SAME_POINT);
     points
 }
 
 /// Whether a point is within this margin of a convex outline that runs clockwise on screen.
 pub(super) fn is_within(outline: &[Vec2], point: Vec2, margin: f32) -> bool {
-    let sides = outline.iter().zip(outline.iter().cycle().skip(1));
-    sides.into_iter().all(|(a, b)| (*b - *a).normalize_or_zero().perp_dot(point - *a) >= -margin)
+    let mut sides = outline.iter().zip(outline.iter().cycle().skip(1));
+    sides.all(|(a, b)| (*b - *a).normalize_or_zero().perp_dot(point - *a) >= -margin)
 }
 
 /// Whether a straight piece passes through a rectangle.
@@ -138,7 +158,8 @@ pub fn text_width(text: &str, size: f32) -> f32 {
 
 /// One line of text, cut off with an ellipsis if it is too wide.
 pub(super) fn shortened(text: &str, size: f32, most: f32) -> String {
-    let mut kept: String = text.split_whitespace().flat_map(|word| word.chars().chain([' '])).take(120).collect();
+    let mut kept: String =
+        text.split_whitespace().flat_map(|word| word.chars().chain([' '])).take(MOST_CHARACTERS).collect();
     kept.truncate(kept.trim_end().len());
     if text_width(&kept, size) > most {
         while text_width(&kept, size) > most - size && kept.pop().is_some() {}
@@ -152,7 +173,7 @@ pub(super) fn wrapped(text: &str, size: f32, width: f32, most_lines: usize) -> V
     let mut lines: Vec<String> = Vec::new();
     for paragraph in text.lines().take(most_lines + 1) {
         lines.push(String::new());
-        for word in paragraph.split_whitespace().take(40 * most_lines) {
+        for word in paragraph.split_whitespace().take(MOST_WORDS_A_LINE * most_lines) {
             match lines.last_mut() {
                 Some(line) if line.is_empty() => *line += word,
                 Some(line) if text_width(line, size) + text_width(word, size) + 0.3 * size <= width => {

@@ -1,7 +1,17 @@
 //! What a renderer is asked to draw.
 
+use super::figure::DETAIL_SIZE;
 use super::geometry::{rounded_rect, shortened};
 use super::{Diagram, Edge, Frame, Ink, Part, Style, Vec2};
+
+const HEADING_SIZE: f32 = 12.0;
+/// The length of an arrowhead, and of the small one on a line that a formula reads along.
+const HEAD: f32 = 9.0;
+const SMALL_HEAD: f32 = 6.0;
+/// Half an arrowhead's width, and how far behind its tip the line stops, as shares of its length.
+const HEAD_SPREAD: f32 = 0.48;
+const HEAD_INSET: f32 = 0.3;
+const SHORTEST_ARROW: f32 = 4.0;
 
 /// One thing to draw.
 #[derive(Clone, Debug, PartialEq)]
@@ -121,9 +131,12 @@ impl Frame {
             Some((Ink::Rule, 1.5)),
         );
         let (title, indent) =
-            (shortened(&self.title, 12.0, self.rect.width() - 40.0), if is_agent { 30.0 } else { 14.0 });
+            (shortened(&self.title, HEADING_SIZE, self.rect.width() - 40.0), if is_agent { 30.0 } else { 14.0 });
         let at = Vec2::new(self.rect.min.x + indent, self.header().center().y + 2.0);
-        marks.extend([Mark::Shape(shape), Mark::Text(Text::new(&title, at, Anchor::Start, 12.0, Ink::Dim).strong())]);
+        marks.extend([
+            Mark::Shape(shape),
+            Mark::Text(Text::new(&title, at, Anchor::Start, HEADING_SIZE, Ink::Dim).strong()),
+        ]);
     }
 }
 
@@ -138,13 +151,13 @@ impl Edge {
             Style::Reads | Style::Sets => (Ink::Edge, 1.3, Some([1.5, 4.5])),
         };
         let (length, mut points) = (self.path.length(), self.path.points.clone());
-        if self.style != Style::Uses && length > 4.0 {
-            let (tip, head) = (self.path.at(length), if self.style == Style::Reads { 6.0 } else { 9.0 });
+        if self.style != Style::Uses && length > SHORTEST_ARROW {
+            let (tip, head) = (self.path.at(length), if self.style == Style::Reads { SMALL_HEAD } else { HEAD });
             let back = (self.path.at(length - head) - tip).normalize_or_zero() * head;
-            let corners = vec![tip, tip + back + back.perp() * 0.48, tip + back - back.perp() * 0.48];
+            let corners = vec![tip, tip + back + back.perp() * HEAD_SPREAD, tip + back - back.perp() * HEAD_SPREAD];
             marks.push(Mark::Shape(Shape::outline(Layer::Edges, corners, Some(ink), None)));
             points.pop();
-            points.push(tip + back * 0.3);
+            points.push(tip + back * HEAD_INSET);
         }
         marks.push(Mark::Shape(Shape { dashes, ..Shape::line(Layer::Edges, points, ink, width) }));
         if let Some(rect) = self.label_rect() {
@@ -155,13 +168,7 @@ impl Edge {
                 Some((Ink::Rule, 1.0)),
             )));
             let ink = if self.style == Style::State { Ink::Triggers } else { Ink::Dim };
-            marks.push(Mark::Text(Text::new(
-                &self.label,
-                rect.center(),
-                Anchor::Middle,
-                super::figure::DETAIL_SIZE,
-                ink,
-            )));
+            marks.push(Mark::Text(Text::new(&self.label, rect.center(), Anchor::Middle, DETAIL_SIZE, ink)));
         }
     }
 }

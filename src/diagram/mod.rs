@@ -22,7 +22,7 @@ pub use marks::{Anchor, Layer, Mark, Shape, Text};
 pub use palette::{Ink, Palette, Rgb};
 pub use symbols::{icon, ink_of};
 
-use crate::scene::{Kind, Place, Scene, Section};
+use crate::scene::{Kind, Place, Scene};
 
 /// What a figure or a frame stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,7 +51,10 @@ impl Frame {
     }
 }
 
+/// The height of a frame's heading.
 const HEADER: f32 = 28.0;
+/// What a diagram with nothing in it takes up.
+const EMPTY_BOUNDS: Rect = Rect { min: Vec2::ZERO, max: Vec2::new(800.0, 480.0) };
 
 /// How a scene is shown, apart from what its file says.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -126,24 +129,7 @@ impl Diagram {
         let points =
             self.edges.iter().flat_map(|edge| &edge.path.points).map(|point| Rect::from_center_size(*point, Vec2::ONE));
         let rects = self.figures.iter().map(Figure::bounds).chain(self.frames.iter().map(|frame| frame.rect));
-        let all = rects.chain(points).chain(self.edges.iter().filter_map(Edge::label_rect)).reduce(|a, b| a.union(b));
-        all.unwrap_or(Rect::new(0.0, 0.0, 800.0, 480.0))
-    }
-
-    fn groups(scene: &Scene, agent: usize) -> impl Iterator<Item = Frame> {
-        let groups = scene.agents[agent]
-            .elements
-            .iter()
-            .enumerate()
-            .filter(|(_, element)| element.kind.section() == Section::Groups);
-        groups.map(move |(position, element)| {
-            let point = |field: &str| element.get(field).and_then(|item| item.point()).map(Vec2::from);
-            let (at, size) = (point("at").unwrap_or_default(), point("size").unwrap_or(Vec2::new(320.0, 200.0)));
-            Frame {
-                part: Part::Element(Place { agent, position }),
-                rect: Rect::from_corners(at, at + size),
-                title: element.caption().into(),
-            }
-        })
+        let labels = self.edges.iter().filter_map(Edge::label_rect);
+        geometry::around(rects.chain(points).chain(labels)).unwrap_or(EMPTY_BOUNDS)
     }
 }

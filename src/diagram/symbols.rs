@@ -1,9 +1,16 @@
 //! How each kind of element is drawn. Economy nodes follow Machinations.
 
-use super::figure::{CAPTION_SIZE, DETAIL_SIZE, LINE};
+use super::figure::{CAPTION_SIZE, DETAIL_SIZE, LINE, RING_GAP};
 use super::geometry::{circle, rounded_rect};
 use super::{Anchor, Figure, Ink, Layer, Mark, Part, Rect, Shape, Text, Vec2};
 use crate::scene::{Kind, Section};
+
+/// How far from the left of a box, and of a pill, its words start.
+const BOX_INDENT: f32 = 12.0;
+const PILL_INDENT: f32 = 18.0;
+/// A box that is lower than this has room for one line.
+const TWO_LINES: f32 = 40.0;
+const SIGNS_SIZE: f32 = 14.0;
 
 /// The colour that a kind is drawn in.
 pub fn ink_of(kind: Kind) -> Ink {
@@ -158,64 +165,68 @@ impl Figure {
     }
 
     pub(super) fn draw(&self, marks: &mut Vec<Mark>) {
-        let (rect, ink, is_box) = (self.rect(), self.ink(), self.holds_caption());
-        let mut text = |text: Text| marks.push(Mark::Text(text));
-        let line_at = |rect: Rect, line: usize| rect.min.y + LINE * (line as f32 + 0.5);
-        let is_pill = matches!(self.kind, Kind::Resource | Kind::Schedule);
-        let title_y = if self.size.y < 40.0 { self.center.y } else { rect.min.y + if is_pill { 15.0 } else { 16.0 } };
-        for (index, line) in self.caption.iter().enumerate() {
-            text(match self.caption_rect() {
-                Some(caption) => Text::new(
-                    line,
-                    Vec2::new(self.center.x, line_at(caption, index)),
-                    Anchor::Middle,
-                    CAPTION_SIZE,
-                    Ink::Text,
-                ),
-                None if self.kind == Kind::Note => {
-                    Text::new(line, Vec2::new(rect.min.x, line_at(rect, index)), Anchor::Start, CAPTION_SIZE, Ink::Dim)
-                }
-                None if is_pill => {
-                    Text::new(line, Vec2::new(rect.min.x + 18.0, title_y), Anchor::Start, CAPTION_SIZE, Ink::Text)
-                }
-                None => Text::new(line, Vec2::new(rect.min.x + 12.0, title_y), Anchor::Start, CAPTION_SIZE, Ink::Text)
-                    .strong(),
-            });
+        marks.extend(self.texts().into_iter().map(Mark::Text));
+        if self.kind != Kind::Note {
+            let colored = |shape| Mark::Shape(Shape { token_color: self.color.clone(), ..shape });
+            marks.extend(self.shapes().into_iter().map(colored));
         }
+    }
+
+    fn is_pill(&self) -> bool {
+        matches!(self.kind, Kind::Resource | Kind::Schedule)
+    }
+
+    /// The level of the title in a box or a pill.
+    fn title_y(&self) -> f32 {
+        let below_top = if self.is_pill() { LINE - 1.0 } else { LINE };
+        if self.size.y < TWO_LINES { self.center.y } else { self.rect().min.y + below_top }
+    }
+
+    fn caption_line(&self, index: usize, line: &str) -> Text {
+        let rect = self.rect();
+        let line_y = |within: Rect| within.min.y + LINE * (index as f32 + 0.5);
+        let text = |x, y, anchor, ink| Text::new(line, Vec2::new(x, y), anchor, CAPTION_SIZE, ink);
+        match self.caption_rect() {
+            Some(caption) => text(self.center.x, line_y(caption), Anchor::Middle, Ink::Text),
+            None if self.kind == Kind::Note => text(rect.min.x, line_y(rect), Anchor::Start, Ink::Dim),
+            None if self.is_pill() => text(rect.min.x + PILL_INDENT, self.title_y(), Anchor::Start, Ink::Text),
+            None => text(rect.min.x + BOX_INDENT, self.title_y(), Anchor::Start, Ink::Text).strong(),
+        }
+    }
+
+    fn texts(&self) -> Vec<Text> {
+        let rect = self.rect();
+        let mut texts: Vec<_> =
+            self.caption.iter().enumerate().map(|(index, line)| self.caption_line(index, line)).collect();
         if !self.detail.is_empty() {
-            text(Text::new(
-                &self.detail,
-                Vec2::new(rect.min.x + 12.0, title_y + 17.0),
-                Anchor::Start,
-                DETAIL_SIZE,
-                Ink::Dim,
-            ));
+            let below_title = Vec2::new(rect.min.x + BOX_INDENT, self.title_y() + (LINE + 1.0));
+            texts.push(Text::new(&self.detail, below_title, Anchor::Start, DETAIL_SIZE, Ink::Dim));
         }
         if !self.signs.is_empty() {
-            let corner = Vec2::new(
-                rect.max.x + if matches!(self.kind, Kind::Drain | Kind::Player) { 6.0 } else { -4.0 },
-                rect.min.y + 2.0,
-            );
-            text(Text::new(&self.signs, corner, Anchor::Start, 14.0, ink).strong());
+            let fills_corner = matches!(self.kind, Kind::Drain | Kind::Player);
+            let corner = Vec2::new(rect.max.x + if fills_corner { 6.0 } else { -4.0 }, rect.min.y + 2.0);
+            texts.push(Text::new(&self.signs, corner, Anchor::Start, SIGNS_SIZE, self.ink()).strong());
         }
-        if self.kind == Kind::Note {
-            return;
-        }
-        let stroke = if is_pill {
-            (Ink::Rule, 1.5)
-        } else if is_box {
-            (Ink::Edge, 1.5)
+        texts
+    }
+
+    fn shapes(&self) -> Vec<Shape> {
+        let ink = self.ink();
+        // The glyph of a box is small, and stands after its title.
+        let (stroke, glyph) = if self.is_pill() {
+            ((Ink::Rule, 1.5), None)
+        } else if self.holds_caption() {
+            ((Ink::Edge, 1.5), Some((Vec2::new(self.rect().max.x - 17.0, self.title_y()), 6.0)))
         } else {
-            (ink, 2.0)
+            ((ink, 2.0), Some((self.center, 11.0)))
         };
         let mut shapes = vec![Shape::outline(Layer::Bodies, self.outline(0.0), Some(Ink::Raised), Some(stroke))];
         if self.is_interactive {
-            shapes.push(Shape::outline(Layer::Glyphs, self.outline(4.0), None, Some((ink, 1.0))));
+            shapes.push(Shape::outline(Layer::Glyphs, self.outline(RING_GAP), None, Some((ink, 1.0))));
         }
-        let (center, scale) = if is_box { (Vec2::new(rect.max.x - 17.0, title_y), 6.0) } else { (self.center, 11.0) };
-        if !is_pill {
+        if let Some((center, scale)) = glyph {
             Pen { center, scale, ink, shapes: &mut shapes }.glyph(self.kind, self.is_variant);
         }
-        marks.extend(shapes.into_iter().map(|shape| Mark::Shape(Shape { token_color: self.color.clone(), ..shape })));
+        shapes
     }
 }

@@ -49,3 +49,11 @@ fn labels_stay_text_in_svg() {
     assert!(picture.descendants().any(|node| node.is_text() && node.text().unwrap().trim() == "<script>&"));
     assert!(picture.descendants().all(|node| node.tag_name().name() != "script"));
 }
+
+#[test]
+fn a_crowd_of_lines_in_one_place_is_all_routed() {
+    let flows = r#"Flow(from: "a", to: "b", formula: 2),"#.repeat(20_000);
+    let text = format!(r#"(nodes: {{"a": Pool(), "b": Pool()}}, connections: [{flows}])"#);
+    let diagram = Diagram::of(&Scene::parse(text, None).unwrap());
+    assert_eq!(diagram.edges.iter().filter(|edge| edge.path.length() > 0.0).count(), 20_000);
+}

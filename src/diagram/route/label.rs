@@ -1,0 +1,45 @@
+//! Where an edge's label may go.
+
+use crate::diagram::{Edge, Polyline, Style, Vec2};
+
+/// The shares of a line's length at which its label may sit, best first. The first few are near its middle.
+const SHARES: [f32; 7] = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8];
+const NEAR_THE_MIDDLE: usize = 3;
+/// A label sits on its line only if this much of the line still shows, or if the line is upright and this long.
+const LEAST_SHOWING: f32 = 30.0;
+const SHORTEST_UPRIGHT: f32 = 70.0;
+/// How far above or below its line a label is tried, first and last.
+const NEAR: f32 = 18.0;
+const FAR: f32 = 40.0;
+/// The gap between a label and a line that it is left or right of, and a flow that it is beside.
+const SIDE_GAP: f32 = 6.0;
+const FLOW_GAP: f32 = 5.0;
+
+/// The centres that a label of this size may have, best first.
+pub(super) fn places(edge: &Edge, size: Vec2) -> Vec<Vec2> {
+    let (path, length) = (&edge.path, edge.path.length());
+    let along = SHARES.map(|share| path.at(length * share));
+    let mut places = Vec::new();
+    // Tokens would hide a label that sat on their way, so a flow's goes beside it.
+    if edge.style == Style::Tokens {
+        let aside = clear_of(path, size);
+        places.extend(along[..NEAR_THE_MIDDLE].iter().flat_map(|point| [*point + aside, *point - aside]));
+    }
+    let is_upright = path.at(0.0).x == path.at(length).x;
+    if length > size.x + LEAST_SHOWING || (is_upright && length > SHORTEST_UPRIGHT) {
+        places.extend(along);
+    }
+    for offset in [Vec2::Y * NEAR, Vec2::X * (size.x / 2.0 + SIDE_GAP), Vec2::Y * FAR] {
+        places.extend(along.map(|point| point + offset));
+        places.extend(along.map(|point| point - offset));
+    }
+    places
+}
+
+/// The offset, upward if there is a choice, that takes a label off the middle of a line.
+fn clear_of(path: &Polyline, size: Vec2) -> Vec2 {
+    let length = path.length();
+    let normal = (path.at(0.55 * length) - path.at(0.45 * length)).normalize_or(Vec2::X).perp();
+    let offset = normal * (normal.abs().dot(size / 2.0) + FLOW_GAP);
+    if normal.y > 0.0 { -offset } else { offset }
+}

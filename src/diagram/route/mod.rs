@@ -1,0 +1,274 @@
+//! Finds each edge a path around the figures, and its label a free place.
+
+mod detour;
+mod grid;
+mod label;
+
+use bevy::platform::collections::HashMap;
+use grid::Grid;
+
+use super::figure::RING_GAP;
+use super::geometry::{crosses, curve, is_within};
+use super::{Edge, Figure, Polyline, Rect, Style, Vec2};
+
+/// Detours are searched for this many edges at most.
+const MOST_SEARCHES: usize = 300;
+/// Connections that end on one another may form a circle, so a chain of them is followed only this far.
+const LONGEST_CHAIN: usize = 8;
+
+/// How far the control point of a curved line lies to one side, in the order in which they are tried.
+const BULGES: [f32; 9] = [0.0, 40.0, -40.0, 80.0, -80.0, 130.0, -130.0, 190.0, -190.0];
+/// How much the bulges of lines between the same two figures differ.
+const FAN_STEP: f32 = 56.0;
+const ARC_PIECES: usize = 20;
+/// The radius of a corner, and of one that the scene's `bends` ask for.
+const CORNER_RADIUS: f32 = 12.0;
+const BEND_RADIUS: f32 = 14.0;
+/// How far a line from a figure to itself keeps from it, and how much higher each further one goes.
+const LOOP_GAP: f32 = 18.0;
+const LOOP_STEP: f32 = 24.0;
+
+/// The gap between a line and the symbols at its start and its end, and a caption that it starts beyond.
+const START_GAP: f32 = 1.0;
+const END_GAP: f32 = 2.0;
+const CAPTION_GAP: f32 = 4.0;
+/// The room that lines and labels keep around them.
+const MARGIN: f32 = 3.0;
+/// A shorter line would be all arrowhead, and a shorter piece takes no lane.
+const SHORTEST_LINE: f32 = 12.0;
+const SHORTEST_LANE: f32 = 8.0;
+/// The size of what a line aims at on a connection that has no label, and how near to its target it may be blocked.
+const BARE_TARGET: f32 = 4.0;
+const TARGET_ROOM: f32 = 8.0;
+
+/// The edge that has taken a level or upright piece.
+#[derive(Clone, Copy)]
+struct Lane {
+    figures: [usize; 2],
+    style: Style,
+}
+
+struct Router {
+    /// Symbols, each with its figure, and captions and labels, with none.
+    obstacles: Grid<Option<usize>>,
+    lanes: Grid<Lane>,
+    searches: usize,
+}
+
+pub(super) fn all(figures: &[Figure], edges: &mut [Edge]) {
+    let mut router = Router::new(figures);
+    let mut fans = Fans::of(edges);
+    for index in routing_order(figures, edges) {
+        let target = edges[index].onto.map(|onto| edges[onto].as_target());
+        let edge = &mut edges[index];
+        let course = Course::new(figures, edge, target);
+        edge.path = router.path(edge, &course, fans.next(edge));
+        router.place_label(edge);
+    }
+}
+
+/// Strong and level edges choose first. Those that end on another come after it, since they aim at its label.
+fn routing_order(figures: &[Figure], edges: &[Edge]) -> Vec<usize> {
+    let mut order: Vec<_> = (0..edges.len()).collect();
+    order.sort_by_cached_key(|index| {
+        let edge = &edges[*index];
+        let depth = std::iter::successors(edge.onto, |onto| edges[*onto].onto).take(LONGEST_CHAIN).count();
+        let [from, to] = edge.figures.map(|figure| figures[figure].center);
+        (depth, edge.style, from.y != to.y)
+    });
+    order
+}
+
+impl Edge {
+    /// What a line that ends on this one aims at.
+    fn as_target(&self) -> Rect {
+        self.label_rect().unwrap_or(Rect::from_center_size(self.label_at, Vec2::splat(BARE_TARGET)))
+    }
+
+    /// Whether it starts or ends at this figure, if that is one.
+    fn joins(&self, figure: Option<usize>) -> bool {
+        figure == Some(self.figures[0]) || (figure == Some(self.figures[1]) && self.onto.is_none())
+    }
+}
+
+/// Parts the edges that join the same two figures.
+struct Fans(HashMap<[usize; 2], Fan>);
+
+#[derive(Default)]
+struct Fan {
+    edges: usize,
+    routed: usize,
+}
+
+impl Fans {
+    fn of(edges: &[Edge]) -> Self {
+        let mut fans = HashMap::<_, Fan>::new();
+        for pair in edges.iter().filter_map(Self::pair) {
+            fans.entry(pair).or_default().edges += 1;
+        }
+        Self(fans)
+    }
+
+    fn pair(edge: &Edge) -> Option<[usize; 2]> {
+        let [from, to] = edge.figures;
+        (edge.onto.is_none() && edge.bends.is_empty()).then_some([from.min(to), from.max(to)])
+    }
+
+    /// How many places to one side of the middle of its fan an edge goes.
+    fn next(&mut self, edge: &Edge) -> f32 {
+        let Some(fan) = Self::pair(edge).and_then(|pair| self.0.get_mut(&pair)) else { return 0.0 };
+        fan.routed += 1;
+        let side = fan.routed as f32 - (fan.edges + 1) as f32 / 2.0;
+        if edge.figures[0] < edge.figures[1] { side } else { -side }
+    }
+}
+
+/// What an edge runs between, and the shapes that it can take from rim to rim.
+struct Course<'a> {
+    from: Rim<'a>,
+    to: Rim<'a>,
+    /// The label that it ends on, in place of `to`.
+    target: Option<Rect>,
+    start: Vec2,
+    end: Vec2,
+}
+
+/// Where a line stops short of a figure.
+struct Rim<'a> {
+    figure: &'a Figure,
+    outline: Vec<Vec2>,
+    gap: f32,
+}
+
+impl<'a> Rim<'a> {
+    fn new(figure: &'a Figure, gap: f32) -> Self {
+        Self { figure, outline: figure.outline(0.0), gap: gap + if figure.is_interactive { RING_GAP } else { 0.0 } }
+    }
+
+    /// Cuts off the start of a line. One that would pass through the figure's caption starts beyond it.
+    fn trim(&self, path: &mut Polyline) {
+        if self.figure.caption_rect().is_some_and(|caption| path.pieces().any(|(a, b)| crosses(a, b, caption))) {
+            let bounds = self.figure.bounds().inflate(CAPTION_GAP);
+            path.trim_start(|point| bounds.contains(point));
+        } else {
+            path.trim_start(|point| is_within(&self.outline, point, self.gap));
+        }
+    }
+}
+
+impl<'a> Course<'a> {
+    fn new(figures: &'a [Figure], edge: &Edge, target: Option<Rect>) -> Self {
+        let [from, to] = edge.figures.map(|index| &figures[index]);
+        let end = target.map_or(to.center, |rect| rect.center());
+        Self { from: Rim::new(from, START_GAP), to: Rim::new(to, END_GAP), target, start: from.center, end }
+    }
+
+    fn trimmed(&self, mut path: Polyline) -> Polyline {
+        self.from.trim(&mut path);
+        path.points.reverse();
+        match self.target {
+            Some(rect) => path.trim_start(|point| rect.contains(point)),
+            None => self.to.trim(&mut path),
+        }
+        path.points.reverse();
+        path
+    }
+
+    fn through(&self, corners: &[Vec2], radius: f32) -> Polyline {
+        self.trimmed(Polyline::rounded(corners, radius))
+    }
+
+    fn arc(&self, bulge: f32) -> Polyline {
+        let Self { start, end, .. } = *self;
+        let control = start.midpoint(end) + (end - start).normalize_or_zero().perp() * bulge;
+        let points = if bulge == 0.0 { vec![start, end] } else { curve(start, control, end, ARC_PIECES).collect() };
+        self.trimmed(Polyline { points })
+    }
+
+    /// Out of a figure on the right, over it and over `nth` earlier loops, and back in on the left.
+    fn loop_over(&self, nth: usize) -> Polyline {
+        let side = self.from.figure.size.x / 2.0 + LOOP_GAP;
+        let top = self.from.figure.bounds().min.y - self.start.y - LOOP_GAP - LOOP_STEP * nth as f32;
+        let corners = [(0.0, 0.0), (side, 0.0), (side, top), (-side, top), (-side, 0.0), (0.0, 0.0)];
+        self.through(&corners.map(|corner| self.start + Vec2::from(corner)), CORNER_RADIUS)
+    }
+}
+
+impl Router {
+    fn new(figures: &[Figure]) -> Self {
+        let mut obstacles = Grid::new();
+        for (index, figure) in figures.iter().enumerate() {
+            obstacles.add(figure.rect(), Some(index));
+            if let Some(caption) = figure.caption_rect() {
+                obstacles.add(caption, None);
+            }
+        }
+        Self { obstacles, lanes: Grid::new(), searches: 0 }
+    }
+
+    /// `fan` is the edge's place among those that join the same two figures.
+    fn path(&mut self, edge: &Edge, course: &Course, fan: f32) -> Polyline {
+        let Course { start, end, .. } = *course;
+        if !edge.bends.is_empty() {
+            return course.through(&[&[start], &edge.bends[..], &[end]].concat(), BEND_RADIUS);
+        }
+        if edge.figures[0] == edge.figures[1] && edge.onto.is_none() {
+            return course.loop_over(edge.nth);
+        }
+        let is_square = matches!(edge.style, Style::Objects | Style::Message | Style::Uses | Style::Sets);
+        let is_aligned = (end - start).abs().min_element() < 1.0;
+        let leads_its_fan = fan == 0.0 || (end.x > start.x && edge.nth == 0);
+        let (bulges, aside): (&[f32], _) = match is_square {
+            true if is_aligned && leads_its_fan => (&[0.0], 0.0),
+            true => (&[], 0.0),
+            false => (&BULGES, fan * FAN_STEP),
+        };
+        let direct = bulges.iter().map(|bulge| course.arc(bulge + aside)).find(|arc| self.is_free(arc, edge, course));
+        let path = direct.or_else(|| self.detour(edge, course)).unwrap_or_else(|| course.arc(aside));
+        if !edge.is_on_demand {
+            self.take_lanes(&path, edge);
+        }
+        path
+    }
+
+    fn is_free(&self, path: &Polyline, edge: &Edge, course: &Course) -> bool {
+        // The label that it ends on is no obstacle.
+        let mut path = path.clone();
+        if let Some(rect) = course.target {
+            path.points.reverse();
+            path.trim_start(|point| rect.inflate(TARGET_ROOM).contains(point));
+        }
+        let is_blocked = |(a, b): (Vec2, Vec2)| {
+            let mut near = self.obstacles.near(Rect::from_corners(a, b).inflate(MARGIN + 1.0));
+            near.any(|(rect, figure)| !edge.joins(figure) && crosses(a, b, rect.inflate(MARGIN)))
+        };
+        path.length() > SHORTEST_LINE && !path.pieces().any(is_blocked)
+    }
+
+    fn detour(&mut self, edge: &Edge, course: &Course) -> Option<Polyline> {
+        self.searches += 1;
+        if self.searches > MOST_SEARCHES {
+            return None;
+        }
+        Some(course.through(&detour::find(self, edge, course.start, course.end)?, CORNER_RADIUS))
+    }
+
+    fn take_lanes(&mut self, path: &Polyline, edge: &Edge) {
+        for (a, b) in path.pieces() {
+            let is_level_or_upright = (a - b).abs().min_element() < 0.5;
+            if is_level_or_upright && a.distance(b) > SHORTEST_LANE {
+                let lane = Lane { figures: edge.figures, style: edge.style };
+                self.lanes.add(Rect::from_corners(a, b).inflate(MARGIN), lane);
+            }
+        }
+    }
+
+    fn place_label(&mut self, edge: &mut Edge) {
+        edge.label_at = edge.path.at(edge.path.length() / 2.0);
+        let Some(size) = edge.label_rect().map(|rect| rect.size()) else { return };
+        let is_free =
+            |at: &Vec2| self.obstacles.near(Rect::from_center_size(*at, size + 2.0 * MARGIN)).next().is_none();
+        edge.label_at = label::places(edge, size).into_iter().find(is_free).unwrap_or(edge.label_at);
+        self.obstacles.add(Rect::from_center_size(edge.label_at, size), None);
+    }
+}
