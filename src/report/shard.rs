@@ -11,8 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Report;
 use crate::experiment::{Collector, Outcome, Scenario, Shard, Study, Variant};
 use crate::model::Overrides;
-use crate::scene::table::KeptColumn;
-use crate::scene::{Problem, Scene};
+use crate::scene::{KeptColumn, Problem, Scene};
 
 const FORMAT: u32 = 1;
 const VERSION: &str = env!("CARGO_PKG_VERSION");

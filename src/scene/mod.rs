@@ -1,5 +1,6 @@
 //! The scene file: its text, its elements with their places, and edits that keep everything else as it was.
 
+mod columns;
 mod decode;
 pub mod edit;
 mod fields;
@@ -7,12 +8,13 @@ pub mod file;
 mod kind;
 mod problem;
 mod references;
-pub mod table;
+pub(crate) mod table;
 pub mod tree;
 pub mod write;
 
 use std::path::{Path, PathBuf};
 
+pub use columns::KeptColumn;
 pub(crate) use decode::{MAX_ELEMENTS, MAX_PROBLEMS};
 pub use fields::{ALTERNATIVES, Field, FieldType, RUN_FIELDS};
 pub use kind::{Kind, Section};
@@ -36,7 +38,7 @@ pub struct Scene {
     /// The folder that its `file:` fields are read from, if it has one.
     pub folder: Option<PathBuf>,
     /// Numbers that stand in for those files.
-    pub columns: Vec<table::KeptColumn>,
+    pub columns: Vec<KeptColumn>,
     /// Its title, or empty.
     pub title: String,
     /// What it is about, or empty.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Data, Element, Field, FieldType, Item, Kind, MAIN, Scene, Section, Span};
+use super::{Data, Element, Entry, Field, FieldType, Item, Kind, MAIN, Scene, Section, Span};
 use crate::formula::{DottedName, names_in};
 
 /// An element of a [`Scene`].
@@ -63,10 +63,12 @@ impl Reference<'_> {
         if self.is_formula() {
             return names_in(self.text);
         }
-        let place = |part: &str| part.as_ptr().addr() - self.text.as_ptr().addr();
-        let parts =
-            self.text.split('.').map(|part| (part.trim_matches('`').to_owned(), place(part)..place(part) + part.len()));
-        vec![parts.collect()]
+        let (mut name, mut start) = (DottedName::new(), 0);
+        for part in self.text.split('.') {
+            name.push((part.trim_matches('`').to_owned(), start..start + part.len()));
+            start += part.len() + 1;
+        }
+        vec![name]
     }
 
     /// The references in a value that holds this type.
@@ -79,32 +81,44 @@ impl Reference<'_> {
             }
             (Formula | Formulas(_), _) => each(Formula),
             (Names, _) => each(Name),
-            (Assignments, _) => {
-                let entries = item.entries().iter().flat_map(|entry| {
-                    let place = Reference { text: &entry.key, span: &entry.key_span, field, case: None, holds };
-                    Reference::all_in(&entry.value, field, Formula).into_iter().chain([place])
-                });
-                entries.collect()
-            }
+            (Assignments, _) => item.entries().iter().flat_map(|entry| in_assignment(entry, field)).collect(),
             (Record(fields), _) => in_record(item, fields.iter()),
-            (Records(fields), _) => {
-                let records = item.items().iter().enumerate();
-                let numbered = |(case, record)| {
-                    in_record(record, fields.iter()).into_iter().map(move |one| Reference { case: Some(case), ..one })
-                };
-                records.flat_map(numbered).collect()
-            }
+            (Records(fields), _) => in_cases(item.items(), fields),
             _ => Vec::new(),
         }
     }
 }
 
+/// What the formula reads, and then what is set.
+fn in_assignment<'a>(entry: &'a Entry, field: &'static str) -> Vec<Reference<'a>> {
+    let mut references = Reference::all_in(&entry.value, field, FieldType::Formula);
+    references.push(Reference {
+        text: &entry.key,
+        span: &entry.key_span,
+        field,
+        case: None,
+        holds: FieldType::Assignments,
+    });
+    references
+}
+
 fn in_record<'a>(record: &'a Item, fields: impl Iterator<Item = &'static Field> + Clone) -> Vec<Reference<'a>> {
-    let known = record
-        .entries()
-        .iter()
-        .filter_map(|entry| Some((entry, fields.clone().find(|field| field.name == entry.key)?)));
-    known.flat_map(|(entry, field)| Reference::all_in(&entry.value, field.name, field.holds)).collect()
+    let mut references = Vec::new();
+    for entry in record.entries() {
+        if let Some(field) = fields.clone().find(|field| field.name == entry.key) {
+            references.extend(Reference::all_in(&entry.value, field.name, field.holds));
+        }
+    }
+    references
+}
+
+fn in_cases<'a>(records: &'a [Item], fields: &'static [Field]) -> Vec<Reference<'a>> {
+    let mut references = Vec::new();
+    for (case, record) in records.iter().enumerate() {
+        let own = in_record(record, fields.iter());
+        references.extend(own.into_iter().map(|reference| Reference { case: Some(case), ..reference }));
+    }
+    references
 }
 
 impl Element {

@@ -8,6 +8,8 @@ use smol_str::SmolStr;
 use super::{Problem, Span};
 
 const MAX_DEPTH: usize = 64;
+/// What other languages and word processors put around text.
+const WRONG_QUOTES: [char; 7] = ['\'', '‘', '’', '“', '”', '„', '«'];
 
 /// A RON value and its place.
 #[derive(Clone, Debug, PartialEq)]
@@ -165,7 +167,7 @@ impl<'a> Reader<'a> {
             Some('{') => Data::Map(self.entries('}')?),
             Some('(') => self.brackets("")?,
             Some('0'..='9' | '-' | '+' | '.') => self.number()?,
-            Some('\'' | '‘' | '’' | '“' | '”' | '„' | '«') => return Err(self.wrong_quotes()),
+            Some(c) if WRONG_QUOTES.contains(&c) => return Err(self.wrong_quotes()),
             Some(c) if unicode_ident::is_xid_continue(c) => {
                 let (word, end) = (self.word(), self.at);
                 if self.skip()?.starts_with('(') {
@@ -259,7 +261,7 @@ impl<'a> Reader<'a> {
             let start = reader.at;
             let key = match reader.rest().chars().next() {
                 Some('"') => reader.string()?,
-                Some('\'' | '‘' | '’' | '“' | '”' | '„' | '«') => return Err(reader.wrong_quotes()),
+                Some(c) if WRONG_QUOTES.contains(&c) => return Err(reader.wrong_quotes()),
                 Some(c) if unicode_ident::is_xid_continue(c) => reader.word().into(),
                 Some('#') => {
                     return Err(reader.problem("expected a name").help("a comment starts with `//`".to_owned()));
