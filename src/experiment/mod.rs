@@ -4,6 +4,7 @@ mod collect;
 mod observed;
 mod runner;
 mod scenario;
+mod scenario_table;
 mod series;
 mod shard;
 mod statistic;
@@ -15,7 +16,8 @@ use std::ops::Range;
 
 pub use collect::{Collector, Difference, Findings, Measured, Precision};
 pub use runner::{Control, Outcome};
-pub use scenario::{Scenario, Variant, read_variants};
+pub use scenario::{Scenario, Variant};
+pub use scenario_table::read_variants;
 pub use series::{Band, BandPoint, Chart, SAMPLED_RUNS, charts, default_charts};
 pub use shard::Shard;
 pub use statistic::{Bin, Statistic};

@@ -14,6 +14,8 @@ use crate::engine::{RunError, RunResult, Simulation};
 pub(super) const ROUND: u64 = 1024;
 /// A thread takes about this much work at a time.
 const BATCH_TIME: Duration = Duration::from_millis(2);
+/// The outcomes that may wait behind a slow run, for each thread.
+const MOST_HELD_UP: usize = 1024;
 
 /// How an experiment is run, watched and stopped. Share it with the thread that shows progress.
 #[derive(Debug)]
@@ -36,8 +38,13 @@ impl Default for Control {
 impl Control {
     /// Uses this many threads.
     pub fn new(threads: usize) -> Self {
-        let (is_cancelled, halt, done, planned) = Default::default();
-        Self { threads: threads.max(1), is_cancelled, halt, done, planned }
+        Self {
+            threads: threads.max(1),
+            is_cancelled: AtomicBool::new(false),
+            halt: Arc::default(),
+            done: AtomicU64::new(0),
+            planned: AtomicU64::new(0),
+        }
     }
 
     /// Stops the experiment, even in the middle of a run.
@@ -85,8 +92,20 @@ pub struct Outcome {
     pub samples: Vec<Vec<Option<f64>>>,
 }
 
-/// Outcomes, then maybe the error or the cancellation that cut them short.
-type Batch = (Vec<Outcome>, Option<Option<RunError>>);
+/// Why no more outcomes come.
+enum End {
+    /// The study was cancelled, or has all that it needs.
+    Halted,
+    /// The model stopped a run.
+    Failed(RunError),
+}
+
+/// The outcomes of some runs, and what cut them short, if anything did.
+#[derive(Default)]
+struct Batch {
+    outcomes: Vec<Outcome>,
+    end: Option<End>,
+}
 
 struct Queue {
     scenario: usize,
@@ -98,7 +117,7 @@ struct Queue {
 struct Consumer<F> {
     consume: F,
     next: u64,
-    end: Option<Option<RunError>>,
+    end: Option<End>,
 }
 
 struct Shared<'a, F> {
@@ -138,7 +157,7 @@ impl Study {
         control.halt.store(false, Ordering::SeqCst);
         control.halt.fetch_or(control.is_cancelled(), Ordering::SeqCst);
         let end = lock(&shared.consumer).end.take();
-        end.flatten().map_or(Ok(()), Err)
+        if let Some(End::Failed(error)) = end { Err(error) } else { Ok(()) }
     }
 
     /// A key that sorts outcomes into the order in which a [`super::Collector`] must get them.
@@ -153,17 +172,14 @@ impl<F: FnMut(Outcome) -> ControlFlow<()>> Shared<'_, F> {
         let mut size = 1;
         while let Some((ticket, scenario, runs)) = self.take(size) {
             let model = &self.study.scenarios[scenario].model;
+            let new_sampler = || Sampler::new(model, !self.study.sampled.is_empty());
             let (_, simulation, sampler) = match loaded.take() {
                 Some(same) if same.0 == scenario => loaded.insert(same),
                 Some((_, mut simulation, _)) => {
                     simulation.load(Arc::clone(model));
-                    loaded.insert((scenario, simulation, Sampler::new(model, !self.study.sampled.is_empty())))
+                    loaded.insert((scenario, simulation, new_sampler()))
                 }
-                None => loaded.insert((
-                    scenario,
-                    Simulation::new(Arc::clone(model)),
-                    Sampler::new(model, !self.study.sampled.is_empty()),
-                )),
+                None => loaded.insert((scenario, Simulation::new(Arc::clone(model)), new_sampler())),
             };
             simulation.run_mut().set_cancel_flag(self.control.cancel_flag());
             let (start, mut batch) = (Instant::now(), Batch::default());
@@ -171,15 +187,15 @@ impl<F: FnMut(Outcome) -> ControlFlow<()>> Shared<'_, F> {
                 simulation.restart(run);
                 let samples = if self.study.sampled.contains(&run) { sampler.sample(simulation) } else { Vec::new() };
                 match simulation.finish() {
-                    Ok(Some(result)) => batch.0.push(Outcome { scenario, run, result, samples }),
+                    Ok(Some(result)) => batch.outcomes.push(Outcome { scenario, run, result, samples }),
                     other => {
-                        batch.1 = Some(other.err());
+                        batch.end = Some(other.err().map_or(End::Halted, End::Failed));
                         break;
                     }
                 }
             }
             size = if start.elapsed() < BATCH_TIME { (2 * size).min(ROUND / 4) } else { size.div_ceil(2) };
-            self.control.count_done(batch.0.len() as u64);
+            self.control.count_done(batch.outcomes.len() as u64);
             lock(&self.queue).finished.insert(ticket, batch);
             self.hand_on();
         }
@@ -193,7 +209,9 @@ impl<F: FnMut(Outcome) -> ControlFlow<()>> Shared<'_, F> {
             if queue.run >= all.end || self.study.scenarios.is_empty() {
                 break;
             }
-            if queue.finished.values().map(|batch| batch.0.len()).sum::<usize>() > 1024 * self.control.threads {
+            if queue.finished.values().map(|batch| batch.outcomes.len()).sum::<usize>()
+                > MOST_HELD_UP * self.control.threads
+            {
                 drop(queue);
                 std::thread::sleep(Duration::from_micros(200));
                 self.hand_on();
@@ -215,10 +233,10 @@ impl<F: FnMut(Outcome) -> ControlFlow<()>> Shared<'_, F> {
     fn hand_on(&self) {
         let Ok(mut consumer) = self.consumer.try_lock() else { return };
         while consumer.end.is_none() {
-            let Some((outcomes, end)) = lock(&self.queue).finished.remove(&consumer.next) else { return };
+            let Some(Batch { outcomes, end }) = lock(&self.queue).finished.remove(&consumer.next) else { return };
             consumer.next += 1;
             let is_done = outcomes.into_iter().try_for_each(&mut consumer.consume).is_break();
-            consumer.end = if is_done { Some(None) } else { end };
+            consumer.end = if is_done { Some(End::Halted) } else { end };
         }
         self.control.halt.store(true, Ordering::SeqCst);
     }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rand::RngExt;
 
 use super::{Check, Control, ExperimentError, Measured, Outcome, Scenario, Study, Variant, Vary, grid};
-use crate::model::Overrides;
+use crate::model::{Overrides, Settings};
 use crate::scene::{Problem, Scene};
 
 /// A space with no more points than this is tried in full.
@@ -17,6 +17,11 @@ const SPREAD: usize = 24;
 const REFINED: usize = 150;
 /// The cost of any point that misses a condition. Other costs are compressed to lie far below it.
 const INFEASIBLE: f64 = 1e4;
+/// The optimiser's steps at first, and when it stops, as shares of each param's range.
+const FIRST_STEP: f64 = 0.1;
+const SMALLEST_STEP: f64 = 1e-6;
+/// The slope that leads the optimiser back into the ranges.
+const OUTSIDE_PENALTY: f64 = 0.01;
 
 /// What a search seeks. Each holds a formula of the measures' means.
 #[derive(Clone, Debug, PartialEq)]
@@ -214,54 +219,79 @@ impl Searcher<'_> {
         }
     }
 
-    /// Spreads points over the space, refines the best with CMA-ES, and then walks to better neighbours.
-    fn optimise(&mut self) {
-        let (search, mut random) = (self.search, crate::formula::stream(0, 0, 0));
-        let (dimensions, count) = (search.varied.len(), SPREAD * search.varied.len());
-        self.control.plan(
-            (count + REFINED * dimensions) as u64 * crate::model::Settings::of(&search.scene, &search.overrides).0.runs,
-        );
-        let mut point = |index: usize| -> Vec<f64> {
-            (0..dimensions)
-                .map(|axis| if axis == 0 { index as f64 / (count - 1) as f64 } else { random.random() })
-                .collect()
-        };
-        let spread: Vec<_> = (0..count).map(&mut point).collect();
-        self.try_all(spread.iter().map(|point| search.variant_at(point)).collect());
-        let mut best = spread
-            .into_iter()
-            .map(|point| (self.cost(&point), point))
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .unwrap_or_default();
+    fn probe(&mut self, shares: Vec<f64>) -> Point {
+        Point { cost: self.cost(&shares), shares }
+    }
 
-        let start = best.1.clone();
-        let objective = |point: &DVector<f64>| {
-            let inside: Vec<_> = point.iter().map(|share| share.clamp(0.0, 1.0)).collect();
-            let cost = self.cost(&inside);
-            let outside: f64 = point.iter().zip(&inside).map(|(a, b)| (a - b).abs()).sum();
-            if cost < best.0 {
-                best = (cost, inside);
-            }
-            cost + outside * (1.0 + cost.abs()) * 0.01
+    /// Searches a space that is too large to try in full.
+    fn optimise(&mut self) {
+        let runs = Settings::of(&self.search.scene, &self.search.overrides).0.runs;
+        self.control.plan(((SPREAD + REFINED) * self.search.varied.len()) as u64 * runs);
+        let best = self.spread();
+        let best = self.refine(best);
+        self.walk(best);
+    }
+
+    /// The best of some points that lie evenly along the first param, and at random along the others.
+    fn spread(&mut self) -> Point {
+        let (search, mut random) = (self.search, crate::formula::stream(0, 0, 0));
+        let count = SPREAD * search.varied.len();
+        let shares = |index: usize| -> Vec<f64> {
+            let others = search.varied.iter().skip(1).map(|_| random.random());
+            [index as f64 / (count - 1) as f64].into_iter().chain(others).collect()
         };
-        let options = CMAESOptions::new(start, 0.1).seed(1).max_function_evals(REFINED * dimensions).tol_x(1e-6);
+        let spread: Vec<_> = (0..count).map(shares).collect();
+        self.try_all(spread.iter().map(|shares| search.variant_at(shares)).collect());
+        cheapest(spread.into_iter().map(|shares| self.probe(shares))).unwrap_or_default()
+    }
+
+    /// The best point that CMA-ES finds from another.
+    fn refine(&mut self, mut best: Point) -> Point {
+        let options = CMAESOptions::new(best.shares.clone(), FIRST_STEP)
+            .seed(1)
+            .max_function_evals(REFINED * best.shares.len())
+            .tol_x(SMALLEST_STEP);
+        let objective = |asked: &DVector<f64>| {
+            let point = self.probe(asked.iter().map(|share| share.clamp(0.0, 1.0)).collect());
+            let outside: f64 = asked.iter().zip(&point.shares).map(|(a, b)| (a - b).abs()).sum();
+            let cost = point.cost + outside * (1.0 + point.cost.abs()) * OUTSIDE_PENALTY;
+            if point.cost < best.cost {
+                best = point;
+            }
+            cost
+        };
         if let Ok(mut optimiser) = options.build(objective) {
             optimiser.run();
         }
+        best
+    }
 
-        // The optimiser sees whole numbers as plateaus, and may stop a step short.
+    /// Walks to better neighbours, since the optimiser sees whole numbers as plateaus and may stop a step short.
+    fn walk(&mut self, mut best: Point) {
+        let varied = self.search.varied.iter().enumerate();
+        let steps = varied.filter_map(|(axis, vary)| Some((axis, 1.0 / vary.count()? as f64)));
+        let moves: Vec<_> = steps.flat_map(|(axis, step)| [(axis, -step), (axis, step)]).collect();
         for _ in 0..REFINED {
-            let steps =
-                search.varied.iter().enumerate().filter_map(|(axis, vary)| Some((axis, 1.0 / vary.count()? as f64)));
-            let neighbours = steps.flat_map(|(axis, step)| [(axis, -step), (axis, step)]).map(|(axis, step)| {
-                let mut point = best.1.clone();
-                point[axis] = (point[axis] + step).clamp(0.0, 1.0);
-                (self.cost(&point), point)
+            let neighbours = moves.iter().map(|&(axis, step)| {
+                let mut shares = best.shares.clone();
+                shares[axis] = (shares[axis] + step).clamp(0.0, 1.0);
+                self.probe(shares)
             });
-            match neighbours.min_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some(better) if better.0 < best.0 => best = better,
+            match cheapest(neighbours) {
+                Some(better) if better.cost < best.cost => best = better,
                 _ => break,
             }
         }
     }
+}
+
+/// A point of a search, as a share of the way through each param's values.
+#[derive(Default)]
+struct Point {
+    shares: Vec<f64>,
+    cost: f64,
+}
+
+fn cheapest(points: impl Iterator<Item = Point>) -> Option<Point> {
+    points.min_by(|a, b| a.cost.total_cmp(&b.cost))
 }

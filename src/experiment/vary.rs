@@ -5,6 +5,8 @@ use crate::formula::split_list;
 use crate::scene::Problem;
 
 pub(super) const MAX_SCENARIOS: usize = 10_000;
+/// A share of a step that is only a float's error.
+const SLACK: f64 = 1e-9;
 
 /// A param, and the values to try for it.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,32 +30,48 @@ impl std::str::FromStr for Vary {
     fn from_str(text: &str) -> Result<Self, String> {
         let (param, values) = text.split_once('=').ok_or("write NAME=1..5, NAME=0..1:0.1 or NAME=a,b,c")?;
         let values = match values.split_once("..") {
-            None => Values::Listed(split_list(values).into_iter().map(str::to_owned).collect()),
-            Some((low, rest)) => {
-                let (high, step) = rest.split_once(':').map_or((rest, None), |(high, step)| (high, Some(step)));
-                let number = |text: &str| {
-                    let (digits, scale) =
-                        text.trim().strip_suffix('%').map_or((text.trim(), ""), |digits| (digits, "e-2"));
-                    format!("{digits}{scale}")
-                        .parse()
-                        .ok()
-                        .filter(|n: &f64| n.is_finite())
-                        .ok_or(format!("`{text}` is not a number"))
-                };
-                let is_whole = |text: &str| text.trim().parse::<i64>().is_ok();
-                let step = step.or((is_whole(low) && is_whole(high)).then_some("1")).map(number).transpose()?;
-                match (number(low)?, number(high)?, step) {
-                    (low, high, _) if low > high => return Err("a range goes from low to high".into()),
-                    (_, _, Some(..=0.0)) => return Err("a range's step is above 0".into()),
-                    (low, high, Some(step)) => {
-                        Values::Stepped { low, step, count: ((high - low) / step + 1.0 + 1e-9) as u64 }
-                    }
-                    (low, high, None) => Values::Any { low, high },
-                }
-            }
+            None => Values::list(values)?,
+            Some((low, rest)) => Values::range(low, rest)?,
         };
         Ok(Self { param: param.trim().to_owned(), values })
     }
+}
+
+impl Values {
+    fn list(text: &str) -> Result<Self, String> {
+        // As a formula, `2-4` would be the one value -2.
+        if let Some((low, high)) = text.split_once('-')
+            && number(low).is_ok()
+            && number(high).is_ok()
+        {
+            return Err(format!("a range is written with two dots, as in {}..{}", low.trim(), high.trim()));
+        }
+        Ok(Self::Listed(split_list(text).into_iter().map(str::to_owned).collect()))
+    }
+
+    /// From what stands before and after the two dots.
+    fn range(low: &str, rest: &str) -> Result<Self, String> {
+        let is_whole = |text: &str| text.trim().parse::<i64>().is_ok();
+        let (high, step) = match rest.split_once(':') {
+            Some((high, step)) => (high, Some(number(step)?)),
+            None => (rest, (is_whole(low) && is_whole(rest)).then_some(1.0)),
+        };
+        match (number(low)?, number(high)?, step) {
+            (low, high, _) if low > high => Err("a range goes from low to high".into()),
+            (_, _, Some(..=0.0)) => Err("a range's step is above 0".into()),
+            (low, high, Some(step)) => {
+                Ok(Self::Stepped { low, step, count: ((high - low) / step + 1.0 + SLACK) as u64 })
+            }
+            (low, high, None) => Ok(Self::Any { low, high }),
+        }
+    }
+}
+
+/// Reads a number or a percentage.
+fn number(text: &str) -> Result<f64, String> {
+    let (digits, scale) = text.trim().strip_suffix('%').map_or((text.trim(), ""), |digits| (digits, "e-2"));
+    let number = format!("{digits}{scale}").parse().ok().filter(|number: &f64| number.is_finite());
+    number.ok_or_else(|| format!("`{text}` is not a number"))
 }
 
 /// A number without the digits that are only a float's error.
@@ -78,7 +96,7 @@ impl Vary {
         match &self.values {
             Values::Listed(values) => values[index(values.len() as u64) as usize].clone(),
             Values::Stepped { low, step, count } => match low + step * index(*count) as f64 {
-                value if value.abs() < step * 1e-9 => "0".into(),
+                value if value.abs() < step * SLACK => "0".into(),
                 value => tidy(value, 12),
             },
             Values::Any { low, high } => tidy(low + (high - low) * share.clamp(0.0, 1.0), 6),

@@ -45,8 +45,15 @@ impl EventLog {
     pub fn create(path: &Path) -> io::Result<Self> {
         let mut file = Replacement::new(path)?;
         file.write_all(HEADER.as_bytes())?;
-        let (visits, activities, line, latest) = Default::default();
-        Ok(Self { file, written: Ok(()), run: 1, visits, activities, line, latest })
+        Ok(Self {
+            file,
+            written: Ok(()),
+            run: 1,
+            visits: HashMap::new(),
+            activities: Vec::new(),
+            line: Vec::new(),
+            latest: (None, Vec::new()),
+        })
     }
 
     /// Writes the visits that are still under way, and goes on to the next run.
