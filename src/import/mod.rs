@@ -9,10 +9,8 @@ mod trial;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use crate::scene::file;
+use crate::scene::{MAX_ELEMENTS, file};
 
-/// The most elements that a file may hold, as for a scene.
-const MAX_ELEMENTS: usize = 200_000;
 /// The most tags or values that are parsed. It bounds memory, and leaves room for the most elements.
 const MAX_VALUES: usize = 20 * MAX_ELEMENTS;
 

@@ -117,6 +117,13 @@ fn registers_compute_what_math_js_would() {
 }
 
 #[test]
+fn an_index_counts_from_1_whatever_its_form() {
+    let pool = node("Pool", 1, r#"number="5""#);
+    let imported = diagram(&[pool, register(2, "[10, 20, 30][a > 3 ? 1 : 2]"), state(3, 1, 2, "a")]);
+    assert_eq!(value(&imported, 1, "register_2"), 10.0);
+}
+
+#[test]
 fn state_connections_are_told_by_their_text_and_ends() {
     let imported = diagram(&[
         node("Pool", 1, r#"number="3""#),

@@ -7,15 +7,13 @@ use crate::import::draft::{Part, number};
 use crate::import::report::{Report, excerpt};
 use crate::scene::{FieldType, Kind, write};
 
+const CLOCKS: &[&str] = &["rate", "frequency"];
+const TEMPLATES: &[&str] = &["template", "code_template"];
 const TIMES: &[&str] = &["time", "uniform_time", "triangular_time", "code_time"];
+const CONDITIONS: &[&str] = &["condition_field", "true_chance", "code_condition"];
+const ADDRESSES: &[&str] = &["to", "to_field", "to_code"];
 /// Parameters of which a block takes one, with the one that wins first.
-const ALTERNATIVES: [&[&str]; 5] = [
-    &["rate", "frequency"],
-    &["template", "code_template"],
-    TIMES,
-    &["condition_field", "true_chance", "code_condition"],
-    &["to", "to_field", "to_code"],
-];
+const ALTERNATIVES: [&[&str]; 5] = [CLOCKS, TEMPLATES, TIMES, CONDITIONS, ADDRESSES];
 const KINDS: [(&str, Kind); 11] = [
     ("source", Kind::Source),
     ("sink", Kind::Sink),
@@ -117,10 +115,10 @@ impl Block {
             report.about(&part.name, "it has no resource, and is now a delay");
         }
         let (needed, field, value, what): (&[&str], _, _, _) = match part.kind {
-            Kind::Source => (ALTERNATIVES[0], "rate", "0", "no rate or frequency, so it makes nothing"),
+            Kind::Source => (CLOCKS, "rate", "0", "no rate or frequency, so it makes nothing"),
             Kind::Delay | Kind::Service => (TIMES, "time", "0", "no time, so it takes none"),
-            Kind::SelectOutput => (ALTERNATIVES[3], "true_chance", "1", "no condition, so it is always true"),
-            Kind::Exit if !ALTERNATIVES[4].iter().any(|field| part.has(field)) => {
+            Kind::SelectOutput => (CONDITIONS, "true_chance", "1", "no condition, so it is always true"),
+            Kind::Exit if !ADDRESSES.iter().any(|field| part.has(field)) => {
                 part.kind = Kind::Sink;
                 return report.about(&part.name, "it has no address, and is now a sink");
             }

@@ -79,7 +79,7 @@ impl<'a> Speller<'a> {
                 format!("{} ? {} : {}", parts[0], parts[1], parts[2])
             }
             // math.js counts from 1.
-            Form::Index(parts) => format!("{}[{} - 1]", self.part(&parts[0])?, self.part(&parts[1])?),
+            Form::Index(parts) => format!("{}[{} - 1]", self.part(&parts[0])?, self.operand(&parts[1])?),
             Form::Call(name, arguments) => self.call(name, &arguments.iter().map(|one| &one.1).collect::<Vec<_>>())?,
         };
         if text.len() > LONGEST { Err("it grows over the limit of 10,000 characters".into()) } else { Ok(text) }
