@@ -26,7 +26,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let Some(example) = ALL.iter().find(|example| example.name.eq_ignore_ascii_case(name)) else {
         let help = did_you_mean(name, ALL.iter().map(|example| example.name));
         let help = help.unwrap_or_else(|| "`flowgate examples` lists them".to_owned());
-        return Err(Failure::problems("", "", &[Problem::new(format!("there is no example `{name}`")).help(help)]));
+        return Err(Failure::problem(Problem::new(format!("there is no example `{name}`")).help(help)));
     };
     let path = arguments.output.clone().unwrap_or_else(|| format!("{}.ron", example.name).into());
     if !arguments.force && path.symlink_metadata().is_ok() {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use crate::examples;
 use crate::experiment::ExperimentError;
 use crate::scene::{Problem, Scene, file};
 
@@ -25,7 +26,12 @@ impl Failure {
 
     /// A bad file or flag.
     pub fn input(message: impl Into<String>) -> Self {
-        Self::problems("", "", &[Problem::new(message)])
+        Self::problem(Problem::new(message))
+    }
+
+    /// A fault that has no place in a scene.
+    pub fn problem(problem: Problem) -> Self {
+        Self::problems("", "", &[problem])
     }
 
     /// Something could not be done to a file.
@@ -33,7 +39,7 @@ impl Failure {
         Self::input(format!("cannot {verb} {}: {error}", path.display()))
     }
 
-    pub fn problems(file: &str, text: &str, problems: &[Problem]) -> Self {
+    fn problems(file: &str, text: &str, problems: &[Problem]) -> Self {
         Self { status: 2, messages: problems.iter().map(|problem| problem.render(file, text)).collect() }
     }
 
@@ -64,8 +70,9 @@ pub(super) struct Source {
 
 impl Source {
     pub fn read(path: &Path) -> Outcome<Self> {
-        let (name, text) =
-            (path.display().to_string(), file::read_text(path).map_err(|error| Failure::file("read", path, error))?);
+        let name = path.display().to_string();
+        let unreadable = |error| Problem::new(format!("cannot read {name}: {error}")).help(meant_scene(path));
+        let text = file::read_text(path).map_err(unreadable).map_err(Failure::problem)?;
         match Scene::parse(text.as_str(), Some(file::folder_of(path))) {
             Ok(scene) => Ok(Self { name, scene: Arc::new(scene.keeping_columns()) }),
             Err(problem) => Err(Failure::problems(&name, &text, &[problem])),
@@ -81,4 +88,17 @@ impl Source {
             }
         }
     }
+}
+
+/// What may have been meant by a scene that is not there.
+fn meant_scene(path: &Path) -> Option<String> {
+    if path.exists() {
+        return None;
+    }
+    let with_extension = path.with_extension("ron");
+    if with_extension.is_file() {
+        return Some(format!("did you mean `{}`?", with_extension.display()));
+    }
+    let example = examples::ALL.iter().find(|example| path.file_stem().is_some_and(|stem| stem == example.name))?;
+    Some(format!("`flowgate examples {}` copies out the example of that name", example.name))
 }

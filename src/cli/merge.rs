@@ -20,10 +20,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let refuse = |problem| Failure::problems("", "", &[problem]);
-    let merge = Merge::open(&arguments.shards).map_err(refuse)?;
+    let merge = Merge::open(&arguments.shards).map_err(Failure::problem)?;
     let mut output = arguments.output.open()?;
-    let report = merge.join(|outcome| output.add(outcome)).map_err(refuse)?;
+    let report = merge.join(|outcome| output.add(outcome)).map_err(Failure::problem)?;
     output.finish(&report, false)
 }
 

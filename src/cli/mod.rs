@@ -12,11 +12,14 @@ mod run;
 mod sweep;
 mod tune;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::{Failure, Outcome};
+
+use crate::formula::did_you_mean;
+use crate::scene::Problem;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -68,9 +71,12 @@ enum Command {
 
 /// Does what the process's arguments ask, and gives its exit status.
 pub fn main() -> ExitCode {
+    if let Some(failure) = mistyped_command() {
+        return failure.report();
+    }
     let cli = Cli::parse();
     let outcome = match cli.command {
-        None => mistyped_command(&cli).map_or_else(|| open_app(cli), Err),
+        None => open_app(cli),
         Some(Command::Run(arguments)) => run::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Sweep(arguments)) => sweep::run(&arguments),
@@ -88,11 +94,15 @@ pub fn main() -> ExitCode {
 }
 
 /// Anything that is not a command is taken for a file, which would make a poor message of a typo.
-fn mistyped_command(cli: &Cli) -> Option<Failure> {
-    let word = cli.scene.as_ref().filter(|path| !path.exists() && path.extension().is_none())?.to_str()?;
-    let help = crate::formula::did_you_mean(word, Cli::command().get_subcommands().map(clap::Command::get_name));
-    let problem = crate::scene::Problem::new(format!("`{word}` is neither a command nor a file")).help(help);
-    Some(Failure::problems("", "", &[problem]))
+fn mistyped_command() -> Option<Failure> {
+    let word = std::env::args_os().nth(1)?.into_string().ok()?;
+    let (cli, path) = (Cli::command(), Path::new(&word));
+    let commands: Vec<_> = cli.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
+    if word.starts_with('-') || commands.contains(&word.as_str()) || path.exists() || path.extension().is_some() {
+        return None;
+    }
+    let help = did_you_mean(&word, commands).unwrap_or_else(|| "`flowgate --help` lists the commands".to_owned());
+    Some(Failure::problem(Problem::new(format!("`{word}` is neither a command nor a file")).help(help)))
 }
 
 #[cfg(not(feature = "app"))]

@@ -6,12 +6,16 @@ use std::path::PathBuf;
 use super::failure::say;
 use super::{Failure, Outcome};
 use crate::experiment;
+use crate::formula::did_you_mean;
 use crate::model::grouped;
 use crate::report::csv::RunsFile;
 use crate::report::number::evidence;
 use crate::report::table::{self, Shown};
 use crate::report::{PAGE, Report, export, json};
 use crate::scene::Problem;
+
+/// How many scenarios a warning names.
+const NAMED_PLACES: usize = 4;
 
 #[derive(clap::Args)]
 pub(super) struct OutputFlags {
@@ -87,9 +91,12 @@ impl OutputFlags {
 
     fn warn_of_unknown_names(&self, report: &Report) {
         let Some(first) = report.scenarios().first() else { return };
-        for wanted in self.show.iter().filter(|wanted| !first.summary.names().any(|name| name.starts_with(*wanted))) {
+        for wanted in self.show.iter().filter(|wanted| !first.summary.names().any(|name| table::is_named(name, wanted)))
+        {
             let problem = Problem { warning: Some("show"), ..Problem::new(format!("there is no measure `{wanted}`")) };
-            say(problem.help(crate::formula::did_you_mean(wanted, first.summary.names())).render("", ""));
+            let owners = first.summary.names().filter_map(|name| Some(name.split_once('.')?.0));
+            let help = did_you_mean(wanted, first.summary.names().chain(owners));
+            say(problem.help(help.unwrap_or_else(|| "--all shows every one".to_owned())).render("", ""));
         }
     }
 }
@@ -117,9 +124,11 @@ fn say_warnings_and_checks(report: &Report) -> bool {
         }
     }
     for ((code, message), places) in warnings {
-        let more = if places.len() > 4 { format!("; and {} more", places.len() - 4) } else { String::new() };
-        let places =
-            if places.is_empty() { more } else { format!(" ({}{more})", places[..places.len().min(4)].join("; ")) };
+        let places = match places.len() {
+            0 => String::new(),
+            1..=NAMED_PLACES => format!(" ({})", places.join("; ")),
+            count => format!(" ({}; and {} more)", places[..NAMED_PLACES].join("; "), count - NAMED_PLACES),
+        };
         say(table::printable(&format!("warning[{code}]: {message}{places}")));
     }
     is_met

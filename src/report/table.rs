@@ -26,18 +26,20 @@ pub enum Shown {
 
 impl Shown {
     fn names(&self, measured: &Measured, main: impl FnOnce() -> Vec<String>) -> Vec<String> {
-        let is_named = |name: &str, wanted: &[String]| {
-            wanted.iter().any(|wanted| {
-                name.strip_prefix(wanted.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-            })
-        };
         let all = measured.summary.names();
         match self {
             Self::Main => main(),
             Self::All => all.map(str::to_owned).collect(),
-            Self::Named(wanted) => all.filter(|name| is_named(name, wanted)).map(str::to_owned).collect(),
+            Self::Named(wanted) => {
+                all.filter(|name| wanted.iter().any(|wanted| is_named(name, wanted))).map(str::to_owned).collect()
+            }
         }
     }
+}
+
+/// Whether a measure has this name, or belongs to what has it.
+pub(crate) fn is_named(measure: &str, name: &str) -> bool {
+    measure.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// Writes a report as text.

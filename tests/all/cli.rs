@@ -29,6 +29,22 @@ fn bad_files_and_flags_give_status_2() {
 }
 
 #[test]
+fn slips_on_the_command_line_are_named() {
+    let folder = Folder::new();
+    folder.refuses("swep shop.ron --vary gap=1..2", "`sweep`");
+    folder.refuses("run shop", "`shop.ron`");
+    folder.refuses("run clinic.ron", "`flowgate examples clinic`");
+    folder.refuses("sweep price.ron --vary price=2-4", "2..4");
+    assert!(folder.ok("help run").contains("--runs"));
+    assert_eq!(
+        folder.json("sweep price.ron --vary price=-2,1e-3 --vary cost=1e-3")["scenarios"][0]["params"]["price"],
+        -2
+    );
+    let warning = folder.run("run shop.ron --show serv").err;
+    assert!(warning.contains("no measure `serv`") && warning.contains("`serve`"), "{warning}");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
     let folder = Folder::new();
