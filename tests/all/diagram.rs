@@ -51,9 +51,10 @@ fn labels_stay_text_in_svg() {
 }
 
 #[test]
-fn a_crowd_of_lines_in_one_place_is_all_routed() {
+fn a_crowd_of_lines_between_two_nodes_stays_near_them() {
     let flows = r#"Flow(from: "a", to: "b", formula: 2),"#.repeat(20_000);
     let text = format!(r#"(nodes: {{"a": Pool(), "b": Pool()}}, connections: [{flows}])"#);
     let diagram = Diagram::of(&Scene::parse(text, None).unwrap());
     assert_eq!(diagram.edges.iter().filter(|edge| edge.path.length() > 0.0).count(), 20_000);
+    assert!(diagram.bounds().size().max_element() < 2000.0, "{:?}", diagram.bounds());
 }

@@ -20,6 +20,8 @@ const LONGEST_CHAIN: usize = 8;
 const BULGES: [f32; 9] = [0.0, 40.0, -40.0, 80.0, -80.0, 130.0, -130.0, 190.0, -190.0];
 /// How much the bulges of lines between the same two figures differ.
 const FAN_STEP: f32 = 56.0;
+/// Further out in its fan than this, a line follows the outermost arc and looks for no better way.
+const WIDEST_FAN: f32 = 20.0;
 const ARC_PIECES: usize = 20;
 /// The radius of a corner, and of one that the scene's `bends` ask for.
 const CORNER_RADIUS: f32 = 12.0;
@@ -214,6 +216,9 @@ impl Router {
         }
         if edge.figures[0] == edge.figures[1] && edge.onto.is_none() {
             return course.loop_over(edge.nth);
+        }
+        if fan.abs() > WIDEST_FAN {
+            return course.arc(WIDEST_FAN.copysign(fan) * FAN_STEP);
         }
         let is_square = matches!(edge.style, Style::Objects | Style::Message | Style::Uses | Style::Sets);
         let is_aligned = (end - start).abs().min_element() < 1.0;
