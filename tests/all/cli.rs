@@ -35,6 +35,7 @@ fn slips_on_the_command_line_are_named() {
     folder.refuses("run shop", "`shop.ron`");
     folder.refuses("run clinic.ron", "`flowgate examples clinic`");
     folder.refuses("sweep price.ron --vary price=2-4", "2..4");
+    folder.refuses("import shop.ron -o new.ron", "a scene already");
     assert!(folder.ok("help run").contains("--runs"));
     assert_eq!(
         folder.json("sweep price.ron --vary price=-2,1e-3 --vary cost=1e-3")["scenarios"][0]["params"]["price"],
