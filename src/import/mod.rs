@@ -9,10 +9,8 @@ mod trial;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use crate::scene::file;
+use crate::scene::{MAX_ELEMENTS, file};
 
-/// The most elements that a file may hold, as for a scene.
-const MAX_ELEMENTS: usize = 200_000;
 /// The most tags or values that are parsed. It bounds memory, and leaves room for the most elements.
 const MAX_VALUES: usize = 20 * MAX_ELEMENTS;
 
@@ -50,6 +48,9 @@ fn convert(path: &Path) -> Result<Imported, ImportError> {
             Err(error) if error.kind() == ErrorKind::NotFound => from_hash(&text, None),
             Err(error) => Err(ImportError(format!("the globals.json beside it cannot be read: {error}"))),
         },
+        Some(_) if path.extension().is_some_and(|extension| extension == "ron") => {
+            Err(ImportError("it is a scene already, and needs no import".into()))
+        }
         Some('/' | '#' | '`') => Err(ImportError("it starts with a comment or a code fence; remove that line".into())),
         Some(_) => Err(ImportError("it is neither Machinations XML nor the JSON of a HASH init.json".into())),
         None => Err(ImportError("it is empty".into())),
