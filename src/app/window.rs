@@ -11,7 +11,7 @@ use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::window::{FileDragAndDrop, PrimaryWindow, RequestRedraw, WindowCloseRequested, WindowResizeConstraints};
 use bevy::winit::{EventLoopProxyWrapper, UpdateMode, WinitSettings, WinitUserEvent};
-use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass};
+use bevy_egui::{EguiContexts, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 
 use super::files::Next;
 use super::{Document, Workbench, canvas, egui, panels};
@@ -87,7 +87,9 @@ pub fn launch(launch: Launch) -> Result<(), String> {
     app.insert_non_send(bench)
         .insert_resource(WinitSettings { focused_mode: idle, unfocused_mode: idle })
         .add_systems(Update, (take_window_events, take_screenshot.run_if(resource_exists::<Shot>)))
-        .add_systems(EguiPrimaryContextPass, show);
+        .add_systems(EguiPrimaryContextPass, show)
+        // Otherwise a letter that is drawn for the first time may reach the GPU a frame after the text that needs it.
+        .configure_sets(PostUpdate, EguiPostUpdateSet::PostProcessOutput.before(bevy::asset::AssetEventSystems));
     if app.run().is_success() { Ok(()) } else { Err("the window closed with an error".into()) }
 }
 

@@ -390,3 +390,18 @@ fn unsaved_work_is_asked_about_and_survives_a_kill() {
     assert_eq!(text(&window), unsaved);
     assert!(window.state().document.is_modified());
 }
+
+#[test]
+fn pausing_at_the_fastest_speed_stops_where_the_engine_is() {
+    let mut window = window(&SHOP.replace("steps: 20", "steps: 1000000000"));
+    let speed = window.get_by_role_and_label(Role::Slider, "Speed").rect();
+    drag(&mut window, speed.center(), speed.right_center());
+    press(&mut window, "Play or pause");
+    until(&mut window, |window| !shows("step 0")(window));
+    press(&mut window, "Play or pause");
+    until(&mut window, |window| window.state().settled_step().is_some());
+    let step = window.state().settled_step().unwrap();
+    assert!((1..1_000_000_000).contains(&step));
+    press(&mut window, "Step forward");
+    until(&mut window, reaches(step + 1));
+}

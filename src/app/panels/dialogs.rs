@@ -87,7 +87,7 @@ fn ask(ctx: &egui::Context, bench: &mut Workbench, question: Question) {
         }
         Question::Recover(draft) => plain(
             "Recover unsaved work?",
-            format!("Flowgate did not close in good order, and {} had unsaved changes.", draft.name),
+            format!("Flowgate did not close in good order, and {}.ron had unsaved changes.", draft.name),
             &["Recover", "Discard", "Not now"],
         ),
         Question::Imported(notes) => modal(ctx, "Imported, with these notes", 620.0, &["Close"], |ui| {

@@ -36,6 +36,8 @@ pub(super) struct Playback {
     pub events: Vec<(f64, Event)>,
     /// The time that playing has reached, which the engine follows in whole steps.
     playhead: f64,
+    /// Whether the engine has been asked to stop wherever it is, and has yet to say where that is.
+    is_stopping: bool,
     request: Option<Request>,
     worker: Worker,
 }
@@ -45,6 +47,7 @@ impl Playback {
         let (pause_when, followed, focus, snapshot, events, playhead, request) = Default::default();
         Self {
             is_playing: false,
+            is_stopping: false,
             speed: 4.0,
             pause_when,
             followed,
@@ -87,7 +90,7 @@ impl Playback {
         if self.has_ended() {
             self.reset();
         } else if self.is_playing && self.is_behind() && self.speed > FASTEST_ANIMATED {
-            self.seek(self.snapshot.as_ref().map_or(0, |snapshot| snapshot.step));
+            self.is_stopping = true;
         }
         self.is_playing ^= true;
     }
@@ -142,6 +145,7 @@ impl Playback {
         }
         if let Some(snapshot) = self.snapshot.as_mut().filter(|snapshot| snapshot.is_paused) {
             (self.playhead, self.is_playing, snapshot.is_paused) = (snapshot.step as f64, false, false);
+            self.is_stopping = false;
         }
         let (reached, last) =
             (self.snapshot.as_ref().map_or(0, |snapshot| snapshot.step) as f64, model.settings.last_step() as f64);
@@ -153,7 +157,7 @@ impl Playback {
             self.playhead = (self.playhead + self.speed * seconds.clamp(1e-4, 0.2)).min(lead);
         }
         self.playhead = self.playhead.min(last);
-        let (target, focus, followed) = (self.step(), self.focus, self.followed);
+        let (target, focus, followed, stops) = (self.step(), self.focus, self.followed, self.is_stopping);
         let is_animated = self.is_playing && self.speed <= FASTEST_ANIMATED;
         let pause_when = Some(self.pause_when.clone()).filter(|_| self.is_playing);
         let is_new = self.request.is_none();
@@ -167,6 +171,7 @@ impl Playback {
                 run: request.run,
                 inputs,
                 target,
+                stops,
                 is_animated,
                 focus,
                 followed,

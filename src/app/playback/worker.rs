@@ -27,6 +27,8 @@ pub(super) struct Request {
     /// Clicks by step and name, so that they outlive an edit.
     pub inputs: Vec<(u64, String, InputAction)>,
     pub target: u64,
+    /// Whether to stop short of the target. The step that the window last saw is already past.
+    pub stops: bool,
     pub is_animated: bool,
     pub focus: Option<ElementId>,
     pub followed: Option<u64>,
@@ -36,12 +38,13 @@ pub(super) struct Request {
 
 impl Request {
     pub fn new(model: Arc<Model>) -> Self {
-        let (serial, run, inputs, target, is_animated, focus, followed, charts, pause_when) = Default::default();
-        Self { serial, model, run, inputs, target, is_animated, focus, followed, charts, pause_when }
+        let (serial, run, inputs, target, stops, is_animated, focus, followed, charts, pause_when) = Default::default();
+        Self { serial, model, run, inputs, target, stops, is_animated, focus, followed, charts, pause_when }
     }
 
     pub fn asks_the_same(&self, other: &Self) -> bool {
         self.is_same_run(other)
+            && self.stops == other.stops
             && (self.serial, self.target, self.focus, &self.inputs, &self.pause_when)
                 == (other.serial, other.target, other.focus, &other.inputs, &other.pause_when)
     }
@@ -159,6 +162,9 @@ impl Player {
             player.pause_when = probe.map(|probe| (probe, player.simulation.run().step() > 0));
             player.is_paused = false;
             player.test_pause();
+        }
+        if player.request.stops || old.stops {
+            player.is_paused = player.request.stops;
         }
         player
     }
