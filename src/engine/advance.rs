@@ -1,5 +1,7 @@
 //! The Advance stage: takes events from the calendar, in order.
 
+use std::hint::cold_path;
+
 use super::event::{Class, Event, Generation, What};
 use super::time::{NEVER, Ticks, end_of, step_of};
 use super::{Block, Object, Sim, Step};
@@ -20,6 +22,7 @@ impl Sim<'_> {
         while let Some(event) = self.next_event() {
             self.run.now = event.at();
             if wakes_on_event {
+                cold_path();
                 self.wake();
             }
             self.happen(event)?;
@@ -65,8 +68,10 @@ impl Sim<'_> {
         } else if event.is(What::Arrival) && event.is_of(self.blocks[BlockId(row)].generation) {
             self.arrive(BlockId(row))
         } else if is_live(event, self.objects, self.blocks) {
+            cold_path();
             self.apart(move |sim| sim.happen_rarely(event))
         } else {
+            cold_path();
             self.run.overtaken = self.run.overtaken.saturating_sub(1);
             Ok(())
         }
@@ -91,8 +96,11 @@ impl Sim<'_> {
 
     /// Schedules an event, and gives its instant, which `whole_steps` may have rounded up.
     #[inline(always)]
-    pub(super) fn schedule(&mut self, at: Ticks, what: What, row: u32, generation: Generation) -> Ticks {
-        let at = if self.model.settings.whole_steps { end_of(step_of(at)).min(NEVER) } else { at };
+    pub(super) fn schedule(&mut self, mut at: Ticks, what: What, row: u32, generation: Generation) -> Ticks {
+        if self.model.settings.whole_steps {
+            cold_path();
+            at = end_of(step_of(at)).min(NEVER);
+        }
         self.run.calendar.push(Event::new(at, what, row, generation));
         at
     }

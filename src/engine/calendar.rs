@@ -12,8 +12,10 @@ const BUCKETS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = 11;
 /// A bucket with more events than this is spread over the level below, not sorted.
 const SORTED_AT_ONCE: usize = 20;
-/// The sorted vector is tidied at twice this length, and emptied into the wheel if this many are still to come.
+/// When the sorted vector is tidied, it is emptied into the wheel if this many are still to come.
 const NEAR_LIMIT: usize = 48;
+/// It is tidied when twice as many are to come, or when it has used up this much room.
+const NEAR_ROOM: usize = 512;
 /// The most events that are previewed at once, so that what they need stays in the cache.
 const PREVIEWED: usize = 2048;
 
@@ -65,7 +67,7 @@ impl Calendar {
         if event.at() > self.limit {
             return self.push_far(event);
         }
-        if self.near.len() >= 2 * NEAR_LIMIT {
+        if self.near.len() == self.near.capacity() || self.near.len() - self.head >= 2 * NEAR_LIMIT {
             return self.push_crowded(event);
         }
         self.push_near(event);
@@ -73,8 +75,7 @@ impl Calendar {
 
     #[inline(always)]
     fn push_near(&mut self, event: Event) {
-        self.near.push(event);
-        insert_last(&mut self.near[self.head..], event);
+        insert(&mut self.near, self.head, event);
     }
 
     #[cold]
@@ -83,6 +84,7 @@ impl Calendar {
         if self.head >= waiting {
             self.near.drain(..std::mem::take(&mut self.head));
         }
+        self.near.reserve(NEAR_ROOM.saturating_sub(self.near.len()));
         // Any number of events may share one instant.
         if waiting < NEAR_LIMIT || self.limit == self.base {
             return self.push_near(event);
@@ -168,8 +170,7 @@ impl Calendar {
                 self.near.sort_by_key(|event| event.key);
             }
             for event in bucket.drain(..) {
-                self.near.push(event);
-                insert_last(&mut self.near, event);
+                insert(&mut self.near, 0, event);
             }
             if bucket.capacity() > 4 * SORTED_AT_ONCE {
                 level.spare.push(std::mem::take(bucket));
@@ -225,15 +226,17 @@ fn grow(bucket: &mut Vec<Event>, spare: &mut Vec<Vec<Event>>) {
     }
 }
 
-/// Moves the last event of an otherwise sorted slice to its place, behind its equals.
+/// Adds an event to those that are sorted from `head` on, behind its equals.
 #[inline(always)]
-fn insert_last(events: &mut [Event], event: Event) {
-    let Some((mut place, before)) = events.split_last_mut() else { return };
-    for other in before.iter_mut().rev().take_while(|other| other.key > event.key) {
-        *place = *other;
-        place = other;
+fn insert(events: &mut Vec<Event>, head: usize, event: Event) {
+    let mut place = events.len();
+    events.push(event);
+    let events = &mut events[..=place];
+    while place > head && events[place - 1].key > event.key {
+        events[place] = events[place - 1];
+        place -= 1;
     }
-    *place = event;
+    events[place] = event;
 }
 
 #[cfg(test)]

@@ -6,6 +6,19 @@ use crate::formula::{Env, Expr, Fault, Sampler, Stream, Value};
 use crate::model::{Formula, Measure, ObjectId, Read, Series, whole};
 
 const TIME: &str = "a time, which is finite and at least 0";
+const SIGN: u64 = 1 << 63;
+
+/// Gives each time the bits of its ticks, and makes a draw that is no time a negative float.
+#[inline(always)]
+fn encode_times(times: &mut [f64]) {
+    // With no jump for each, the processor works on several at once.
+    if times.iter().fold(true, |all, time| all & time::is_short(*time)) {
+        return times.iter_mut().for_each(|time| *time = f64::from_bits(time::short_ticks(*time) as u64));
+    }
+    for time in times {
+        *time = f64::from_bits(time::ticks(*time).map_or(time.to_bits() | SIGN, |ticks| ticks as u64));
+    }
+}
 
 pub(super) struct Reader<'a> {
     sim: Sim<'a>,
@@ -87,7 +100,7 @@ impl Sim<'_> {
         }
         match &formula.expr {
             Expr::Read(Read::Stock(id)) => Ok(self.pools[*id].level.value),
-            Expr::Draw(sampler) => match f64::from_bits(self.draw(sampler, formula.stream, f64::to_bits)) {
+            Expr::Draw(sampler) => match f64::from_bits(self.draw(sampler, formula.stream, |_| {})) {
                 number if number.is_finite() => Ok(number),
                 number => Err(self.refuse(formula.site, number, "finite")),
             },
@@ -96,7 +109,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn draw(&mut self, sampler: &Sampler, stream: u32, encode: impl Fn(f64) -> u64) -> u64 {
+    fn draw(&mut self, sampler: &Sampler, stream: u32, encode: impl Fn(&mut [f64])) -> u64 {
         let Run { ahead, streams, .. } = &mut *self.run;
         let ahead = &mut ahead[stream as usize];
         match ahead.take() {
@@ -138,14 +151,11 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn duration(&mut self, formula: &Formula, object: ObjectId) -> Step<Ticks> {
-        const SIGN: u64 = 1 << 63;
         let Expr::Draw(sampler) = &formula.expr else {
             let time = self.number(formula, object)?;
             return self.ticks_of(time, formula.site);
         };
-        // Times are kept as ticks, and a draw that is no time as a negative float.
-        let encode = |time: f64| time::ticks(time).map_or(time.to_bits() | SIGN, |ticks| ticks as u64);
-        match self.draw(sampler, formula.stream, encode) {
+        match self.draw(sampler, formula.stream, encode_times) {
             ticks if ticks < SIGN => Ok(ticks as Ticks),
             bits => Err(self.refuse(formula.site, f64::from_bits(bits), TIME)),
         }

@@ -12,14 +12,25 @@ pub(super) const NEVER: Ticks = (1 << 62) - 1;
 /// The ticks of a time, unless it is negative or not finite.
 #[inline(always)]
 pub(super) fn ticks(time: f64) -> Option<Ticks> {
-    /// Adding this rounds to a whole number, which is then the float's lowest bits.
-    const ROUNDER: f64 = (1u64 << 52) as f64;
-    // From 0 up to this, the product is exact to well under a tick. The bits of negative numbers are above it.
-    if time.to_bits() < 65_536f64.to_bits() {
-        return Some(((time * STEP as f64 + ROUNDER).to_bits() - ROUNDER.to_bits()) as Ticks);
+    if is_short(time) {
+        return Some(short_ticks(time));
     }
     // What rounds to no ticks at all is a float's error, as in 0.3 - 0.1 - 0.2.
     (time > -1e-10 && time < f64::INFINITY).then(|| long_ticks(time))
+}
+
+/// Whether a time's product with [`STEP`] is exact to well under a tick.
+#[inline(always)]
+pub(super) fn is_short(time: f64) -> bool {
+    (0.0..65_536.0).contains(&time)
+}
+
+/// The ticks of a time that [`is_short`].
+#[inline(always)]
+pub(super) fn short_ticks(time: f64) -> Ticks {
+    /// Adding this rounds to a whole number, which is then the float's lowest bits.
+    const ROUNDER: f64 = (1u64 << 52) as f64;
+    (time * STEP as f64 + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as Ticks
 }
 
 #[cold]

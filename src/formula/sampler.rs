@@ -79,37 +79,37 @@ fn fill(draws: &mut [f64], stream: &mut Stream, draw: impl Fn(&mut Stream) -> f6
     *stream = copy;
 }
 
-const AHEAD: usize = 32;
+const AHEAD: usize = 60;
 
 /// Draws that were made before they are needed, since several at once cost far less each.
 ///
 /// Each is kept as 64 bits, in the form in which its field needs it.
 #[derive(Clone)]
+#[repr(align(64))]
 pub(crate) struct Ahead {
     next: usize,
     /// A copy of the next draw, which spares whoever waits for it one load.
     upcoming: u64,
-    draws: [u64; AHEAD + 1],
+    draws: [f64; AHEAD + 1],
 }
 
 impl Ahead {
-    pub const EMPTY: Self = Self { next: AHEAD, upcoming: 0, draws: [0; AHEAD + 1] };
+    pub const EMPTY: Self = Self { next: AHEAD, upcoming: 0, draws: [0.0; AHEAD + 1] };
 
     #[inline(always)]
     pub fn take(&mut self) -> Option<u64> {
-        let following = *self.draws[1..].get(self.next)?;
+        let following = self.draws[1..].get(self.next)?.to_bits();
         self.next += 1;
         Some(std::mem::replace(&mut self.upcoming, following))
     }
 
     /// Draws anew, and takes the first.
     #[cold]
-    pub fn refill(&mut self, sampler: &Sampler, stream: &mut Stream, encode: impl Fn(f64) -> u64) -> u64 {
-        let mut draws = [0.0; AHEAD];
-        sampler.fill(&mut draws, stream);
-        self.draws.iter_mut().zip(draws).for_each(|(slot, draw)| *slot = encode(draw));
-        (self.next, self.upcoming) = (1, self.draws[1]);
-        self.draws[0]
+    pub fn refill(&mut self, sampler: &Sampler, stream: &mut Stream, encode: impl Fn(&mut [f64])) -> u64 {
+        sampler.fill(&mut self.draws[..AHEAD], stream);
+        encode(&mut self.draws[..AHEAD]);
+        (self.next, self.upcoming) = (1, self.draws[1].to_bits());
+        self.draws[0].to_bits()
     }
 }
 

@@ -187,7 +187,7 @@ impl Sim<'_> {
         if count <= self.run.process.free.len() as u64 { Ok(()) } else { self.reserve_fresh(count, maker) }
     }
 
-    #[inline(never)]
+    #[cold]
     fn reserve_fresh(&mut self, count: u64, maker: BlockId) -> Step {
         match self.run.process.inside().saturating_add(count) {
             needed if needed > self.model.settings.max_objects => Err(self.too_many(maker, "alive at once")),
@@ -213,6 +213,7 @@ impl Sim<'_> {
             (*instant, *count) = (self.run.now, 1);
             return Ok(());
         }
+        std::hint::cold_path();
         *count += 1;
         if *count > self.model.settings.max_objects {
             Err(self.too_many(maker, "created at one instant"))

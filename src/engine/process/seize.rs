@@ -8,7 +8,10 @@ use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
 use crate::engine::time::{Ticks, steps};
 use crate::engine::{Happening, Sim, Step};
-use crate::model::{Action, BlockId, ObjectId, ResourceId, SeizeSpec};
+use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec};
+
+/// A block that uses a resource.
+type User<'a> = (BlockId, &'a SeizeSpec);
 
 impl Sim<'_> {
     /// Asks for a unit of a plain resource, which has none to spare while anyone waits.
@@ -68,6 +71,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
+    #[cold]
     fn leave_at_once<const PLAIN: bool>(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec) -> Step {
         if spec.time.is_some() {
             return self.end_service::<PLAIN>(id, block, spec);
@@ -78,10 +82,10 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn start_from_line<const PLAIN: bool>(&mut self, id: ObjectId, known: Option<BlockId>) -> Step {
+    pub(super) fn start_from_line<const PLAIN: bool>(&mut self, id: ObjectId, known: Option<User>) -> Step {
         // Where the block is known, finding the service's time need not wait for the object to be fetched.
-        let block = if let Some(block) = known { block } else { self.objects[id].block };
-        let Action::Seize(spec) = &self.specs.blocks[block].action else { return Ok(()) };
+        let user = if known.is_some() { known } else { self.request_of(id).map(|spec| (self.objects[id].block, spec)) };
+        let Some((block, spec)) = user else { return Ok(()) };
         let object = &mut self.objects[id];
         let (wait, waiting) = (self.run.now - object.since, object.waiting);
         object.waited += wait;
@@ -174,11 +178,11 @@ impl Sim<'_> {
         if start != 0 {
             self.resources[spec.resource].stop_serving(priority, start, id);
         }
-        self.free_units::<PLAIN>(spec.resource, units, spec.is_sole_user.then_some(block))
+        self.free_units::<PLAIN>(spec.resource, units, spec.is_sole_user.then_some((block, spec)))
     }
 
     #[inline(always)]
-    fn free_units<const PLAIN: bool>(&mut self, resource: ResourceId, units: f64, sole_user: Option<BlockId>) -> Step {
+    fn free_units<const PLAIN: bool>(&mut self, resource: ResourceId, units: f64, sole_user: Option<User>) -> Step {
         let pool = &mut self.resources[resource];
         // Beside a line, a plain resource has nothing to spare. So unless it has shrunk, one unit just changes hands.
         if PLAIN

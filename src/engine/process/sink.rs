@@ -28,7 +28,7 @@ impl Sim<'_> {
         self.destroy(id);
     }
 
-    #[inline(never)]
+    #[cold]
     fn sink_with_care(&mut self, first: ObjectId, block: BlockId, spec: &SinkSpec) -> Step {
         let all = self.with_members(first);
         self.require_empty_hands(&all, block)?;

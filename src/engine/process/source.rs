@@ -154,8 +154,10 @@ impl<'w> Sim<'w> {
     #[inline(always)]
     pub(in crate::engine) fn arrive(&mut self, block: BlockId) -> Step {
         let Some(spec) = self.source_spec(block) else { return Ok(()) };
-        let left = if spec.batch.is_none() && spec.activators.is_empty() { 1 } else { self.batch_size(block, spec)? };
-        self.emit(Emission { source: block, left: left.min(self.blocks[block].clock.left), is_timed: true }, spec)
+        if spec.batch.is_none() && spec.activators.is_empty() && self.blocks[block].clock.left > 0 {
+            return self.emit(Emission { source: block, left: 1, is_timed: true }, spec);
+        }
+        self.emit_batch(block, spec, true)
     }
 
     /// Emits a batch for a trigger.
@@ -163,8 +165,13 @@ impl<'w> Sim<'w> {
         let Some(spec) = self.source_spec(block).filter(|_| self.run.now <= self.blocks[block].clock.last) else {
             return Ok(());
         };
+        self.emit_batch(block, spec, false)
+    }
+
+    #[cold]
+    fn emit_batch(&mut self, block: BlockId, spec: &SourceSpec, is_timed: bool) -> Step {
         let left = self.batch_size(block, spec)?.min(self.blocks[block].clock.left);
-        self.emit_rarely(Emission { source: block, left, is_timed: false })
+        self.emit_rarely(Emission { source: block, left, is_timed })
     }
 
     fn batch_size(&mut self, block: BlockId, spec: &SourceSpec) -> Step<u64> {
@@ -198,6 +205,7 @@ impl<'w> Sim<'w> {
     fn emit(&mut self, mut emission: Emission, spec: &SourceSpec) -> Step {
         while emission.left > 0 {
             if let Err(halt) = self.emit_next(&mut emission, spec) {
+                std::hint::cold_path();
                 self.run.process.emission = Some(emission);
                 return Err(halt);
             }
