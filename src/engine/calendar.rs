@@ -4,6 +4,8 @@
 //! digit in which their instant differs from `base`, so a bucket's width adapts to any spread of times. Every move
 //! keeps equal events in order, which spares each event a sequence number.
 
+use std::hint::select_unpredictable;
+
 use super::event::{Class, Event};
 use super::time::{NEVER, Ticks};
 
@@ -75,7 +77,14 @@ impl Calendar {
 
     #[inline(always)]
     fn push_near(&mut self, event: Event) {
-        insert(&mut self.near, self.head, event);
+        let (head, mut place) = (self.head, self.near.len());
+        self.near.push(event);
+        let near = self.near.as_mut_slice();
+        while place > head && near[place - 1].key > event.key {
+            near[place] = near[place - 1];
+            place -= 1;
+        }
+        near[place] = event;
     }
 
     #[cold]
@@ -169,9 +178,7 @@ impl Calendar {
                 self.near.append(bucket);
                 self.near.sort_by_key(|event| event.key);
             }
-            for event in bucket.drain(..) {
-                insert(&mut self.near, 0, event);
-            }
+            append_sorted(&mut self.near, bucket);
             if bucket.capacity() > 4 * SORTED_AT_ONCE {
                 level.spare.push(std::mem::take(bucket));
             }
@@ -226,17 +233,19 @@ fn grow(bucket: &mut Vec<Event>, spare: &mut Vec<Vec<Event>>) {
     }
 }
 
-/// Adds an event to those that are sorted from `head` on, behind its equals.
+/// Empties a small bucket onto the end of a vector, in order. No jump depends on the instants, which cannot be guessed.
 #[inline(always)]
-fn insert(events: &mut Vec<Event>, head: usize, event: Event) {
-    let mut place = events.len();
-    events.push(event);
-    let events = &mut events[..=place];
-    while place > head && events[place - 1].key > event.key {
-        events[place] = events[place - 1];
-        place -= 1;
+fn append_sorted(events: &mut Vec<Event>, bucket: &mut Vec<Event>) {
+    let start = events.len();
+    for event in bucket.drain(..) {
+        let mut carried = event;
+        for place in &mut events[start..] {
+            let (other, is_later) = (*place, place.key > event.key);
+            *place = select_unpredictable(is_later, carried, other);
+            carried = select_unpredictable(is_later, other, carried);
+        }
+        events.push(carried);
     }
-    events[place] = event;
 }
 
 #[cfg(test)]

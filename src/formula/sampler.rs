@@ -127,8 +127,9 @@ impl Triangle {
         let Self { min, mode, max } = self;
         let along = share * (max - min);
         let is_rising = along < mode - min;
-        let distance = if is_rising { along * (mode - min) } else { (max - min - along) * (max - mode) }.sqrt();
-        if is_rising { min + distance } else { max - distance }
+        let pick = |rising, falling| std::hint::select_unpredictable(is_rising, rising, falling);
+        let distance = pick(along * (mode - min), (max - min - along) * (max - mode)).sqrt();
+        pick(min + distance, max - distance)
     }
 }
 
