@@ -79,6 +79,7 @@ fn fill(draws: &mut [f64], stream: &mut Stream, draw: impl Fn(&mut Stream) -> f6
     *stream = copy;
 }
 
+/// With this many, an [`Ahead`] takes 512 bytes, and is found with a shift.
 const AHEAD: usize = 60;
 
 /// Draws that were made before they are needed, since several at once cost far less each.

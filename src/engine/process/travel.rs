@@ -175,6 +175,7 @@ impl Sim<'_> {
         self.run.stale.is_unsettled = true;
     }
 
+    #[inline(always)]
     pub(in crate::engine) fn do_work(&mut self, work: Work) -> Step {
         let (id, next) = match work {
             Work::Enter(id, block) => (id, block),
