@@ -4,6 +4,8 @@
 //! digit in which their instant differs from `base`, so a bucket's width adapts to any spread of times. Every move
 //! keeps equal events in order, which spares each event a sequence number.
 
+use std::hint::select_unpredictable;
+
 use super::event::{Class, Event};
 use super::time::{NEVER, Ticks};
 
@@ -12,8 +14,10 @@ const BUCKETS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = 11;
 /// A bucket with more events than this is spread over the level below, not sorted.
 const SORTED_AT_ONCE: usize = 20;
-/// The sorted vector is tidied at twice this length, and emptied into the wheel if this many are still to come.
+/// When the sorted vector is tidied, it is emptied into the wheel if this many are still to come.
 const NEAR_LIMIT: usize = 48;
+/// It is tidied when twice as many are to come, or when it has used up this much room.
+const NEAR_ROOM: usize = 512;
 /// The most events that are previewed at once, so that what they need stays in the cache.
 const PREVIEWED: usize = 2048;
 
@@ -65,7 +69,7 @@ impl Calendar {
         if event.at() > self.limit {
             return self.push_far(event);
         }
-        if self.near.len() >= 2 * NEAR_LIMIT {
+        if self.near.len() == self.near.capacity() || self.near.len() - self.head >= 2 * NEAR_LIMIT {
             return self.push_crowded(event);
         }
         self.push_near(event);
@@ -73,8 +77,14 @@ impl Calendar {
 
     #[inline(always)]
     fn push_near(&mut self, event: Event) {
+        let (head, mut place) = (self.head, self.near.len());
         self.near.push(event);
-        insert_last(&mut self.near[self.head..], event);
+        let near = self.near.as_mut_slice();
+        while place > head && near[place - 1].key > event.key {
+            near[place] = near[place - 1];
+            place -= 1;
+        }
+        near[place] = event;
     }
 
     #[cold]
@@ -83,6 +93,7 @@ impl Calendar {
         if self.head >= waiting {
             self.near.drain(..std::mem::take(&mut self.head));
         }
+        self.near.reserve(NEAR_ROOM.saturating_sub(self.near.len()));
         // Any number of events may share one instant.
         if waiting < NEAR_LIMIT || self.limit == self.base {
             return self.push_near(event);
@@ -167,10 +178,7 @@ impl Calendar {
                 self.near.append(bucket);
                 self.near.sort_by_key(|event| event.key);
             }
-            for event in bucket.drain(..) {
-                self.near.push(event);
-                insert_last(&mut self.near, event);
-            }
+            append_sorted(&mut self.near, bucket);
             if bucket.capacity() > 4 * SORTED_AT_ONCE {
                 level.spare.push(std::mem::take(bucket));
             }
@@ -225,15 +233,19 @@ fn grow(bucket: &mut Vec<Event>, spare: &mut Vec<Vec<Event>>) {
     }
 }
 
-/// Moves the last event of an otherwise sorted slice to its place, behind its equals.
+/// Empties a small bucket onto the end of a vector, in order. No jump depends on the instants, which cannot be guessed.
 #[inline(always)]
-fn insert_last(events: &mut [Event], event: Event) {
-    let Some((mut place, before)) = events.split_last_mut() else { return };
-    for other in before.iter_mut().rev().take_while(|other| other.key > event.key) {
-        *place = *other;
-        place = other;
+fn append_sorted(events: &mut Vec<Event>, bucket: &mut Vec<Event>) {
+    let start = events.len();
+    for event in bucket.drain(..) {
+        let mut carried = event;
+        for place in &mut events[start..] {
+            let (other, is_later) = (*place, place.key > event.key);
+            *place = select_unpredictable(is_later, carried, other);
+            carried = select_unpredictable(is_later, other, carried);
+        }
+        events.push(carried);
     }
-    *place = event;
 }
 
 #[cfg(test)]
