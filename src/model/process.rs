@@ -55,7 +55,6 @@ pub(crate) struct ResourceSpec {
 }
 
 #[derive(Clone, Debug)]
-#[repr(align(64))]
 pub(crate) struct BlockSpec {
     pub action: Action,
     pub next: BlockId,
