@@ -100,3 +100,23 @@ fn a_batch_travels_as_one_and_comes_apart() {
     app.ticks(3).has(&[("ship.inside", 1.0)]);
     app.ticks(1).has(&[("leave.count", 3.0), ("box.inside", 1.0), ("leave.through_time.mean", 2.0)]);
 }
+
+#[test]
+fn a_crowd_of_overtakers_is_served_by_priority_and_then_by_arrival() {
+    let group = |name: &str, at: f64, batch: u32, priority: u32| {
+        format!(
+            r#""{name}": Source(at: [{at}], batch: {batch}),
+            "serve_{name}": Service(resource: "desk", time: 1, priority: {priority}), "{name}_out": Sink(),"#
+        )
+    };
+    let groups =
+        [group("low", 0.0, 2, 0), group("early", 0.25, 500, 1), group("late", 0.5, 500, 1), group("top", 0.75, 500, 2)];
+    let scene = format!(r#"(run: (steps: 2000), resources: {{"desk": ()}}, blocks: {{{}}})"#, groups.concat());
+    // One of the low is served until 1, then the top until 501, the early until 1001 and the late until 1501.
+    Headless::new(&scene).ticks(2000).has(&[
+        ("top_out.through_time.mean", 251.5 - 0.75),
+        ("early_out.through_time.mean", 751.5 - 0.25),
+        ("late_out.through_time.mean", 1251.5 - 0.5),
+        ("low_out.through_time.max", 1502.0),
+    ]);
+}

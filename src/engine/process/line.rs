@@ -7,6 +7,9 @@ use super::Object;
 use crate::engine::event::Generation;
 use crate::model::ObjectId;
 
+/// Up to this many overtakers are always left in their heap.
+const CROWD: usize = 256;
+
 /// A place in line. The greatest is served first.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Ticket {
@@ -83,11 +86,21 @@ impl Line {
 
     #[inline(always)]
     fn drop_first(&mut self) {
-        if self.is_overtaken() {
-            self.overtakers.pop()
-        } else {
-            self.in_order.pop_front()
-        };
+        if !self.is_overtaken() {
+            self.in_order.pop_front();
+            return;
+        }
+        self.overtakers.pop();
+        if self.overtakers.len() > CROWD.max(self.in_order.len()) {
+            self.sort_in_overtakers();
+        }
+    }
+
+    /// One sort is far kinder to the cache than emptying a large heap.
+    #[cold]
+    fn sort_in_overtakers(&mut self) {
+        self.in_order.extend(self.overtakers.drain());
+        self.in_order.make_contiguous().sort_unstable_by(|one, other| other.cmp(one));
     }
 
     #[inline(always)]
