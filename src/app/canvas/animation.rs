@@ -12,7 +12,7 @@ use crate::engine::Happening;
 const HOP_SECONDS: f64 = 0.3;
 /// An object whose hops have queued up for longer than this skips ahead.
 const MOST_LAG: f64 = 1.2;
-const MOST_FLIGHTS: usize = 30_000;
+const MOST_FLIGHTS: usize = 60_000;
 /// A larger amount is shown by this many tokens.
 const MOST_TOKENS_A_FLOW: f64 = 5.0;
 
