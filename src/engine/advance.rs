@@ -4,8 +4,16 @@ use std::hint::cold_path;
 
 use super::event::{Class, Event, Generation, What};
 use super::time::{NEVER, Ticks, end_of, step_of};
-use super::{Block, Object, Sim, Step};
+use super::{Block, Object, Run, Sim, Step};
 use crate::model::{BlockId, ObjectId, ResourceId, ScheduleId};
+
+impl Run {
+    /// Makes Advance stop at the end of the present step, since a later stage has work in it.
+    #[inline]
+    pub(super) fn wake(&mut self) {
+        self.horizon = self.horizon.min(end_of(step_of(self.now).max(self.step + 1)));
+    }
+}
 
 impl Sim<'_> {
     /// Goes to the end of the next step in which a later stage may have work, or else to the tick's goal.
@@ -16,14 +24,14 @@ impl Sim<'_> {
             self.run.horizon = end_of(self.next_busy_step());
         }
         if is_resuming || !self.run.process.inbox.is_empty() || self.run.stale.is_unsettled {
-            self.apart(|sim| sim.resume_moving())?;
+            self.reborrow().resume_moving()?;
         }
         let wakes_on_event = self.model.economy.is_reactive || self.run.step >= self.model.settings.steps;
         while let Some(event) = self.next_event() {
             self.run.now = event.at();
             if wakes_on_event {
                 cold_path();
-                self.wake();
+                self.run.wake();
             }
             self.happen(event)?;
             self.check_cancel()?;
@@ -35,12 +43,19 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn next_event(&mut self) -> Option<Event> {
-        let objects = &*self.objects;
-        // Among many objects, each is far from the processor. Asking for several at once lets those waits overlap.
-        self.run.calendar.pop(self.run.horizon, move |soon| {
-            let rows = soon.iter().filter_map(|event| objects.get(event.row() as usize));
-            std::hint::black_box(rows.fold(0, |any, object| any | object.generation));
-        })
+        loop {
+            let (objects, until) = (&*self.objects, self.run.horizon.min(self.run.deadlines.quiet_until()));
+            // Among many objects, each is far from the processor. Asking for several at once lets those waits overlap.
+            let event = self.run.calendar.pop(until, move |soon| {
+                let rows = soon.iter().filter_map(|event| objects.get(event.row() as usize));
+                std::hint::black_box(rows.fold(0, |any, object| any | object.generation));
+            });
+            if event.is_some() || until == self.run.horizon {
+                return event;
+            }
+            cold_path();
+            admit_deadlines(self.run, self.objects, self.blocks);
+        }
     }
 
     fn next_busy_step(&self) -> u64 {
@@ -53,30 +68,27 @@ impl Sim<'_> {
         stops.into_iter().filter(|stop| *stop > run.step).min().unwrap_or(run.step + 1)
     }
 
-    /// Makes Advance stop at the end of the present step, since a later stage has work in it.
-    #[inline]
-    pub(super) fn wake(&mut self) {
-        self.run.horizon = self.run.horizon.min(end_of(step_of(self.run.now).max(self.run.step + 1)));
-    }
-
     #[inline(always)]
     fn happen(&mut self, event: Event) -> Step {
         let row = event.row();
-        if event.is(What::End) && event.is_of(self.objects[ObjectId(row)].generation) {
-            self.end_wait(ObjectId(row))?;
-            self.come_to_rest()
+        let trip = if event.is(What::End) && event.is_of(self.objects[ObjectId(row)].generation) {
+            self.end_wait(ObjectId(row))?
         } else if event.is(What::Arrival) && event.is_of(self.blocks[BlockId(row)].generation) {
-            self.arrive(BlockId(row))
-        } else if is_live(event, self.objects, self.blocks) {
-            cold_path();
-            self.apart(move |sim| sim.happen_rarely(event))
-        } else {
-            cold_path();
+            return self.arrive(BlockId(row));
+        } else if !is_live(event, self.objects, self.blocks) {
             self.run.overtaken = self.run.overtaken.saturating_sub(1);
-            Ok(())
-        }
+            return Ok(());
+        } else if event.is(What::Renege) {
+            self.renege(ObjectId(row))?
+        } else if event.is(What::Message) {
+            self.deliver_message(ObjectId(row))?
+        } else {
+            return self.reborrow().happen_rarely(event);
+        };
+        self.travel(trip)
     }
 
+    #[cold]
     fn happen_rarely(&mut self, event: Event) -> Step {
         let row = event.row();
         match event.what() {
@@ -84,10 +96,8 @@ impl Sim<'_> {
             What::Failure => self.fail_or_repair(ResourceId(row))?,
             What::Quarter => self.note_quarter(row),
             What::Recheck => self.serve_line(ResourceId(row), true)?,
-            What::Renege => self.renege(ObjectId(row))?,
             What::BatchTimeout => self.close_batch_soon(BlockId(row)),
-            What::Message => self.deliver_message(ObjectId(row))?,
-            What::End | What::Arrival => {}
+            What::End | What::Arrival | What::Renege | What::Message => {}
         }
         // All shifts and failures of an instant happen before any watched formula is looked at.
         let is_shift = matches!(event.what(), What::ScheduleChange | What::Failure | What::Quarter);
@@ -101,25 +111,51 @@ impl Sim<'_> {
             cold_path();
             at = end_of(step_of(at)).min(NEVER);
         }
-        self.run.calendar.push(Event::new(at, what, row, generation));
+        let event = Event::new(at, what, row, generation);
+        if what.class() == Class::Timeout {
+            self.defer(event)
+        } else {
+            self.run.calendar.push(event)
+        }
         at
     }
 
+    /// Schedules an event that is far off, or likely to be overtaken.
+    #[inline(always)]
+    pub(super) fn defer(&mut self, event: Event) {
+        if self.run.deadlines.push(event) {
+            cold_path();
+            admit_deadlines(self.run, self.objects, self.blocks);
+        }
+    }
+
     /// Notes that an event in the calendar will never happen, and sweeps such events out before they pile up.
+    #[inline(always)]
     pub(super) fn note_overtaken(&mut self) {
         self.run.overtaken += 1;
         if self.run.overtaken > 64 && 2 * self.run.overtaken > self.run.calendar.len() {
-            self.run.calendar.retain(|event| is_live(*event, self.objects, self.blocks));
+            cold_path();
+            let (objects, blocks) = (&*self.objects, &*self.blocks);
+            self.run.calendar.retain(move |event| is_live(*event, objects, blocks));
             self.run.overtaken = 0;
         }
     }
 }
 
+#[inline(never)]
+fn admit_deadlines(run: &mut Run, objects: &[Object], blocks: &[Block]) {
+    let dropped = run.deadlines.admit(&mut run.calendar, |event| is_live(event, objects, blocks));
+    run.overtaken = run.overtaken.saturating_sub(dropped);
+}
+
 /// Whether an event has not been overtaken.
+#[inline(always)]
 pub(super) fn is_live(event: Event, objects: &[Object], blocks: &[Block]) -> bool {
-    match event.what() {
-        What::End | What::Renege => event.is_of(objects[ObjectId(event.row())].generation),
-        What::Arrival | What::BatchTimeout => event.is_of(blocks[BlockId(event.row())].generation),
-        _ => true,
+    if event.is(What::Renege) || event.is(What::End) {
+        event.is_of(objects[ObjectId(event.row())].generation)
+    } else if event.is(What::Arrival) || event.is(What::BatchTimeout) {
+        event.is_of(blocks[BlockId(event.row())].generation)
+    } else {
+        true
     }
 }

@@ -77,14 +77,17 @@ impl Calendar {
 
     #[inline(always)]
     fn push_near(&mut self, event: Event) {
-        let (head, mut place) = (self.head, self.near.len());
         self.near.push(event);
-        let near = self.near.as_mut_slice();
-        while place > head && near[place - 1].key > event.key {
-            near[place] = near[place - 1];
-            place -= 1;
+        let mut unsorted = &mut self.near[self.head..];
+        while let [.., before, last] = unsorted
+            && before.key > event.key
+        {
+            *last = *before;
+            unsorted = unsorted.split_last_mut().map_or(&mut [], |split| split.1);
         }
-        near[place] = event;
+        if let Some(last) = unsorted.last_mut() {
+            *last = event;
+        }
     }
 
     #[cold]

@@ -29,6 +29,11 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    #[inline(never)]
+    fn compute(&mut self, formula: &Formula) -> Step<f64> {
+        formula.expr.number(self).map_err(|fault| self.sim.fail_at(formula.site, fault.message()))
+    }
+
     fn field(&self, field: crate::model::FieldId) -> Result<&Value, Fault> {
         let lacks = || Fault::absent(format!("this object has no field `{}`", self.sim.field_name(field)));
         self.sim.objects[self.object].field(field).ok_or_else(lacks)
@@ -102,7 +107,7 @@ impl Sim<'_> {
             Expr::Read(Read::Stock(id)) => Ok(self.pools[*id].level.value),
             Expr::Draw(sampler) => match f64::from_bits(self.draw(sampler, formula.stream, |_| {})) {
                 number if number.is_finite() => Ok(number),
-                number => Err(self.refuse(formula.site, number, "finite")),
+                number => Err(self.reborrow().refuse(formula.site, number, "finite")),
             },
             _ => self.compute(formula, object),
         }
@@ -118,12 +123,9 @@ impl Sim<'_> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn compute(&mut self, formula: &Formula, object: ObjectId) -> Step<f64> {
-        formula
-            .expr
-            .number(&mut self.reader(formula, object))
-            .map_err(|fault| self.fail_at(formula.site, fault.message()))
+        self.reader(formula, object).compute(formula)
     }
 
     /// A formula that reads no object.
@@ -157,13 +159,13 @@ impl Sim<'_> {
         };
         match self.draw(sampler, formula.stream, encode_times) {
             ticks if ticks < SIGN => Ok(ticks as Ticks),
-            bits => Err(self.refuse(formula.site, f64::from_bits(bits), TIME)),
+            bits => Err(self.reborrow().refuse(formula.site, f64::from_bits(bits), TIME)),
         }
     }
 
     #[inline(always)]
     pub(super) fn ticks_of(&mut self, time: f64, site: u32) -> Step<Ticks> {
-        time::ticks(time).ok_or_else(|| self.refuse(site, time, TIME))
+        if let Some(ticks) = time::ticks(time) { Ok(ticks) } else { Err(self.reborrow().refuse(site, time, TIME)) }
     }
 
     #[inline(always)]
@@ -172,7 +174,7 @@ impl Sim<'_> {
         if let Some(count) = whole(number, least) {
             Ok(count)
         } else {
-            Err(self.refuse_count(formula.site, number, least))
+            Err(self.reborrow().refuse_count(formula.site, number, least))
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod advance;
 mod calendar;
+mod deadlines;
 mod economy;
 mod eval;
 mod event;

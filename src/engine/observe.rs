@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::Sim;
+use super::{Run, Sim};
 use crate::model::{ElementId, Model, ObjectId};
 
 /// Something that happened in a run. Objects are numbered from 1, in order of creation.
@@ -42,22 +42,24 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn show(&mut self, happening: impl FnOnce() -> Happening) {
         if self.run.observer.is_some() {
-            self.show_now(happening());
+            self.run.show(self.model, happening());
         }
     }
 
     #[inline(always)]
     pub(super) fn show_object(&mut self, id: ObjectId, happening: impl FnOnce(u64) -> Happening) {
         if self.run.observer.is_some() {
-            self.show_now(happening(self.objects[id].number));
+            self.run.show(self.model, happening(self.objects[id].number));
         }
     }
+}
 
+impl Run {
     #[cold]
-    fn show_now(&mut self, happening: Happening) {
-        let time = self.run.time();
-        if let Some(observer) = &mut self.run.observer {
-            observer.see(self.model, time, happening);
+    fn show(&mut self, model: &Model, happening: Happening) {
+        let time = self.time();
+        if let Some(observer) = &mut self.observer {
+            observer.see(model, time, happening);
         }
     }
 }

@@ -25,8 +25,8 @@ impl Sim<'_> {
             return Ok(true);
         }
         let is_timer = |what| matches!(what, What::End | What::Renege | What::BatchTimeout | What::Message);
-        let has_timer =
-            self.run.calendar.iter().any(|event| is_timer(event.what()) && is_live(*event, self.objects, self.blocks));
+        let has_timer = (self.run.calendar.iter().chain(self.run.deadlines.iter()))
+            .any(|event| is_timer(event.what()) && is_live(*event, self.objects, self.blocks));
         let is_last = self.run.step >= self.model.settings.last_step();
         if has_timer && is_last {
             let cause = format!(

@@ -7,6 +7,7 @@ use bevy::ecs::resource::Resource;
 use indexmap::IndexMap;
 
 use super::calendar::Calendar;
+use super::deadlines::Deadlines;
 use super::economy::EconomyState;
 use super::process::ProcessState;
 use super::time::{self, Ticks};
@@ -87,6 +88,7 @@ pub struct Run {
     /// The instant at which Advance stops.
     pub(super) horizon: Ticks,
     pub(super) calendar: Calendar,
+    pub(super) deadlines: Deadlines,
     pub(super) streams: Vec<Stream>,
     /// For each stream whose field is just one draw, the next draws.
     pub(super) ahead: Vec<Ahead>,
@@ -172,6 +174,7 @@ impl Run {
         (self.status, self.stage, self.is_resuming, self.growth) = (Status::Running, Stage::Advance, false, None);
         self.started = Started::default();
         self.calendar.clear();
+        self.deadlines.clear();
         self.streams.clear();
         self.ahead.clear();
         self.params.clear();

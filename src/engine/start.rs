@@ -58,7 +58,7 @@ impl Sim<'_> {
             self.schedule_quarter(1);
         }
         self.run.economy.is_stirred = true;
-        self.wake();
+        self.run.wake();
         Ok(())
     }
 
@@ -69,6 +69,6 @@ impl Sim<'_> {
     }
 
     pub(super) fn schedule_quarter(&mut self, quarters: u32) {
-        self.run.calendar.push(Event::new(self.quarter(quarters), What::Quarter, quarters, 0));
+        self.defer(Event::new(self.quarter(quarters), What::Quarter, quarters, 0));
     }
 }

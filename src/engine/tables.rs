@@ -183,12 +183,66 @@ fn resize<B: Bundle<Effect: bevy::ecs::bundle::NoBundleEffect> + Default>(
 impl Sim<'_> {
     /// Does some work in a function of its own, on a copy of these borrows.
     ///
-    /// The compiler can see that nothing points to a copy, so that no write to a table moves the tables. It then finds
-    /// each row once, where it would otherwise find it again after every write. That holds as long as all that the work
-    /// calls is small, or is itself done apart, or keeps only a [`Self::reborrow`].
-    #[inline(never)]
+    /// Each table is an argument of that function, so the compiler knows that no write to one changes another. It then
+    /// finds each row and reads each field once, where it would otherwise do so again after every write. That holds as
+    /// long as all that the work calls is inlined, or is itself done apart, or is called on a [`Self::reborrow`].
+    #[inline(always)]
     pub fn apart<T>(&mut self, work: impl FnOnce(&mut Sim) -> T) -> T {
-        work(&mut self.reborrow())
+        #[inline(never)]
+        #[expect(clippy::too_many_arguments, reason = "only an argument tells the compiler that a borrow is unique")]
+        fn call<T>(
+            run: &mut Run,
+            model: &Model,
+            objects: &mut [Object],
+            blocks: &mut [Block],
+            resources: &mut [ResourcePool],
+            nodes: &mut [Node],
+            pools: &mut [Pool],
+            gates: &mut [Gate],
+            links: &mut [Connection],
+            block_specs: &[BlockSpec],
+            resource_specs: &[ResourceSpec],
+            node_specs: &[NodeSpec],
+            link_specs: &[LinkSpec],
+            loaded: &Loaded,
+            scripts: &mut Scripts,
+            work: impl FnOnce(&mut Sim) -> T,
+        ) -> T {
+            let specs = Specs { blocks: block_specs, resources: resource_specs, nodes: node_specs, links: link_specs };
+            work(&mut Sim {
+                model,
+                specs,
+                run,
+                objects,
+                blocks,
+                resources,
+                nodes,
+                pools,
+                gates,
+                links,
+                loaded,
+                scripts,
+            })
+        }
+        let Self { model, specs, run, objects, blocks, resources, nodes, pools, gates, links, loaded, scripts } = self;
+        call(
+            run,
+            model,
+            objects,
+            blocks,
+            resources,
+            nodes,
+            pools,
+            gates,
+            links,
+            specs.blocks,
+            specs.resources,
+            specs.nodes,
+            specs.links,
+            loaded,
+            scripts,
+            work,
+        )
     }
 
     /// A copy of these borrows, for a struct or a closure to keep.
@@ -227,7 +281,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub fn check_cancel(&mut self) -> Step {
-        if self.run.cancel.load(Ordering::Relaxed) { Err(self.cancel()) } else { Ok(()) }
+        if self.run.cancel.load(Ordering::Relaxed) { Err(self.reborrow().cancel()) } else { Ok(()) }
     }
 
     #[cold]

@@ -1,7 +1,8 @@
 //! Keeps watched formulas up to date.
 
+use super::process::Trip;
 use super::row_set::RowSet;
-use super::{Sim, Step};
+use super::{Block, Run, Sim, Step};
 use crate::model::{BlockId, ResourceId, Watcher};
 
 /// A capacity that changes this often at one instant depends on itself.
@@ -29,30 +30,31 @@ impl Stale {
     }
 }
 
+#[cold]
+fn mark(watchers: &[Watcher], run: &mut Run, blocks: &mut [Block]) {
+    for watcher in watchers {
+        let stale = &mut run.stale;
+        stale.is_unsettled = true;
+        stale.is_behind |= matches!(watcher, Watcher::Follower(_) | Watcher::Capacity(_));
+        match *watcher {
+            Watcher::Follower(rank) => stale.followers.insert(rank),
+            Watcher::Capacity(resource) => stale.capacities.insert(resource.0),
+            Watcher::Rate(source) => stale.rates.insert(source.0),
+            Watcher::Hold(hold) if blocks[hold].retest_hold() => stale.holds.insert(hold.0),
+            Watcher::Hold(_) => {}
+            Watcher::Settler(rank) => {
+                stale.settlers.insert(rank);
+                run.wake();
+            }
+        }
+    }
+}
+
 impl Sim<'_> {
     #[inline(always)]
     pub(super) fn notify(&mut self, watchers: &[Watcher]) {
         if !watchers.is_empty() {
-            self.mark(watchers);
-        }
-    }
-
-    #[cold]
-    fn mark(&mut self, watchers: &[Watcher]) {
-        for watcher in watchers {
-            let stale = &mut self.run.stale;
-            stale.is_unsettled = true;
-            stale.is_behind |= matches!(watcher, Watcher::Follower(_) | Watcher::Capacity(_));
-            match *watcher {
-                Watcher::Follower(rank) => stale.followers.insert(rank),
-                Watcher::Capacity(resource) => stale.capacities.insert(resource.0),
-                Watcher::Rate(source) => stale.rates.insert(source.0),
-                Watcher::Hold(hold) => self.retest_hold(hold),
-                Watcher::Settler(rank) => {
-                    stale.settlers.insert(rank);
-                    self.wake();
-                }
-            }
+            mark(watchers, self.run, self.blocks);
         }
     }
 
@@ -79,33 +81,38 @@ impl Sim<'_> {
         Ok(())
     }
 
-    /// Does all that follows from an object's move, in the order of the rules.
+    /// Does all that follows from a change that moved no object.
     #[inline(always)]
     pub(super) fn come_to_rest(&mut self) -> Step {
-        if self.run.stale.is_unsettled {
-            std::hint::cold_path();
-            return self.apart(|sim| sim.work_off());
-        }
-        Ok(())
+        if self.run.stale.is_unsettled { self.reborrow().work_off() } else { Ok(()) }
     }
 
+    #[inline(never)]
     fn work_off(&mut self) -> Step {
+        self.next_trip()?.map_or(Ok(()), |trip| self.travel_apart(trip))
+    }
+
+    /// Catches up with what has changed, in the order of the rules, until an object is due to move.
+    #[inline(always)]
+    pub(super) fn next_trip(&mut self) -> Step<Option<Trip>> {
         loop {
+            self.check_cancel()?;
             if self.run.stale.is_behind {
-                self.catch_up()?;
+                self.reborrow().catch_up()?;
             }
             while let Some(source) = self.run.stale.rates.pop_first() {
-                self.update_rate(BlockId(source))?;
+                self.reborrow().update_rate(BlockId(source))?;
             }
-            if let Some(work) = self.run.process.ready.pop_front() {
-                self.do_work(work)?;
+            let work = if let Some(work) = self.run.process.ready.pop_front() {
+                work
             } else if let Some(hold) = self.run.stale.holds.pop_first() {
-                self.test_hold(BlockId(hold))?;
+                let Some(work) = self.reborrow().test_hold(BlockId(hold))? else { continue };
+                work
             } else {
                 self.run.stale.is_unsettled = false;
-                return Ok(());
-            }
-            self.check_cancel()?;
+                return Ok(None);
+            };
+            return self.do_work(work).map(Some);
         }
     }
 }

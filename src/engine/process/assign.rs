@@ -2,9 +2,10 @@
 
 use crate::engine::{Sim, Step};
 use crate::formula::Value;
-use crate::model::{Assignment, BlockId, ObjectId, Place};
+use crate::model::{Assignment, BlockId, NodeId, ObjectId, Place};
 
 impl Sim<'_> {
+    #[inline(always)]
     pub(super) fn assign(&mut self, id: ObjectId, set: &[Assignment]) -> Step {
         for Assignment { place, formula } in set {
             match *place {
@@ -13,25 +14,32 @@ impl Sim<'_> {
                     self.objects[id].set_field(field, Value::Number(number));
                 }
                 Place::Field(field) => {
-                    let value = self.value(formula, id)?;
+                    let value = self.reborrow().value(formula, id)?;
                     self.objects[id].set_field(field, value);
                 }
                 Place::Pool(pool) => {
                     let value = self.number(formula, id)?;
-                    self.set_stock(pool, value)?;
-                    self.follow()?;
+                    self.reborrow().assign_stock(pool, value)?;
                 }
             }
         }
         Ok(())
     }
 
+    #[inline(never)]
+    fn assign_stock(&mut self, pool: NodeId, value: f64) -> Step {
+        self.set_stock(pool, value)?;
+        self.follow()
+    }
+
+    #[inline(always)]
     pub(super) fn stamp(&mut self, id: ObjectId, block: BlockId) {
         let stamps = &mut self.objects[id].cargo_mut().stamps;
         stamps.retain(|stamp| stamp.0 != block);
         stamps.push((block, self.run.now));
     }
 
+    #[inline(always)]
     pub(super) fn record_elapsed(&mut self, id: ObjectId, block: BlockId, start: BlockId) {
         let stamps = self.objects[id].cargo().map_or(&[][..], |cargo| &cargo.stamps);
         if let Some((_, stamp)) = stamps.iter().find(|stamp| stamp.0 == start) {

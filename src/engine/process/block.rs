@@ -146,7 +146,7 @@ impl Sim<'_> {
     /// The place of an object's value of `by` among those that the block has seen.
     #[inline(always)]
     pub(super) fn group_of(&mut self, id: ObjectId, block: BlockId, by: Option<&Formula>) -> Step<Option<u16>> {
-        if let Some(by) = by { self.find_group(id, block, by).map(Some) } else { Ok(None) }
+        if let Some(by) = by { self.reborrow().find_group(id, block, by).map(Some) } else { Ok(None) }
     }
 
     fn find_group(&mut self, id: ObjectId, block: BlockId, by: &Formula) -> Step<u16> {

@@ -1,13 +1,32 @@
 //! Requests that are more than one unit in order of arrival: priorities, limits, patience and preemption.
 
 use super::Waiting;
-use super::line::Ticket;
-use super::object::Claim;
-use super::travel::{Onward, STAYS};
+use super::ticket::Ticket;
+use super::travel::{Onward, STAYS, Trip};
 use crate::engine::event::What;
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Happening, Sim, Step};
 use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec};
+
+/// An object's request in a `Seize` or a `Service` that is not plain.
+#[derive(Clone, Copy)]
+pub(super) struct Claim {
+    pub units: f64,
+    pub priority: f64,
+    /// Its place in line.
+    pub place: u64,
+    /// Its place among the starts of services.
+    pub start: u64,
+    /// The time that its service takes from its next start.
+    pub time: Ticks,
+    /// Its value of `by`.
+    pub group: Option<u16>,
+}
+
+impl Claim {
+    /// What every request for a plain resource comes to.
+    pub const PLAIN: Self = Self { units: 1.0, priority: 0.0, place: 0, start: 0, time: 0, group: None };
+}
 
 impl Sim<'_> {
     #[inline(always)]
@@ -23,7 +42,11 @@ impl Sim<'_> {
         let units = if let Some(amount) = &spec.terms.amount { self.count(amount, id, 0.0)? as f64 } else { 1.0 };
         let priority = if let Some(priority) = &spec.terms.priority { self.number(priority, id)? } else { 0.0 };
         let (group, place) = (self.group_of(id, block, spec.terms.by.as_ref())?, self.next_place());
-        self.objects[id].cargo_mut().claim = Claim { units, priority, place, group, ..Claim::default() };
+        if id.0 as usize >= self.run.process.claims.len() {
+            std::hint::cold_path();
+            self.run.process.claims.resize(self.objects.len(), Claim::PLAIN);
+        }
+        self.run.process.claims[id] = Claim { units, priority, place, group, ..Claim::PLAIN };
         // Drawn for every object, so that each has the same patience in every scenario.
         let patience = match &spec.terms.patience {
             Some((patience, way)) => Some((self.duration(patience, id)?, *way)),
@@ -31,20 +54,22 @@ impl Sim<'_> {
         };
 
         let pool = &self.resources[resource];
-        let is_first = pool.line.first().is_none_or(|first| first.priority < priority);
-        if is_first && units <= pool.spare() {
+        let is_first = || pool.line.first().is_none_or(|first| first.priority < priority);
+        if units <= pool.spare() && is_first() {
             return self.start_at_once::<false>(id, block, spec, units, next);
         }
         if units > pool.capacity() && !pool.is_down && self.specs.resources[resource].is_fixed {
             let (name, capacity) = (self.model.name(resource), pool.capacity());
             return Err(self
+                .reborrow()
                 .fail(block, format!("an object needs {units} of `{name}`, whose capacity is only ever {capacity}")));
         }
-        let victims = if is_first && spec.terms.preempts { self.victims_for(resource, units, priority) } else { None };
+        let victims = if spec.terms.preempts { self.victims_for(resource, units, priority) } else { None };
+        let victims = victims.filter(|_| is_first());
         if let Some(victims) = victims.filter(|_| !self.has_ends_due()) {
-            self.interrupt(resource, victims);
+            self.reborrow().interrupt(resource, victims);
             let onward = self.start_at_once::<false>(id, block, spec, units, next)?;
-            return self.serve_line(resource, false).map(|()| onward);
+            return self.serve_line_if_due(resource).map(|()| onward);
         }
         if victims.is_none() {
             if let Some((limit, way)) = &spec.terms.queue_limit
@@ -59,56 +84,48 @@ impl Sim<'_> {
                 return Ok(way);
             }
         }
-        self.join_line(
-            id,
-            block,
-            spec,
-            (priority, place),
-            patience.map_or(Waiting::Units, |_| Waiting::UnitsOrTimeout),
-        );
+        self.rest_in(id, block, patience.map_or(Waiting::Units, |_| Waiting::UnitsOrTimeout));
+        let generation = self.objects[id].generation;
+        self.resources[resource].line.join(Ticket { priority, place, object: id, generation });
+        self.change_queue::<false>(block, spec, 1.0);
         if let Some((patience, _)) = patience {
-            self.schedule(later(self.run.now, patience), What::Renege, id.0, self.objects[id].generation);
+            self.schedule(later(self.run.now, patience), What::Renege, id.0, generation);
         }
         if victims.is_some() {
-            self.serve_line(resource, false)?;
+            self.reborrow().serve_line(resource, false)?;
         }
         STAYS
     }
 
     #[inline(always)]
-    pub(super) fn join_line(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec, rank: (f64, u64), why: Waiting) {
-        self.rest_in(id, block, why);
-        let ticket = Ticket { priority: rank.0, place: rank.1, object: id, generation: self.objects[id].generation };
-        self.resources[spec.resource].line.push(ticket);
-        self.change_queue::<false>(block, spec, 1.0);
-    }
-
     pub(super) fn note_serving(&mut self, id: ObjectId, resource: ResourceId, time: Ticks) {
         let start = self.next_place();
-        let claim = &mut self.objects[id].cargo_mut().claim;
+        let claim = &mut self.run.process.claims[id];
         (claim.start, claim.time) = (start, time);
         let ticket = Ticket { priority: claim.priority, place: start, object: id, generation: 0 };
         let serving = &mut self.resources[resource].serving;
-        serving.insert(serving.partition_point(|other| *other > ticket), ticket);
+        match serving.last() {
+            // It is the latest to start, so its priority alone decides.
+            Some(last) if last.priority < ticket.priority => {
+                serving.insert(serving.partition_point(|other| other.priority >= ticket.priority), ticket);
+            }
+            _ => serving.push(ticket),
+        }
     }
 
-    #[inline(never)]
-    pub(super) fn end_claim(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec) -> Step {
-        self.end_service::<false>(id, block, spec)
-    }
-
+    #[inline(always)]
     fn record_reneging(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec, wait: Ticks) {
         let group = self.claim_of::<false>(id).group;
         self.blocks[block].observe(group, 1, wait);
-        let object = &mut self.objects[id];
-        object.waited += wait;
-        object.cargo_mut().tracked_wait += if spec.terms.tracks_wait { wait } else { 0 };
+        self.objects[id].waited += wait;
+        self.track_wait(id, spec, wait);
         self.show_object(id, Happening::Reneged);
     }
 
-    pub(in crate::engine) fn renege(&mut self, id: ObjectId) -> Step {
-        let Some(spec) = self.request_of(id) else { return Ok(()) };
-        let Some((_, way)) = &spec.terms.patience else { return Ok(()) };
+    #[inline(always)]
+    pub(in crate::engine) fn renege(&mut self, id: ObjectId) -> Step<Trip> {
+        let Some(spec) = self.request_of(id) else { return Ok(Trip::new(id, BlockId::NONE)) };
+        let way = spec.terms.patience.as_ref().map_or(BlockId::NONE, |patience| patience.1);
         let object = &mut self.objects[id];
         let (block, wait) = (object.block, self.run.now - object.since);
         object.move_on();
@@ -117,7 +134,7 @@ impl Sim<'_> {
         self.record_reneging(id, block, spec, wait);
         self.notify(&self.specs.blocks[block].watchers);
         // Whoever stood behind it may need fewer units.
-        self.serve_line(spec.resource, false)?;
-        self.travel(id, *way)
+        self.serve_line_if_due(spec.resource)?;
+        Ok(Trip::new(id, way))
     }
 }

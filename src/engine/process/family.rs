@@ -1,5 +1,7 @@
 //! The `Split` and `Join` blocks.
 
+use std::hint::select_unpredictable;
+
 use bevy::platform::collections::hash_map::Entry;
 use smallvec::SmallVec;
 
@@ -9,12 +11,14 @@ use crate::engine::{Sim, Step};
 use crate::model::{Action, BlockId, Formula, ObjectId};
 
 impl Sim<'_> {
+    #[inline(always)]
     fn family_of(&self, id: ObjectId) -> u64 {
         let object = &self.objects[id];
         object.cargo().map(|cargo| cargo.family).filter(|family| *family != 0).unwrap_or(object.number)
     }
 
     /// The copies are made as the very next work, which can be taken up again if the table must grow first.
+    #[inline(always)]
     pub(super) fn split(&mut self, id: ObjectId, block: BlockId, copies: &Formula) -> Onward {
         let copies = self.count(copies, id, 0.0)?;
         self.rest_in(id, block, Waiting::Others);
@@ -22,6 +26,7 @@ impl Sim<'_> {
         STAYS
     }
 
+    #[inline(always)]
     pub(super) fn copy(&mut self, id: ObjectId, copies: u64) -> Step {
         let (family, block) = (self.family_of(id), self.objects[id].block);
         let Action::Split { start, .. } = self.specs.blocks[block].action else { return Ok(()) };
@@ -43,11 +48,12 @@ impl Sim<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn join(&mut self, id: ObjectId, block: BlockId, count: &Formula) -> Onward {
         let (count, family, now) = (self.count(count, id, 1.0)?, self.family_of(id), self.run.now);
         self.rest_in(id, block, Waiting::Others);
         self.blocks[block].inside.add(1.0, now);
-        let members = match self.blocks[block].rare().families.entry(family) {
+        let others = match self.blocks[block].rare().families.entry(family) {
             Entry::Occupied(mut waiting) if (waiting.get().len() as u64) + 1 < count => {
                 waiting.get_mut().push(id);
                 return STAYS;
@@ -59,18 +65,38 @@ impl Sim<'_> {
             Entry::Occupied(waiting) => waiting.remove(),
             Entry::Vacant(_) => SmallVec::new(),
         };
-        let members = || members.iter().copied().chain([id]);
-        self.blocks[block].inside.add(-(members().count() as f64), now);
-        let oldest = members().min_by_key(|member| self.objects[*member].number).unwrap_or(id);
-        for other in members().filter(|member| *member != oldest) {
-            for &ending in &self.with_members(other) {
-                while let Some((resource, units)) = self.objects[ending].cargo_mut().held.pop() {
-                    self.objects[oldest].hold(resource, units);
-                }
-                self.destroy(ending);
-            }
+        let others = others.as_slice();
+        self.blocks[block].inside.add(-(others.len() as f64 + 1.0), now);
+        let mut oldest = id;
+        for other in others {
+            oldest = select_unpredictable(self.objects[*other].number < self.objects[oldest].number, *other, oldest);
+        }
+        // Those who end, in the order in which they came.
+        let mut is_past_oldest = false;
+        for (place, other) in others.iter().enumerate() {
+            is_past_oldest |= *other == oldest;
+            self.merge_into(
+                oldest,
+                select_unpredictable(is_past_oldest, *others.get(place + 1).unwrap_or(&id), *other),
+            );
         }
         self.move_next(Work::Leave(oldest));
         STAYS
+    }
+
+    /// Ends an object and its members, and gives all that they held to another.
+    #[inline(always)]
+    fn merge_into(&mut self, heir: ObjectId, id: ObjectId) {
+        if self.objects[id].is_loaded() { self.reborrow().merge_load_into(heir, id) } else { self.destroy(id) }
+    }
+
+    #[cold]
+    fn merge_load_into(&mut self, heir: ObjectId, id: ObjectId) {
+        for ending in self.with_members(id) {
+            while let Some((resource, units)) = self.objects[ending].cargo_mut().held.pop() {
+                self.objects[heir].hold(resource, units);
+            }
+            self.destroy(ending);
+        }
     }
 }

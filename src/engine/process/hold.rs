@@ -1,7 +1,7 @@
 //! The `Hold` block.
 
 use super::travel::{Onward, STAYS};
-use super::{Waiting, Work};
+use super::{Block, Waiting, Work};
 use crate::engine::{Sim, Step};
 use crate::formula::Op;
 use crate::model::{Action, BlockId, HoldSpec, ObjectId};
@@ -74,6 +74,14 @@ impl HoldLine {
     }
 }
 
+impl Block {
+    /// Forgets which of its objects have been tested, and tells whether any wait.
+    pub(in crate::engine) fn retest_hold(&mut self) -> bool {
+        let line = self.rare.as_mut().map(|rare| &mut rare.hold).filter(|line| !line.is_empty());
+        line.map(|line| line.tested = 0).is_some()
+    }
+}
+
 impl Sim<'_> {
     pub(super) fn hold(&mut self, id: ObjectId, block: BlockId, spec: &HoldSpec) -> Onward {
         let block_spec = &self.specs.blocks[block];
@@ -92,31 +100,24 @@ impl Sim<'_> {
         STAYS
     }
 
-    pub(in crate::engine) fn retest_hold(&mut self, block: BlockId) {
-        if let Some(rare) = self.blocks[block].rare.as_mut().filter(|rare| !rare.hold.is_empty()) {
-            rare.hold.tested = 0;
-            self.run.stale.holds.insert(block.0);
-        }
-    }
-
     /// Lets the oldest object through for which the condition is true, and comes back for the next.
-    pub(in crate::engine) fn test_hold(&mut self, block: BlockId) -> Step {
-        let Action::Hold(spec) = &self.specs.blocks[block].action else { return Ok(()) };
+    pub(in crate::engine) fn test_hold(&mut self, block: BlockId) -> Step<Option<Work>> {
+        let Action::Hold(spec) = &self.specs.blocks[block].action else { return Ok(None) };
         let test =
             spec.threshold.as_ref().and_then(|(_, op, bound)| Some((*op, self.try_number(bound, ObjectId::NONE)?)));
         loop {
             let line = &mut self.blocks[block].rare().hold;
-            let Some(slot) = line.find(line.tested, test) else { return Ok(()) };
+            let Some(slot) = line.find(line.tested, test) else { return Ok(None) };
             let id = line.slots[slot];
             line.tested = slot + 1;
             if self.number(&spec.until, id)? != 0.0 {
                 self.blocks[block].rare().hold.set(slot, NOBODY);
                 self.blocks[block].inside.add(-1.0, self.run.now);
                 self.run.stale.holds.insert(block.0);
-                return self.do_work(Work::Leave(id));
+                return Ok(Some(Work::Leave(id)));
             }
             if !spec.reads_object {
-                return Ok(());
+                return Ok(None);
             }
         }
     }

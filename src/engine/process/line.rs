@@ -1,57 +1,31 @@
 //! A resource's one line: by priority, then by order of arrival.
+//!
+//! Most models have a few priorities. Each has a lane of its own, which needs no sorting.
 
-use std::cmp::Ordering;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
 
 use super::Object;
-use crate::engine::event::Generation;
+use super::ticket::{Ticket, TicketQueue};
 use crate::model::ObjectId;
 
-/// Up to this many overtakers are always left in their heap.
-const CROWD: usize = 256;
+const MAX_LANES: usize = 8;
+/// The bit of [`Line::occupied`] for those who have no lane.
+const OTHERS: u32 = 1 << MAX_LANES;
 
-/// A place in line. The greatest is served first.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Ticket {
-    pub priority: f64,
-    pub place: u64,
-    pub object: ObjectId,
-    pub generation: Generation,
+struct Lane {
+    priority: f64,
+    tickets: VecDeque<Ticket>,
 }
 
-impl Eq for Ticket {}
-
-impl Ord for Ticket {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.rank().cmp(&other.rank())
-    }
-}
-
-impl Ticket {
-    /// Its order as one number, which is compared without a jump.
-    #[inline(always)]
-    fn rank(&self) -> i128 {
-        // As in `f64::total_cmp`, but with -0 as 0.
-        let bits = (self.priority + 0.0).to_bits() as i64;
-        i128::from(bits ^ (((bits >> 63) as u64) >> 1) as i64) << 64 | i128::from(!self.place)
-    }
-}
-
-impl PartialOrd for Ticket {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-/// Those who join at the back stay in a plain queue, so only those who overtake pay for a heap.
 #[derive(Default)]
 pub(super) struct Line {
     /// The whole line of a plain resource, which needs no tickets.
     pub plain: VecDeque<ObjectId>,
-    in_order: VecDeque<Ticket>,
-    overtakers: BinaryHeap<Ticket>,
+    /// The highest priority first.
+    lanes: Vec<Lane>,
+    others: TicketQueue,
+    /// A bit for each lane that holds a ticket.
+    occupied: u32,
     /// Tickets of those who gave up, which are dropped when they come to the front.
     abandoned: usize,
     waiting: usize,
@@ -60,47 +34,86 @@ pub(super) struct Line {
 impl Line {
     pub fn clear(&mut self) {
         self.plain.clear();
-        self.in_order.clear();
-        self.overtakers.clear();
-        (self.abandoned, self.waiting) = (0, 0);
+        if self.occupied != 0 {
+            self.retain(|_| false);
+        }
+        self.waiting = 0;
     }
 
+    /// Adds a ticket whose place is later than any other.
     #[inline(always)]
-    pub fn push(&mut self, ticket: Ticket) {
+    pub fn join(&mut self, ticket: Ticket) {
         self.waiting += 1;
-        match self.in_order.back() {
-            Some(last) if ticket > *last => self.overtakers.push(ticket),
-            _ => self.in_order.push_back(ticket),
+        match self.lane_of(ticket.priority) {
+            Some((lane, bit)) => {
+                lane.push_back(ticket);
+                self.occupied |= bit;
+            }
+            None => self.join_others(ticket),
         }
     }
 
+    /// Adds a ticket that keeps an earlier place.
     #[inline(always)]
-    fn is_overtaken(&self) -> bool {
-        self.overtakers.peek().is_some_and(|first| self.in_order.front().is_none_or(|front| first > front))
+    pub fn rejoin(&mut self, ticket: Ticket) {
+        self.waiting += 1;
+        match self.lane_of(ticket.priority) {
+            Some((lane, bit)) if lane.front().is_none_or(|front| ticket.place < front.place) => {
+                lane.push_front(ticket);
+                self.occupied |= bit;
+            }
+            _ => self.join_others(ticket),
+        }
+    }
+
+    #[inline(never)]
+    fn join_others(&mut self, ticket: Ticket) {
+        self.others.push(ticket);
+        self.occupied |= OTHERS;
+    }
+
+    #[inline(always)]
+    fn lane_of(&mut self, priority: f64) -> Option<(&mut VecDeque<Ticket>, u32)> {
+        let index = self.lanes.iter().filter(|lane| lane.priority > priority).count();
+        if self.lanes.get(index).is_none_or(|lane| lane.priority != priority) {
+            self.open_lane(index, priority)?;
+        }
+        Some((&mut self.lanes[index].tickets, 1 << index))
+    }
+
+    #[cold]
+    fn open_lane(&mut self, index: usize, priority: f64) -> Option<()> {
+        (self.lanes.len() < MAX_LANES).then(|| {
+            self.lanes.insert(index, Lane { priority, tickets: VecDeque::new() });
+            // Adding bits to themselves moves them up by one.
+            self.occupied += self.occupied & !OTHERS & (u32::MAX << index);
+        })
+    }
+
+    #[inline(always)]
+    fn first_in_lanes(&self) -> Option<&Ticket> {
+        self.lanes.get(self.occupied.trailing_zeros() as usize)?.tickets.front()
+    }
+
+    #[inline(always)]
+    fn is_led_by_others(&self) -> bool {
+        self.occupied >= OTHERS && self.others.first() > self.first_in_lanes()
     }
 
     #[inline(always)]
     pub fn first(&self) -> Option<&Ticket> {
-        if self.is_overtaken() { self.overtakers.peek() } else { self.in_order.front() }
+        if self.is_led_by_others() { self.others.first() } else { self.first_in_lanes() }
     }
 
     #[inline(always)]
     fn drop_first(&mut self) {
-        if !self.is_overtaken() {
-            self.in_order.pop_front();
-            return;
+        if self.is_led_by_others() {
+            self.others.drop_first();
+            self.occupied &= if self.others.first().is_none() { !OTHERS } else { u32::MAX };
+        } else if let Some(lane) = self.lanes.get_mut(self.occupied.trailing_zeros() as usize) {
+            lane.tickets.pop_front();
+            self.occupied &= self.occupied - u32::from(lane.tickets.is_empty());
         }
-        self.overtakers.pop();
-        if self.overtakers.len() > CROWD.max(self.in_order.len()) {
-            self.sort_in_overtakers();
-        }
-    }
-
-    /// One sort is far kinder to the cache than emptying a large heap.
-    #[cold]
-    fn sort_in_overtakers(&mut self) {
-        self.in_order.extend(self.overtakers.drain());
-        self.in_order.make_contiguous().sort_unstable_by(|one, other| other.cmp(one));
     }
 
     #[inline(always)]
@@ -122,13 +135,22 @@ impl Line {
     fn drop_abandoned(&mut self, objects: &[Object]) {
         let is_waiting = |ticket: &Ticket| objects[ticket.object].generation == ticket.generation;
         if self.abandoned > self.waiting + 32 {
-            self.in_order.retain(is_waiting);
-            self.overtakers.retain(is_waiting);
-            self.abandoned = 0;
+            self.retain(is_waiting);
         }
         while self.first().is_some_and(|ticket| !is_waiting(ticket)) {
             self.drop_first();
             self.abandoned -= 1;
+        }
+    }
+
+    /// Drops tickets, among them all that were abandoned.
+    #[cold]
+    fn retain(&mut self, keep: impl Fn(&Ticket) -> bool) {
+        self.others.retain(&keep);
+        (self.abandoned, self.occupied) = (0, if self.others.first().is_some() { OTHERS } else { 0 });
+        for (index, lane) in self.lanes.iter_mut().enumerate() {
+            lane.tickets.retain(&keep);
+            self.occupied |= u32::from(!lane.tickets.is_empty()) << index;
         }
     }
 }

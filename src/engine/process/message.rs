@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::Waiting;
-use super::travel::{Onward, STAYS};
+use super::travel::{Onward, STAYS, Trip};
 use crate::engine::event::What;
 use crate::engine::run::Growth;
 use crate::engine::time::later;
@@ -13,18 +13,10 @@ use crate::model::{Action, Address, BlockId, ExitSpec, Mode, NodeId, ObjectId, S
 use crate::scene::{Kind, Section};
 
 impl Sim<'_> {
+    #[inline(always)]
     pub(super) fn exit(&mut self, id: ObjectId, block: BlockId, spec: &ExitSpec) -> Onward {
-        if self.objects[id].cargo().is_some() {
-            self.require_empty_hands(&self.with_members(id), block)?;
-        }
-        match &spec.address {
-            Address::Named(..) => {}
-            Address::Script(script) => self.objects[id].cargo_mut().address = Some(self.script_address(*script, id)?),
-            Address::Field(field) => match self.objects[id].field(*field) {
-                Some(Value::Text(name)) => self.objects[id].cargo_mut().address = Some(name.clone()),
-                Some(_) => self.objects[id].cargo_mut().address = None,
-                None => return Err(self.fail(block, format!("this object has no field `{}`", self.field_name(*field)))),
-            },
+        if self.objects[id].is_loaded() || !matches!(spec.address, Address::Named(..)) {
+            self.reborrow().address(id, block, spec)?;
         }
         self.blocks[block].all.count += 1;
         self.rest_in(id, block, Waiting::Time);
@@ -37,16 +29,38 @@ impl Sim<'_> {
         }
     }
 
-    pub(in crate::engine) fn deliver_message(&mut self, id: ObjectId) -> Step {
-        let block = self.objects[id].block;
-        let Action::Exit(spec) = &self.specs.blocks[block].action else { return Ok(()) };
-        let entrance = self.route(id, block, spec)?;
-        self.travel(id, entrance)
+    /// Checks that an object may be sent, and notes to whom.
+    fn address(&mut self, id: ObjectId, block: BlockId, spec: &ExitSpec) -> Step {
+        self.require_empty_hands(&self.with_members(id), block)?;
+        self.objects[id].cargo_mut().address = match &spec.address {
+            Address::Named(..) => None,
+            Address::Script(script) => Some(self.script_address(*script, id)?),
+            Address::Field(field) => match self.objects[id].field(*field) {
+                Some(Value::Text(name)) => Some(name.clone()),
+                Some(_) => None,
+                None => return Err(self.fail(block, format!("this object has no field `{}`", self.field_name(*field)))),
+            },
+        };
+        Ok(())
     }
 
+    #[inline(always)]
+    pub(in crate::engine) fn deliver_message(&mut self, id: ObjectId) -> Step<Trip> {
+        let block = self.objects[id].block;
+        let Action::Exit(spec) = &self.specs.blocks[block].action else { return Ok(Trip::new(id, BlockId::NONE)) };
+        Ok(Trip::new(id, self.route(id, block, spec)?))
+    }
+
+    #[inline(always)]
     fn route(&mut self, id: ObjectId, exit: BlockId, spec: &ExitSpec) -> Onward {
+        match spec.address {
+            Address::Named(_, Some(entrance)) if self.run.process.outbox.is_none() => Ok(entrance),
+            _ => self.reborrow().route_by_name(id, exit, spec),
+        }
+    }
+
+    fn route_by_name(&mut self, id: ObjectId, exit: BlockId, spec: &ExitSpec) -> Onward {
         let to = match &spec.address {
-            Address::Named(_, Some(entrance)) if self.run.process.outbox.is_none() => return Ok(*entrance),
             Address::Named(name, _) => name.clone(),
             _ => self.objects[id].cargo_mut().address.take().unwrap_or_default(),
         };
@@ -72,7 +86,7 @@ impl Sim<'_> {
                     self.warn("idle_trigger", *node, || idle_trigger(model.name(*node)));
                 }
                 self.trigger_later(Target::Node(NodeId(node.row)));
-                self.wake();
+                self.run.wake();
             }
             _ if address == "hash" && message_type == "create_agent" => growth = Some(self.new_agent(id, exit)?),
             (_, Some(exit)) => {
@@ -119,10 +133,9 @@ impl Sim<'_> {
                 let field = self.field_named(SmolStr::from(name));
                 self.objects[id].set_field(field, value);
             }
-            self.wake();
+            self.run.wake();
             let entrance = self.take_message(id, &message.to, &message.message_type, None)?;
-            self.travel(id, entrance)?;
-            self.come_to_rest()?;
+            self.travel_apart(Trip::new(id, entrance))?;
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ mod schedule;
 mod seize;
 mod sink;
 mod source;
+mod ticket;
 mod travel;
 
 use std::collections::VecDeque;
@@ -26,6 +27,7 @@ pub use object::Object;
 pub(super) use object::Waiting;
 pub use resource::ResourcePool;
 use smol_str::SmolStr;
+pub(super) use travel::Trip;
 
 use super::AgentMessage;
 use super::time::Ticks;
@@ -57,6 +59,8 @@ pub(super) struct ProcessState {
     burst: (Ticks, u64),
     /// The arrival that was under way when the tables had to grow.
     emission: Option<source::Emission>,
+    /// The latest request of each object, by row. Only resources that are not plain use it.
+    claims: Vec<claim::Claim>,
     /// Numbers the requests for resources, and the starts of services.
     sequence: u64,
     pub ready: VecDeque<Work>,

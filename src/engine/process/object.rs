@@ -63,29 +63,8 @@ pub(in crate::engine) struct Cargo {
     pub family: u64,
     /// Its total wait in blocks with `track_wait`.
     pub tracked_wait: Ticks,
-    pub claim: Claim,
     /// The agent that it is sent to, where that is not written in the `Exit`.
     pub address: Option<SmolStr>,
-}
-
-/// An object's request in a `Seize` or a `Service` that is not plain.
-#[derive(Clone, Copy, Default)]
-pub(in crate::engine) struct Claim {
-    pub units: f64,
-    pub priority: f64,
-    /// Its place in line.
-    pub place: u64,
-    /// Its place among the starts of services.
-    pub start: u64,
-    /// The time that its service takes from its next start.
-    pub time: Ticks,
-    /// Its value of `by`.
-    pub group: Option<u16>,
-}
-
-impl Claim {
-    /// What every request for a plain resource comes to.
-    pub const PLAIN: Self = Self { units: 1.0, priority: 0.0, place: 0, start: 0, time: 0, group: None };
 }
 
 impl Object {
@@ -107,6 +86,12 @@ impl Object {
     #[inline]
     pub(in crate::engine) fn cargo(&self) -> Option<&Cargo> {
         if self.has_cargo { self.cargo.as_deref() } else { None }
+    }
+
+    /// Whether it holds a resource, or is a batch.
+    #[inline(always)]
+    pub(super) fn is_loaded(&self) -> bool {
+        self.cargo().is_some_and(|cargo| !cargo.members.is_empty() || !cargo.held.is_empty())
     }
 
     #[inline]
@@ -184,7 +169,7 @@ impl Sim<'_> {
     /// Makes sure that this many objects can be created, or pauses for the table to grow.
     #[inline(always)]
     pub(super) fn reserve(&mut self, count: u64, maker: BlockId) -> Step {
-        if count <= self.run.process.free.len() as u64 { Ok(()) } else { self.reserve_fresh(count, maker) }
+        if count <= self.run.process.free.len() as u64 { Ok(()) } else { self.reborrow().reserve_fresh(count, maker) }
     }
 
     #[cold]
@@ -216,7 +201,7 @@ impl Sim<'_> {
         std::hint::cold_path();
         *count += 1;
         if *count > self.model.settings.max_objects {
-            Err(self.too_many(maker, "created at one instant"))
+            Err(self.reborrow().too_many(maker, "created at one instant"))
         } else {
             Ok(())
         }

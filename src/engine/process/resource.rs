@@ -3,7 +3,8 @@
 use bevy::ecs::component::Component;
 
 use super::Waiting;
-use super::line::{Line, Ticket};
+use super::line::Line;
+use super::ticket::Ticket;
 use crate::engine::event::{Class, What};
 use crate::engine::measures::Level;
 use crate::engine::time::{Ticks, later};
@@ -71,7 +72,11 @@ impl ResourcePool {
         }
     }
 
+    #[inline(always)]
     pub(super) fn stop_serving(&mut self, priority: f64, start: u64, object: ObjectId) {
+        if self.serving.pop_if(|last| last.place == start).is_some() {
+            return;
+        }
         let ticket = Ticket { priority, place: start, object, generation: 0 };
         if let Ok(place) = self.serving.binary_search_by(|other| ticket.cmp(other)) {
             self.serving.remove(place);
@@ -160,6 +165,14 @@ impl<'w> Sim<'w> {
         Some(first)
     }
 
+    /// As [`Self::serve_line`], after a change that seldom lets anyone start.
+    #[inline(always)]
+    pub(super) fn serve_line_if_due(&mut self, id: ResourceId) -> Step {
+        let pool = &self.resources[id];
+        let can_start = pool.line.first().is_some_and(|first| self.units_of(first.object) <= pool.spare());
+        if can_start || self.has_victims(id) { self.reborrow().serve_line(id, false) } else { Ok(()) }
+    }
+
     /// As [`Self::hand_out`], but interrupts services where the rules say so.
     ///
     /// Units that come back at this instant count first, so while any wait is still to end at it, the interruptions
@@ -185,6 +198,7 @@ impl<'w> Sim<'w> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn has_ends_due(&mut self) -> bool {
         self.run.calendar.has_due(self.run.now, Class::End)
     }
@@ -195,6 +209,7 @@ impl<'w> Sim<'w> {
     }
 
     /// How many services must be interrupted for the capacity, or for the first in line.
+    #[inline(always)]
     fn victims(&self, id: ResourceId) -> usize {
         let pool = &self.resources[id];
         if pool.spare() < 0.0
@@ -212,6 +227,7 @@ impl<'w> Sim<'w> {
     }
 
     /// How many services below a priority must be interrupted to free this many units, if that is enough.
+    #[inline(always)]
     pub(super) fn victims_for(&self, id: ResourceId, units: f64, priority: f64) -> Option<usize> {
         let pool = &self.resources[id];
         let mut lacking = units - pool.spare();
@@ -230,16 +246,18 @@ impl<'w> Sim<'w> {
             let Some(Ticket { object: victim, priority, .. }) = self.resources[id].serving.pop() else { break };
             let (Some(spec), units) = (self.request_of(victim), self.units_of(victim)) else { break };
             let object = &mut self.objects[victim];
-            let (block, remaining) = (object.block, object.due - now);
             object.move_on();
-            let claim = &mut object.cargo_mut().claim;
+            let (block, remaining, generation) = (object.block, object.due - now, object.generation);
+            let claim = &mut self.run.process.claims[victim];
             claim.time = if spec.terms.restarts { claim.time } else { remaining };
             let place = claim.place;
             self.resources[id].give_back(units, now);
             self.change_inside(block, spec, -1.0);
             self.blocks[block].rare().counts.interrupted += 1;
             self.show_object(victim, Happening::Interrupted);
-            self.join_line(victim, block, spec, (priority, place), Waiting::Resumption);
+            self.rest_in(victim, block, Waiting::Resumption);
+            self.resources[id].line.rejoin(Ticket { priority, place, object: victim, generation });
+            self.change_queue::<false>(block, spec, 1.0);
             self.notify(&self.specs.blocks[block].watchers);
             self.note_overtaken();
         }

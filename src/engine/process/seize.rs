@@ -3,7 +3,7 @@
 //! `PLAIN` says that the resource is plain, so that objects have no [`Claim`]. The code is the same for both kinds, and
 //! the copy for plain resources leaves out what cannot happen to them.
 
-use super::object::Claim;
+use super::claim::Claim;
 use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
 use crate::engine::time::{Ticks, steps};
@@ -66,7 +66,7 @@ impl Sim<'_> {
         if self.start::<PLAIN>(id, block, spec, None)? {
             STAYS
         } else {
-            self.leave_at_once::<PLAIN>(id, block, spec).map(|()| next)
+            self.reborrow().leave_at_once::<PLAIN>(id, block, spec).map(|()| next)
         }
     }
 
@@ -92,9 +92,8 @@ impl Sim<'_> {
         self.change_queue::<PLAIN>(block, spec, -1.0);
         let mut time = None;
         if !PLAIN && waiting == Waiting::Resumption {
-            let cargo = self.objects[id].cargo_mut();
-            cargo.tracked_wait += if spec.terms.tracks_wait { wait } else { 0 };
-            time = Some(cargo.claim.time);
+            self.track_wait(id, spec, wait);
+            time = Some(self.claim_of::<PLAIN>(id).time);
         } else {
             self.record_first_wait::<PLAIN>(id, block, spec, wait)?;
         }
@@ -111,7 +110,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn claim_of<const PLAIN: bool>(&self, id: ObjectId) -> &Claim {
-        if PLAIN { &Claim::PLAIN } else { self.objects[id].cargo().map_or(&Claim::PLAIN, |cargo| &cargo.claim) }
+        if PLAIN { &Claim::PLAIN } else { &self.run.process.claims[id] }
     }
 
     #[inline(always)]
@@ -131,13 +130,18 @@ impl Sim<'_> {
             let is_in_time = wait <= self.duration(within, id)?;
             self.blocks[block].rare().counts.in_time += u64::from(is_in_time);
         }
-        if spec.terms.tracks_wait {
-            self.objects[id].cargo_mut().tracked_wait += wait;
-            if self.run.process.keeps_lists {
-                self.blocks[block].rare().waits.push(steps(wait));
-            }
+        self.track_wait(id, spec, wait);
+        if spec.terms.tracks_wait && self.run.process.keeps_lists {
+            self.blocks[block].rare().waits.push(steps(wait));
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn track_wait(&mut self, id: ObjectId, spec: &SeizeSpec, wait: Ticks) {
+        if spec.terms.tracks_wait {
+            self.objects[id].cargo_mut().tracked_wait += wait;
+        }
     }
 
     /// Starts the service of an object that has got its units, if it has one, and tells whether it must now wait.
@@ -199,13 +203,15 @@ impl Sim<'_> {
         }
         let is_served =
             if PLAIN { self.resources[resource].line.plain.is_empty() } else { !self.has_victims(resource) };
-        if is_served { Ok(()) } else { self.apart(move |sim| sim.serve_line(resource, false)) }
+        if is_served { Ok(()) } else { self.reborrow().serve_line(resource, false) }
     }
 
+    #[inline(always)]
     pub(super) fn release(&mut self, id: ObjectId, block: BlockId, resource: ResourceId) -> Step {
         let held = &mut self.objects[id].cargo_mut().held;
         let Some(place) = held.iter().position(|entry| entry.0 == resource) else {
-            return Err(self.fail(block, format!("an object holds no `{}` to give back", self.model.name(resource))));
+            let cause = format!("an object holds no `{}` to give back", self.model.name(resource));
+            return Err(self.reborrow().fail(block, cause));
         };
         let (_, units) = held.swap_remove(place);
         self.notify(&self.specs.resources[resource].watchers);

@@ -8,10 +8,8 @@ use crate::model::{BlockId, ObjectId, SinkSpec};
 impl Sim<'_> {
     #[inline(always)]
     pub(super) fn sink(&mut self, id: ObjectId, block: BlockId, spec: &SinkSpec) -> Onward {
-        let is_loaded =
-            self.objects[id].cargo().is_some_and(|cargo| !cargo.members.is_empty() || !cargo.held.is_empty());
-        if is_loaded || spec.by.is_some() || spec.records_through_time || spec.records_waits {
-            self.sink_with_care(id, block, spec)?;
+        if self.objects[id].is_loaded() || spec.by.is_some() || spec.records_through_time || spec.records_waits {
+            self.reborrow().sink_with_care(id, block, spec)?;
         } else {
             self.count_and_destroy(id, block, None);
         }

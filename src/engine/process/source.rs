@@ -3,6 +3,7 @@
 use rand::RngExt;
 use rand_distr::Exp1;
 
+use super::Trip;
 use crate::engine::event::What;
 use crate::engine::time::{NEVER, Ticks, end_of, later, steps, ticks};
 use crate::engine::{Sim, Step};
@@ -84,7 +85,7 @@ impl<'w> Sim<'w> {
                 let gap = self.duration(gap, ObjectId::NONE)?;
                 later(self.blocks[block].clock.next, gap)
             }
-            other => self.next_arrival(block, other)?,
+            other => self.reborrow().next_arrival(block, other)?,
         };
         self.expect_arrival(block, next);
         Ok(())
@@ -155,9 +156,9 @@ impl<'w> Sim<'w> {
     pub(in crate::engine) fn arrive(&mut self, block: BlockId) -> Step {
         let Some(spec) = self.source_spec(block) else { return Ok(()) };
         if spec.batch.is_none() && spec.activators.is_empty() && self.blocks[block].clock.left > 0 {
-            return self.emit(Emission { source: block, left: 1, is_timed: true }, spec);
+            return self.emit::<true>(Emission { source: block, left: 1, is_timed: true }, spec);
         }
-        self.emit_batch(block, spec, true)
+        self.reborrow().emit_batch(block, spec, true)
     }
 
     /// Emits a batch for a trigger.
@@ -198,13 +199,16 @@ impl<'w> Sim<'w> {
 
     #[inline(never)]
     fn emit_rarely(&mut self, emission: Emission) -> Step {
-        self.source_spec(emission.source).map_or(Ok(()), |spec| self.emit(emission, spec))
+        self.source_spec(emission.source).map_or(Ok(()), |spec| self.emit::<false>(emission, spec))
     }
 
     #[inline(always)]
-    fn emit(&mut self, mut emission: Emission, spec: &SourceSpec) -> Step {
+    fn emit<const IS_COMMON: bool>(&mut self, mut emission: Emission, spec: &SourceSpec) -> Step {
         while emission.left > 0 {
-            if let Err(halt) = self.emit_next(&mut emission, spec) {
+            if let Err(halt) = self.emit_next(&mut emission, spec).and_then(
+                #[inline(always)]
+                |trip| if IS_COMMON { self.travel(trip) } else { self.travel_apart(trip) },
+            ) {
                 std::hint::cold_path();
                 self.run.process.emission = Some(emission);
                 return Err(halt);
@@ -214,7 +218,7 @@ impl<'w> Sim<'w> {
     }
 
     #[inline(always)]
-    fn emit_next(&mut self, emission: &mut Emission, spec: &SourceSpec) -> Step {
+    fn emit_next(&mut self, emission: &mut Emission, spec: &SourceSpec) -> Step<Trip> {
         let block = emission.source;
         self.reserve(1, block)?;
         emission.left -= 1;
@@ -226,17 +230,16 @@ impl<'w> Sim<'w> {
         state.clock.left -= 1;
         state.all.count += 1;
         self.notify(&block_spec.watchers);
-        self.travel_on(id, block_spec.next, 0)?;
-        self.come_to_rest()
+        Ok(Trip::new(id, block_spec.next))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn fit_out(&mut self, id: ObjectId, outfit: &Outfit) -> Step {
         if !outfit.template.is_empty() {
             self.objects[id].cargo_mut().fields.extend_from_slice(&outfit.template);
         }
         if let Some(script) = outfit.code {
-            self.script_template(script, id)?;
+            self.reborrow().script_template(script, id)?;
         }
         if let Some((field, stream)) = outfit.id {
             let uuid = uuid::Builder::from_random_bytes(self.run.streams[stream as usize].random()).into_uuid();

@@ -15,24 +15,51 @@ const NOTED_HOPS: u32 = 1_000;
 pub(super) type Onward = Step<BlockId>;
 pub(super) const STAYS: Onward = Ok(BlockId::NONE);
 
-impl Sim<'_> {
-    pub(super) fn travel(&mut self, id: ObjectId, block: BlockId) -> Step {
-        self.travel_rarely(id, block, 0)
-    }
+/// An object that is about to enter a block.
+#[derive(Clone, Copy)]
+pub(in crate::engine) struct Trip {
+    id: ObjectId,
+    block: BlockId,
+    /// How many blocks it has already passed at this instant.
+    hops: u32,
+}
 
-    #[inline(never)]
-    fn travel_rarely(&mut self, id: ObjectId, block: BlockId, hops: u32) -> Step {
-        self.travel_on(id, block, hops)
-    }
-
-    /// Goes on with an object that has already passed some blocks at this instant. Only arrivals and the ends of waits
-    /// call this directly, and so have a copy of their own.
+impl Trip {
     #[inline(always)]
-    pub(super) fn travel_on(&mut self, id: ObjectId, mut block: BlockId, mut hops: u32) -> Step {
+    pub(super) fn new(id: ObjectId, block: BlockId) -> Self {
+        Self { id, block, hops: 0 }
+    }
+}
+
+impl Sim<'_> {
+    /// Makes a move, and all that follow from it at this instant.
+    #[inline(always)]
+    pub(in crate::engine) fn travel(&mut self, mut trip: Trip) -> Step {
+        loop {
+            self.pass_blocks(trip)?;
+            if !self.run.stale.is_unsettled {
+                return Ok(());
+            }
+            let Some(next) = self.next_trip()? else { return Ok(()) };
+            trip = next;
+        }
+    }
+
+    /// As [`Self::travel`], for callers that are too rare to have a copy of it.
+    #[inline(never)]
+    pub(in crate::engine) fn travel_apart(&mut self, trip: Trip) -> Step {
+        self.apart(
+            #[inline(always)]
+            move |sim| sim.travel(trip),
+        )
+    }
+
+    #[inline(always)]
+    fn pass_blocks(&mut self, Trip { id, mut block, mut hops }: Trip) -> Step {
         while block != BlockId::NONE {
             hops += 1;
             if self.run.stale.is_behind || self.run.observer.is_some() || hops > MAX_HOPS - NOTED_HOPS {
-                self.before_entering(id, block, hops)?;
+                self.reborrow().before_entering(id, block, hops)?;
             }
             let spec = &self.specs.blocks[block];
             block = self.enter(id, block, spec)?;
@@ -64,10 +91,7 @@ impl Sim<'_> {
     fn enter(&mut self, id: ObjectId, block: BlockId, spec: &BlockSpec) -> Onward {
         match &spec.action {
             Action::Seize(seize) if seize.is_plain => self.seize(id, block, seize, spec.next),
-            Action::Seize(seize) => self.apart(
-                #[inline(always)]
-                move |sim| sim.claim(id, block, seize, spec.next),
-            ),
+            Action::Seize(seize) => self.claim(id, block, seize, spec.next),
             Action::Sink(sink) => self.sink(id, block, sink),
             Action::Delay(time) => match self.time_of(time, id)? {
                 0 => self.pass(block, spec.next),
@@ -77,30 +101,26 @@ impl Sim<'_> {
                     STAYS
                 }
             },
-            _ => self.apart(
-                #[inline(always)]
-                move |sim| sim.enter_other(id, block),
-            ),
+            _ => self.enter_other(id, block, spec),
         }
     }
 
     #[inline(always)]
-    fn enter_other(&mut self, id: ObjectId, block: BlockId) -> Onward {
-        let spec = &self.specs.blocks[block];
+    fn enter_other(&mut self, id: ObjectId, block: BlockId, spec: &BlockSpec) -> Onward {
         let mut next = spec.next;
         match &spec.action {
             Action::Exit(exit) => return self.exit(id, block, exit),
-            Action::Hold(hold) => return self.hold(id, block, hold),
+            Action::Hold(hold) => return self.reborrow().hold(id, block, hold),
             Action::Split { copies, .. } => return self.split(id, block, copies),
             Action::Join(count) => return self.join(id, block, count),
-            Action::Batch(batch) => return self.batch(id, block, batch),
-            Action::Unbatch => return self.unbatch(id, block),
+            Action::Batch(batch) => return self.reborrow().batch(id, block, batch),
+            Action::Unbatch => return self.reborrow().unbatch(id, block),
             Action::Release(resource) => self.release(id, block, *resource)?,
             Action::Assign(set) => self.assign(id, set)?,
             Action::Stamp => self.stamp(id, block),
             Action::Elapsed { start } => self.record_elapsed(id, block, *start),
             Action::Select { test, otherwise } => next = if self.passes(id, test)? { next } else { *otherwise },
-            Action::Weights { cases, stream } => next = self.draw_case(id, block, cases, *stream)?,
+            Action::Weights { cases, stream } => next = self.reborrow().draw_case(id, block, cases, *stream)?,
             Action::Cases(cases) => {
                 for (when, way) in cases {
                     if self.number(when, id)? != 0.0 {
@@ -123,7 +143,7 @@ impl Sim<'_> {
     pub(super) fn time_of(&mut self, time: &Term, id: ObjectId) -> Step<Ticks> {
         match time {
             Term::Formula(formula) => self.duration(formula, id),
-            Term::Script(script) => self.script_time(*script, id),
+            Term::Script(script) => self.reborrow().script_time(*script, id),
         }
     }
 
@@ -141,9 +161,13 @@ impl Sim<'_> {
 
     /// Ends an object's delay or service.
     #[inline(always)]
-    pub(in crate::engine) fn end_wait(&mut self, id: ObjectId) -> Step {
-        let next = self.leave_timed_block(id)?;
-        self.travel_on(id, next, 0)
+    pub(in crate::engine) fn end_wait(&mut self, id: ObjectId) -> Step<Trip> {
+        Ok(Trip::new(id, self.leave_timed_block(id)?))
+    }
+
+    #[cold]
+    fn finish(&mut self, id: ObjectId) -> Onward {
+        self.leave_timed_block(id)
     }
 
     #[inline(always)]
@@ -152,7 +176,7 @@ impl Sim<'_> {
         let spec = &self.specs.blocks[block];
         match &spec.action {
             Action::Seize(seize) if seize.is_plain => self.end_service::<true>(id, block, seize)?,
-            Action::Seize(seize) => self.end_claim(id, block, seize)?,
+            Action::Seize(seize) => self.end_service::<false>(id, block, seize)?,
             _ => {
                 let state = &mut self.blocks[block];
                 state.inside.add(-1.0, self.run.now);
@@ -164,22 +188,23 @@ impl Sim<'_> {
     }
 
     /// Lets an object move after those that are already due to.
-    #[inline]
+    #[inline(always)]
     pub(super) fn move_later(&mut self, work: Work) {
         self.run.process.ready.push_back(work);
         self.run.stale.is_unsettled = true;
     }
 
+    #[inline(always)]
     pub(super) fn move_next(&mut self, work: Work) {
         self.run.process.ready.push_front(work);
         self.run.stale.is_unsettled = true;
     }
 
     #[inline(always)]
-    pub(in crate::engine) fn do_work(&mut self, work: Work) -> Step {
-        let (id, next) = match work {
+    pub(in crate::engine) fn do_work(&mut self, work: Work) -> Step<Trip> {
+        let (id, block) = match work {
             Work::Enter(id, block) => (id, block),
-            Work::Finish(id) => (id, self.leave_timed_block(id)?),
+            Work::Finish(id) => (id, self.reborrow().finish(id)?),
             Work::Leave(id) => (id, self.leave(id)?),
             Work::Copy(id, copies) => {
                 let block = self.objects[id].block;
@@ -189,29 +214,29 @@ impl Sim<'_> {
             }
             Work::CloseBatch(block) => {
                 self.reserve(1, block).inspect_err(|_| self.move_next(work))?;
-                let id = self.close_batch(block)?;
+                let id = self.reborrow().close_batch(block)?;
                 (id, self.leave(id)?)
             }
         };
         let object = &self.objects[id];
-        self.travel_rarely(id, next, if object.since == self.run.now { object.hops } else { 0 })
+        Ok(Trip { id, block, hops: if object.since == self.run.now { object.hops } else { 0 } })
     }
 
     #[inline(always)]
     fn leave(&mut self, id: ObjectId) -> Onward {
         let block = self.objects[id].block;
         let spec = &self.specs.blocks[block];
-        let group = spec.by().and_then(|_| self.objects[id].cargo()?.claim.group);
+        let group = spec.by().and_then(|_| self.claim_of::<false>(id).group);
         self.blocks[block].count_one(group);
         self.notify(&spec.watchers);
         Ok(spec.next)
     }
 
-    #[inline]
+    #[inline(always)]
     fn passes(&mut self, id: ObjectId, test: &Test) -> Step<bool> {
         match test {
             Test::Term(Term::Formula(formula)) => Ok(self.number(formula, id)? != 0.0),
-            Test::Term(Term::Script(script)) => self.script_condition(*script, id),
+            Test::Term(Term::Script(script)) => self.reborrow().script_condition(*script, id),
             Test::Field { field, remove } => {
                 let object = &mut self.objects[id];
                 let is_true = object.field(*field).is_some_and(Value::is_truthy);

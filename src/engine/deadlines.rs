@@ -1,0 +1,77 @@
+//! Timeouts, most of which are overtaken before they are due, and so need never be sorted into the calendar.
+
+use std::hint::select_unpredictable;
+
+use super::calendar::Calendar;
+use super::event::Event;
+use super::time::Ticks;
+
+/// They are looked through when there are this many, even if none is due.
+const ROOM: usize = 48;
+/// If more than this many are then still live, they all go into the calendar.
+const KEPT: usize = 12;
+
+/// Events that wait outside the calendar, in the order of their scheduling.
+pub(super) struct Deadlines {
+    events: Vec<Event>,
+    /// The last instant before any of them.
+    quiet_until: Ticks,
+}
+
+impl Default for Deadlines {
+    fn default() -> Self {
+        Self { events: Vec::new(), quiet_until: Ticks::MAX }
+    }
+}
+
+impl Deadlines {
+    pub fn clear(&mut self) {
+        self.events.clear();
+        self.quiet_until = Ticks::MAX;
+    }
+
+    /// How far the calendar may go before [`Self::admit`] must be called.
+    #[inline(always)]
+    pub fn quiet_until(&self) -> Ticks {
+        self.quiet_until
+    }
+
+    /// Adds an event, and tells whether [`Self::admit`] should make room.
+    #[inline(always)]
+    pub fn push(&mut self, event: Event) -> bool {
+        self.quiet_until = self.quiet_until.min(event.at() - 1);
+        self.events.push(event);
+        self.events.len() >= ROOM
+    }
+
+    /// Moves the earliest into the calendar, and drops those that were overtaken. Gives the number of those.
+    #[inline(always)]
+    pub fn admit(&mut self, calendar: &mut Calendar, is_live: impl Fn(Event) -> bool) -> usize {
+        let (mut kept, mut dropped, mut quiet_until) = (0, 0, Ticks::MAX);
+        let events = self.events.as_mut_slice();
+        for place in 0..events.len() {
+            let event = events[place];
+            // Which are live cannot be guessed, so no jump depends on that alone.
+            let is_live = is_live(event);
+            let before = select_unpredictable(is_live, event.at() - 1, Ticks::MAX);
+            if before == self.quiet_until {
+                calendar.push(event);
+                continue;
+            }
+            events[kept] = event;
+            (kept, dropped) = (kept + usize::from(is_live), dropped + usize::from(!is_live));
+            quiet_until = quiet_until.min(before);
+        }
+        self.events.truncate(kept);
+        self.quiet_until = quiet_until;
+        if kept > KEPT {
+            self.events.iter().for_each(|event| calendar.push(*event));
+            self.clear();
+        }
+        dropped
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Event> {
+        self.events.iter()
+    }
+}

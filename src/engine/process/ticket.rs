@@ -1,0 +1,89 @@
+//! Places in line, and a queue that keeps any of them in order.
+
+use std::cmp::Ordering;
+use std::collections::{BinaryHeap, VecDeque};
+
+use crate::engine::event::Generation;
+use crate::model::ObjectId;
+
+/// Up to this many overtakers are always left in their heap.
+const CROWD: usize = 256;
+
+/// A place in line. The greatest is served first.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Ticket {
+    pub priority: f64,
+    pub place: u64,
+    pub object: ObjectId,
+    pub generation: Generation,
+}
+
+impl Eq for Ticket {}
+
+impl Ord for Ticket {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.rank().cmp(&other.rank())
+    }
+}
+
+impl PartialOrd for Ticket {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ticket {
+    /// Its order as one number, which is compared without a jump.
+    #[inline(always)]
+    fn rank(&self) -> i128 {
+        // As in `f64::total_cmp`, but with -0 as 0.
+        let bits = (self.priority + 0.0).to_bits() as i64;
+        i128::from(bits ^ (((bits >> 63) as u64) >> 1) as i64) << 64 | i128::from(!self.place)
+    }
+}
+
+/// Those who join at the back stay in a plain queue, so only those who overtake pay for a heap.
+#[derive(Default)]
+pub(super) struct TicketQueue {
+    in_order: VecDeque<Ticket>,
+    overtakers: BinaryHeap<Ticket>,
+}
+
+impl TicketQueue {
+    pub fn push(&mut self, ticket: Ticket) {
+        match self.in_order.back() {
+            Some(last) if ticket > *last => self.overtakers.push(ticket),
+            _ => self.in_order.push_back(ticket),
+        }
+    }
+
+    #[inline(always)]
+    fn is_overtaken(&self) -> bool {
+        self.overtakers.peek() > self.in_order.front()
+    }
+
+    #[inline(always)]
+    pub fn first(&self) -> Option<&Ticket> {
+        if self.is_overtaken() { self.overtakers.peek() } else { self.in_order.front() }
+    }
+
+    pub fn drop_first(&mut self) {
+        if !self.is_overtaken() {
+            self.in_order.pop_front();
+            return;
+        }
+        self.overtakers.pop();
+        // One sort is far kinder to the cache than emptying a large heap.
+        if self.overtakers.len() > CROWD.max(self.in_order.len()) {
+            self.in_order.extend(self.overtakers.drain());
+            self.in_order.make_contiguous().sort_unstable_by(|one, other| other.cmp(one));
+        }
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Ticket) -> bool) {
+        self.in_order.retain(&keep);
+        self.overtakers.retain(&keep);
+    }
+}
