@@ -24,8 +24,30 @@ impl Sim<'_> {
             self.run.horizon = end_of(self.next_busy_step());
         }
         if is_resuming || !self.run.process.inbox.is_empty() || self.run.stale.is_unsettled {
-            self.reborrow().resume_moving()?;
+            self.resume_moving()?;
         }
+        if self.run.deadlines.quiet_until() < self.run.horizon
+            || self.run.calendar.has_due(self.run.horizon, Class::Arrival)
+        {
+            // The same code twice: the compiler leaves out of the second copy all that tells an observer or a watcher.
+            match self.is_observed || self.is_watched {
+                true => self.apart(
+                    #[inline(always)]
+                    |sim| sim.take_events(),
+                ),
+                false => self.apart(
+                    #[inline(always)]
+                    |sim| Sim { is_observed: false, is_watched: false, ..sim.reborrow() }.take_events(),
+                ),
+            }?;
+        }
+        self.run.now = self.run.horizon;
+        self.run.step = step_of(self.run.horizon);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn take_events(&mut self) -> Step {
         let wakes_on_event = self.model.economy.is_reactive || self.run.step >= self.model.settings.steps;
         while let Some(event) = self.next_event() {
             self.run.now = event.at();
@@ -36,8 +58,6 @@ impl Sim<'_> {
             self.happen(event)?;
             self.check_cancel()?;
         }
-        self.run.now = self.run.horizon;
-        self.run.step = step_of(self.run.horizon);
         Ok(())
     }
 
@@ -58,6 +78,7 @@ impl Sim<'_> {
         }
     }
 
+    #[inline(always)]
     fn next_busy_step(&self) -> u64 {
         let (run, settings) = (&*self.run, &self.model.settings);
         if self.model.economy.is_restless || run.economy.has_work() || !run.stale.settlers.is_empty() {
@@ -70,11 +91,15 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn happen(&mut self, event: Event) -> Step {
-        let row = event.row();
+        let (row, mut source) = (event.row(), None);
         let trip = if event.is(What::End) && event.is_of(self.objects[ObjectId(row)].generation) {
             self.end_wait(ObjectId(row))?
         } else if event.is(What::Arrival) && event.is_of(self.blocks[BlockId(row)].generation) {
-            return self.arrive(BlockId(row));
+            let Some(spec) = self.lone_arrival(BlockId(row)) else {
+                return self.reborrow().emit_batch(BlockId(row), true);
+            };
+            source = Some(spec);
+            self.emit_one(BlockId(row), spec)?
         } else if !is_live(event, self.objects, self.blocks) {
             self.run.overtaken = self.run.overtaken.saturating_sub(1);
             return Ok(());
@@ -85,7 +110,8 @@ impl Sim<'_> {
         } else {
             return self.reborrow().happen_rarely(event);
         };
-        self.travel(trip)
+        let moved = self.travel(trip);
+        if let Some(spec) = source { self.end_arrival(BlockId(row), spec, moved) } else { moved }
     }
 
     #[cold]

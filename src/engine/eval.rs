@@ -20,20 +20,15 @@ fn encode_times(times: &mut [f64]) {
     }
 }
 
-pub(super) struct Reader<'a> {
-    sim: Sim<'a>,
+pub(super) struct Reader<'a, 'w> {
+    sim: &'a mut Sim<'w>,
     object: ObjectId,
     stream: u32,
     /// Whether an absent measure is a fault, not 0.
     is_strict: bool,
 }
 
-impl Reader<'_> {
-    #[inline(never)]
-    fn compute(&mut self, formula: &Formula) -> Step<f64> {
-        formula.expr.number(self).map_err(|fault| self.sim.fail_at(formula.site, fault.message()))
-    }
-
+impl Reader<'_, '_> {
     fn field(&self, field: crate::model::FieldId) -> Result<&Value, Fault> {
         let lacks = || Fault::absent(format!("this object has no field `{}`", self.sim.field_name(field)));
         self.sim.objects[self.object].field(field).ok_or_else(lacks)
@@ -63,7 +58,7 @@ impl Reader<'_> {
     }
 }
 
-impl Env<Read> for Reader<'_> {
+impl Env<Read> for Reader<'_, '_> {
     #[inline(always)]
     fn number(&mut self, read: &Read) -> Result<f64, Fault> {
         if let Read::Stock(id) = read { Ok(self.sim.pools[*id].level.value) } else { self.other_number(read) }
@@ -87,29 +82,47 @@ impl Env<Read> for Reader<'_> {
     }
 }
 
-impl Sim<'_> {
+impl<'w> Sim<'w> {
     /// An environment in which an absent measure is a fault.
-    pub(super) fn strict_reader(&mut self, stream: u32) -> Reader<'_> {
-        Reader { sim: self.reborrow(), object: ObjectId::NONE, stream, is_strict: true }
+    pub(super) fn strict_reader(&mut self, stream: u32) -> Reader<'_, 'w> {
+        Reader { sim: self, object: ObjectId::NONE, stream, is_strict: true }
     }
 
     #[inline(always)]
-    fn reader(&mut self, formula: &Formula, object: ObjectId) -> Reader<'_> {
-        Reader { sim: self.reborrow(), object, stream: formula.stream, is_strict: false }
+    fn reader(&mut self, formula: &Formula, object: ObjectId) -> Reader<'_, 'w> {
+        Reader { sim: self, object, stream: formula.stream, is_strict: false }
     }
 
+    /// A formula's number, for an object on the move.
     #[inline(always)]
     pub(super) fn number(&mut self, formula: &Formula, object: ObjectId) -> Step<f64> {
         if let Expr::Number(number) = formula.expr {
             return Ok(number);
         }
-        match &formula.expr {
-            Expr::Read(Read::Stock(id)) => Ok(self.pools[*id].level.value),
-            Expr::Draw(sampler) => match f64::from_bits(self.draw(sampler, formula.stream, |_| {})) {
-                number if number.is_finite() => Ok(number),
-                number => Err(self.reborrow().refuse(formula.site, number, "finite")),
+        let field =
+            if let Expr::Read(Read::Field(field)) = formula.expr { self.objects[object].field(field) } else { None };
+        match field {
+            Some(&Value::Number(number)) if number.is_finite() => Ok(number),
+            _ => match self.at_hand(formula) {
+                Some(number) => number,
+                None => self.reborrow().compute(formula, object),
             },
-            _ => self.compute(formula, object),
+        }
+    }
+
+    /// The number of a formula that takes no working out.
+    #[inline(always)]
+    fn at_hand(&mut self, formula: &Formula) -> Option<Step<f64>> {
+        if let Expr::Number(number) = formula.expr {
+            return Some(Ok(number));
+        }
+        match &formula.expr {
+            Expr::Read(Read::Stock(id)) => Some(Ok(self.pools[*id].level.value)),
+            Expr::Draw(sampler) => Some(match f64::from_bits(self.draw(sampler, formula.stream, |_| {})) {
+                number if number.abs() < f64::INFINITY => Ok(number),
+                number => Err(self.reborrow().refuse(formula.site, number, "finite")),
+            }),
+            _ => None,
         }
     }
 
@@ -123,15 +136,19 @@ impl Sim<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn compute(&mut self, formula: &Formula, object: ObjectId) -> Step<f64> {
-        self.reader(formula, object).compute(formula)
+        let number = formula.expr.number(&mut self.reader(formula, object));
+        number.map_err(|fault| self.fail_at(formula.site, fault.message()))
     }
 
     /// A formula that reads no object.
     #[inline(always)]
     pub(super) fn global(&mut self, formula: &Formula) -> Step<f64> {
-        self.number(formula, ObjectId::NONE)
+        match self.at_hand(formula) {
+            Some(number) => number,
+            None => self.compute(formula, ObjectId::NONE),
+        }
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@
 //! borrows each table as a plain slice and a hop is an index. The order of a step is [`Stage`].
 
 mod advance;
+mod apart;
 mod calendar;
 mod deadlines;
 mod economy;

@@ -41,14 +41,14 @@ pub trait Observer: Any + Send + Sync {
 impl Sim<'_> {
     #[inline(always)]
     pub(super) fn show(&mut self, happening: impl FnOnce() -> Happening) {
-        if self.run.observer.is_some() {
+        if self.is_observed {
             self.run.show(self.model, happening());
         }
     }
 
     #[inline(always)]
     pub(super) fn show_object(&mut self, id: ObjectId, happening: impl FnOnce(u64) -> Happening) {
-        if self.run.observer.is_some() {
+        if self.is_observed {
             self.run.show(self.model, happening(self.objects[id].number));
         }
     }

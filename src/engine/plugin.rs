@@ -127,10 +127,7 @@ impl Sim<'_> {
     fn next_stage(&mut self) -> Step {
         let is_resuming = std::mem::replace(&mut self.run.is_resuming, true);
         match self.run.stage {
-            Stage::Advance => self.apart(
-                #[inline(always)]
-                move |sim| sim.advance(is_resuming),
-            ),
+            Stage::Advance => self.advance(is_resuming),
             Stage::Gates => self.gates_stage(),
             Stage::Flow => self.flow_stage(),
             Stage::Settle => self.settle_stage(is_resuming),

@@ -38,6 +38,10 @@ pub(super) struct Sim<'w> {
     pub links: &'w mut [Connection],
     pub loaded: &'w Loaded,
     pub scripts: &'w mut Scripts,
+    /// Whether the run has an observer.
+    pub is_observed: bool,
+    /// Whether anything watches a block, a resource or the count of objects.
+    pub is_watched: bool,
 }
 
 /// The model's tables, one load nearer than through the model.
@@ -81,6 +85,8 @@ pub(super) fn borrow<T>(world: &mut World, work: impl FnOnce(&mut Sim) -> T) -> 
     let result = work(&mut Sim {
         model,
         specs: Specs { blocks: &model.blocks, resources: &model.resources, nodes: &model.nodes, links: &model.links },
+        is_observed: run.observer.is_some(),
+        is_watched: model.is_process_watched,
         run: run.into_inner(),
         objects: slice(objects),
         blocks: slice(blocks),
@@ -181,77 +187,6 @@ fn resize<B: Bundle<Effect: bevy::ecs::bundle::NoBundleEffect> + Default>(
 }
 
 impl Sim<'_> {
-    /// Does some work in a function of its own, on a copy of these borrows.
-    ///
-    /// Each table is an argument of that function, so the compiler knows that no write to one changes another. It then
-    /// finds each row and reads each field once, where it would otherwise do so again after every write. That holds as
-    /// long as all that the work calls is inlined, or is itself done apart, or is called on a [`Self::reborrow`].
-    #[inline(always)]
-    pub fn apart<T>(&mut self, work: impl FnOnce(&mut Sim) -> T) -> T {
-        #[inline(never)]
-        #[expect(clippy::too_many_arguments, reason = "only an argument tells the compiler that a borrow is unique")]
-        fn call<T>(
-            run: &mut Run,
-            model: &Model,
-            objects: &mut [Object],
-            blocks: &mut [Block],
-            resources: &mut [ResourcePool],
-            nodes: &mut [Node],
-            pools: &mut [Pool],
-            gates: &mut [Gate],
-            links: &mut [Connection],
-            block_specs: &[BlockSpec],
-            resource_specs: &[ResourceSpec],
-            node_specs: &[NodeSpec],
-            link_specs: &[LinkSpec],
-            loaded: &Loaded,
-            scripts: &mut Scripts,
-            work: impl FnOnce(&mut Sim) -> T,
-        ) -> T {
-            let specs = Specs { blocks: block_specs, resources: resource_specs, nodes: node_specs, links: link_specs };
-            work(&mut Sim {
-                model,
-                specs,
-                run,
-                objects,
-                blocks,
-                resources,
-                nodes,
-                pools,
-                gates,
-                links,
-                loaded,
-                scripts,
-            })
-        }
-        let Self { model, specs, run, objects, blocks, resources, nodes, pools, gates, links, loaded, scripts } = self;
-        call(
-            run,
-            model,
-            objects,
-            blocks,
-            resources,
-            nodes,
-            pools,
-            gates,
-            links,
-            specs.blocks,
-            specs.resources,
-            specs.nodes,
-            specs.links,
-            loaded,
-            scripts,
-            work,
-        )
-    }
-
-    /// A copy of these borrows, for a struct or a closure to keep.
-    #[inline(always)]
-    pub fn reborrow(&mut self) -> Sim<'_> {
-        let Self { model, specs, run, objects, blocks, resources, nodes, pools, gates, links, loaded, scripts } = self;
-        Sim { model, specs: *specs, run, objects, blocks, resources, nodes, pools, gates, links, loaded, scripts }
-    }
-
     /// Stops the run, and blames an element.
     #[cold]
     pub fn fail(&mut self, id: impl Into<ElementId>, cause: String) -> Halt {

@@ -51,8 +51,16 @@ fn mark(watchers: &[Watcher], run: &mut Run, blocks: &mut [Block]) {
 }
 
 impl Sim<'_> {
+    /// Tells those who watch a block, a resource or the count of objects.
     #[inline(always)]
     pub(super) fn notify(&mut self, watchers: &[Watcher]) {
+        if self.is_watched {
+            self.mark(watchers);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn mark(&mut self, watchers: &[Watcher]) {
         if !watchers.is_empty() {
             mark(watchers, self.run, self.blocks);
         }

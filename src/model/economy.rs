@@ -14,6 +14,9 @@ pub(crate) enum Mode {
     Enabling,
 }
 
+/// A few connections, kept in place.
+pub(crate) type Links = smallvec::SmallVec<[LinkId; 4]>;
+
 #[derive(Clone, Debug)]
 // What a step uses most comes first, and shares a cache line.
 #[repr(C, align(64))]
@@ -28,17 +31,22 @@ pub(crate) struct NodeSpec {
     pub is_simple: bool,
     /// Whether the tokens that it passes on all come to rest, at once or after one gate. It is then on no circle.
     pub is_last: bool,
+    /// These tell of fields in later cache lines, which most steps then need not fetch.
+    pub is_converter: bool,
+    pub has_activators: bool,
+    pub has_triggers: bool,
+    pub has_watchers: bool,
     pub color: ColorId,
-    pub inputs: Vec<LinkId>,
+    pub inputs: Links,
     /// Its outgoing flows, and for a gate every branch.
-    pub outputs: Vec<LinkId>,
+    pub outputs: Links,
+    pub role: Role,
+    /// If its activators all compare one pool with constants: that pool, and the least and the most that will do.
+    pub window: Option<(NodeId, [f64; 2])>,
+    pub watchers: Vec<Watcher>,
     pub activators: Vec<LinkId>,
     /// Its triggers that are no branch.
     pub triggers: Vec<LinkId>,
-    pub role: Role,
-    pub watchers: Vec<Watcher>,
-    /// If its activators all compare one pool with constants: that pool, and the least and the most that will do.
-    pub window: Option<(NodeId, [f64; 2])>,
     pub reverse_triggers: Vec<LinkId>,
     pub modifiers: Vec<LinkId>,
     /// Its place in [`EconomyPlan::settling`].
@@ -61,13 +69,14 @@ pub(crate) enum Role {
 }
 
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub(crate) struct GateSpec {
     pub rule: BranchRule,
     /// The stream of a random gate.
     pub stream: Option<u32>,
+    /// For a random gate whose branches never change: the chance that each, or one before it, is taken, out of 2^53.
+    pub odds: Option<smallvec::SmallVec<[u64; 4]>>,
     pub die: Formula,
-    /// For a random gate whose branches never change: the chance that each, or one before it, is taken.
-    pub odds: Option<Vec<f64>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -155,9 +164,9 @@ pub(crate) enum Label {
     Number(Formula),
     /// Separate chances, each in percentage points.
     Chance {
+        stream: u32,
         points: Formula,
         tries: f64,
-        stream: u32,
     },
     All,
     /// A trigger that is no branch.
@@ -167,10 +176,10 @@ pub(crate) enum Label {
     Else,
     /// A modifier that adds `factor` for each unit, or each whole `per`, of its origin.
     Add {
-        factor: Formula,
-        per: Option<Box<Formula>>,
         in_points: bool,
         to_every: bool,
+        factor: Formula,
+        per: Option<Box<Formula>>,
     },
     /// A modifier that puts its origin's value in place of a number.
     Copy {

@@ -58,6 +58,8 @@ pub struct Model {
     pub(crate) economy: EconomyPlan,
     /// What follows `objects.created` and its kin.
     pub(crate) object_watchers: Vec<Watcher>,
+    /// Whether anything follows those, or a block or a resource.
+    pub(crate) is_process_watched: bool,
     pub(crate) sites: Vec<Site>,
     pub(crate) stream_keys: Vec<u64>,
     pub(crate) scripts: Vec<ScriptSpec>,

@@ -170,6 +170,12 @@ impl<F: Fn(&str, Column) -> Option<f64>> Env<Read> for Summaries<F> {
 /// A number as a count, if it is whole, give or take a float's error, and at least `least`.
 #[inline]
 pub(crate) fn whole(number: f64, least: f64) -> Option<u64> {
+    /// Adding this rounds a small number to a whole one, which is then the float's lowest bits.
+    const ROUNDER: f64 = (1u64 << 52) as f64;
+    if number >= least && number < ROUNDER && number + ROUNDER - ROUNDER == number {
+        return Some((number + ROUNDER).to_bits() - ROUNDER.to_bits());
+    }
+    std::hint::cold_path();
     let count = (number + 0.5) as i64;
     (((count as f64 - number).abs() < 1e-9 || number > 9e15) && count as f64 >= least).then_some(count as u64)
 }

@@ -30,7 +30,7 @@ impl Sim<'_> {
             return self.take_planned::<SIMPLE>(node, spec);
         }
         if !self.can_supply::<SIMPLE>(&spec.inputs)? {
-            return self.raise_later(&spec.reverse_triggers);
+            return if spec.has_triggers { self.raise_later(&spec.reverse_triggers) } else { Ok(()) };
         }
         if !(SIMPLE && is_empty && lacks_any) {
             return self.take_planned::<SIMPLE>(node, spec);
@@ -117,7 +117,9 @@ impl Sim<'_> {
     /// Gives what some conversions make.
     #[inline(always)]
     fn make<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec, times: f64) -> Step {
-        self.raise_later(&spec.triggers)?;
+        if spec.has_triggers {
+            self.raise_later(&spec.triggers)?;
+        }
         if spec.is_last {
             return self.produce_all::<SIMPLE>(spec, times);
         }

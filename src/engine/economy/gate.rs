@@ -1,7 +1,7 @@
 //! Trigger gates and sorting gates. Both pick their branches in `branches`.
 
 use bevy::ecs::component::Component;
-use rand::RngExt;
+use rand::Rng;
 
 use super::branches::{Branch, Branches};
 use super::state::{Aim, Condition};
@@ -73,9 +73,13 @@ impl Sim<'_> {
         let (Some(odds), Some(stream), 1.0) = (&gate.odds, gate.stream, tokens) else {
             return self.share_out(node, spec, gate, tokens, color);
         };
-        let draw: f64 = self.run.streams[stream as usize].random();
-        self.raise_for_color(&spec.triggers, color)?;
-        match spec.outputs.get(odds.partition_point(|odds| *odds <= draw)) {
+        let draw = self.run.streams[stream as usize].next_u64() >> 11;
+        self.raise_for_color(spec, color)?;
+        let branch = match odds[..] {
+            [first, second] => usize::from(first <= draw) + usize::from(second <= draw),
+            _ => odds.partition_point(|odds| *odds <= draw),
+        };
+        match spec.outputs.get(branch) {
             Some(id) => self.take_branch::<SIMPLE>(*id, 1.0, color)?,
             None => self.nodes[node].lost += 1.0,
         }
@@ -90,7 +94,7 @@ impl Sim<'_> {
         let first = if *step == self.run.step { *before + 1.0 } else { 1.0 };
         (*step, *before) = (self.run.step, first - 1.0 + tokens);
         self.nodes[node].lost += self.pick(node, gate, &mut branches, tokens, first)?;
-        self.raise_for_color(&spec.triggers, color)?;
+        self.raise_for_color(spec, color)?;
         for branch in branches.iter().filter(|branch| branch.actions > 0.0) {
             self.take_branch::<false>(branch.link, branch.actions, color)?;
         }
@@ -98,8 +102,11 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn raise_for_color(&mut self, triggers: &[LinkId], color: ColorId) -> Step {
-        for id in triggers {
+    fn raise_for_color(&mut self, spec: &NodeSpec, color: ColorId) -> Step {
+        if !spec.has_triggers {
+            return Ok(());
+        }
+        for id in &spec.triggers {
             if self.specs.links[*id].only.is_none_or(|only| only == color) {
                 self.raise_later(&[*id])?;
             }

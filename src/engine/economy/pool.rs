@@ -8,7 +8,7 @@ use super::colors::Stacks;
 use super::delay::Parcel;
 use super::{Node, SLACK, whole_tokens};
 use crate::engine::measures::Level;
-use crate::engine::{Gate, Sim, Step};
+use crate::engine::{Gate, Halt, Sim, Step};
 use crate::model::{ColorId, LinkSpec, NodeId, Role};
 
 /// The value of a pool, a register or a delay.
@@ -127,10 +127,7 @@ impl Sim<'_> {
             let pool = &mut self.pools[id];
             let value = pool.level.value - pool.given + pool.received;
             (pool.given, pool.received, pool.is_touched) = (0.0, 0.0, false);
-            if !value.is_finite() {
-                return Err(self.fail(id, format!("its value has grown to {value}")));
-            }
-            self.store(id, value);
+            self.store_finite(id, value)?;
         }
         Ok(())
     }
@@ -141,28 +138,40 @@ impl Sim<'_> {
             let capacity = self.global(capacity)?;
             if value > capacity {
                 self.nodes[id].lost += value - capacity;
-                self.notify(&self.specs.nodes[id].watchers);
+                self.mark(&self.specs.nodes[id].watchers);
                 value = capacity;
             }
         }
+        self.store_finite(id, value)
+    }
+
+    #[inline(always)]
+    fn store_finite(&mut self, id: NodeId, value: f64) -> Step {
         if !value.is_finite() {
-            return Err(self.fail(id, format!("its value has grown to {value}")));
+            return Err(self.overflow(id, value));
         }
         self.store(id, value);
         Ok(())
     }
 
+    #[cold]
+    fn overflow(&mut self, id: NodeId, value: f64) -> Halt {
+        self.fail(id, format!("its value has grown to {value}"))
+    }
+
     #[inline(always)]
     pub(super) fn store(&mut self, id: NodeId, value: f64) {
         let (pool, spec) = (&mut self.pools[id], &self.specs.nodes[id]);
-        if let Some(stacks) = &mut pool.stacks {
+        if self.model.colors.len() > 1
+            && let Some(stacks) = &mut pool.stacks
+        {
             stacks.settle(value.max(0.0), spec.color);
         }
         let before = pool.level.value;
         pool.level.set(value, self.run.now);
-        if !spec.watchers.is_empty() {
+        if spec.has_watchers {
             std::hint::cold_path();
-            self.notify(if value == before { &[] } else { &spec.watchers });
+            self.mark(if value == before { &[] } else { &spec.watchers });
         }
     }
 }

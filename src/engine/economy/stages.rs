@@ -76,7 +76,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn begin_firing(&mut self, node: NodeId, spec: &NodeSpec) -> Step<bool> {
-        if !spec.activators.is_empty() && !self.is_open(node)? {
+        if spec.has_activators && !self.is_open(node)? {
             return Ok(false);
         }
         self.nodes[node].fired += 1.0;
@@ -172,12 +172,15 @@ impl Sim<'_> {
             return Ok(());
         }
         let is_short = match spec.role {
-            Role::Converter => return self.gather::<SIMPLE>(node, spec),
+            _ if spec.is_converter => return self.gather::<SIMPLE>(node, spec),
             Role::Trader if !SIMPLE => self.trade(node, spec)?,
             _ if spec.all_or_nothing => self.move_all(spec)? && !spec.pushes,
             _ if spec.pushes => self.push_any::<SIMPLE>(spec).map(|()| false)?,
             _ => self.pull_any::<SIMPLE>(spec)?,
         };
+        if !spec.has_triggers {
+            return Ok(());
+        }
         if is_short {
             self.raise_later(&spec.reverse_triggers)?;
         }
@@ -190,7 +193,7 @@ impl Sim<'_> {
             self.commit_pools()?;
             for (index, (measure, watchers)) in self.model.economy.frozen.iter().enumerate() {
                 if !watchers.is_empty() && self.measure(measure) != Some(self.run.economy.frozen[index]) {
-                    self.notify(watchers);
+                    self.mark(watchers);
                 }
             }
             self.settle_all()?;

@@ -36,11 +36,11 @@ impl Sim<'_> {
     #[inline(always)]
     pub(in crate::engine) fn is_open(&mut self, node: NodeId) -> Step<bool> {
         let spec = &self.specs.nodes[node];
+        if !spec.has_activators {
+            return Ok(true);
+        }
         if let Some((pool, [low, high])) = spec.window {
             return Ok((low <= self.pools[pool].value()) & (self.pools[pool].value() <= high));
-        }
-        if spec.activators.is_empty() {
-            return Ok(true);
         }
         self.nodes[node].activation = self.activation(self.nodes[node].activation, &spec.activators)?;
         Ok(self.nodes[node].activation.is_open)

@@ -114,7 +114,7 @@ impl Sim<'_> {
         let watchers =
             model.blocks.iter().map(|spec| &spec.watchers).chain(model.resources.iter().map(|spec| &spec.watchers));
         let watchers = watchers.chain(model.nodes.iter().map(|spec| &spec.watchers));
-        watchers.chain(model.economy.frozen.iter().map(|entry| &entry.1)).for_each(|watchers| self.notify(watchers));
+        watchers.chain(model.economy.frozen.iter().map(|entry| &entry.1)).for_each(|watchers| self.mark(watchers));
         self.run.economy.is_stirred = true;
         Ok(())
     }

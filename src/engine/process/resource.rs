@@ -112,7 +112,7 @@ impl<'w> Sim<'w> {
 
     pub(in crate::engine) fn fail_or_repair(&mut self, id: ResourceId) -> Step {
         self.resources[id].is_down ^= true;
-        self.notify(&[crate::model::Watcher::Capacity(id)]);
+        self.mark(&[crate::model::Watcher::Capacity(id)]);
         self.schedule_failure(id)
     }
 

@@ -46,7 +46,7 @@ impl Sim<'_> {
     /// What watches a plain resource watches its users too.
     #[inline(always)]
     fn notify_resource<const PLAIN: bool>(&mut self, resource: ResourceId) {
-        if !PLAIN {
+        if !PLAIN && self.is_watched {
             self.notify(&self.specs.resources[resource].watchers);
         }
     }
@@ -104,7 +104,9 @@ impl Sim<'_> {
         if !self.start::<PLAIN>(id, block, spec, time)? {
             self.move_later(if spec.time.is_some() { Work::Finish(id) } else { Work::Leave(id) });
         }
-        self.notify(&self.specs.blocks[block].watchers);
+        if self.is_watched {
+            self.notify(&self.specs.blocks[block].watchers);
+        }
         Ok(())
     }
 

@@ -152,27 +152,35 @@ impl<'w> Sim<'w> {
         Ok(())
     }
 
+    /// The source, if its arrival is just one object, for which there is a row.
     #[inline(always)]
-    pub(in crate::engine) fn arrive(&mut self, block: BlockId) -> Step {
-        let Some(spec) = self.source_spec(block) else { return Ok(()) };
-        if spec.batch.is_none() && spec.activators.is_empty() && self.blocks[block].clock.left > 0 {
-            return self.emit::<true>(Emission { source: block, left: 1, is_timed: true }, spec);
+    pub(in crate::engine) fn lone_arrival(&self, block: BlockId) -> Option<&'w SourceSpec> {
+        let spec = self.source_spec(block)?;
+        let is_lone = spec.batch.is_none() && spec.activators.is_empty() && self.blocks[block].clock.left > 0;
+        (is_lone && !self.run.process.free.is_empty()).then_some(spec)
+    }
+
+    /// Schedules the next arrival once a lone object has moved, or leaves that for when the move is taken up again.
+    #[inline(always)]
+    pub(in crate::engine) fn end_arrival(&mut self, source: BlockId, spec: &SourceSpec, moved: Step) -> Step {
+        if moved.is_err() {
+            std::hint::cold_path();
+            self.run.process.emission = Some(Emission { source, left: 0, is_timed: true });
+            return moved;
         }
-        self.reborrow().emit_batch(block, spec, true)
+        self.schedule_arrival(source, spec)
     }
 
     /// Emits a batch for a trigger.
     pub(in crate::engine) fn trigger_source(&mut self, block: BlockId) -> Step {
-        let Some(spec) = self.source_spec(block).filter(|_| self.run.now <= self.blocks[block].clock.last) else {
-            return Ok(());
-        };
-        self.emit_batch(block, spec, false)
+        if self.run.now <= self.blocks[block].clock.last { self.emit_batch(block, false) } else { Ok(()) }
     }
 
     #[cold]
-    fn emit_batch(&mut self, block: BlockId, spec: &SourceSpec, is_timed: bool) -> Step {
+    pub(in crate::engine) fn emit_batch(&mut self, block: BlockId, is_timed: bool) -> Step {
+        let Some(spec) = self.source_spec(block) else { return Ok(()) };
         let left = self.batch_size(block, spec)?.min(self.blocks[block].clock.left);
-        self.emit_rarely(Emission { source: block, left, is_timed })
+        self.emit(Emission { source: block, left, is_timed })
     }
 
     fn batch_size(&mut self, block: BlockId, spec: &SourceSpec) -> Step<u64> {
@@ -192,36 +200,27 @@ impl<'w> Sim<'w> {
     pub(in crate::engine) fn resume_moving(&mut self) -> Step {
         self.come_to_rest()?;
         if let Some(emission) = self.run.process.emission.take() {
-            self.emit_rarely(emission)?;
+            self.emit(emission)?;
         }
         self.take_in_messages()
     }
 
-    #[inline(never)]
-    fn emit_rarely(&mut self, emission: Emission) -> Step {
-        self.source_spec(emission.source).map_or(Ok(()), |spec| self.emit::<false>(emission, spec))
-    }
-
-    #[inline(always)]
-    fn emit<const IS_COMMON: bool>(&mut self, mut emission: Emission, spec: &SourceSpec) -> Step {
+    fn emit(&mut self, mut emission: Emission) -> Step {
+        let Some(spec) = self.source_spec(emission.source) else { return Ok(()) };
         while emission.left > 0 {
-            if let Err(halt) = self.emit_next(&mut emission, spec).and_then(
-                #[inline(always)]
-                |trip| if IS_COMMON { self.travel(trip) } else { self.travel_apart(trip) },
-            ) {
-                std::hint::cold_path();
-                self.run.process.emission = Some(emission);
-                return Err(halt);
-            }
+            let moved = self.reserve(1, emission.source).and_then(|()| {
+                emission.left -= 1;
+                let trip = self.emit_one(emission.source, spec)?;
+                self.travel_apart(trip)
+            });
+            moved.inspect_err(|_| self.run.process.emission = Some(emission))?;
         }
         if emission.is_timed { self.schedule_arrival(emission.source, spec) } else { Ok(()) }
     }
 
+    /// Makes an object for which room has been reserved.
     #[inline(always)]
-    fn emit_next(&mut self, emission: &mut Emission, spec: &SourceSpec) -> Step<Trip> {
-        let block = emission.source;
-        self.reserve(1, block)?;
-        emission.left -= 1;
+    pub(in crate::engine) fn emit_one(&mut self, block: BlockId, spec: &SourceSpec) -> Step<Trip> {
         let id = self.create(block, self.run.now)?;
         if let Some(outfit) = &spec.outfit {
             self.fit_out(id, outfit)?;

@@ -58,7 +58,7 @@ impl Sim<'_> {
     fn pass_blocks(&mut self, Trip { id, mut block, mut hops }: Trip) -> Step {
         while block != BlockId::NONE {
             hops += 1;
-            if self.run.stale.is_behind || self.run.observer.is_some() || hops > MAX_HOPS - NOTED_HOPS {
+            if self.run.stale.is_behind || self.is_observed || hops > MAX_HOPS - NOTED_HOPS {
                 self.reborrow().before_entering(id, block, hops)?;
             }
             let spec = &self.specs.blocks[block];

@@ -42,10 +42,14 @@ impl Compiler<'_> {
                 acts_first: false,
                 is_simple: false,
                 is_last: false,
+                is_converter: element.kind == Kind::Converter,
+                has_activators: false,
+                has_triggers: false,
+                has_watchers: false,
                 window: None,
                 color: self.color(element, "color").unwrap_or(ColorId::PLAIN),
-                inputs: Vec::new(),
-                outputs: Vec::new(),
+                inputs: Links::new(),
+                outputs: Links::new(),
                 triggers: Vec::new(),
                 reverse_triggers: Vec::new(),
                 activators: Vec::new(),
@@ -145,6 +149,8 @@ impl Compiler<'_> {
         let (name, span, node) = (model.name(id).to_owned(), model.element(id).name_span.clone(), &mut model.nodes[id]);
         let (inputs, outputs) = (node.inputs.len(), node.outputs.len());
         node.acts_first = matches!(node.role, Role::Player(_)) || (matches!(node.role, Role::Gate(_)) && inputs == 0);
+        node.has_activators = !node.activators.is_empty();
+        node.has_triggers = !(node.triggers.is_empty() && node.reverse_triggers.is_empty());
         for input in &node.inputs {
             let link = &mut model.links[*input];
             link.can_close |= !node.activators.is_empty();

@@ -85,7 +85,7 @@ fn window_of(activator: &LinkSpec) -> Option<(NodeId, [f64; 2])> {
 }
 
 /// The running totals of a random gate's chances, if its branches never change.
-fn odds<'a>(gate: &GateSpec, branches: impl Iterator<Item = &'a LinkSpec>) -> Option<Vec<f64>> {
+fn odds<'a>(gate: &GateSpec, branches: impl Iterator<Item = &'a LinkSpec>) -> Option<smallvec::SmallVec<[u64; 4]>> {
     let mut total = 0.0;
     let running = branches.map(|link| {
         total += match &link.label {
@@ -98,5 +98,6 @@ fn odds<'a>(gate: &GateSpec, branches: impl Iterator<Item = &'a LinkSpec>) -> Op
     });
     let running: Vec<_> = running.collect::<Option<_>>()?;
     let whole = if gate.rule == BranchRule::Percentages { total.max(100.0) } else { total };
-    (gate.stream.is_some() && whole.is_normal()).then(|| running.iter().map(|part| part / whole).collect())
+    (gate.stream.is_some() && whole.is_normal())
+        .then(|| running.iter().map(|part| (part / whole * (1u64 << 53) as f64).ceil() as u64).collect())
 }

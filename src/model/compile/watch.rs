@@ -60,10 +60,14 @@ impl Model {
             Read::Measure(measure) => match **measure {
                 Measure::Of(id, _) => id,
                 Measure::Group(id, ..) => id.into(),
-                _ => return self.object_watchers.push(watcher),
+                _ => {
+                    self.is_process_watched = true;
+                    return self.object_watchers.push(watcher);
+                }
             },
             _ => return,
         };
+        self.is_process_watched |= matches!(element.section, Section::Resources | Section::Blocks);
         // A plain resource leaves it to its blocks to tell of what they do to it.
         if let Some(resource) =
             self.resources.get(element.row as usize).filter(|_| element.section == Section::Resources)
@@ -76,7 +80,10 @@ impl Model {
             Section::Schedules => &mut self.schedules[element.row as usize].watchers,
             Section::Resources => &mut self.resources[element.row as usize].watchers,
             Section::Blocks => &mut self.blocks[element.row as usize].watchers,
-            Section::Nodes => &mut self.nodes[element.row as usize].watchers,
+            Section::Nodes => {
+                self.nodes[element.row as usize].has_watchers = true;
+                &mut self.nodes[element.row as usize].watchers
+            }
             _ => return,
         };
         if watchers.last() != Some(&watcher) {
