@@ -166,18 +166,25 @@ fn new_cargo() -> Box<Cargo> {
 }
 
 impl Sim<'_> {
+    /// Whether this many objects can be created with the table as it is.
+    #[inline(always)]
+    pub(super) fn has_rows_for(&self, count: u64) -> bool {
+        let (process, most) = (&self.run.process, self.model.settings.max_objects);
+        count <= process.free.len() as u64
+            || count <= most.min(self.objects.len() as u64).saturating_sub(process.inside())
+    }
+
     /// Makes sure that this many objects can be created, or pauses for the table to grow.
     #[inline(always)]
     pub(super) fn reserve(&mut self, count: u64, maker: BlockId) -> Step {
-        if count <= self.run.process.free.len() as u64 { Ok(()) } else { self.reborrow().reserve_fresh(count, maker) }
+        if self.has_rows_for(count) { Ok(()) } else { Err(self.reborrow().ask_for_rows(count, maker)) }
     }
 
     #[cold]
-    fn reserve_fresh(&mut self, count: u64, maker: BlockId) -> Step {
+    fn ask_for_rows(&mut self, count: u64, maker: BlockId) -> Halt {
         match self.run.process.inside().saturating_add(count) {
-            needed if needed > self.model.settings.max_objects => Err(self.too_many(maker, "alive at once")),
-            needed if needed > self.objects.len() as u64 => Err(self.pause_for(Growth::Objects(needed as usize))),
-            _ => Ok(()),
+            needed if needed > self.model.settings.max_objects => self.too_many(maker, "alive at once"),
+            needed => self.pause_for(Growth::Objects(needed as usize)),
         }
     }
 

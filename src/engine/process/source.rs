@@ -157,7 +157,7 @@ impl<'w> Sim<'w> {
     pub(in crate::engine) fn lone_arrival(&self, block: BlockId) -> Option<&'w SourceSpec> {
         let spec = self.source_spec(block)?;
         let is_lone = spec.batch.is_none() && spec.activators.is_empty() && self.blocks[block].clock.left > 0;
-        (is_lone && !self.run.process.free.is_empty()).then_some(spec)
+        (is_lone && self.has_rows_for(1)).then_some(spec)
     }
 
     /// Schedules the next arrival once a lone object has moved, or leaves that for when the move is taken up again.

@@ -48,10 +48,7 @@ impl Sim<'_> {
     /// As [`Self::travel`], for callers that are too rare to have a copy of it.
     #[inline(never)]
     pub(in crate::engine) fn travel_apart(&mut self, trip: Trip) -> Step {
-        self.apart(
-            #[inline(always)]
-            move |sim| sim.travel(trip),
-        )
+        self.travel(trip)
     }
 
     #[inline(always)]
