@@ -61,7 +61,13 @@ impl Reader<'_, '_> {
 impl Env<Read> for Reader<'_, '_> {
     #[inline(always)]
     fn number(&mut self, read: &Read) -> Result<f64, Fault> {
-        if let Read::Stock(id) = read { Ok(self.sim.pools[*id].level.value) } else { self.other_number(read) }
+        match read {
+            Read::Stock(id) => Ok(self.sim.pools[*id].level.value),
+            Read::Field(field) => {
+                self.sim.objects[self.object].number_in(*field).map_or_else(|| self.other_number(read), Ok)
+            }
+            _ => self.other_number(read),
+        }
     }
 
     fn value(&mut self, read: &Read) -> Result<Value, Fault> {
@@ -99,14 +105,14 @@ impl<'w> Sim<'w> {
         if let Expr::Number(number) = formula.expr {
             return Ok(number);
         }
-        let field =
-            if let Expr::Read(Read::Field(field)) = formula.expr { self.objects[object].field(field) } else { None };
-        match field {
-            Some(&Value::Number(number)) if number.is_finite() => Ok(number),
-            _ => match self.at_hand(formula) {
-                Some(number) => number,
-                None => self.reborrow().compute(formula, object),
-            },
+        if let Expr::Read(Read::Field(field)) = formula.expr
+            && let Some(number) = self.objects[object].number_in(field)
+        {
+            return Ok(number);
+        }
+        match self.at_hand(formula) {
+            Some(number) => number,
+            None => self.reborrow().compute(formula, object),
         }
     }
 

@@ -182,7 +182,9 @@ impl<V: Variable> Expr<V> {
         }
     }
 
-    fn is_truth(&self) -> bool {
+    /// Whether it gives a truth value.
+    #[inline]
+    pub fn is_truth(&self) -> bool {
         match self {
             Self::Binary(op, _) => !op.is_arithmetic(),
             Self::Call(function, _) => *function == Function::IsInteger,

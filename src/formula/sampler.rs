@@ -223,13 +223,12 @@ pub(crate) fn weighted_index(weights: impl Iterator<Item = f64> + Clone, stream:
         return Err(Fault::new("there is nothing to choose from: weights are at least 0, and not all 0".into()));
     }
     let mut left = total * stream.random::<f64>();
-    let mut chosen = 0;
-    for (index, weight) in weights.enumerate().filter(|(_, weight)| *weight > 0.0) {
-        chosen = index;
+    // No jump depends on the draw. Rounding may leave something over, which goes to the last weight above 0.
+    let (mut passed, mut last) = (0, 0);
+    for (index, weight) in weights.enumerate() {
         left -= weight;
-        if left < 0.0 {
-            break;
-        }
+        passed += usize::from(left >= 0.0);
+        last = if weight > 0.0 { index } else { last };
     }
-    Ok(chosen)
+    Ok(passed.min(last))
 }

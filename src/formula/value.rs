@@ -55,6 +55,7 @@ impl Value {
     pub fn as_name(&self) -> SmolStr {
         match self {
             Self::Text(text) => text.clone(),
+            Self::Bool(flag) => SmolStr::new_inline(if *flag { "true" } else { "false" }),
             other => other.to_string().into(),
         }
     }

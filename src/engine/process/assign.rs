@@ -13,6 +13,10 @@ impl Sim<'_> {
                     let number = self.number(formula, id)?;
                     self.objects[id].set_field(field, Value::Number(number));
                 }
+                Place::Field(field) if formula.expr.is_truth() => {
+                    let number = self.number(formula, id)?;
+                    self.objects[id].set_field(field, Value::Bool(number != 0.0));
+                }
                 Place::Field(field) => {
                     let value = self.reborrow().value(formula, id)?;
                     self.objects[id].set_field(field, value);

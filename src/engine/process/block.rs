@@ -12,6 +12,7 @@ use crate::engine::event::Generation;
 use crate::engine::measures::{Level, Tally};
 use crate::engine::time::Ticks;
 use crate::engine::{Sim, Step};
+use crate::formula::Value;
 use crate::model::{Action, BlockId, BlockSpec, ElementId, Formula, ObjectId};
 
 const MAX_GROUPS: usize = 1000;
@@ -43,6 +44,8 @@ pub(in crate::engine) struct Group {
 pub(in crate::engine) struct Rare {
     pub counts: Counts,
     pub groups: IndexMap<SmolStr, Group, bevy::platform::hash::FixedHasher>,
+    /// The places in `groups` of numbers, by their bits, which spares writing each out as a name.
+    numbered_groups: HashMap<u64, u16>,
     /// The lists of `process_data`.
     pub through_times: Vec<f64>,
     pub waits: Vec<f64>,
@@ -75,9 +78,9 @@ impl Block {
         self.queue.value as u64
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn rare(&mut self) -> &mut Rare {
-        self.rare.get_or_insert_default()
+        self.rare.get_or_insert_with(new_rare)
     }
 
     pub(in crate::engine) fn counts(&self) -> Counts {
@@ -128,6 +131,11 @@ impl Block {
     }
 }
 
+#[cold]
+fn new_rare() -> Box<Rare> {
+    Box::default()
+}
+
 impl Group {
     fn clear(&mut self) {
         self.count = 0;
@@ -150,13 +158,19 @@ impl Sim<'_> {
     }
 
     fn find_group(&mut self, id: ObjectId, block: BlockId, by: &Formula) -> Step<u16> {
-        let name = self.value(by, id)?.as_name();
-        let entry = self.blocks[block].rare().groups.entry(name);
+        let value = self.value(by, id)?;
+        let rare = self.blocks[block].rare();
+        let bits = if let Value::Number(number) = value { Some(number.to_bits()) } else { None };
+        if let Some(index) = bits.and_then(|bits| rare.numbered_groups.get(&bits)) {
+            return Ok(*index);
+        }
+        let entry = rare.groups.entry(value.as_name());
         let index = entry.index();
         if index >= MAX_GROUPS {
             return Err(self.fail_at(by.site, "there are more values than the limit of 1,000"));
         }
         entry.or_default();
+        rare.numbered_groups.extend(bits.map(|bits| (bits, index as u16)));
         Ok(index as u16)
     }
 }

@@ -1,22 +1,23 @@
 //! Requests that are more than one unit in order of arrival: priorities, limits, patience and preemption.
 
 use super::Waiting;
-use super::ticket::Ticket;
+use super::serving::Slot;
+use super::ticket::{Priority, Ticket};
 use super::travel::{Onward, STAYS, Trip};
 use crate::engine::event::What;
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Happening, Sim, Step};
-use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec};
+use crate::model::{BlockId, ObjectId, SeizeSpec};
 
 /// An object's request in a `Seize` or a `Service` that is not plain.
 #[derive(Clone, Copy)]
 pub(super) struct Claim {
     pub units: f64,
-    pub priority: f64,
+    pub priority: Priority,
     /// Its place in line.
     pub place: u64,
-    /// Its place among the starts of services.
-    pub start: u64,
+    /// Where its service is kept, if that can be interrupted.
+    pub slot: Option<Slot>,
     /// The time that its service takes from its next start.
     pub time: Ticks,
     /// Its value of `by`.
@@ -25,12 +26,13 @@ pub(super) struct Claim {
 
 impl Claim {
     /// What every request for a plain resource comes to.
-    pub const PLAIN: Self = Self { units: 1.0, priority: 0.0, place: 0, start: 0, time: 0, group: None };
+    pub const PLAIN: Self =
+        Self { units: 1.0, priority: Priority::DEFAULT, place: 0, slot: None, time: 0, group: None };
 }
 
 impl Sim<'_> {
     #[inline(always)]
-    fn next_place(&mut self) -> u64 {
+    pub(super) fn next_place(&mut self) -> u64 {
         self.run.process.sequence += 1;
         self.run.process.sequence
     }
@@ -40,7 +42,11 @@ impl Sim<'_> {
     pub(super) fn claim(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec, next: BlockId) -> Onward {
         let resource = spec.resource;
         let units = if let Some(amount) = &spec.terms.amount { self.count(amount, id, 0.0)? as f64 } else { 1.0 };
-        let priority = if let Some(priority) = &spec.terms.priority { self.number(priority, id)? } else { 0.0 };
+        let priority = if let Some(priority) = &spec.terms.priority {
+            Priority::new(self.number(priority, id)?)
+        } else {
+            Priority::DEFAULT
+        };
         let (group, place) = (self.group_of(id, block, spec.terms.by.as_ref())?, self.next_place());
         if id.0 as usize >= self.run.process.claims.len() {
             std::hint::cold_path();
@@ -54,8 +60,7 @@ impl Sim<'_> {
         };
 
         let pool = &self.resources[resource];
-        let is_first = || pool.line.first().is_none_or(|first| first.priority < priority);
-        if units <= pool.spare() && is_first() {
+        if units <= pool.spare() && pool.line.is_below(priority) {
             return self.start_at_once::<false>(id, block, spec, units, next);
         }
         if units > pool.capacity() && !pool.is_down && self.specs.resources[resource].is_fixed {
@@ -64,14 +69,15 @@ impl Sim<'_> {
                 .reborrow()
                 .fail(block, format!("an object needs {units} of `{name}`, whose capacity is only ever {capacity}")));
         }
-        let victims = if spec.terms.preempts { self.victims_for(resource, units, priority) } else { None };
-        let victims = victims.filter(|_| is_first());
-        if let Some(victims) = victims.filter(|_| !self.has_ends_due()) {
-            self.reborrow().interrupt(resource, victims);
+        let preempts = spec.terms.preempts
+            && self.can_force(resource, units, priority)
+            && self.resources[resource].line.is_below(priority);
+        if preempts && !self.has_ends_due() {
+            self.force(resource, units);
             let onward = self.start_at_once::<false>(id, block, spec, units, next)?;
             return self.serve_line_if_due(resource).map(|()| onward);
         }
-        if victims.is_none() {
+        if !preempts {
             if let Some((limit, way)) = &spec.terms.queue_limit
                 && self.blocks[block].queue.value + 1.0 > self.number(limit, id)? + 1e-9
             {
@@ -91,26 +97,10 @@ impl Sim<'_> {
         if let Some((patience, _)) = patience {
             self.schedule(later(self.run.now, patience), What::Renege, id.0, generation);
         }
-        if victims.is_some() {
+        if preempts {
             self.reborrow().serve_line(resource, false)?;
         }
         STAYS
-    }
-
-    #[inline(always)]
-    pub(super) fn note_serving(&mut self, id: ObjectId, resource: ResourceId, time: Ticks) {
-        let start = self.next_place();
-        let claim = &mut self.run.process.claims[id];
-        (claim.start, claim.time) = (start, time);
-        let ticket = Ticket { priority: claim.priority, place: start, object: id, generation: 0 };
-        let serving = &mut self.resources[resource].serving;
-        match serving.last() {
-            // It is the latest to start, so its priority alone decides.
-            Some(last) if last.priority < ticket.priority => {
-                serving.insert(serving.partition_point(|other| other.priority >= ticket.priority), ticket);
-            }
-            _ => serving.push(ticket),
-        }
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 
 use super::Object;
-use super::ticket::{Ticket, TicketQueue};
+use super::ticket::{Priority, Ticket, TicketQueue};
 use crate::model::ObjectId;
 
 const MAX_LANES: usize = 8;
@@ -13,7 +13,7 @@ const MAX_LANES: usize = 8;
 const OTHERS: u32 = 1 << MAX_LANES;
 
 struct Lane {
-    priority: f64,
+    priority: Priority,
     tickets: VecDeque<Ticket>,
 }
 
@@ -24,6 +24,8 @@ pub(super) struct Line {
     /// The highest priority first.
     lanes: Vec<Lane>,
     others: TicketQueue,
+    /// Whether there have been too many priorities for lanes, so that all who come join the others.
+    is_mixed: bool,
     /// A bit for each lane that holds a ticket.
     occupied: u32,
     /// Tickets of those who gave up, which are dropped when they come to the front.
@@ -36,6 +38,9 @@ impl Line {
         self.plain.clear();
         if self.occupied != 0 {
             self.retain(|_| false);
+        }
+        if std::mem::take(&mut self.is_mixed) {
+            self.lanes.clear();
         }
         self.waiting = 0;
     }
@@ -73,7 +78,10 @@ impl Line {
     }
 
     #[inline(always)]
-    fn lane_of(&mut self, priority: f64) -> Option<(&mut VecDeque<Ticket>, u32)> {
+    fn lane_of(&mut self, priority: Priority) -> Option<(&mut VecDeque<Ticket>, u32)> {
+        if self.is_mixed {
+            return None;
+        }
         let index = self.lanes.iter().filter(|lane| lane.priority > priority).count();
         if self.lanes.get(index).is_none_or(|lane| lane.priority != priority) {
             self.open_lane(index, priority)?;
@@ -82,8 +90,9 @@ impl Line {
     }
 
     #[cold]
-    fn open_lane(&mut self, index: usize, priority: f64) -> Option<()> {
-        (self.lanes.len() < MAX_LANES).then(|| {
+    fn open_lane(&mut self, index: usize, priority: Priority) -> Option<()> {
+        self.is_mixed = self.lanes.len() == MAX_LANES;
+        (!self.is_mixed).then(|| {
             self.lanes.insert(index, Lane { priority, tickets: VecDeque::new() });
             // Adding bits to themselves moves them up by one.
             self.occupied += self.occupied & !OTHERS & (u32::MAX << index);
@@ -103,6 +112,12 @@ impl Line {
     #[inline(always)]
     pub fn first(&self) -> Option<&Ticket> {
         if self.is_led_by_others() { self.others.first() } else { self.first_in_lanes() }
+    }
+
+    /// Whether a ticket of this priority would be the first.
+    #[inline(always)]
+    pub fn is_below(&self, priority: Priority) -> bool {
+        self.first().is_none_or(|first| first.priority < priority)
     }
 
     #[inline(always)]

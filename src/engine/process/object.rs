@@ -105,6 +105,12 @@ impl Object {
         self.fields().iter().find(|field| field.0 == id).map(|field| &field.1)
     }
 
+    /// A field that holds a finite number.
+    #[inline(always)]
+    pub(in crate::engine) fn number_in(&self, id: FieldId) -> Option<f64> {
+        if let Some(&Value::Number(number)) = self.field(id) { number.is_finite().then_some(number) } else { None }
+    }
+
     #[inline]
     pub(in crate::engine) fn fields(&self) -> &[(FieldId, Value)] {
         self.cargo().map_or(&[], |cargo| &cargo.fields)
@@ -113,16 +119,10 @@ impl Object {
     #[inline(always)]
     pub(super) fn set_field(&mut self, id: FieldId, value: Value) {
         let fields = &mut self.cargo_mut().fields;
-        match fields.iter_mut().find(|field| field.0 == id) {
-            Some(field) => field.1 = value,
-            None => {
-                // Most objects have a field or two, and there may be millions of them.
-                if fields.len() == fields.capacity() && fields.len() < 4 {
-                    fields.reserve_exact(1);
-                }
-                fields.push((id, value));
-            }
+        if fields.len() < fields.capacity() && fields.iter().all(|field| field.0 != id) {
+            return fields.push((id, value));
         }
+        put_field(fields, id, value);
     }
 
     pub(super) fn hold(&mut self, resource: ResourceId, units: f64) {
@@ -147,17 +147,43 @@ impl Object {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn clear_cargo(&mut self) {
         self.has_cargo = false;
         if let Some(cargo) = &mut self.cargo {
-            cargo.fields.clear();
-            cargo.held.clear();
+            let is_bare = |field: &(FieldId, Value)| matches!(field.1, Value::Number(_) | Value::Bool(_));
+            if !(cargo.fields.iter().all(is_bare) && cargo.held.is_empty() && cargo.address.is_none()) {
+                cargo.drop_all();
+            }
+            // Numbers need no dropping, which a call for each would find out.
+            cargo.fields.drain(..).for_each(std::mem::forget);
             cargo.stamps.clear();
             cargo.members.clear();
-            (cargo.family, cargo.tracked_wait, cargo.address) = (0, 0, None);
+            (cargo.family, cargo.tracked_wait) = (0, 0);
         }
     }
+}
+
+impl Cargo {
+    #[inline(never)]
+    fn drop_all(&mut self) {
+        self.fields.clear();
+        self.held.clear();
+        self.address = None;
+    }
+}
+
+#[inline(never)]
+fn put_field(fields: &mut Vec<(FieldId, Value)>, id: FieldId, value: Value) {
+    if let Some(field) = fields.iter_mut().find(|field| field.0 == id) {
+        field.1 = value;
+        return;
+    }
+    // Most objects have a field or two, and there may be millions of them.
+    if fields.len() < 4 {
+        fields.reserve_exact(1);
+    }
+    fields.push((id, value));
 }
 
 #[cold]

@@ -2,13 +2,12 @@
 
 use bevy::ecs::component::Component;
 
-use super::Waiting;
 use super::line::Line;
-use super::ticket::Ticket;
-use crate::engine::event::{Class, What};
+use super::serving::Serving;
+use crate::engine::event::What;
 use crate::engine::measures::Level;
 use crate::engine::time::{Ticks, later};
-use crate::engine::{Happening, Sim, Step};
+use crate::engine::{Sim, Step};
 use crate::model::{Action, ElementId, ObjectId, ResourceId, SeizeSpec};
 
 const MAX_INSTANT_FAILURES: u32 = 100_000;
@@ -23,8 +22,7 @@ pub struct ResourcePool {
     pub(in crate::engine) queue: Level,
     /// By how much `busy` exceeds `capacity`.
     pub(in crate::engine) overtime: Level,
-    /// The services that can be interrupted, with the first victim last.
-    pub(super) serving: Vec<Ticket>,
+    pub(super) serving: Serving,
     pub(in crate::engine) is_down: bool,
     is_recheck_due: bool,
     /// How many failures and repairs in a row have taken no time.
@@ -69,17 +67,6 @@ impl ResourcePool {
         self.busy.add(-units, now);
         if self.overtime.value > 0.0 {
             self.overtime.set((-self.spare()).max(0.0), now);
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn stop_serving(&mut self, priority: f64, start: u64, object: ObjectId) {
-        if self.serving.pop_if(|last| last.place == start).is_some() {
-            return;
-        }
-        let ticket = Ticket { priority, place: start, object, generation: 0 };
-        if let Ok(place) = self.serving.binary_search_by(|other| ticket.cmp(other)) {
-            self.serving.remove(place);
         }
     }
 }
@@ -134,7 +121,7 @@ impl<'w> Sim<'w> {
     }
 
     #[inline(always)]
-    fn units_of(&self, object: ObjectId) -> f64 {
+    pub(super) fn units_of(&self, object: ObjectId) -> f64 {
         self.claim_of::<false>(object).units
     }
 
@@ -170,7 +157,7 @@ impl<'w> Sim<'w> {
     pub(super) fn serve_line_if_due(&mut self, id: ResourceId) -> Step {
         let pool = &self.resources[id];
         let can_start = pool.line.first().is_some_and(|first| self.units_of(first.object) <= pool.spare());
-        if can_start || self.has_victims(id) { self.reborrow().serve_line(id, false) } else { Ok(()) }
+        if can_start || self.units_to_force(id).is_some() { self.reborrow().serve_line(id, false) } else { Ok(()) }
     }
 
     /// As [`Self::hand_out`], but interrupts services where the rules say so.
@@ -184,82 +171,14 @@ impl<'w> Sim<'w> {
         self.resources[id].is_recheck_due &= !is_recheck;
         loop {
             self.hand_out::<false>(id)?;
-            let victims = self.victims(id);
-            if victims == 0 {
-                return Ok(());
-            }
+            let Some(units) = self.units_to_force(id) else { return Ok(()) };
             if !is_recheck && self.has_ends_due() {
                 if !std::mem::replace(&mut self.resources[id].is_recheck_due, true) {
                     self.schedule(self.run.now, What::Recheck, id.0, 0);
                 }
                 return Ok(());
             }
-            self.interrupt(id, victims);
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn has_ends_due(&mut self) -> bool {
-        self.run.calendar.has_due(self.run.now, Class::End)
-    }
-
-    #[inline(always)]
-    pub(super) fn has_victims(&self, id: ResourceId) -> bool {
-        !self.resources[id].serving.is_empty() && self.victims(id) > 0
-    }
-
-    /// How many services must be interrupted for the capacity, or for the first in line.
-    #[inline(always)]
-    fn victims(&self, id: ResourceId) -> usize {
-        let pool = &self.resources[id];
-        if pool.spare() < 0.0
-            && !pool.serving.is_empty()
-            && (pool.is_down || self.specs.resources[id].interrupts_on_shrink)
-        {
-            return self.victims_for(id, 0.0, f64::INFINITY).unwrap_or(pool.serving.len());
-        }
-        match pool.line.first() {
-            Some(first) if self.request_of(first.object).is_some_and(|spec| spec.terms.preempts) => {
-                self.victims_for(id, self.units_of(first.object), first.priority).unwrap_or(0)
-            }
-            _ => 0,
-        }
-    }
-
-    /// How many services below a priority must be interrupted to free this many units, if that is enough.
-    #[inline(always)]
-    pub(super) fn victims_for(&self, id: ResourceId, units: f64, priority: f64) -> Option<usize> {
-        let pool = &self.resources[id];
-        let mut lacking = units - pool.spare();
-        for (ticket, count) in pool.serving.iter().rev().take_while(|ticket| ticket.priority < priority).zip(1..) {
-            lacking -= self.units_of(ticket.object);
-            if lacking <= 0.0 {
-                return Some(count);
-            }
-        }
-        None
-    }
-
-    pub(super) fn interrupt(&mut self, id: ResourceId, victims: usize) {
-        let now = self.run.now;
-        for _ in 0..victims {
-            let Some(Ticket { object: victim, priority, .. }) = self.resources[id].serving.pop() else { break };
-            let (Some(spec), units) = (self.request_of(victim), self.units_of(victim)) else { break };
-            let object = &mut self.objects[victim];
-            object.move_on();
-            let (block, remaining, generation) = (object.block, object.due - now, object.generation);
-            let claim = &mut self.run.process.claims[victim];
-            claim.time = if spec.terms.restarts { claim.time } else { remaining };
-            let place = claim.place;
-            self.resources[id].give_back(units, now);
-            self.change_inside(block, spec, -1.0);
-            self.blocks[block].rare().counts.interrupted += 1;
-            self.show_object(victim, Happening::Interrupted);
-            self.rest_in(victim, block, Waiting::Resumption);
-            self.resources[id].line.rejoin(Ticket { priority, place, object: victim, generation });
-            self.change_queue::<false>(block, spec, 1.0);
-            self.notify(&self.specs.blocks[block].watchers);
-            self.note_overtaken();
+            self.force(id, units);
         }
     }
 }

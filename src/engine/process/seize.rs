@@ -178,11 +178,11 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn end_service<const PLAIN: bool>(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec) -> Step {
-        let Claim { units, priority, start, group, .. } = *self.claim_of::<PLAIN>(id);
+        let Claim { units, slot, group, .. } = *self.claim_of::<PLAIN>(id);
         self.blocks[block].count_one(group);
         self.change_inside(block, spec, -1.0);
-        if start != 0 {
-            self.resources[spec.resource].stop_serving(priority, start, id);
+        if let Some(slot) = slot {
+            self.resources[spec.resource].serving.remove(slot);
         }
         self.free_units::<PLAIN>(spec.resource, units, spec.is_sole_user.then_some((block, spec)))
     }
@@ -203,8 +203,11 @@ impl Sim<'_> {
         if !PLAIN {
             self.hand_out::<PLAIN>(resource)?;
         }
-        let is_served =
-            if PLAIN { self.resources[resource].line.plain.is_empty() } else { !self.has_victims(resource) };
+        let is_served = if PLAIN {
+            self.resources[resource].line.plain.is_empty()
+        } else {
+            self.units_to_force(resource).is_none()
+        };
         if is_served { Ok(()) } else { self.reborrow().serve_line(resource, false) }
     }
 

@@ -9,16 +9,30 @@ use crate::model::ObjectId;
 /// Up to this many overtakers are always left in their heap.
 const CROWD: usize = 256;
 
+/// A priority, as a whole number of the same order, which is compared without a jump.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Priority(i64);
+
+impl Priority {
+    pub const DEFAULT: Self = Self(0);
+    pub const ABOVE_ALL: Self = Self(i64::MAX);
+
+    /// As in `f64::total_cmp`, but with -0 as 0.
+    #[inline(always)]
+    pub fn new(number: f64) -> Self {
+        let bits = (number + 0.0).to_bits() as i64;
+        Self(bits ^ (((bits >> 63) as u64) >> 1) as i64)
+    }
+}
+
 /// A place in line. The greatest is served first.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Ticket {
-    pub priority: f64,
+    pub priority: Priority,
     pub place: u64,
     pub object: ObjectId,
     pub generation: Generation,
 }
-
-impl Eq for Ticket {}
 
 impl Ord for Ticket {
     #[inline]
@@ -32,15 +46,18 @@ impl PartialOrd for Ticket {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
+
+    #[inline(always)]
+    fn lt(&self, other: &Self) -> bool {
+        self.rank() < other.rank()
+    }
 }
 
 impl Ticket {
     /// Its order as one number, which is compared without a jump.
     #[inline(always)]
     fn rank(&self) -> i128 {
-        // As in `f64::total_cmp`, but with -0 as 0.
-        let bits = (self.priority + 0.0).to_bits() as i64;
-        i128::from(bits ^ (((bits >> 63) as u64) >> 1) as i64) << 64 | i128::from(!self.place)
+        i128::from(self.priority.0) << 64 | i128::from(!self.place)
     }
 }
 

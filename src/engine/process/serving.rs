@@ -1,0 +1,138 @@
+//! The services of a resource that can be interrupted.
+
+use std::hint::select_unpredictable;
+
+use super::ticket::{Priority, Ticket};
+use crate::model::ObjectId;
+
+/// Fills an empty slot, and is never the least.
+const NOBODY: Ticket = Ticket { priority: Priority::ABOVE_ALL, place: 0, object: ObjectId::NONE, generation: 0 };
+
+/// Where a service is kept.
+#[derive(Clone, Copy)]
+pub(super) struct Slot(u32);
+
+/// A tournament of tickets whose places are their starts. The least wins: the lowest priority, then the latest start.
+///
+/// Most services are never interrupted, so rounds are only replayed when the winner is asked for.
+#[derive(Default)]
+pub(super) struct Serving {
+    /// A binary tree in an array, whose second half has a leaf for each slot.
+    tree: Vec<Ticket>,
+    free: Vec<Slot>,
+    /// Leaves whose rounds are out of date. When there are too many to list, all are replayed.
+    changed: Vec<usize>,
+}
+
+impl Serving {
+    pub fn clear(&mut self) {
+        self.tree.clear();
+        self.free.clear();
+        self.changed.clear();
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.free.len() == self.tree.len() / 2
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, ticket: Ticket) -> Slot {
+        let slot = self.free.pop().unwrap_or_else(|| self.grow());
+        self.set(slot, ticket);
+        slot
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, slot: Slot) {
+        self.set(slot, NOBODY);
+        self.free.push(slot);
+    }
+
+    #[inline(always)]
+    fn set(&mut self, slot: Slot, ticket: Ticket) {
+        let leaf = self.tree.len() / 2 + slot.0 as usize;
+        self.tree[leaf] = ticket;
+        if self.is_listing() && self.changed.last() != Some(&leaf) {
+            self.changed.push(leaf);
+        }
+    }
+
+    /// Whether `changed` has room. A single slot has no rounds, and so needs none.
+    #[inline(always)]
+    fn is_listing(&self) -> bool {
+        self.changed.len() < self.tree.len() / 4
+    }
+
+    /// Doubles the slots, and gives one of the new ones.
+    #[cold]
+    fn grow(&mut self) -> Slot {
+        let had = self.tree.len() / 2;
+        let slots = (2 * had).max(1);
+        self.tree.resize(2 * slots, NOBODY);
+        self.tree.copy_within(had..2 * had, slots);
+        self.replay_all();
+        self.free.extend((had as u32 + 1..slots as u32).map(Slot));
+        Slot(had as u32)
+    }
+
+    fn replay_all(&mut self) {
+        for node in (1..self.tree.len() / 2).rev() {
+            self.tree[node] = winner(self.tree[2 * node], self.tree[2 * node + 1]);
+        }
+        self.changed.clear();
+    }
+
+    #[inline(never)]
+    fn replay(&mut self) {
+        if !self.is_listing() {
+            return self.replay_all();
+        }
+        let tree = self.tree.as_mut_slice();
+        while let Some(mut node) = self.changed.pop() {
+            let mut least = tree[node];
+            while node > 1 {
+                least = winner(least, tree[node ^ 1]);
+                node /= 2;
+                tree[node] = least;
+            }
+        }
+    }
+
+    /// The service that is interrupted first, if its priority is below this one.
+    #[inline(always)]
+    pub fn first_below(&mut self, priority: Priority) -> Option<ObjectId> {
+        if !self.changed.is_empty() {
+            self.replay();
+        }
+        self.tree.get(1).filter(|least| least.priority < priority).map(|least| least.object)
+    }
+
+    /// Shows the services below a priority, in any order, until `is_enough` says so. Tells whether it did.
+    pub fn any_below(&mut self, priority: Priority, mut is_enough: impl FnMut(ObjectId) -> bool) -> bool {
+        self.replay();
+        let mut node = 1;
+        while let Some(least) = self.tree.get(node) {
+            let (is_below, is_leaf) = (least.priority < priority, node >= self.tree.len() / 2);
+            node = match (is_below, is_leaf) {
+                (true, false) => 2 * node,
+                (true, true) if is_enough(least.object) => return true,
+                _ if (node + 1).is_power_of_two() => break,
+                _ => (node + 1) >> (node + 1).trailing_zeros(),
+            };
+        }
+        false
+    }
+}
+
+/// The lesser of two tickets, found with no jump.
+#[inline(always)]
+fn winner(one: Ticket, other: Ticket) -> Ticket {
+    let is_less = one < other;
+    Ticket {
+        priority: select_unpredictable(is_less, one.priority, other.priority),
+        place: select_unpredictable(is_less, one.place, other.place),
+        object: select_unpredictable(is_less, one.object, other.object),
+        generation: 0,
+    }
+}
