@@ -39,21 +39,30 @@ impl Reader<'_, '_> {
         self.sim.measure(measure).or(fallback).ok_or_else(|| Fault::absent(String::new()))
     }
 
+    /// The number of a name that takes little finding, unless it has none.
     #[inline(never)]
-    fn other_number(&mut self, read: &Read) -> Result<f64, Fault> {
+    fn usual_number(&self, read: &Read) -> Option<f64> {
         let (sim, run) = (&self.sim, &*self.sim.run);
         match read {
-            Read::Time => Ok(run.time()),
-            Read::Step => Ok(time::step_of(run.now) as f64),
-            Read::Age => Ok(time::steps(run.now - sim.objects[self.object].born)),
+            Read::Field(field) => sim.objects[self.object].number_in(*field),
+            Read::Time => Some(run.time()),
+            Read::Step => Some(time::step_of(run.now) as f64),
+            Read::Age => Some(time::steps(run.now - sim.objects[self.object].born)),
+            Read::Schedule(id) => Some(run.process.schedules[*id].value),
+            Read::Stock(id) => Some(sim.pools[*id].level.value),
+            Read::Frozen(index) if run.economy.is_frozen => Some(run.economy.frozen[*index]),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn other_number(&self, read: &Read) -> Result<f64, Fault> {
+        match read {
             Read::Field(field) => self.field(*field)?.to_number(),
-            Read::Param(index) => run.params[*index].to_number(),
-            Read::Schedule(id) => Ok(run.process.schedules[*id].value),
-            Read::Stock(id) => Ok(sim.pools[*id].level.value),
+            Read::Param(index) => self.sim.run.params[*index].to_number(),
             Read::Measure(measure) => self.measure(measure),
-            Read::Frozen(index) if run.economy.is_frozen => Ok(run.economy.frozen[*index]),
-            Read::Frozen(index) => self.measure(&sim.model.economy.frozen[*index].0),
-            Read::Summary(_) => Ok(0.0),
+            Read::Frozen(index) => self.measure(&self.sim.model.economy.frozen[*index].0),
+            _ => Ok(0.0),
         }
     }
 }
@@ -61,13 +70,10 @@ impl Reader<'_, '_> {
 impl Env<Read> for Reader<'_, '_> {
     #[inline(always)]
     fn number(&mut self, read: &Read) -> Result<f64, Fault> {
-        match read {
-            Read::Stock(id) => Ok(self.sim.pools[*id].level.value),
-            Read::Field(field) => {
-                self.sim.objects[self.object].number_in(*field).map_or_else(|| self.other_number(read), Ok)
-            }
-            _ => self.other_number(read),
+        if let Read::Stock(id) = read {
+            return Ok(self.sim.pools[*id].level.value);
         }
+        self.usual_number(read).map_or_else(|| self.other_number(read), Ok)
     }
 
     fn value(&mut self, read: &Read) -> Result<Value, Fault> {

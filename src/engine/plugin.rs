@@ -110,31 +110,37 @@ fn run_stage(world: &mut World, stage: Stage) {
     if !run.is_running() || run.stage != stage || (stage == Stage::Advance && pace == 0) {
         return;
     }
-    if stage != Stage::Advance {
-        return tables::drive(world, |sim| sim.next_stage());
+    if stage == Stage::Advance {
+        run.goal = run.step.saturating_add(pace);
     }
-    run.goal = run.step.saturating_add(pace);
     tables::drive(world, |sim| {
-        while sim.run.is_running() && !(sim.run.stage == Stage::Gates && sim.run.step >= sim.run.goal) {
-            sim.next_stage()?;
-        }
+        while sim.take(Stage::Advance)?
+            && sim.take(Stage::Gates)?
+            && sim.take(Stage::Flow)?
+            && sim.take(Stage::Settle)?
+            && sim.take(Stage::Record)?
+        {}
         Ok(())
     });
 }
 
 impl Sim<'_> {
-    #[inline]
-    fn next_stage(&mut self) -> Step {
+    /// Takes a stage if it is the next, and tells whether to go on. In the tick's last step each has a system to itself.
+    #[inline(always)]
+    fn take(&mut self, stage: Stage) -> Step<bool> {
+        if self.run.stage != stage {
+            return Ok(true);
+        }
         let is_resuming = std::mem::replace(&mut self.run.is_resuming, true);
-        match self.run.stage {
+        match stage {
             Stage::Advance => self.advance(is_resuming),
             Stage::Gates => self.gates_stage(),
             Stage::Flow => self.flow_stage(),
             Stage::Settle => self.settle_stage(is_resuming),
             Stage::Record => self.record_stage(),
         }?;
-        self.run.stage = Stage::ALL[(self.run.stage as usize + 1) % Stage::ALL.len()];
+        self.run.stage = Stage::ALL[(stage as usize + 1) % Stage::ALL.len()];
         self.run.is_resuming = false;
-        Ok(())
+        Ok(self.run.is_running() && self.run.step < self.run.goal)
     }
 }

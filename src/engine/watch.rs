@@ -92,7 +92,7 @@ impl Sim<'_> {
     /// Does all that follows from a change that moved no object.
     #[inline(always)]
     pub(super) fn come_to_rest(&mut self) -> Step {
-        if self.run.stale.is_unsettled { self.reborrow().work_off() } else { Ok(()) }
+        if self.run.stale.is_unsettled { self.work_off() } else { Ok(()) }
     }
 
     #[inline(never)]

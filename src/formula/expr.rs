@@ -89,28 +89,67 @@ impl<V: Variable> Expr<V> {
         match self {
             Self::Number(number) => Ok(*number),
             Self::Read(variable) => env.number(variable),
-            _ => self.compute(env),
+            _ => {
+                let mut fault = None;
+                let number = self.calculate(env, &mut fault);
+                fault.map_or(Ok(number.unwrap_or_default()), Err)
+            }
         }
     }
 
-    fn compute(&self, env: &mut impl Env<V>) -> Result<f64, Fault> {
+    #[inline(always)]
+    fn operand(&self, env: &mut impl Env<V>, fault: &mut Option<Fault>) -> Option<f64> {
         match self {
-            Self::Draw(sampler) => sampler.checked_sample(env.stream()?),
-            Self::Binary(op, operands) => op.apply(operands[0].number(env)?, operands[1].number(env)?),
+            Self::Number(number) => Some(*number),
+            Self::Read(variable) => set_aside(env.number(variable), fault),
+            _ => self.calculate(env, fault),
+        }
+    }
+
+    /// The commonest kinds. Their fault is set aside, so that a number can be passed up in a register.
+    fn calculate(&self, env: &mut impl Env<V>, fault: &mut Option<Fault>) -> Option<f64> {
+        match self {
+            Self::Binary(op, operands) => {
+                set_aside(op.apply(operands[0].operand(env, fault)?, operands[1].operand(env, fault)?), fault)
+            }
             Self::Chain(first, rest) => {
-                let first = first.number(env)?;
-                rest.iter().try_fold(first, |total, (op, operand)| op.apply(total, operand.number(env)?))
+                let mut total = first.operand(env, fault)?;
+                for (op, operand) in rest {
+                    total = set_aside(op.apply(total, operand.operand(env, fault)?), fault)?;
+                }
+                Some(total)
             }
             Self::Logic(decider, operands) => {
                 for operand in operands {
-                    if (operand.number(env)? != 0.0) == *decider {
-                        return Ok(f64::from(*decider));
+                    if (operand.operand(env, fault)? != 0.0) == *decider {
+                        return Some(f64::from(*decider));
                     }
                 }
-                Ok(f64::from(!decider))
+                Some(f64::from(!decider))
             }
-            Self::Not(operand) => Ok(f64::from(operand.number(env)? == 0.0)),
-            Self::Choose(parts) => parts[if parts[0].number(env)? != 0.0 { 1 } else { 2 }].number(env),
+            Self::Not(operand) => Some(f64::from(operand.operand(env, fault)? == 0.0)),
+            Self::Choose(parts) => parts[if parts[0].operand(env, fault)? != 0.0 { 1 } else { 2 }].operand(env, fault),
+            Self::Call(function @ (Function::Min | Function::Max), arguments)
+                if let [first, second] = &arguments[..]
+                    && first.is_number()
+                    && second.is_number() =>
+            {
+                let (first, second) = (first.operand(env, fault)?, second.operand(env, fault)?);
+                Some(if *function == Function::Min { first.min(second) } else { first.max(second) })
+            }
+            _ => self.calculate_other(env, fault),
+        }
+    }
+
+    #[inline(never)]
+    fn calculate_other(&self, env: &mut impl Env<V>, fault: &mut Option<Fault>) -> Option<f64> {
+        set_aside(self.other_number(env), fault)
+    }
+
+    #[inline(always)]
+    fn other_number(&self, env: &mut impl Env<V>) -> Result<f64, Fault> {
+        match self {
+            Self::Draw(sampler) => sampler.checked_sample(env.stream()?),
             Self::Call(function, arguments) => with_numbers(arguments, env, |numbers, _| function.apply(numbers)),
             Self::Random(family, arguments) => {
                 with_numbers(arguments, env, |numbers, env| family.sampler(numbers)?.checked_sample(env.stream()?))
@@ -201,14 +240,20 @@ impl<V: Variable> Expr<V> {
     }
 
     /// Whether it can only give a number or a truth value.
+    #[inline(always)]
     pub fn is_number(&self) -> bool {
         match self {
             Self::Constant(value) => value.as_number().is_some(),
             Self::Read(variable) => variable.is_number(),
-            Self::Choose(parts) => parts[1].is_number() && parts[2].is_number(),
+            Self::Choose(parts) => Self::are_numbers(&parts[1..]),
             Self::Choice(_) | Self::Default(_) | Self::List(_) | Self::Index(_) | Self::Member(..) => false,
             _ => true,
         }
+    }
+
+    #[inline(never)]
+    fn are_numbers(parts: &[Self]) -> bool {
+        parts.iter().all(Self::is_number)
     }
 
     pub fn constant(&self) -> Option<Value> {
@@ -260,12 +305,26 @@ impl<V: Variable> Expr<V> {
     }
 }
 
+#[inline(always)]
+fn set_aside(number: Result<f64, Fault>, slot: &mut Option<Fault>) -> Option<f64> {
+    #[cold]
+    fn keep(fault: Fault, slot: &mut Option<Fault>) {
+        *slot = Some(fault);
+    }
+    number.map_err(|fault| keep(fault, slot)).ok()
+}
+
 /// Evaluates arguments, with lists spread out, and without allocating in the usual case.
 fn with_numbers<V: Variable, E: Env<V>>(
     arguments: &[Expr<V>],
     env: &mut E,
     then: impl FnOnce(&[f64], &mut E) -> Result<f64, Fault>,
 ) -> Result<f64, Fault> {
+    if let [only] = arguments
+        && only.is_number()
+    {
+        return then(&[only.number(env)?], env);
+    }
     if let [first, second] = arguments
         && first.is_number()
         && second.is_number()

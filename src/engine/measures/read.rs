@@ -17,7 +17,12 @@ pub(in crate::engine) struct Memo<'a>(Option<(TallyKey, Reading<'a>)>);
 
 impl Sim<'_> {
     pub(in crate::engine) fn measure(&self, measure: &Measure) -> Option<f64> {
-        self.measure_with(measure, &mut Memo::default())
+        match measure {
+            Measure::Of(id, aspect) if !matches!(aspect, Aspect::Tally(..) | Aspect::Delayed) => {
+                self.state(*id, None, *aspect)
+            }
+            _ => self.measure_with(measure, &mut Memo::default()),
+        }
     }
 
     pub(in crate::engine) fn measure_with<'a>(&'a self, measure: &Measure, memo: &mut Memo<'a>) -> Option<f64> {
@@ -70,15 +75,23 @@ impl Sim<'_> {
     }
 
     fn aspect<'a>(&'a self, id: ElementId, group: Option<usize>, aspect: Aspect, memo: &mut Memo<'a>) -> Option<f64> {
+        match aspect {
+            Aspect::Tally(kind, stat) => self.reading((id, group, kind), memo).read(stat),
+            Aspect::Delayed => self.reading((id, None, TallyKind::Wait), memo).share_above_zero(),
+            _ => self.state(id, group, aspect),
+        }
+    }
+
+    /// A measure that needs no tally to be read.
+    fn state(&self, id: ElementId, group: Option<usize>, aspect: Aspect) -> Option<f64> {
         let (row, now) = (id.row as usize, self.run.now);
         Some(match aspect {
+            Aspect::Tally(..) | Aspect::Delayed => return None,
             Aspect::Count => self.group(row, group).count as f64,
             Aspect::Level(kind, stat) => self.level(id, kind).read(stat, now)?,
-            Aspect::Tally(kind, stat) => self.reading((id, group, kind), memo).read(stat)?,
             Aspect::Balked => self.blocks[row].counts().balked as f64,
             Aspect::Reneged => self.blocks[row].all.tallies[1].count() as f64,
             Aspect::Interrupted => self.blocks[row].counts().interrupted as f64,
-            Aspect::Delayed => self.reading((id, None, TallyKind::Wait), memo).share_above_zero()?,
             Aspect::ServiceLevel => {
                 let has_goal =
                     matches!(&self.specs.blocks[row].action, Action::Seize(seize) if seize.terms.within.is_some());
