@@ -113,7 +113,7 @@ impl Family {
             (Self::Weibull, &[shape, scale]) => Sampler::Weibull(Weibull::new(scale, shape).ok()?),
             (Self::Beta, &[a, b]) => Sampler::Beta(Box::new(Beta::new(a, b).ok()?)),
             (Self::Poisson, &[0.0]) => Sampler::Fixed(0.0),
-            (Self::Poisson, &[mean]) => Sampler::Poisson(Box::new(Poisson::new(mean).ok()?)),
+            (Self::Poisson, &[mean]) => Sampler::Poisson { mean, distribution: Box::new(Poisson::new(mean).ok()?) },
             (Self::Binomial, &[n, p]) if n >= 0.0 && is_probability(p) => Sampler::Binomial { n: n.floor(), p },
             (Self::Dice, &[count, sides]) if sides >= 1.0 => Sampler::Dice { count: count as u64, sides: sides as u64 },
             _ => return None,

@@ -9,6 +9,7 @@ mod names;
 mod op;
 mod sampler;
 mod stream;
+mod sum;
 mod syntax;
 mod value;
 

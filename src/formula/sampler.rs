@@ -22,7 +22,7 @@ pub(crate) enum Sampler {
     Gamma(Gamma<f64>),
     Weibull(Weibull<f64>),
     Beta(Box<Beta<f64>>),
-    Poisson(Box<Poisson<f64>>),
+    Poisson { mean: f64, distribution: Box<Poisson<f64>> },
     Binomial { n: f64, p: f64 },
     Dice { count: u64, sides: u64 },
 }
@@ -57,7 +57,7 @@ impl Sampler {
             Self::Gamma(ref distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
             Self::Weibull(distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
             Self::Beta(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
-            Self::Poisson(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
+            Self::Poisson { ref distribution, .. } => fill(draws, stream, |stream| distribution.sample(stream)),
             Self::Binomial { n, p } => fill(draws, stream, |stream| binomial(n, p, stream)),
             Self::Dice { count, sides } => fill(draws, stream, |stream| roll(count, sides, stream)),
         }

@@ -197,7 +197,7 @@ impl Label {
             Self::Number(Formula { expr: Expr::Draw(sampler), .. }) => {
                 matches!(
                     sampler,
-                    Sampler::Dice { .. } | Sampler::Chance(_) | Sampler::Binomial { .. } | Sampler::Poisson(_)
+                    Sampler::Dice { .. } | Sampler::Chance(_) | Sampler::Binomial { .. } | Sampler::Poisson { .. }
                 )
             }
             _ => false,

@@ -3,10 +3,10 @@
 use super::state::Aim;
 use super::{SLACK, whole_tokens};
 use crate::engine::{Sim, Step};
-use crate::formula::{Expr, Family, Op, Sampler, binomial};
-use crate::model::{Formula, Label, LinkId, LinkSpec, ObjectId, Read};
+use crate::formula::binomial;
+use crate::model::{Formula, Label, LinkId, LinkSpec, ObjectId};
 
-/// The most draws that one batch of uses makes. More uses than this are scaled up from that many.
+/// The most draws that one batch of uses makes. For more uses, the sum is drawn from its normal limit, or else scaled up.
 const MAX_DRAWS: f64 = 4096.0;
 
 impl Sim<'_> {
@@ -88,7 +88,8 @@ impl Sim<'_> {
     }
 
     fn sum_of_draws(&mut self, spec: &LinkSpec, formula: &Formula, times: f64) -> Step<f64> {
-        if let Some(expr) = repeated(&formula.expr, times).filter(|_| spec.is_plain) {
+        let limit = || if times > MAX_DRAWS { formula.expr.normal_sum(times) } else { None };
+        if let Some(expr) = formula.expr.exact_sum(times).or_else(limit).filter(|_| spec.is_plain) {
             return self.compute(&Formula { expr, ..*formula }, ObjectId::NONE);
         }
         let draws = times.min(MAX_DRAWS);
@@ -113,26 +114,5 @@ impl Sim<'_> {
     fn clamp(&mut self, spec: &LinkSpec, number: f64, scale: f64) -> Step<f64> {
         let min = self.global_or(spec.min.as_deref(), f64::NEG_INFINITY)?;
         Ok(number.max(min * scale).min(self.global_or(spec.max.as_deref(), f64::INFINITY)? * scale))
-    }
-}
-
-/// One draw that is distributed as the sum of many, for dice and their like.
-fn repeated(expr: &Expr<Read>, times: f64) -> Option<Expr<Read>> {
-    let draw = |family: Family, arguments: &[f64]| family.sampler(arguments).ok().map(Expr::Draw);
-    match expr {
-        Expr::Number(number) if *number >= 0.0 => Some(Expr::Number(number * times)),
-        Expr::Draw(Sampler::Dice { count, sides }) => draw(Family::Dice, &[*count as f64 * times, *sides as f64]),
-        Expr::Draw(Sampler::Chance(p)) => draw(Family::Binomial, &[times, *p]),
-        Expr::Draw(Sampler::Binomial { n, p }) => draw(Family::Binomial, &[n * times, *p]),
-        Expr::Binary(Op::Add, parts) => {
-            Some(Expr::Binary(Op::Add, Box::new([repeated(&parts[0], times)?, repeated(&parts[1], times)?])))
-        }
-        Expr::Binary(Op::Multiply, parts) => match &**parts {
-            [Expr::Number(factor), other] | [other, Expr::Number(factor)] if *factor >= 0.0 => {
-                Some(Expr::Binary(Op::Multiply, Box::new([Expr::Number(*factor), repeated(other, times)?])))
-            }
-            _ => None,
-        },
-        _ => None,
     }
 }
