@@ -75,3 +75,45 @@ impl Deadlines {
         self.events.iter()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use rand::RngExt;
+
+    use super::*;
+    use crate::engine::event::What;
+
+    #[test]
+    fn live_events_come_in_order_of_instant_and_then_of_scheduling() {
+        for seed in 0..200 {
+            let mut random = crate::formula::stream(seed, 0, 0);
+            let (mut deadlines, mut calendar, mut now) = (Deadlines::default(), Calendar::default(), 0);
+            let (longest, overtakes) = (random.random_range(1..300), random.random_range(0.0..1.0));
+            let mut live: BTreeSet<(Ticks, u32)> = BTreeSet::new();
+            for row in 0..2000 {
+                let at = now + random.random_range(1..=longest);
+                live.insert((at, row));
+                if deadlines.push(Event::new(at, What::Renege, row, 0)) {
+                    deadlines.admit(&mut calendar, |event| live.contains(&(event.at(), event.row())));
+                }
+                if random.random_bool(overtakes) {
+                    let overtaken = *live.iter().nth(random.random_range(0..live.len())).unwrap();
+                    live.remove(&overtaken);
+                }
+                now += random.random_range(0..2);
+                loop {
+                    let is_live = |event: Event| live.contains(&(event.at(), event.row()));
+                    match calendar.pop(now.min(deadlines.quiet_until()), |_| {}) {
+                        Some(event) if is_live(event) => assert_eq!(live.pop_first(), Some((event.at(), event.row()))),
+                        Some(_) => {}
+                        None if deadlines.quiet_until() < now => _ = deadlines.admit(&mut calendar, is_live),
+                        None => break,
+                    }
+                }
+                assert!(live.first().is_none_or(|first| first.0 > now), "seed {seed}");
+            }
+        }
+    }
+}

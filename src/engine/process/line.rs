@@ -169,3 +169,44 @@ impl Line {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use rand::RngExt;
+
+    use super::*;
+
+    #[test]
+    fn agrees_with_a_sorted_set() {
+        let mut line = Line::default();
+        for seed in 0..200 {
+            let mut random = crate::formula::stream(seed, 0, 0);
+            let (priorities, joins) = (random.random_range(1..3 * MAX_LANES), random.random_range(0.3..0.8));
+            let mut objects: Vec<Object> = std::iter::repeat_with(Object::default).take(2000).collect();
+            let (mut sorted, mut served) = (BTreeSet::new(), Vec::new());
+            line.clear();
+            for place in 0..objects.len() as u64 {
+                if random.random_bool(joins) {
+                    let priority = Priority::new(random.random_range(0..priorities) as f64 - 2.5);
+                    let ticket = Ticket { priority, place, object: ObjectId(place as u32), generation: 0 };
+                    line.join(ticket);
+                    sorted.insert(ticket);
+                } else if random.random_bool(0.2) && !served.is_empty() {
+                    let ticket = served.swap_remove(random.random_range(0..served.len()));
+                    line.rejoin(ticket);
+                    sorted.insert(ticket);
+                } else if let Some(&ticket) = sorted.iter().nth(random.random_range(0..=2 * sorted.len())) {
+                    objects[ticket.object].move_on();
+                    line.abandon(&objects);
+                    sorted.remove(&ticket);
+                } else if let Some(ticket) = sorted.pop_last() {
+                    line.pop(&objects);
+                    served.push(ticket);
+                }
+                assert!(line.first() == sorted.last(), "seed {seed}, place {place}");
+            }
+        }
+    }
+}

@@ -136,3 +136,42 @@ fn winner(one: Ticket, other: Ticket) -> Ticket {
         generation: 0,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+
+    #[test]
+    fn agrees_with_a_search_of_all() {
+        let mut serving = Serving::default();
+        for seed in 0..200 {
+            let mut random = crate::formula::stream(seed, 0, 0);
+            let (most, asks) = (random.random_range(1..100), random.random_range(0.01..1.0));
+            let mut all: Vec<(Ticket, Slot)> = Vec::new();
+            serving.clear();
+            for place in 1..1000 {
+                let priority = Priority::new(f64::from(random.random_range(-3..4)));
+                if all.len() < most && (all.is_empty() || random.random_bool(0.6)) {
+                    let ticket = Ticket { priority, place, object: ObjectId(place as u32), generation: 0 };
+                    all.push((ticket, serving.add(ticket)));
+                } else {
+                    serving.remove(all.swap_remove(random.random_range(0..all.len())).1);
+                }
+                assert_eq!(serving.is_empty(), all.is_empty());
+                if random.random_bool(asks) {
+                    let below = || all.iter().map(|entry| entry.0).filter(|ticket| ticket.priority < priority);
+                    assert_eq!(serving.first_below(priority), below().min().map(|ticket| ticket.object));
+                    let mut shown = 0;
+                    let is_enough = |_| {
+                        shown += 1;
+                        false
+                    };
+                    assert!(!serving.any_below(priority, is_enough));
+                    assert_eq!(shown, below().count(), "seed {seed}");
+                }
+            }
+        }
+    }
+}
