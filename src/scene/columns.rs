@@ -78,7 +78,20 @@ impl Table {
                 "line {line} could be a heading or a damaged number; mend or remove it, or name a heading with `column`"
             ));
         }
+        self.refuse_gap(top + first..top + last + 1)?;
         rows[first..=last].iter().map(|row| self.number_in(row, column)).collect()
+    }
+
+    /// With one column, a spreadsheet saves an empty cell as a blank line. Skipping it would move all later values.
+    fn refuse_gap(&self, values: std::ops::Range<usize>) -> Result<(), String> {
+        let is_double_spaced = self.rows[1..values.end].iter().all(|row| row.follows_blank);
+        let rows = &self.rows[values];
+        match rows.iter().skip(1).find(|row| row.follows_blank) {
+            Some(row) if !is_double_spaced && rows.iter().all(|row| row.cells.len() == 1) => {
+                Err(format!("line {} is blank, and could be a missing value; fill it in or remove it", row.line - 1))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn number_in(&self, row: &Row, column: usize) -> Result<f64, String> {

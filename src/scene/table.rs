@@ -17,6 +17,8 @@ pub struct Table {
 pub struct Row {
     /// Its line in the file, counted from 1.
     pub line: u64,
+    /// Whether the line above it is blank.
+    pub follows_blank: bool,
     /// Its cells, trimmed.
     pub cells: csv::StringRecord,
 }
@@ -119,7 +121,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let records = builder.from_reader(text.as_bytes()).into_records().flatten();
     let filled = records.filter(|cells| cells.iter().any(|cell| !cell.is_empty() && !cell.starts_with("sep=")));
     let mut is_at_top = true;
-    filled.map(|cells| Row { line: line_of(&cells, text), cells }).filter(move |row| {
+    filled.map(|cells| row_of(cells, text)).filter(move |row| {
         let first = row.cell(0);
         let is_comment = (first == "#" && row.is_alone()) || (first.starts_with("# ") && (row.is_alone() || is_at_top));
         let is_kept = !is_comment && !first.starts_with("```");
@@ -140,9 +142,14 @@ fn number(digits: &str, point: char, group: char) -> Option<f64> {
     (groups.concat() + &fraction.replacen(point, ".", 1)).parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// A record's line. The reader's own count stops before the line ends and empty lines that lead up to it.
-fn line_of(cells: &csv::StringRecord, text: &str) -> u64 {
-    let Some(position) = cells.position() else { return 0 };
-    let leading = text.as_bytes()[position.byte() as usize..].iter().take_while(|byte| b"\r\n".contains(byte));
-    position.line() + leading.filter(|byte| **byte == b'\n').count() as u64
+/// Finds a record's place. The reader's own count stops before the line ends and empty lines that lead up to it.
+fn row_of(cells: csv::StringRecord, text: &str) -> Row {
+    let (byte, line) = cells.position().map_or((0, 0), |position| (position.byte() as usize, position.line()));
+    let start = text.len() - text[byte..].trim_start_matches(['\r', '\n']).len();
+    let above = text[..start].strip_suffix('\n').and_then(|before| before.rsplit('\n').next());
+    Row {
+        line: line + text[byte..start].matches('\n').count() as u64,
+        follows_blank: above.is_some_and(|above| matches!(above.trim(), "" | "\"\"")),
+        cells,
+    }
 }

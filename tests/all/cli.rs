@@ -118,7 +118,9 @@ fn with_schedule(file: &str, column: &str) -> Folder {
 fn schedules_are_read_as_spreadsheets_save_them() {
     for (file, column) in [
         ("0.5\n2\n7", ""),
-        ("Rates 2024\n\nrate\n0.5\n\n2\n7\n", ""),
+        ("Rates 2024\n\nrate\n\n0.5\n2\n7\n\n", ""),
+        ("rate\r\n\r\n0.5\r\n\r\n2\r\n\r\n7\r\n", ""),
+        ("hour,rate\n08:00,0.5\n\n09:00,2\n10:00,7\n", ""),
         ("# exported, 2024\nhour,rate\n08:00,0.5\n09:00,2\n10:00,7\n", ""),
         ("\u{feff}Montag;;\r\nhour;Rate;staff\r\n8;0,5;1\r\n9;2;1\r\n10;7,0;1\r\n;;\r\n", r#"column: "rate""#),
         ("hour\trate\nh\t1/h\n8\t50%\n9\t2\n10\t7\n", r#"column: "rate""#),
@@ -135,6 +137,8 @@ fn doubtful_schedules_get_a_message_without_their_contents() {
         ("secret,b\n1,2\n", "", "several columns"),
         ("secret\n1\n", r#"column: "rate""#, "no column `rate`"),
         ("rate\r\n1\r\nsecret\r\n2\r\n", "", "line 3 has no number"),
+        ("secret\r\n1\r\n\r\n2\r\n", "", "line 3 is blank"),
+        ("1\n2\n\"\"\n3\n", "", "line 3 is blank"),
         ("rate\n1\n#N/A\n2\n", "", "line 3 starts with `#`"),
         ("secret\nNaN\n2\n", "", "line 2 could be a heading"),
         ("rate\nsecret 0.5\n2\n", r#"column: "rate""#, "line 2 could be a heading"),
