@@ -4,7 +4,7 @@ use super::failure::Source;
 use super::flags::RunFlags;
 use super::output::OutputFlags;
 use super::{Outcome, progress};
-use crate::experiment::{Goal, Search, Vary};
+use crate::experiment::{Goal, Search, Vary, number};
 use crate::report::Report;
 
 #[derive(clap::Args)]
@@ -32,13 +32,9 @@ pub(super) struct Arguments {
 }
 
 fn target(text: &str) -> Result<Goal, &'static str> {
-    let target = text.rsplit_once('=').and_then(|(measure, value)| {
-        let (digits, divisor) = value.trim().strip_suffix('%').map_or((value.trim(), 1.0), |digits| (digits, 100.0));
-        Some(Goal::Target(
-            measure.trim().into(),
-            digits.parse().ok().filter(|value: &f64| value.is_finite())? / divisor,
-        ))
-    });
+    let target = text
+        .rsplit_once('=')
+        .and_then(|(measure, value)| Some(Goal::Target(measure.trim().into(), number(value).ok()?)));
     target.ok_or("write MEASURE=VALUE, as in pulls=40")
 }
 

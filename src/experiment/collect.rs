@@ -84,10 +84,9 @@ impl Precision {
         let malformed =
             || Problem::new(format!("`{text}` is not a precision")).help("write MEASURE=2% or MEASURE=0.5".to_owned());
         let (measure, width) = text.rsplit_once('=').ok_or_else(malformed)?;
-        let (digits, is_relative) = width.trim().strip_suffix('%').map_or((width, false), |digits| (digits, true));
-        let width = digits.trim().parse::<f64>().ok().filter(|width| *width > 0.0).ok_or_else(malformed)?;
+        let half_width = super::number(width).ok().filter(|width| *width > 0.0).ok_or_else(malformed)?;
         let measure = model.query(measure.trim())?.measure().ok_or_else(malformed)?.to_owned();
-        Ok(Self { measure, half_width: if is_relative { width / 100.0 } else { width }, is_relative })
+        Ok(Self { measure, half_width, is_relative: width.contains('%') })
     }
 
     fn is_reached(&self, measured: &Measured) -> bool {

@@ -23,6 +23,7 @@ pub use shard::Shard;
 pub use statistic::{Bin, Statistic};
 pub use summary::{Check, Summary, SummaryWarning};
 pub use tune::{Goal, Search, Trial, Tuned};
+pub(crate) use vary::number;
 pub use vary::{Vary, grid};
 
 use crate::engine::RunError;

@@ -68,8 +68,8 @@ impl Values {
 }
 
 /// Reads a number or a percentage.
-fn number(text: &str) -> Result<f64, String> {
-    let (digits, scale) = text.trim().strip_suffix('%').map_or((text.trim(), ""), |digits| (digits, "e-2"));
+pub(crate) fn number(text: &str) -> Result<f64, String> {
+    let (digits, scale) = text.trim().strip_suffix('%').map_or((text.trim(), ""), |digits| (digits.trim_end(), "e-2"));
     let number = format!("{digits}{scale}").parse().ok().filter(|number: &f64| number.is_finite());
     number.ok_or_else(|| format!("`{text}` is not a number"))
 }

@@ -20,6 +20,9 @@ pub fn export(report: &Report, folder: &Path) -> io::Result<()> {
     write(folder, SERIES, |out| csv::series(report, out))?;
     if let Report::Tune(tuned) = report {
         write(folder, TRIALS, |out| csv::trials(tuned, out))?;
+    } else if folder.join(TRIALS).exists() {
+        // An earlier search's trials would pass for those of this report.
+        std::fs::remove_file(folder.join(TRIALS)).map_err(|error| about(TRIALS, &error))?;
     }
     write(folder, PAGE, |out| html::write(report, out))
 }

@@ -127,6 +127,13 @@ fn tune_measures_the_winner_on_fresh_runs() {
     let draws = |name: &str| folder.rows(name).iter().map(|row| row["x"].clone()).collect::<Vec<_>>();
     assert_eq!(draws("tuned/runs.csv"), draws("all/runs.csv")[5..]);
     assert_eq!(folder.rows("tuned/trials.csv").len(), 4);
+    folder.ok("run normal.ron --out tuned");
+    assert!(!folder.path("tuned/trials.csv").exists());
+}
+
+#[test]
+fn a_goal_without_its_element_is_shown_a_whole_name() {
+    Folder::new().refuses("tune shop.ron --vary clerks=1..2 --minimize through_time", "`leave.through_time.mean`");
 }
 
 #[test]

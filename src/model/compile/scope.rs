@@ -178,7 +178,19 @@ impl<'a> Names<'a> {
         let full = name.join(".");
         let as_field =
             (self.reach == Reach::Object).then(|| format!("an object's field is `obj.{full}`, and text is '{full}'"));
-        (format!("there is no name `{full}`"), did_you_mean(&full, candidates).or(as_field))
+        (
+            format!("there is no name `{full}`"),
+            did_you_mean(&full, candidates).or(as_field).or_else(|| self.owner_of(&full)),
+        )
+    }
+
+    /// Suggests a whole name for a measure that was written without its element, such as `wait`.
+    fn owner_of(&self, measure: &str) -> Option<String> {
+        let wanted = [measure.to_owned(), format!("{measure}.mean")];
+        let mut all = (self.reach == Reach::Summary && self.suggests).then(|| self.model.measure_names())?.into_iter();
+        let whole =
+            all.find(|name| wanted.iter().any(|end| name.strip_suffix(end).is_some_and(|owner| owner.ends_with('.'))))?;
+        Some(format!("a measure starts with its element's name, as in `{whole}`"))
     }
 }
 
