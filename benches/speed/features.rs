@@ -1,6 +1,4 @@
-//! Each feature on one server at load 0.9, beside that server alone.
-
-use std::cell::LazyCell;
+//! Each feature on servers at load 0.9, beside those servers alone.
 
 use flowgate::engine::{Happening, Observer, Simulation};
 use flowgate::model::Model;
@@ -8,6 +6,7 @@ use flowgate::model::Model;
 use crate::timing::{self, Filter, fastest, model, shown};
 
 const STEPS: u64 = 200_000;
+const SERVERS: [u32; 3] = [1, 10, 200];
 
 /// What a case adds to the plain scene, or puts in place of a part of it.
 #[derive(Clone, Copy)]
@@ -20,31 +19,41 @@ struct Parts {
     after: &'static str,
 }
 
-const PLAIN: Parts =
-    Parts { top: "", capacity: "1", source: "", before: "", service: r#"time: "exponential(mean: 1)""#, after: "" };
+const PLAIN: Parts = Parts {
+    top: "",
+    capacity: r#""servers""#,
+    source: "",
+    before: "",
+    service: r#"time: "exponential(mean: servers)""#,
+    after: "",
+};
 
-const FEATURES: [(&str, Parts); 9] = [
+const FEATURES: [(&str, Parts); 10] = [
     ("plain", PLAIN),
-    ("priorities", Parts { service: r#"time: "exponential(mean: 1)", priority: "D3""#, ..PLAIN }),
+    ("priorities", Parts { service: r#"time: "exponential(mean: servers)", priority: "D3""#, ..PLAIN }),
     (
         "patience",
         Parts {
-            service: r#"time: "exponential(mean: 1)", patience: "exponential(mean: 10)", timeout_block: "leave""#,
+            service: r#"time: "exponential(mean: servers)", patience: "exponential(mean: 10)", timeout_block: "leave""#,
             ..PLAIN
         },
     ),
-    ("preemption", Parts { service: r#"time: "exponential(mean: 1)", priority: "D3", preempt: true"#, ..PLAIN }),
+    ("preemption", Parts { service: r#"time: "exponential(mean: servers)", priority: "D3", preempt: true"#, ..PLAIN }),
     (
         "shifts",
         Parts {
             top: r#"schedules: {"staff": (every: 20, values: [2, 0, 1], repeat: true)},"#,
-            capacity: r#""staff""#,
+            capacity: r#""servers * staff""#,
             ..PLAIN
         },
     ),
     (
         "fields and formulas",
-        Parts { source: r#"set: {"obj.size": "uniform(0, 2)"}"#, service: r#"time: "0.2 + 0.8 * obj.size""#, ..PLAIN },
+        Parts {
+            source: r#"set: {"obj.size": "uniform(0, 2)"}"#,
+            service: r#"time: "0.2 * servers + (0.8 * servers) * obj.size""#,
+            ..PLAIN
+        },
     ),
     (
         "split and join",
@@ -59,6 +68,14 @@ const FEATURES: [(&str, Parts); 9] = [
         Parts {
             top: r#"agents: {"lab": (blocks: {"in": Enter(), "out": Exit(to: "main", next_block: "back")})},"#,
             after: r#""send": Exit(to: "lab", next_block: "in"), "back": Enter(),"#,
+            ..PLAIN
+        },
+    ),
+    (
+        "measures by kind",
+        Parts {
+            source: r#"set: {"obj.kind": "D3"}"#,
+            service: r#"time: "exponential(mean: servers)", by: "obj.kind""#,
             ..PLAIN
         },
     ),
@@ -93,10 +110,10 @@ const SCRIPTS: [(&str, Parts); 3] = [
 ];
 
 impl Parts {
-    fn simulation(self) -> Simulation {
+    fn simulation(self, servers: u32) -> Simulation {
         let Self { top, capacity, source, before, service, after } = self;
         let text = format!(
-            r#"({top} resources: {{"server": (capacity: {capacity})}}, blocks: {{
+            r#"(params: {{"servers": {servers}}}, {top} resources: {{"server": (capacity: {capacity})}}, blocks: {{
                 "arrive": Source(frequency: "exponential(rate: 0.9)", {source}), {before}
                 "serve": Service(resource: "server", {service}), {after}
                 "leave": Sink(),
@@ -105,8 +122,8 @@ impl Parts {
         Simulation::new(model(&text, Some(STEPS)))
     }
 
-    fn seconds_an_event(self) -> f64 {
-        let mut simulation = self.simulation();
+    fn seconds_an_event(self, servers: u32) -> f64 {
+        let mut simulation = self.simulation(servers);
         let seconds = fastest(|| timing::run(&mut simulation, 1));
         simulation.run_mut().replace_observer(Some(Box::new(Instants::default())));
         timing::run(&mut simulation, 1);
@@ -114,7 +131,7 @@ impl Parts {
     }
 
     fn seconds_an_object(self) -> f64 {
-        let mut simulation = self.simulation();
+        let mut simulation = self.simulation(1);
         let seconds = fastest(|| timing::run(&mut simulation, 1));
         seconds / simulation.inspect(|run| run.value("objects.created")).unwrap_or(f64::NAN)
     }
@@ -134,14 +151,18 @@ impl Observer for Instants {
 }
 
 pub fn all(filter: &Filter) {
-    let plain = LazyCell::new(|| PLAIN.seconds_an_event());
     for (name, parts) in FEATURES {
         filter.case("feature", name, || {
-            let seconds = parts.seconds_an_event();
-            format!("{} an event, {:.2} times plain", shown(seconds), seconds / *plain)
+            // Plain is timed beside each, since a machine's speed drifts.
+            let figures = SERVERS.map(|servers| {
+                let [plain, seconds] = [PLAIN, parts].map(|parts| parts.seconds_an_event(servers));
+                format!("{servers:>4}: {} an event, {:.2} times plain", shown(seconds), seconds / plain)
+            });
+            figures.join(";")
         });
     }
     for (name, parts) in SCRIPTS {
-        filter.case("javascript", name, || format!("{} a call", shown(parts.seconds_an_object() - 2.0 * *plain)));
+        let call = || parts.seconds_an_object() - PLAIN.seconds_an_object();
+        filter.case("javascript", name, || format!("{} a call", shown(call())));
     }
 }

@@ -5,6 +5,7 @@
 mod features;
 mod sizes;
 mod timing;
+mod ways;
 
 use std::hint::black_box;
 use std::sync::Arc;
@@ -33,6 +34,7 @@ fn main() {
     sizes::all(&filter);
     idle(&filter);
     examples(&filter);
+    ways::all(&filter);
     threads(&filter);
 }
 
