@@ -2,8 +2,8 @@
 
 use super::time::{self, Ticks};
 use super::{Halt, Run, Sim, Step};
-use crate::formula::{Env, Expr, Fault, Sampler, Stream, Value};
-use crate::model::{Formula, Measure, ObjectId, Read, Series, whole};
+use crate::formula::{Expr, Sampler, Value};
+use crate::model::{Formula, ObjectId, Read, Series, whole};
 
 const TIME: &str = "a time, which is finite and at least 0";
 const SIGN: u64 = 1 << 63;
@@ -20,91 +20,7 @@ fn encode_times(times: &mut [f64]) {
     }
 }
 
-pub(super) struct Reader<'a, 'w> {
-    sim: &'a mut Sim<'w>,
-    object: ObjectId,
-    stream: u32,
-    /// Whether an absent measure is a fault, not 0.
-    is_strict: bool,
-}
-
-impl Reader<'_, '_> {
-    fn field(&self, field: crate::model::FieldId) -> Result<&Value, Fault> {
-        let lacks = || Fault::absent(format!("this object has no field `{}`", self.sim.field_name(field)));
-        self.sim.objects[self.object].field(field).ok_or_else(lacks)
-    }
-
-    fn measure(&self, measure: &Measure) -> Result<f64, Fault> {
-        let fallback = (!self.is_strict).then_some(0.0);
-        self.sim.measure(measure).or(fallback).ok_or_else(|| Fault::absent(String::new()))
-    }
-
-    /// The number of a name that takes little finding, unless it has none.
-    #[inline(never)]
-    fn usual_number(&self, read: &Read) -> Option<f64> {
-        let (sim, run) = (&self.sim, &*self.sim.run);
-        match read {
-            Read::Field(field) => sim.objects[self.object].number_in(*field),
-            Read::Time => Some(run.time()),
-            Read::Step => Some(time::step_of(run.now) as f64),
-            Read::Age => Some(time::steps(run.now - sim.objects[self.object].born)),
-            Read::Schedule(id) => Some(run.process.schedules[*id].value),
-            Read::Stock(id) => Some(sim.pools[*id].level.value),
-            Read::Frozen(index) if run.economy.is_frozen => Some(run.economy.frozen[*index]),
-            _ => None,
-        }
-    }
-
-    #[inline(never)]
-    fn other_number(&self, read: &Read) -> Result<f64, Fault> {
-        match read {
-            Read::Field(field) => self.field(*field)?.to_number(),
-            Read::Param(index) => self.sim.run.params[*index].to_number(),
-            Read::Measure(measure) => self.measure(measure),
-            Read::Frozen(index) => self.measure(&self.sim.model.economy.frozen[*index].0),
-            _ => Ok(0.0),
-        }
-    }
-}
-
-impl Env<Read> for Reader<'_, '_> {
-    #[inline(always)]
-    fn number(&mut self, read: &Read) -> Result<f64, Fault> {
-        if let Read::Stock(id) = read {
-            return Ok(self.sim.pools[*id].level.value);
-        }
-        self.usual_number(read).map_or_else(|| self.other_number(read), Ok)
-    }
-
-    fn value(&mut self, read: &Read) -> Result<Value, Fault> {
-        match read {
-            Read::Field(field) => self.field(*field).cloned(),
-            Read::Param(index) => Ok(self.sim.run.params[*index].clone()),
-            _ => self.number(read).map(Value::Number),
-        }
-    }
-
-    #[inline]
-    fn stream(&mut self) -> Result<&mut Stream, Fault> {
-        self.sim.run.streams.get_mut(self.stream as usize).ok_or_else(|| Fault::new("this may not be random".into()))
-    }
-
-    fn replace_strict(&mut self, strict: bool) -> bool {
-        std::mem::replace(&mut self.is_strict, strict)
-    }
-}
-
-impl<'w> Sim<'w> {
-    /// An environment in which an absent measure is a fault.
-    pub(super) fn strict_reader(&mut self, stream: u32) -> Reader<'_, 'w> {
-        Reader { sim: self, object: ObjectId::NONE, stream, is_strict: true }
-    }
-
-    #[inline(always)]
-    fn reader(&mut self, formula: &Formula, object: ObjectId) -> Reader<'_, 'w> {
-        Reader { sim: self, object, stream: formula.stream, is_strict: false }
-    }
-
+impl Sim<'_> {
     /// A formula's number, for an object on the move.
     #[inline(always)]
     pub(super) fn number(&mut self, formula: &Formula, object: ObjectId) -> Step<f64> {
@@ -154,7 +70,7 @@ impl<'w> Sim<'w> {
         number.map_err(|fault| self.fail_at(formula.site, fault.message()))
     }
 
-    /// A formula that reads no object.
+    /// A formula that reads no object. Advance must not inline this; see [`super::apart`].
     #[inline(always)]
     pub(super) fn global(&mut self, formula: &Formula) -> Step<f64> {
         match self.at_hand(formula) {

@@ -15,6 +15,7 @@ mod measures;
 mod observe;
 mod plugin;
 mod process;
+mod reader;
 mod record;
 mod row_set;
 mod run;

@@ -97,7 +97,7 @@ impl Sim<'_> {
 
     #[inline(never)]
     fn work_off(&mut self) -> Step {
-        self.next_trip()?.map_or(Ok(()), |trip| self.travel_apart(trip))
+        self.next_trip()?.map_or(Ok(()), |trip| self.travel_rarely(trip))
     }
 
     /// Catches up with what has changed, in the order of the rules, until an object is due to move.

@@ -2,6 +2,7 @@
 
 mod compile;
 mod distribution;
+mod evaluate;
 mod expr;
 mod function;
 mod label;

@@ -135,7 +135,7 @@ impl Sim<'_> {
             }
             self.run.wake();
             let entrance = self.take_message(id, &message.to, &message.message_type, None)?;
-            self.travel_apart(Trip::new(id, entrance))?;
+            self.travel_rarely(Trip::new(id, entrance))?;
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ mod hold;
 mod line;
 mod message;
 mod object;
+mod population;
 mod preempt;
 mod resource;
 mod schedule;
@@ -19,6 +20,7 @@ mod sink;
 mod source;
 mod ticket;
 mod travel;
+mod work;
 
 use std::collections::VecDeque;
 
@@ -30,24 +32,11 @@ pub(super) use object::Waiting;
 pub use resource::ResourcePool;
 use smol_str::SmolStr;
 pub(super) use travel::Trip;
+use work::Work;
 
 use super::AgentMessage;
 use super::time::Ticks;
 use crate::model::{BlockId, Model, ObjectId};
-
-/// A move that is due at this instant.
-#[derive(Clone, Copy)]
-pub(super) enum Work {
-    /// The object leaves the block that it is in.
-    Leave(ObjectId),
-    /// The object's service, which took no time, ends.
-    Finish(ObjectId),
-    /// The object enters this block.
-    Enter(ObjectId, BlockId),
-    /// The object is copied this many times, and leaves its `Split`.
-    Copy(ObjectId, u64),
-    CloseBatch(BlockId),
-}
 
 /// The state of the process model that belongs to no block.
 #[derive(Default)]

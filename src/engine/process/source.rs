@@ -211,7 +211,7 @@ impl<'w> Sim<'w> {
             let moved = self.reserve(1, emission.source).and_then(|()| {
                 emission.left -= 1;
                 let trip = self.emit_one(emission.source, spec)?;
-                self.travel_apart(trip)
+                self.travel_rarely(trip)
             });
             moved.inspect_err(|_| self.run.process.emission = Some(emission))?;
         }

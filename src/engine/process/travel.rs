@@ -1,6 +1,6 @@
 //! Moves an object from block to block until it must wait. This is the one place where a block's kind is matched.
 
-use super::{Waiting, Work};
+use super::Waiting;
 use crate::engine::event::What;
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Happening, Sim, Step};
@@ -18,10 +18,10 @@ pub(super) const STAYS: Onward = Ok(BlockId::NONE);
 /// An object that is about to enter a block.
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct Trip {
-    id: ObjectId,
-    block: BlockId,
+    pub(super) id: ObjectId,
+    pub(super) block: BlockId,
     /// How many blocks it has already passed at this instant.
-    hops: u32,
+    pub(super) hops: u32,
 }
 
 impl Trip {
@@ -47,7 +47,7 @@ impl Sim<'_> {
 
     /// As [`Self::travel`], for callers that are too rare to have a copy of it.
     #[inline(never)]
-    pub(in crate::engine) fn travel_apart(&mut self, trip: Trip) -> Step {
+    pub(in crate::engine) fn travel_rarely(&mut self, trip: Trip) -> Step {
         self.travel(trip)
     }
 
@@ -162,13 +162,8 @@ impl Sim<'_> {
         Ok(Trip::new(id, self.leave_timed_block(id)?))
     }
 
-    #[cold]
-    fn finish(&mut self, id: ObjectId) -> Onward {
-        self.leave_timed_block(id)
-    }
-
     #[inline(always)]
-    fn leave_timed_block(&mut self, id: ObjectId) -> Onward {
+    pub(super) fn leave_timed_block(&mut self, id: ObjectId) -> Onward {
         let block = self.objects[id].block;
         let spec = &self.specs.blocks[block];
         match &spec.action {
@@ -180,51 +175,6 @@ impl Sim<'_> {
                 state.all.count += 1;
             }
         }
-        self.notify(&spec.watchers);
-        Ok(spec.next)
-    }
-
-    /// Lets an object move after those that are already due to.
-    #[inline(always)]
-    pub(super) fn move_later(&mut self, work: Work) {
-        self.run.process.ready.push_back(work);
-        self.run.stale.is_unsettled = true;
-    }
-
-    #[inline(always)]
-    pub(super) fn move_next(&mut self, work: Work) {
-        self.run.process.ready.push_front(work);
-        self.run.stale.is_unsettled = true;
-    }
-
-    #[inline(always)]
-    pub(in crate::engine) fn do_work(&mut self, work: Work) -> Step<Trip> {
-        let (id, block) = match work {
-            Work::Enter(id, block) => (id, block),
-            Work::Finish(id) => (id, self.reborrow().finish(id)?),
-            Work::Leave(id) => (id, self.leave(id)?),
-            Work::Copy(id, copies) => {
-                let block = self.objects[id].block;
-                self.reserve(copies, block).inspect_err(|_| self.move_next(work))?;
-                self.copy(id, copies)?;
-                (id, self.leave(id)?)
-            }
-            Work::CloseBatch(block) => {
-                self.reserve(1, block).inspect_err(|_| self.move_next(work))?;
-                let id = self.reborrow().close_batch(block)?;
-                (id, self.leave(id)?)
-            }
-        };
-        let object = &self.objects[id];
-        Ok(Trip { id, block, hops: if object.since == self.run.now { object.hops } else { 0 } })
-    }
-
-    #[inline(always)]
-    fn leave(&mut self, id: ObjectId) -> Onward {
-        let block = self.objects[id].block;
-        let spec = &self.specs.blocks[block];
-        let group = spec.by().and_then(|_| self.claim_of::<false>(id).group);
-        self.blocks[block].count_one(group);
         self.notify(&spec.watchers);
         Ok(spec.next)
     }

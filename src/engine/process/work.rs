@@ -1,0 +1,71 @@
+//! Moves that wait their turn at this instant.
+
+use super::travel::{Onward, Trip};
+use crate::engine::{Sim, Step};
+use crate::model::{BlockId, ObjectId};
+
+/// A move that is due at this instant.
+#[derive(Clone, Copy)]
+pub(in crate::engine) enum Work {
+    /// The object leaves the block that it is in.
+    Leave(ObjectId),
+    /// The object's service, which took no time, ends.
+    Finish(ObjectId),
+    /// The object enters this block.
+    Enter(ObjectId, BlockId),
+    /// The object is copied this many times, and leaves its `Split`.
+    Copy(ObjectId, u64),
+    CloseBatch(BlockId),
+}
+
+impl Sim<'_> {
+    /// Lets an object move after those that are already due to.
+    #[inline(always)]
+    pub(super) fn move_later(&mut self, work: Work) {
+        self.run.process.ready.push_back(work);
+        self.run.stale.is_unsettled = true;
+    }
+
+    #[inline(always)]
+    pub(super) fn move_next(&mut self, work: Work) {
+        self.run.process.ready.push_front(work);
+        self.run.stale.is_unsettled = true;
+    }
+
+    #[inline(always)]
+    pub(in crate::engine) fn do_work(&mut self, work: Work) -> Step<Trip> {
+        let (id, block) = match work {
+            Work::Enter(id, block) => (id, block),
+            Work::Finish(id) => (id, self.reborrow().finish(id)?),
+            Work::Leave(id) => (id, self.leave(id)?),
+            Work::Copy(id, copies) => {
+                let block = self.objects[id].block;
+                self.reserve(copies, block).inspect_err(|_| self.move_next(work))?;
+                self.copy(id, copies)?;
+                (id, self.leave(id)?)
+            }
+            Work::CloseBatch(block) => {
+                self.reserve(1, block).inspect_err(|_| self.move_next(work))?;
+                let id = self.reborrow().close_batch(block)?;
+                (id, self.leave(id)?)
+            }
+        };
+        let object = &self.objects[id];
+        Ok(Trip { id, block, hops: if object.since == self.run.now { object.hops } else { 0 } })
+    }
+
+    #[inline(always)]
+    fn leave(&mut self, id: ObjectId) -> Onward {
+        let block = self.objects[id].block;
+        let spec = &self.specs.blocks[block];
+        let group = spec.by().and_then(|_| self.claim_of::<false>(id).group);
+        self.blocks[block].count_one(group);
+        self.notify(&spec.watchers);
+        Ok(spec.next)
+    }
+
+    #[cold]
+    fn finish(&mut self, id: ObjectId) -> Onward {
+        self.leave_timed_block(id)
+    }
+}
