@@ -159,6 +159,9 @@ impl Calendar {
                 self.in_wheel -= bucket.len();
                 if bucket.len() <= PREVIEWED {
                     preview(&bucket);
+                } else if bucket[0].at() == bucket[bucket.len() / 2].at() {
+                    // A crowd at one instant need not sink level by level.
+                    self.base = bucket.iter().fold(until, |base, event| base.min(event.at())).max(self.base);
                 }
                 bucket.drain(..).for_each(|event| self.push_far(event));
                 self.levels[height].spare.push(bucket);
@@ -267,12 +270,19 @@ mod tests {
             let mut random = crate::formula::stream(seed, 0, 0);
             let (mut calendar, mut heap, mut now) = (Calendar::default(), BinaryHeap::new(), 0);
             let (widest, burst) = (random.random_range(1..52), random.random_range(1..200));
+            // Some bursts are large, and crowd on a few instants.
+            let (burst, rounds, grain) =
+                if seed % 10 == 0 { (8 * PREVIEWED, 6, widest.max(2) - 2) } else { (burst, 200, 0) };
             let mut order = 0;
-            for _ in 0..200 {
+            for _ in 0..rounds {
                 for _ in 0..random.random_range(0..=burst) {
-                    let spread = random.random_range(0..widest);
+                    let spread = random.random_range(grain..widest);
                     let what = [What::Failure, What::End, What::Renege, What::Arrival][random.random_range(0..4)];
-                    let at = if random.random_bool(0.01) { NEVER } else { now + random.random_range(0..1 << spread) };
+                    let at = if random.random_bool(0.01) {
+                        NEVER
+                    } else {
+                        now + (random.random_range(0..1 << spread) >> grain << grain)
+                    };
                     order += 1;
                     calendar.push(Event::new(at, what, order, 0));
                     heap.push(Reverse((at, what.class(), order)));

@@ -3,6 +3,7 @@
 use bevy::app::{App, FixedUpdate, Plugin};
 use bevy::ecs::prelude::*;
 use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor};
+use smol_str::SmolStr;
 
 use super::run::Loaded;
 use super::tables::{self, Scripts, Tables};
@@ -55,11 +56,11 @@ pub struct Pace {
 #[derive(Message, Clone, Debug, PartialEq)]
 pub struct AgentMessage {
     /// The agent that it was sent to, which need not exist.
-    pub to: String,
+    pub to: SmolStr,
     /// Its type: the `next_block` of the `Exit`.
-    pub message_type: String,
+    pub message_type: SmolStr,
     /// The object's fields.
-    pub fields: Vec<(String, Value)>,
+    pub fields: Vec<(SmolStr, Value)>,
 }
 
 /// Sends a new object into the model, as an `Exit` would. It arrives at the start of the next step.

@@ -11,6 +11,9 @@ use crate::model::ObjectId;
 const MAX_LANES: usize = 8;
 /// The bit of [`Line::occupied`] for those who have no lane.
 const OTHERS: u32 = 1 << MAX_LANES;
+/// In a line this long, the objects no longer fit in the nearer caches.
+const LONG: usize = 4096;
+const PREVIEWED: usize = 64;
 
 struct Lane {
     priority: Priority,
@@ -138,6 +141,17 @@ impl Line {
         if self.abandoned > 0 {
             self.drop_abandoned(objects);
         }
+    }
+
+    /// Now and then, in a long line, those who will soon be called.
+    #[inline(always)]
+    pub fn soon_called(&self) -> Option<impl Iterator<Item = ObjectId>> {
+        if self.waiting < LONG || !self.waiting.is_multiple_of(PREVIEWED) {
+            return None;
+        }
+        let lane = self.lanes.get(self.occupied.trailing_zeros() as usize);
+        let tickets = lane.map_or(self.others.in_order(), |lane| &lane.tickets);
+        Some(tickets.iter().take(PREVIEWED).map(|ticket| ticket.object))
     }
 
     /// Notes that an object in line has moved on.

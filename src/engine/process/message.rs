@@ -53,10 +53,13 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn route(&mut self, id: ObjectId, exit: BlockId, spec: &ExitSpec) -> Onward {
-        match spec.address {
-            Address::Named(_, Some(entrance)) if self.run.process.outbox.is_none() => Ok(entrance),
-            _ => self.reborrow().route_by_name(id, exit, spec),
+        let Address::Named(to, Some(entrance)) = &spec.address else {
+            return self.reborrow().route_by_name(id, exit, spec);
+        };
+        if self.run.process.outbox.is_some() {
+            self.reborrow().post(id, to, spec);
         }
+        Ok(*entrance)
     }
 
     fn route_by_name(&mut self, id: ObjectId, exit: BlockId, spec: &ExitSpec) -> Onward {
@@ -65,11 +68,17 @@ impl Sim<'_> {
             _ => self.objects[id].cargo_mut().address.take().unwrap_or_default(),
         };
         if self.run.process.outbox.is_some() {
-            let fields = self.named_fields(id).into_iter().map(|(name, value)| (name.into(), value)).collect();
-            let message = AgentMessage { to: to.to_string(), message_type: spec.message_type.to_string(), fields };
-            self.run.process.outbox.get_or_insert_default().push(message);
+            self.post(id, &to, spec);
         }
         self.take_message(id, &to, &spec.message_type, Some(exit))
+    }
+
+    /// Lets the embedding app read a message.
+    #[inline(never)]
+    fn post(&mut self, id: ObjectId, to: &SmolStr, spec: &ExitSpec) {
+        let message =
+            AgentMessage { to: to.clone(), message_type: spec.message_type.clone(), fields: self.named_fields(id) };
+        self.run.process.outbox.get_or_insert_default().push(message);
     }
 
     /// Finds where a message goes in, or ends it.
@@ -130,7 +139,7 @@ impl Sim<'_> {
             let Some(message) = self.run.process.inbox.pop_front() else { break };
             let id = self.create(BlockId::NONE, self.run.now)?;
             for (name, value) in message.fields {
-                let field = self.field_named(SmolStr::from(name));
+                let field = self.field_named(name);
                 self.objects[id].set_field(field, value);
             }
             self.run.wake();

@@ -2,6 +2,8 @@
 
 use bevy::ecs::component::Component;
 
+use super::Object;
+use super::claim::Claim;
 use super::line::Line;
 use super::serving::Serving;
 use crate::engine::event::What;
@@ -149,6 +151,9 @@ impl<'w> Sim<'w> {
             return None;
         }
         self.resources[id].line.pop(self.objects);
+        if let Some(soon) = self.resources[id].line.soon_called() {
+            preview(soon, self.objects, &self.run.process.claims);
+        }
         Some(first)
     }
 
@@ -181,6 +186,14 @@ impl<'w> Sim<'w> {
             self.force(id, units);
         }
     }
+}
+
+/// Asks for several objects at once, so that the waits for memory overlap.
+#[cold]
+fn preview(soon: impl Iterator<Item = ObjectId>, objects: &[Object], claims: &[Claim]) {
+    std::hint::black_box(
+        soon.fold(0, |any, id| any | objects[id].number | claims[id].units.to_bits() | claims[id].place),
+    );
 }
 
 fn whole_units(capacity: f64) -> f64 {

@@ -86,6 +86,11 @@ impl TicketQueue {
         if self.is_overtaken() { self.overtakers.peek() } else { self.in_order.front() }
     }
 
+    /// Those who have overtaken nobody, or have been sorted in.
+    pub fn in_order(&self) -> &VecDeque<Ticket> {
+        &self.in_order
+    }
+
     pub fn drop_first(&mut self) {
         if !self.is_overtaken() {
             self.in_order.pop_front();
