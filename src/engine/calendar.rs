@@ -9,9 +9,9 @@ use std::hint::select_unpredictable;
 use super::event::{Class, Event};
 use super::time::{NEVER, Ticks};
 
-const DIGIT_BITS: u32 = 6;
+const DIGIT_BITS: u32 = 8;
 const BUCKETS: usize = 1 << DIGIT_BITS;
-const LEVELS: usize = 11;
+const LEVELS: usize = 8;
 /// A bucket with more events than this is spread over the level below, not sorted.
 const SORTED_AT_ONCE: usize = 20;
 /// When the sorted vector is tidied, it is emptied into the wheel if this many are still to come.
@@ -21,8 +21,25 @@ const NEAR_ROOM: usize = 512;
 /// The most events that are previewed at once, so that what they need stays in the cache.
 const PREVIEWED: usize = 2048;
 
+/// A bit for each bucket that holds events.
+#[derive(Clone, Copy, Default)]
+struct Digits([u64; BUCKETS / 64]);
+
+impl Digits {
+    #[inline(always)]
+    fn first(&self) -> Option<u32> {
+        let word = self.0.iter().position(|word| *word != 0)?;
+        Some(word as u32 * 64 + self.0[word].trailing_zeros())
+    }
+
+    #[inline(always)]
+    fn remove(&mut self, digit: u32) {
+        self.0[digit as usize / 64] &= !(1 << (digit % 64));
+    }
+}
+
 struct Level {
-    occupied: u64,
+    occupied: Digits,
     buckets: [Vec<Event>; BUCKETS],
     /// Emptied buckets, so that only as many keep their memory as are in use at once.
     spare: Vec<Vec<Event>>,
@@ -41,7 +58,8 @@ pub(super) struct Calendar {
 
 impl Default for Calendar {
     fn default() -> Self {
-        let level = |_| Level { occupied: 0, buckets: std::array::from_fn(|_| Vec::new()), spare: Vec::new() };
+        let level =
+            |_| Level { occupied: Digits::default(), buckets: std::array::from_fn(|_| Vec::new()), spare: Vec::new() };
         Self {
             near: Vec::new(),
             head: 0,
@@ -116,7 +134,7 @@ impl Calendar {
             grow(bucket, &mut level.spare);
         }
         bucket.push(event);
-        level.occupied |= 1 << digit;
+        level.occupied.0[digit / 64] |= 1 << (digit % 64);
         self.in_wheel += 1;
     }
 
@@ -146,9 +164,10 @@ impl Calendar {
     fn refill(&mut self, until: Ticks, preview: impl Fn(&[Event])) -> Option<Event> {
         self.near.clear();
         self.head = 0;
-        while let Some(height) = self.levels.iter().position(|level| level.occupied != 0) {
+        while let Some((height, digit)) =
+            self.levels.iter().enumerate().find_map(|(height, level)| Some((height, level.occupied.first()?)))
+        {
             let (level, shift) = (&mut self.levels[height], height as u32 * DIGIT_BITS);
-            let digit = level.occupied.trailing_zeros();
             let start = (self.base >> shift >> DIGIT_BITS << DIGIT_BITS | Ticks::from(digit)) << shift;
             if start > until {
                 return None;
@@ -188,12 +207,11 @@ impl Calendar {
             if bucket.capacity() > 4 * SORTED_AT_ONCE {
                 level.spare.push(std::mem::take(bucket));
             }
-            level.occupied &= level.occupied - 1;
-            let next = level.occupied.trailing_zeros();
-            if level.occupied == 0 || self.near.len() + level.buckets[next as usize].len() > SORTED_AT_ONCE {
-                break;
+            level.occupied.remove(digit);
+            match level.occupied.first() {
+                Some(next) if self.near.len() + level.buckets[next as usize].len() <= SORTED_AT_ONCE => digit = next,
+                _ => break,
             }
-            digit = next;
         }
         self.in_wheel -= self.near.len();
         let end = start + (Ticks::from(digit - first + 1) << (height as u32 * DIGIT_BITS));
@@ -201,7 +219,7 @@ impl Calendar {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Event> {
-        let levels = self.levels.iter().filter(|level| level.occupied != 0);
+        let levels = self.levels.iter().filter(|level| level.occupied.first().is_some());
         self.near[self.head..].iter().chain(levels.flat_map(|level| level.buckets.iter().flatten()))
     }
 
@@ -211,9 +229,8 @@ impl Calendar {
         self.in_wheel = 0;
         for level in self.levels.iter_mut() {
             let mut digits = level.occupied;
-            while digits != 0 {
-                let digit = digits.trailing_zeros();
-                digits &= digits - 1;
+            while let Some(digit) = digits.first() {
+                digits.remove(digit);
                 level.buckets[digit as usize].retain(&keep);
                 self.in_wheel += level.buckets[digit as usize].len();
                 if level.buckets[digit as usize].is_empty() {
@@ -227,7 +244,7 @@ impl Calendar {
 
 impl Level {
     fn take(&mut self, digit: u32) -> Vec<Event> {
-        self.occupied &= !(1 << digit);
+        self.occupied.remove(digit);
         std::mem::take(&mut self.buckets[digit as usize])
     }
 }
