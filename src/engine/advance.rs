@@ -27,7 +27,7 @@ impl Sim<'_> {
             self.resume_moving()?;
         }
         if self.run.deadlines.quiet_until() < self.run.horizon
-            || self.run.calendar.has_due(self.run.horizon, Class::Arrival)
+            || self.run.calendar.first_due(self.run.horizon, Class::Arrival).is_some()
         {
             // The same code twice: the compiler leaves out of the second copy all that tells an observer or a watcher.
             match self.is_observed || self.is_watched {
@@ -127,7 +127,11 @@ impl Sim<'_> {
         }
         // All shifts and failures of an instant happen before any watched formula is looked at.
         let is_shift = matches!(event.what(), What::ScheduleChange | What::Failure | What::Quarter);
-        if is_shift && self.run.calendar.has_due(self.run.now, Class::Shift) { Ok(()) } else { self.come_to_rest() }
+        if is_shift && self.run.calendar.first_due(self.run.now, Class::Shift).is_some() {
+            Ok(())
+        } else {
+            self.come_to_rest()
+        }
     }
 
     /// Schedules an event, and gives its instant, which `whole_steps` may have rounded up.

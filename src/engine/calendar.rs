@@ -154,9 +154,10 @@ impl Calendar {
         self.peek(until, preview).inspect(|_| self.head += 1)
     }
 
-    /// Whether an event of this class, or of an earlier one, is still to come at this instant.
-    pub fn has_due(&mut self, now: Ticks, class: Class) -> bool {
-        self.peek(now, |_| {}).is_some_and(|event| event.what().class() <= class)
+    /// The next event, if it is no later than `until`, and of this class or an earlier one.
+    #[inline]
+    pub fn first_due(&mut self, until: Ticks, class: Class) -> Option<Event> {
+        self.peek(until, |_| {}).filter(|event| event.is_no_later_than(class))
     }
 
     /// Opens buckets until some events are sorted, but none that starts after `until`, so that `base` stays in the past.

@@ -2,6 +2,7 @@
 
 use super::Waiting;
 use super::ticket::{Priority, Ticket};
+use crate::engine::advance::is_live;
 use crate::engine::event::Class;
 use crate::engine::time::Ticks;
 use crate::engine::{Happening, Sim};
@@ -19,7 +20,14 @@ impl Sim<'_> {
     /// Whether some wait is still to end at this instant. The units that it gives back count before any interruption.
     #[inline(always)]
     pub(super) fn has_ends_due(&mut self) -> bool {
-        self.run.calendar.has_due(self.run.now, Class::End)
+        while let Some(event) = self.run.calendar.first_due(self.run.now, Class::End) {
+            if is_live(event, self.objects, self.blocks) {
+                return true;
+            }
+            self.run.calendar.pop(self.run.now, |_| {});
+            self.run.overtaken = self.run.overtaken.saturating_sub(1);
+        }
+        false
     }
 
     /// How many units interruptions must make spare, if any are due: none for the capacity, or those of the first in line.
