@@ -8,9 +8,8 @@ use std::hint::select_unpredictable;
 
 use super::event::{Class, Event};
 use super::time::{NEVER, Ticks};
+use super::wheel::{BUCKETS, DIGIT_BITS, Level};
 
-const DIGIT_BITS: u32 = 8;
-const BUCKETS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = 8;
 /// A bucket with more events than this is spread over the level below, not sorted.
 const SORTED_AT_ONCE: usize = 20;
@@ -20,30 +19,6 @@ const NEAR_LIMIT: usize = 48;
 const NEAR_ROOM: usize = 512;
 /// The most events that are previewed at once, so that what they need stays in the cache.
 const PREVIEWED: usize = 2048;
-
-/// A bit for each bucket that holds events.
-#[derive(Clone, Copy, Default)]
-struct Digits([u64; BUCKETS / 64]);
-
-impl Digits {
-    #[inline(always)]
-    fn first(&self) -> Option<u32> {
-        let word = self.0.iter().position(|word| *word != 0)?;
-        Some(word as u32 * 64 + self.0[word].trailing_zeros())
-    }
-
-    #[inline(always)]
-    fn remove(&mut self, digit: u32) {
-        self.0[digit as usize / 64] &= !(1 << (digit % 64));
-    }
-}
-
-struct Level {
-    occupied: Digits,
-    buckets: [Vec<Event>; BUCKETS],
-    /// Emptied buckets, so that only as many keep their memory as are in use at once.
-    spare: Vec<Vec<Event>>,
-}
 
 pub(super) struct Calendar {
     /// From `head` on: every event up to the instant `limit`, in order.
@@ -58,14 +33,12 @@ pub(super) struct Calendar {
 
 impl Default for Calendar {
     fn default() -> Self {
-        let level =
-            |_| Level { occupied: Digits::default(), buckets: std::array::from_fn(|_| Vec::new()), spare: Vec::new() };
         Self {
             near: Vec::new(),
             head: 0,
             limit: NEVER,
             base: 0,
-            levels: Box::new(std::array::from_fn(level)),
+            levels: Box::new(std::array::from_fn(|_| Level::default())),
             in_wheel: 0,
         }
     }
@@ -128,14 +101,27 @@ impl Calendar {
     fn push_far(&mut self, event: Event) {
         let level = ((event.at() ^ self.base) as u64 | 1).ilog2() / DIGIT_BITS;
         let digit = (event.at() >> (level * DIGIT_BITS)) as usize % BUCKETS;
-        let level = &mut self.levels[level as usize];
-        let bucket = &mut level.buckets[digit];
-        if bucket.len() == bucket.capacity() {
-            grow(bucket, &mut level.spare);
-        }
-        bucket.push(event);
-        level.occupied.0[digit / 64] |= 1 << (digit % 64);
+        self.levels[level as usize].push(digit, event);
         self.in_wheel += 1;
+    }
+
+    /// Takes out an event that is still to come, if it is among a few that are sorted, and tells whether it did.
+    #[inline(always)]
+    pub fn withdraw(&mut self, event: Event) -> bool {
+        let near = &mut self.near[self.head..];
+        if near.len() > SORTED_AT_ONCE || event.at() > self.limit {
+            return false;
+        }
+        // Those before it move up by one. Its place cannot be guessed, so no jump depends on that.
+        let (mut carried, mut is_passed) = (event, false);
+        for place in near {
+            let other = *place;
+            *place = select_unpredictable(is_passed, other, carried);
+            (carried, is_passed) = (other, is_passed | (other == event));
+        }
+        debug_assert!(is_passed);
+        self.head += 1;
+        true
     }
 
     /// The next event, if it is no later than `until`.
@@ -227,33 +213,7 @@ impl Calendar {
     pub fn retain(&mut self, keep: impl Fn(&Event) -> bool) {
         self.near.drain(..std::mem::take(&mut self.head));
         self.near.retain(&keep);
-        self.in_wheel = 0;
-        for level in self.levels.iter_mut() {
-            let mut digits = level.occupied;
-            while let Some(digit) = digits.first() {
-                digits.remove(digit);
-                level.buckets[digit as usize].retain(&keep);
-                self.in_wheel += level.buckets[digit as usize].len();
-                if level.buckets[digit as usize].is_empty() {
-                    let bucket = level.take(digit);
-                    level.spare.push(bucket);
-                }
-            }
-        }
-    }
-}
-
-impl Level {
-    fn take(&mut self, digit: u32) -> Vec<Event> {
-        self.occupied.remove(digit);
-        std::mem::take(&mut self.buckets[digit as usize])
-    }
-}
-
-#[cold]
-fn grow(bucket: &mut Vec<Event>, spare: &mut Vec<Vec<Event>>) {
-    if bucket.capacity() == 0 {
-        *bucket = spare.pop().unwrap_or_default();
+        self.in_wheel = self.levels.iter_mut().map(|level| level.retain(&keep)).sum();
     }
 }
 
@@ -304,6 +264,10 @@ mod tests {
                     order += 1;
                     calendar.push(Event::new(at, what, order, 0));
                     heap.push(Reverse((at, what.class(), order)));
+                }
+                let any = calendar.iter().nth(random.random_range(0..=calendar.len())).copied();
+                if let Some(event) = any.filter(|event| calendar.withdraw(*event)) {
+                    heap.retain(|entry| entry.0.2 != event.row());
                 }
                 if random.random_bool(0.05) {
                     calendar.retain(|event| event.row() % 7 != 0);

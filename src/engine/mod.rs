@@ -24,6 +24,7 @@ mod start;
 mod tables;
 mod time;
 mod watch;
+mod wheel;
 
 pub use economy::{Connection, Gate, Node, Pool};
 pub use inspect::{BranchView, Inspector, ObjectState, ObjectView};

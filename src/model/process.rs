@@ -47,6 +47,8 @@ pub(crate) struct ResourceSpec {
     pub is_interruptible: bool,
     /// Whether it serves one unit each, in order of arrival, and nobody gives up or is interrupted.
     pub is_plain: bool,
+    /// Whether each user takes one unit, and all or none preempt.
+    pub is_uniform: bool,
     /// The blocks that seize it.
     pub users: Vec<BlockId>,
     /// The one block whose queue is always this resource's too, if there is such a block.

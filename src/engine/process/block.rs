@@ -12,8 +12,8 @@ use crate::engine::event::Generation;
 use crate::engine::measures::{Level, Tally};
 use crate::engine::time::Ticks;
 use crate::engine::{Sim, Step};
-use crate::formula::Value;
-use crate::model::{Action, BlockId, BlockSpec, ElementId, Formula, ObjectId};
+use crate::formula::{Expr, Value};
+use crate::model::{Action, BlockId, BlockSpec, ElementId, Formula, ObjectId, Read};
 
 const MAX_GROUPS: usize = 1000;
 
@@ -154,7 +154,14 @@ impl Sim<'_> {
     /// The place of an object's value of `by` among those that the block has seen.
     #[inline(always)]
     pub(super) fn group_of(&mut self, id: ObjectId, block: BlockId, by: Option<&Formula>) -> Step<Option<u16>> {
-        if let Some(by) = by { self.reborrow().find_group(id, block, by).map(Some) } else { Ok(None) }
+        let Some(by) = by else { return Ok(None) };
+        if let Expr::Read(Read::Field(field)) = by.expr
+            && let Some(number) = self.objects[id].number_in(field)
+            && let Some(group) = self.blocks[block].rare().numbered_groups.get(&number.to_bits())
+        {
+            return Ok(Some(*group));
+        }
+        self.reborrow().find_group(id, block, by).map(Some)
     }
 
     fn find_group(&mut self, id: ObjectId, block: BlockId, by: &Formula) -> Step<u16> {

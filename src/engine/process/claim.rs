@@ -73,9 +73,13 @@ impl Sim<'_> {
             && self.can_force(resource, units, priority)
             && self.resources[resource].line.is_below(priority);
         if preempts && !self.has_ends_due() {
+            let is_even = self.swaps_evenly(resource);
             self.force(resource, units);
             let onward = self.start_at_once::<false>(id, block, spec, units, next)?;
-            return self.serve_line_if_due(resource).map(|()| onward);
+            if !is_even {
+                self.serve_line_if_due(resource)?;
+            }
+            return Ok(onward);
         }
         if !preempts {
             if let Some((limit, way)) = &spec.terms.queue_limit

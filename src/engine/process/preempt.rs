@@ -3,7 +3,7 @@
 use super::Waiting;
 use super::ticket::{Priority, Ticket};
 use crate::engine::advance::is_live;
-use crate::engine::event::Class;
+use crate::engine::event::{Class, Event, What};
 use crate::engine::time::Ticks;
 use crate::engine::{Happening, Sim};
 use crate::model::{ObjectId, ResourceId};
@@ -66,6 +66,7 @@ impl Sim<'_> {
             && let Some(spec) = self.request_of(victim)
         {
             let (object, pool, now) = (&mut self.objects[victim], &mut self.resources[id], self.run.now);
+            let end = Event::new(object.due, What::End, victim.0, object.generation);
             object.move_on();
             let (block, claim) = (object.block, &mut self.run.process.claims[victim]);
             claim.time = if spec.terms.restarts { claim.time } else { object.due - now };
@@ -79,7 +80,9 @@ impl Sim<'_> {
             self.blocks[block].rare().counts.interrupted += 1;
             self.show_object(victim, Happening::Interrupted);
             self.notify(&self.specs.blocks[block].watchers);
-            self.note_overtaken();
+            if !self.run.calendar.withdraw(end) {
+                self.note_overtaken();
+            }
         }
     }
 }

@@ -146,6 +146,9 @@ impl<'w> Sim<'w> {
         if PLAIN {
             return if spare >= 1.0 { pool.line.plain.pop_front() } else { None };
         }
+        if self.specs.resources[id].is_uniform && spare < 1.0 {
+            return None;
+        }
         let first = pool.line.first()?.object;
         if self.units_of(first) > spare {
             return None;
@@ -155,6 +158,12 @@ impl<'w> Sim<'w> {
             preview(soon, self.objects, &self.run.process.claims);
         }
         Some(first)
+    }
+
+    /// Whether it is sure that a unit which changes hands now lets nobody else interrupt or start.
+    #[inline(always)]
+    pub(super) fn swaps_evenly(&self, id: ResourceId) -> bool {
+        self.specs.resources[id].is_uniform && self.resources[id].spare() >= 0.0
     }
 
     /// As [`Self::serve_line`], after a change that seldom lets anyone start.

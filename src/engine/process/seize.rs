@@ -189,6 +189,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn free_units<const PLAIN: bool>(&mut self, resource: ResourceId, units: f64, sole_user: Option<User>) -> Step {
+        let is_even = !PLAIN && self.swaps_evenly(resource);
         let pool = &mut self.resources[resource];
         // Beside a line, a plain resource has nothing to spare. So unless it has shrunk, one unit just changes hands.
         if PLAIN
@@ -206,7 +207,7 @@ impl Sim<'_> {
         let is_served = if PLAIN {
             self.resources[resource].line.plain.is_empty()
         } else {
-            self.units_to_force(resource).is_none()
+            is_even || self.units_to_force(resource).is_none()
         };
         if is_served { Ok(()) } else { self.reborrow().serve_line(resource, false) }
     }

@@ -63,6 +63,7 @@ impl Compiler<'_> {
                 interrupts_on_shrink,
                 is_interruptible,
                 is_plain: !is_interruptible,
+                is_uniform: !has_templates,
                 failures,
                 users: Vec::new(),
                 sole_user: None,
@@ -77,6 +78,9 @@ impl Compiler<'_> {
         for (block, row) in blocks.iter().zip(0..).skip(marks.blocks) {
             if let Action::Seize(seize) = &block.action {
                 resources[seize.resource].users.push(BlockId(row));
+                let first = &blocks[resources[seize.resource].users[0]].action;
+                resources[seize.resource].is_uniform &= seize.terms.amount.is_none()
+                    && matches!(first, Action::Seize(first) if first.terms.preempts == seize.terms.preempts);
                 resources[seize.resource].is_interruptible |= seize.terms.preempts;
                 resources[seize.resource].is_plain &= seize.is_plain;
             }
