@@ -79,7 +79,8 @@ fn fill(draws: &mut [f64], stream: &mut Stream, draw: impl Fn(&mut Stream) -> f6
     *stream = copy;
 }
 
-/// With this many, an [`Ahead`] takes 512 bytes, and is found with a shift.
+/// With this many, an [`Ahead`] takes 512 bytes, and is found with a shift. Another number changes the draws of
+/// a converter that converts both singly and in bulk.
 const AHEAD: usize = 60;
 
 /// Draws that were made before they are needed, since several at once cost far less each.
