@@ -17,7 +17,7 @@ pub struct Table {
 pub struct Row {
     /// Its line in the file, counted from 1.
     pub line: u64,
-    /// Whether the line above it is blank.
+    /// Whether the line above it is as a lone empty cell is saved.
     pub follows_blank: bool,
     /// Its cells, trimmed.
     pub cells: csv::StringRecord,
@@ -149,7 +149,7 @@ fn row_of(cells: csv::StringRecord, text: &str) -> Row {
     let above = text[..start].strip_suffix('\n').and_then(|before| before.rsplit('\n').next());
     Row {
         line: line + text[byte..start].matches('\n').count() as u64,
-        follows_blank: above.is_some_and(|above| matches!(above.trim(), "" | "\"\"")),
+        follows_blank: above.is_some_and(|above| matches!(above.trim_end_matches('\r'), "" | "\"\"")),
         cells,
     }
 }

@@ -118,7 +118,7 @@ fn with_schedule(file: &str, column: &str) -> Folder {
 fn schedules_are_read_as_spreadsheets_save_them() {
     for (file, column) in [
         ("0.5\n2\n7", ""),
-        ("Rates 2024\n\nrate\n\n0.5\n2\n7\n\n", ""),
+        ("Rates 2024\n\nrate\n\n0.5\n  \n2\n7\n\n", ""),
         ("rate\r\n\r\n0.5\r\n\r\n2\r\n\r\n7\r\n", ""),
         ("hour,rate\n08:00,0.5\n\n09:00,2\n10:00,7\n", ""),
         ("# exported, 2024\nhour,rate\n08:00,0.5\n09:00,2\n10:00,7\n", ""),
