@@ -55,7 +55,8 @@ impl<V: Variable> Expr<V> {
                     && second.is_number() =>
             {
                 let (first, second) = (first.operand(env, fault)?, second.operand(env, fault)?);
-                Some(if *function == Function::Min { first.min(second) } else { first.max(second) })
+                let number = if *function == Function::Min { first.min(second) } else { first.max(second) };
+                if number.is_finite() { Some(number) } else { set_aside(function.apply(&[first, second]), fault) }
             }
             _ => self.calculate_other(env, fault),
         }
