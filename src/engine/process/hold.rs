@@ -1,6 +1,7 @@
 //! The `Hold` block.
 
 use super::travel::{Onward, STAYS};
+use super::tree::first_slot;
 use super::{Block, Waiting, Work};
 use crate::engine::{Sim, Step};
 use crate::formula::Op;
@@ -54,31 +55,26 @@ impl HoldLine {
 
     /// The first slot from `from` on whose key may stand in this relation to the bound.
     fn find(&self, from: usize, test: Option<(Op, f64)>) -> Option<usize> {
-        let may_pass = |[low, high]: Keys| {
+        let may_pass = |&[low, high]: &Keys| {
             low <= high
                 && test.is_none_or(|(op, bound)| match op {
                     Op::Equal => (low..=high).contains(&bound),
                     _ => op.holds(low, bound) || op.holds(high, bound),
                 })
         };
-        let leaves = self.tree.len() / 2;
-        let mut node = if from == 0 { 1 } else { leaves + from };
-        loop {
-            match (may_pass(*self.tree.get(node)?), node >= leaves) {
-                (true, true) => return Some(node - leaves),
-                (true, false) => node *= 2,
-                (false, _) if (node + 1).is_power_of_two() => return None,
-                (false, _) => node = (node + 1) >> (node + 1).trailing_zeros(),
-            }
-        }
+        first_slot(&self.tree, from, may_pass)
     }
 }
 
 impl Block {
     /// Forgets which of its objects have been tested, and tells whether any wait.
     pub(in crate::engine) fn retest_hold(&mut self) -> bool {
-        let line = self.rare.as_mut().map(|rare| &mut rare.hold).filter(|line| !line.is_empty());
-        line.map(|line| line.tested = 0).is_some()
+        let Some(rare) = &mut self.rare else { return false };
+        if rare.hold.is_empty() {
+            return false;
+        }
+        rare.hold.tested = 0;
+        true
     }
 }
 

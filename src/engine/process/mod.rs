@@ -20,6 +20,7 @@ mod sink;
 mod source;
 mod ticket;
 mod travel;
+mod tree;
 mod work;
 
 use std::collections::VecDeque;

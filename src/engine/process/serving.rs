@@ -3,6 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::ticket::{Priority, Ticket};
+use super::tree::first_slot;
 use crate::model::ObjectId;
 
 /// Fills an empty slot, and is never the least.
@@ -111,15 +112,12 @@ impl Serving {
     /// Shows the services below a priority, in any order, until `is_enough` says so. Tells whether it did.
     pub fn any_below(&mut self, priority: Priority, mut is_enough: impl FnMut(ObjectId) -> bool) -> bool {
         self.replay();
-        let mut node = 1;
-        while let Some(least) = self.tree.get(node) {
-            let (is_below, is_leaf) = (least.priority < priority, node >= self.tree.len() / 2);
-            node = match (is_below, is_leaf) {
-                (true, false) => 2 * node,
-                (true, true) if is_enough(least.object) => return true,
-                _ if (node + 1).is_power_of_two() => break,
-                _ => (node + 1) >> (node + 1).trailing_zeros(),
-            };
+        let mut from = 0;
+        while let Some(slot) = first_slot(&self.tree, from, |least| least.priority < priority) {
+            if is_enough(self.tree[self.tree.len() / 2 + slot].object) {
+                return true;
+            }
+            from = slot + 1;
         }
         false
     }
