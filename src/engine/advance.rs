@@ -13,6 +13,12 @@ impl Run {
     pub(super) fn wake(&mut self) {
         self.horizon = self.horizon.min(end_of(step_of(self.now).max(self.step + 1)));
     }
+
+    /// Notes that overtaken events are gone. A sweep may have stopped counting them already.
+    #[inline]
+    pub(super) fn forget_overtaken(&mut self, count: usize) {
+        self.overtaken = self.overtaken.saturating_sub(count);
+    }
 }
 
 impl Sim<'_> {
@@ -101,7 +107,7 @@ impl Sim<'_> {
             source = Some(spec);
             self.emit_one(BlockId(row), spec)?
         } else if !is_live(event, self.objects, self.blocks) {
-            self.run.overtaken = self.run.overtaken.saturating_sub(1);
+            self.run.forget_overtaken(1);
             return Ok(());
         } else if event.is(What::Renege) {
             self.renege(ObjectId(row))?
@@ -175,7 +181,7 @@ impl Sim<'_> {
 #[inline(never)]
 fn admit_deadlines(run: &mut Run, objects: &[Object], blocks: &[Block]) {
     let dropped = run.deadlines.admit(&mut run.calendar, |event| is_live(event, objects, blocks));
-    run.overtaken = run.overtaken.saturating_sub(dropped);
+    run.forget_overtaken(dropped);
 }
 
 /// Whether an event has not been overtaken.

@@ -143,7 +143,7 @@ impl Calendar {
     /// The next event, if it is no later than `until`, and of this class or an earlier one.
     #[inline]
     pub fn first_due(&mut self, until: Ticks, class: Class) -> Option<Event> {
-        self.peek(until, |_| {}).filter(|event| event.is_no_later_than(class))
+        self.peek(until, |_| {}).filter(|event| event.what().class() <= class)
     }
 
     /// Opens buckets until some events are sorted, but none that starts after `until`, so that `base` stays in the past.

@@ -87,11 +87,6 @@ impl Event {
     }
 
     #[inline]
-    pub fn is_no_later_than(self, class: Class) -> bool {
-        self.key & 3 <= class as u64
-    }
-
-    #[inline]
     pub fn is_of(self, generation: Generation) -> bool {
         (self.payload as u32 ^ (generation << 4)) < 16
     }

@@ -1,5 +1,7 @@
 //! Exact time: instants are whole ticks.
 
+use crate::model::ROUNDER;
+
 /// An instant, or a length of time, in ticks.
 pub(super) type Ticks = i64;
 
@@ -28,8 +30,6 @@ pub(super) fn is_short(time: f64) -> bool {
 /// The ticks of a time that [`is_short`].
 #[inline(always)]
 pub(super) fn short_ticks(time: f64) -> Ticks {
-    /// Adding this rounds to a whole number, which is then the float's lowest bits.
-    const ROUNDER: f64 = (1u64 << 52) as f64;
     (time * STEP as f64 + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as Ticks
 }
 

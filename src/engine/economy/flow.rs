@@ -89,7 +89,9 @@ impl Sim<'_> {
 
     fn sum_of_draws(&mut self, spec: &LinkSpec, formula: &Formula, times: f64) -> Step<f64> {
         let limit = || if times > MAX_DRAWS { formula.expr.normal_sum(times) } else { None };
-        if let Some(expr) = formula.expr.exact_sum(times).or_else(limit).filter(|_| spec.is_plain) {
+        if spec.is_plain
+            && let Some(expr) = formula.expr.exact_sum(times).or_else(limit)
+        {
             return self.compute(&Formula { expr, ..*formula }, ObjectId::NONE);
         }
         let draws = times.min(MAX_DRAWS);

@@ -19,7 +19,7 @@ pub use gate::Gate;
 pub use pool::Pool;
 
 use super::row_set::RowSet;
-use crate::model::{ElementId, NodeId, SLACK};
+use crate::model::{ElementId, NodeId, ROUNDER, SLACK};
 
 /// An economy node of any kind. Each also has a [`Pool`] and a [`Gate`], so that they share one table.
 #[derive(Component, Default)]
@@ -147,8 +147,6 @@ impl EconomyState {
 /// The whole tokens in an amount, and none in a negative one.
 #[inline(always)]
 fn whole_tokens(amount: f64) -> f64 {
-    /// Adding this rounds to a whole number, and larger floats are whole already. `floor` would be a library call.
-    const ROUNDER: f64 = (1u64 << 52) as f64;
     let amount = if amount > 0.0 { amount + SLACK } else { 0.0 };
     let nearest = if amount < ROUNDER { amount + ROUNDER - ROUNDER } else { amount };
     if nearest > amount { nearest - 1.0 } else { nearest }

@@ -162,6 +162,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn store(&mut self, id: NodeId, value: f64) {
         let (pool, spec) = (&mut self.pools[id], &self.specs.nodes[id]);
+        // The stacks lie in the pool's second cache line, which a scene without colours need not fetch.
         if self.model.colors.len() > 1
             && let Some(stacks) = &mut pool.stacks
         {

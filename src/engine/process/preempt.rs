@@ -25,7 +25,7 @@ impl Sim<'_> {
                 return true;
             }
             self.run.calendar.pop(self.run.now, |_| {});
-            self.run.overtaken = self.run.overtaken.saturating_sub(1);
+            self.run.forget_overtaken(1);
         }
         false
     }
@@ -70,7 +70,9 @@ impl Sim<'_> {
             object.move_on();
             let (block, claim) = (object.block, &mut self.run.process.claims[victim]);
             claim.time = if spec.terms.restarts { claim.time } else { object.due - now };
-            claim.slot.take().into_iter().for_each(|slot| pool.serving.remove(slot));
+            if let Some(slot) = claim.slot.take() {
+                pool.serving.remove(slot);
+            }
             pool.give_back(claim.units, now);
             let (priority, place, generation) = (claim.priority, claim.place, object.generation);
             pool.line.rejoin(Ticket { priority, place, object: victim, generation });
