@@ -13,7 +13,11 @@ use flowgate::scene::{Scene, file};
 fn lines(count: usize) -> String {
     let mut text = String::from("(run: (steps: 100000), blocks: {\n");
     for line in 0..count {
-        writeln!(text, r#""in{line}": Source(rate: 16), "a{line}": Delay(time: 1), "b{line}": Delay(time: 1),"#).ok();
+        writeln!(
+            text,
+            r#""in{line}": Source(rate: 16), "a{line}": Delay(time: 1), "b{line}": Delay(time: 1),"#
+        )
+        .ok();
         writeln!(text, r#""c{line}": Delay(time: 1), "out{line}": Sink(),"#).ok();
     }
     text + "})"
@@ -23,8 +27,13 @@ fn lines(count: usize) -> String {
 fn diagram(pairs: usize) -> String {
     let cells = (0..pairs).map(|pair| {
         let [source, pool, flow] = [0, 1, 2].map(|place| 3 * pair + place + 2);
-        let at =
-            |x: usize| format!(r#"<mxGeometry x="{}" y="{}" as="geometry"/>"#, pair % 30 * 300 + x, pair / 30 * 100);
+        let at = |x: usize| {
+            format!(
+                r#"<mxGeometry x="{}" y="{}" as="geometry"/>"#,
+                pair % 30 * 300 + x,
+                pair / 30 * 100
+            )
+        };
         format!(
             r#"<mxSourceShapeCell id="{source}" activation="automatic">{}</mxSourceShapeCell>
             <mxPoolShapeCell id="{pool}">{}</mxPoolShapeCell>
@@ -33,7 +42,10 @@ fn diagram(pairs: usize) -> String {
             at(150)
         )
     });
-    format!("<mxGraphModel><root>{}</root></mxGraphModel>", cells.collect::<String>())
+    format!(
+        "<mxGraphModel><root>{}</root></mxGraphModel>",
+        cells.collect::<String>()
+    )
 }
 
 struct Window {
@@ -45,7 +57,11 @@ struct Window {
 impl Window {
     fn new(text: &str) -> Self {
         let bench = Workbench::new(Document::new(text, "bench", None), None, || {});
-        let mut window = Self { ctx: egui::Context::default(), bench, frames: 0 };
+        let mut window = Self {
+            ctx: egui::Context::default(),
+            bench,
+            frames: 0,
+        };
         window.settle();
         window
     }
@@ -54,7 +70,11 @@ impl Window {
     fn frame(&mut self) -> (Duration, usize) {
         self.frames += 1;
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1440.0, 900.0)));
-        let input = egui::RawInput { screen_rect, time: Some(f64::from(self.frames) / 60.0), ..Default::default() };
+        let input = egui::RawInput {
+            screen_rect,
+            time: Some(f64::from(self.frames) / 60.0),
+            ..Default::default()
+        };
         let start = Instant::now();
         let mut output = self.ctx.run_ui(input, |ui| show(ui, &mut self.bench));
         output.textures_delta.clear();
@@ -97,19 +117,28 @@ fn frames(name: &str, window: &mut Window) {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     for count in [400, 4000] {
-        let (scene, size) = (Scene::parse(lines(count), None).map_err(|problem| problem.message)?, 5 * count);
+        let (scene, size) = (
+            Scene::parse(lines(count), None).map_err(|problem| problem.message)?,
+            5 * count,
+        );
         let laid_out = timed(&format!("automatic layout of {size} elements"), || Diagram::of(&scene));
         timed(&format!("SVG of {size} elements"), || laid_out.to_svg(&Palette::LIGHT));
         let (folder, xml) = (tempfile::tempdir()?, diagram(size / 3));
-        timed(&format!("saving {size} elements"), || file::replace(&folder.path().join("a.ron"), &scene.text))?;
-        timed(&format!("import of {size} elements, with trial runs"), || flowgate::import::from_xml(&xml))?;
+        timed(&format!("saving {size} elements"), || {
+            file::replace(&folder.path().join("a.ron"), &scene.text)
+        })?;
+        timed(&format!("import of {size} elements, with trial runs"), || {
+            flowgate::import::from_xml(&xml)
+        })?;
     }
 
     let mut window = Window::new(&lines(400));
     let ctx = window.ctx.clone();
     window.bench.run(Command::Tidy, &ctx);
     window.bench.edit(None, |editor| editor.rename(0, "a0", "first"));
-    timed("an edit of 2000 elements", || window.bench.edit(None, |editor| editor.rename(0, "first", "a0")));
+    timed("an edit of 2000 elements", || {
+        window.bench.edit(None, |editor| editor.rename(0, "first", "a0"))
+    });
     window.bench.run(Command::Play, &ctx);
     frames("a frame of 2000 elements, all in view", &mut window);
     window.bench.run(Command::ActualSize, &ctx);

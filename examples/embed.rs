@@ -24,14 +24,19 @@ fn main() -> AppExit {
         .insert_resource(Time::<Fixed>::from_hz(50.0))
         .add_systems(Startup, place_orders)
         .add_systems(Update, (serve_bread, close_when_rich).chain());
-    app.world_mut().load_model(Model::from_ron(BAKERY).expect("the scene has no faults"));
+    app.world_mut()
+        .load_model(Model::from_ron(BAKERY).expect("the scene has no faults"));
     app.run()
 }
 
 fn place_orders(mut orders: MessageWriter<SendMessage>) {
     for loaves in [1.0, 4.0, 2.0] {
         let fields = vec![("loaves".into(), Value::Number(loaves))];
-        orders.write(SendMessage(AgentMessage { to: "main".into(), message_type: "order".into(), fields }));
+        orders.write(SendMessage(AgentMessage {
+            to: "main".into(),
+            message_type: "order".into(),
+            fields,
+        }));
     }
 }
 

@@ -2,7 +2,9 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
-    let (init, globals) = input.split_once('\u{c}').map_or((input, None), |(init, globals)| (init, Some(globals)));
+    let (init, globals) = input
+        .split_once('\u{c}')
+        .map_or((input, None), |(init, globals)| (init, Some(globals)));
     if let Ok(imported) = flowgate::import::from_hash(init, globals) {
         flowgate_fuzz::load_and_run(&imported.text);
     }

@@ -29,7 +29,10 @@ pub fn load_and_run(text: &str) {
         Ok(model) => model,
         Err(problems) => return problems.iter().for_each(|problem| drop(problem.render("scene", text))),
     };
-    model.warnings.iter().for_each(|warning| drop(warning.render("scene", text)));
+    model
+        .warnings
+        .iter()
+        .for_each(|warning| drop(warning.render("scene", text)));
     let settings = &mut model.settings;
     (settings.steps, settings.warm_up, settings.max_objects) = (settings.steps.min(12), settings.warm_up.min(3), 500);
     SIMULATION.with_borrow_mut(|simulation| {

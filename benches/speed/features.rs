@@ -30,7 +30,13 @@ const PLAIN: Parts = Parts {
 
 const FEATURES: [(&str, Parts); 10] = [
     ("plain", PLAIN),
-    ("priorities", Parts { service: r#"time: "exponential(mean: servers)", priority: "D3""#, ..PLAIN }),
+    (
+        "priorities",
+        Parts {
+            service: r#"time: "exponential(mean: servers)", priority: "D3""#,
+            ..PLAIN
+        },
+    ),
     (
         "patience",
         Parts {
@@ -38,7 +44,13 @@ const FEATURES: [(&str, Parts); 10] = [
             ..PLAIN
         },
     ),
-    ("preemption", Parts { service: r#"time: "exponential(mean: servers)", priority: "D3", preempt: true"#, ..PLAIN }),
+    (
+        "preemption",
+        Parts {
+            service: r#"time: "exponential(mean: servers)", priority: "D3", preempt: true"#,
+            ..PLAIN
+        },
+    ),
     (
         "shifts",
         Parts {
@@ -90,7 +102,13 @@ const FEATURES: [(&str, Parts); 10] = [
 ];
 
 const SCRIPTS: [(&str, Parts); 3] = [
-    ("a draw", Parts { service: r#"code_time: "hstd.stats.exponential.sample(1)""#, ..PLAIN }),
+    (
+        "a draw",
+        Parts {
+            service: r#"code_time: "hstd.stats.exponential.sample(1)""#,
+            ..PLAIN
+        },
+    ),
     (
         "reads a field",
         Parts {
@@ -111,7 +129,14 @@ const SCRIPTS: [(&str, Parts); 3] = [
 
 impl Parts {
     fn simulation(self, servers: u32) -> Simulation {
-        let Self { top, capacity, source, before, service, after } = self;
+        let Self {
+            top,
+            capacity,
+            source,
+            before,
+            service,
+            after,
+        } = self;
         let text = format!(
             r#"(params: {{"servers": {servers}}}, {top} resources: {{"server": (capacity: {capacity})}}, blocks: {{
                 "arrive": Source(frequency: "exponential(rate: 0.9)", {source}), {before}
@@ -125,15 +150,24 @@ impl Parts {
     fn seconds_an_event(self, servers: u32) -> f64 {
         let mut simulation = self.simulation(servers);
         let seconds = fastest(|| timing::run(&mut simulation, 1));
-        simulation.run_mut().replace_observer(Some(Box::new(Instants::default())));
+        simulation
+            .run_mut()
+            .replace_observer(Some(Box::new(Instants::default())));
         timing::run(&mut simulation, 1);
-        seconds / simulation.run_mut().observer_mut::<Instants>().map_or(f64::NAN, |instants| instants.count)
+        seconds
+            / simulation
+                .run_mut()
+                .observer_mut::<Instants>()
+                .map_or(f64::NAN, |instants| instants.count)
     }
 
     fn seconds_an_object(self) -> f64 {
         let mut simulation = self.simulation(1);
         let seconds = fastest(|| timing::run(&mut simulation, 1));
-        seconds / simulation.inspect(|run| run.value("objects.created")).unwrap_or(f64::NAN)
+        seconds
+            / simulation
+                .inspect(|run| run.value("objects.created"))
+                .unwrap_or(f64::NAN)
     }
 }
 
@@ -156,7 +190,11 @@ pub fn all(filter: &Filter) {
             // Plain is timed beside each, since a machine's speed drifts.
             let figures = SERVERS.map(|servers| {
                 let [plain, seconds] = [PLAIN, parts].map(|parts| parts.seconds_an_event(servers));
-                format!("{servers:>4}: {} an event, {:.2} times plain", shown(seconds), seconds / plain)
+                format!(
+                    "{servers:>4}: {} an event, {:.2} times plain",
+                    shown(seconds),
+                    seconds / plain
+                )
             });
             figures.join(";")
         });

@@ -43,7 +43,10 @@ fn models(filter: &Filter) {
         filter.case("model", name, || {
             let mut simulation = Simulation::new(model(text, Some(steps)));
             let seconds = fastest(|| timing::run(&mut simulation, 1));
-            match simulation.inspect(|run| run.value("objects.ended")).filter(|ended| *ended > 0.0) {
+            match simulation
+                .inspect(|run| run.value("objects.ended"))
+                .filter(|ended| *ended > 0.0)
+            {
                 Some(objects) => format!("{} an object", shown(seconds / objects)),
                 None => format!("{} a step", shown(seconds / steps as f64)),
             }
@@ -81,7 +84,12 @@ fn examples(filter: &Filter) {
                 index += 1;
                 timing::run(&mut simulation, index);
             });
-            format!("load {:>9}   start {:>9}   whole run {:>9}", shown(load), shown(start), shown(run))
+            format!(
+                "load {:>9}   start {:>9}   whole run {:>9}",
+                shown(load),
+                shown(start),
+                shown(run)
+            )
         });
     }
 }
@@ -91,8 +99,15 @@ fn threads(filter: &Filter) {
     filter.case("threads", "gacha", || {
         let scene = Arc::new(Scene::parse(include_str!("../../scenes/gacha.ron"), None).expect("the scene parses"));
         let scenario = Scenario::new(&scene, &Overrides::default(), Variant::default()).expect("the scene is sound");
-        let study = Study { runs: 0..RUNS, ..Study::new(vec![scenario]) };
+        let study = Study {
+            runs: 0..RUNS,
+            ..Study::new(vec![scenario])
+        };
         let [one, two] = [1, 2].map(|threads| fastest(|| drop(black_box(study.run(&Control::new(threads))))));
-        format!("{} a run on one thread, {:.2} times as fast on two", shown(one / RUNS as f64), one / two)
+        format!(
+            "{} a run on one thread, {:.2} times as fast on two",
+            shown(one / RUNS as f64),
+            one / two
+        )
     });
 }

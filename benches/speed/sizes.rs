@@ -16,10 +16,17 @@ type Case = (&'static str, usize, fn(usize) -> String);
 const CASES: [Case; 12] = [
     ("10,000 elements", 10_000, |size| {
         let nodes = each(size / 4, |n| format!(r#""s{n}": Source(), "p{n}": Pool(),"#));
-        let flows = each(size / 4, |n| format!(r#"Flow(from: "s{n}", to: "p{n}", formula: "D6 + 1"),"#));
-        format!("(nodes: {{{nodes}}}, connections: [{flows}], blocks: {{{}}})", chain(size / 4))
+        let flows = each(size / 4, |n| {
+            format!(r#"Flow(from: "s{n}", to: "p{n}", formula: "D6 + 1"),"#)
+        });
+        format!(
+            "(nodes: {{{nodes}}}, connections: [{flows}], blocks: {{{}}})",
+            chain(size / 4)
+        )
     }),
-    ("100,000 blocks", 100_000, |size| format!("(run: (steps: 200000), blocks: {{{}}})", chain(size))),
+    ("100,000 blocks", 100_000, |size| {
+        format!("(run: (steps: 200000), blocks: {{{}}})", chain(size))
+    }),
     ("a queue of a million", 1_000_000, |size| {
         format!(
             r#"(run: (drain: true, steps: 100000), resources: {{"desk": ()}}, blocks: {{"in": Source(at: [0], batch: {size}),
@@ -29,9 +36,15 @@ const CASES: [Case; 12] = [
     ("a million in flight", 1_000_000, |size| {
         delayed(300, &format!("poisson_rate: {}", size / 100), "uniform(50, 150)")
     }),
-    ("a million at one instant", 1_000_000, |size| delayed(10, &format!("at: [1, 2, 3], batch: {size}"), "1")),
-    ("delays from 0.001 to 1,000,000", 2_000_000, |size| delayed(size, "poisson_rate: 1", "10 ^ uniform(-3, 6)")),
-    ("a run of 20 million steps", 20_000_000, |size| delayed(size, "poisson_rate: 1", "exponential(mean: 5)")),
+    ("a million at one instant", 1_000_000, |size| {
+        delayed(10, &format!("at: [1, 2, 3], batch: {size}"), "1")
+    }),
+    ("delays from 0.001 to 1,000,000", 2_000_000, |size| {
+        delayed(size, "poisson_rate: 1", "10 ^ uniform(-3, 6)")
+    }),
+    ("a run of 20 million steps", 20_000_000, |size| {
+        delayed(size, "poisson_rate: 1", "exponential(mean: 5)")
+    }),
     ("10,000 in a Hold", 10_000, |size| {
         format!(
             r#"(run: (steps: {steps}), nodes: {{"clock": Source(), "now": Pool()}}, connections: [Flow(from: "clock", to: "now")],
@@ -75,7 +88,10 @@ const CASES: [Case; 12] = [
 const WORK: &str = "Delay(uniform_time: (0.5, 1.5))";
 
 fn chain(delays: usize) -> String {
-    format!(r#""in": Source(rate: 1, limit: 20), {} "out": Sink()"#, each(delays, |n| format!(r#""d{n}": {WORK},"#)))
+    format!(
+        r#""in": Source(rate: 1, limit: 20), {} "out": Sink()"#,
+        each(delays, |n| format!(r#""d{n}": {WORK},"#))
+    )
 }
 
 fn delayed(steps: usize, source: &str, time: &str) -> String {
@@ -86,7 +102,9 @@ fn delayed(steps: usize, source: &str, time: &str) -> String {
 
 /// If this process was started for one case, prints its seconds to load, its seconds to run and its peak megabytes.
 pub fn serve_as_child() -> bool {
-    let Ok(request) = std::env::var(CHILD) else { return false };
+    let Ok(request) = std::env::var(CHILD) else {
+        return false;
+    };
     let [case, size] = numbers(&request);
     let text = CASES[case as usize].2(size as usize);
     let start = Instant::now();
@@ -118,11 +136,16 @@ fn numbers<const N: usize>(text: &str) -> [f64; N] {
 fn measure(case: usize, size: usize) -> [f64; 3] {
     let once = |_| {
         let mut child = Command::new(std::env::current_exe().expect("the benchmark has a path"));
-        let output = child.env(CHILD, format!("{case} {size}")).output().expect("the benchmark starts");
+        let output = child
+            .env(CHILD, format!("{case} {size}"))
+            .output()
+            .expect("the benchmark starts");
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         numbers(&String::from_utf8_lossy(&output.stdout))
     };
-    (0..3).map(once).fold([f64::NAN; 3], |best, next: [f64; 3]| std::array::from_fn(|at| best[at].min(next[at])))
+    (0..3).map(once).fold([f64::NAN; 3], |best, next: [f64; 3]| {
+        std::array::from_fn(|at| best[at].min(next[at]))
+    })
 }
 
 pub fn all(filter: &Filter) {

@@ -38,7 +38,14 @@ pub fn fastest(mut work: impl FnMut()) -> f64 {
 
 pub fn model(text: &str, steps: Option<u64>) -> Model {
     let scene = Scene::parse(text, None).expect("the scene parses");
-    Model::compile(scene, &Overrides { steps, ..Overrides::default() }).expect("the scene is sound")
+    Model::compile(
+        scene,
+        &Overrides {
+            steps,
+            ..Overrides::default()
+        },
+    )
+    .expect("the scene is sound")
 }
 
 /// One whole run, with its results.
@@ -55,5 +62,9 @@ pub fn each(count: usize, piece: impl Fn(usize) -> String) -> String {
 pub fn shown(seconds: f64) -> String {
     let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")];
     let (size, unit) = units.into_iter().find(|unit| seconds >= unit.0).unwrap_or((1e-9, "ns"));
-    format!("{:.*} {unit}", if seconds / size < 10.0 { 2 } else { 1 }, seconds / size)
+    format!(
+        "{:.*} {unit}",
+        if seconds / size < 10.0 { 2 } else { 1 },
+        seconds / size
+    )
 }

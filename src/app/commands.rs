@@ -124,11 +124,21 @@ impl Workbench {
             {
                 // The key's letter must not be typed into what the command opens.
                 let is_letter = |event: &egui::Event| matches!(event, egui::Event::Text(_)) && keys.modifiers.is_none();
-                ctx.input_mut(|input| input.events.iter().position(is_letter).map(|at| input.events.remove(at)));
+                ctx.input_mut(|input| {
+                    input
+                        .events
+                        .iter()
+                        .position(is_letter)
+                        .map(|at| input.events.remove(at))
+                });
                 self.run(command, ctx);
             }
         }
-        for event in ctx.input(|input| input.events.clone()).into_iter().filter(|_| !is_typing) {
+        for event in ctx
+            .input(|input| input.events.clone())
+            .into_iter()
+            .filter(|_| !is_typing)
+        {
             match event {
                 egui::Event::Cut if self.can(Command::Cut) => self.run(Command::Cut, ctx),
                 egui::Event::Copy if self.can(Command::Copy) => self.run(Command::Copy, ctx),
@@ -144,9 +154,13 @@ impl Workbench {
     fn selected_places(&self) -> Vec<Place> {
         self.selection
             .iter()
-            .filter_map(
-                |selected| if let Selected::Part(Part::Element(place)) = selected { Some(*place) } else { None },
-            )
+            .filter_map(|selected| {
+                if let Selected::Part(Part::Element(place)) = selected {
+                    Some(*place)
+                } else {
+                    None
+                }
+            })
             .collect()
     }
 
@@ -168,12 +182,17 @@ impl Workbench {
             ExportPng => self.pick(Purpose::Png),
             Quit => self.go_to(Next::Quit),
             Undo | Redo => {
-                let _ = if command == Undo { self.document.undo() } else { self.document.redo() };
+                let _ = if command == Undo {
+                    self.document.undo()
+                } else {
+                    self.document.redo()
+                };
                 self.refresh(&[]);
             }
             Cut | Copy => {
-                self.panels.clipboard =
-                    super::editing::Editor::new(&self.scene, &self.diagram).copy(&places).unwrap_or_default();
+                self.panels.clipboard = super::editing::Editor::new(&self.scene, &self.diagram)
+                    .copy(&places)
+                    .unwrap_or_default();
                 ctx.copy_text(self.panels.clipboard.clone());
                 if command == Cut {
                     self.run(Delete, ctx);
@@ -183,16 +202,21 @@ impl Workbench {
                 let text = self.panels.clipboard.clone();
                 self.edit(None, |editor| editor.paste(&text, pointer));
             }
-            Duplicate => {
-                self.edit(None, |editor| editor.paste(&editor.copy(&places).map_err(|problem| problem.message)?, None))
-            }
+            Duplicate => self.edit(None, |editor| {
+                editor.paste(&editor.copy(&places).map_err(|problem| problem.message)?, None)
+            }),
             Delete => {
                 self.selection.clear();
                 self.edit(None, |editor| Ok(editor.delete(&selection)));
             }
             Rename => self.panels.wants_name_focus = true,
             SelectAll => {
-                self.selection = self.diagram.figures.iter().map(|figure| Selected::Part(figure.part)).collect()
+                self.selection = self
+                    .diagram
+                    .figures
+                    .iter()
+                    .map(|figure| Selected::Part(figure.part))
+                    .collect()
             }
             Deselect => self.select(None),
             Add => self.panels.finder = Some(Finder::elements(snap(pointer.unwrap_or(self.free_spot())), None)),

@@ -40,9 +40,18 @@ struct Patch {
 impl Patch {
     fn between(from: &str, to: &str) -> Self {
         let start = from.floor_char_boundary(from.bytes().zip(to.bytes()).take_while(|(a, b)| a == b).count());
-        let same = from[start..].bytes().rev().zip(to[start..].bytes().rev()).take_while(|(a, b)| a == b).count();
+        let same = from[start..]
+            .bytes()
+            .rev()
+            .zip(to[start..].bytes().rev())
+            .take_while(|(a, b)| a == b)
+            .count();
         let same = from.len() - from.ceil_char_boundary(from.len() - same);
-        Self { start, length: from.len() - same - start, text: to[start..to.len() - same].to_owned() }
+        Self {
+            start,
+            length: from.len() - same - start,
+            text: to[start..to.len() - same].to_owned(),
+        }
     }
 
     fn applied_to(&self, text: &str) -> String {
@@ -56,8 +65,20 @@ impl Document {
         let text = text.into();
         let (undo, redo, gesture, revision, scene, model, behaviour, problems) = Default::default();
         let (name, saved) = (name.to_owned(), Some(text.clone()));
-        let mut document =
-            Self { text, path, name, saved, undo, redo, gesture, revision, scene, model, behaviour, problems };
+        let mut document = Self {
+            text,
+            path,
+            name,
+            saved,
+            undo,
+            redo,
+            gesture,
+            revision,
+            scene,
+            model,
+            behaviour,
+            problems,
+        };
         document.compile();
         document
     }
@@ -112,7 +133,8 @@ impl Document {
         }
         let goes_on = gesture.is_some() && self.gesture == gesture;
         let earlier = self.undo.pop_if(|_| goes_on).map(|patch| patch.applied_to(&self.text));
-        self.undo.push(Patch::between(&text, earlier.as_ref().unwrap_or(&self.text)));
+        self.undo
+            .push(Patch::between(&text, earlier.as_ref().unwrap_or(&self.text)));
         self.redo.clear();
         (self.text, self.gesture) = (text, gesture);
         self.compile();
@@ -135,12 +157,20 @@ impl Document {
 
     /// Takes the last step back, and tells whether there was one.
     pub fn undo(&mut self) -> bool {
-        self.undo.pop().map(|patch| self.travel(&patch)).map(|back| self.redo.push(back)).is_some()
+        self.undo
+            .pop()
+            .map(|patch| self.travel(&patch))
+            .map(|back| self.redo.push(back))
+            .is_some()
     }
 
     /// Makes the last step that was taken back again, and tells whether there was one.
     pub fn redo(&mut self) -> bool {
-        self.redo.pop().map(|patch| self.travel(&patch)).map(|back| self.undo.push(back)).is_some()
+        self.redo
+            .pop()
+            .map(|patch| self.travel(&patch))
+            .map(|back| self.undo.push(back))
+            .is_some()
     }
 
     pub(super) fn history(&self) -> (usize, usize) {
@@ -171,8 +201,12 @@ impl Document {
             Err(problems) => self.problems = problems,
             Ok(model) => {
                 // In the app, a person can click.
-                self.problems =
-                    model.warnings.iter().filter(|lint| lint.warning != Some("idle_interactive")).cloned().collect();
+                self.problems = model
+                    .warnings
+                    .iter()
+                    .filter(|lint| lint.warning != Some("idle_interactive"))
+                    .cloned()
+                    .collect();
                 let behaviour = behaviour_of(&self.scene);
                 if std::mem::replace(&mut self.behaviour, behaviour) != behaviour {
                     self.model = Some(Arc::new(model));
@@ -198,7 +232,9 @@ fn behaviour_of(scene: &Scene) -> u64 {
             .filter(|element| element.kind.section() <= Section::Connections)
             .map(|element| element.span());
         (&agent.name, agent.template).hash(&mut hasher);
-        entries.chain(elements).for_each(|span| scene.text[span].hash(&mut hasher));
+        entries
+            .chain(elements)
+            .for_each(|span| scene.text[span].hash(&mut hasher));
     }
     hasher.finish()
 }

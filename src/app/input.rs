@@ -11,7 +11,12 @@ use bevy_egui::{EguiInput, EguiPreUpdateSet, egui};
 /// Installs the systems that pass keys on to the rest of the app.
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(PreUpdate, pace_keys.before(InputSystems));
-    app.add_systems(PreUpdate, mend_events.after(EguiPreUpdateSet::ProcessInput).before(EguiPreUpdateSet::BeginPass));
+    app.add_systems(
+        PreUpdate,
+        mend_events
+            .after(EguiPreUpdateSet::ProcessInput)
+            .before(EguiPreUpdateSet::BeginPass),
+    );
     // What has been passed on must not be taken for new in the next frame.
     app.add_systems(Last, |mut keys: ResMut<Messages<KeyboardInput>>| keys.clear());
 }
@@ -56,7 +61,10 @@ fn pace_keys(
                 | Key::F2
         )
     };
-    let count = held_back.iter().position(is_boundary).map_or(held_back.len(), |place| place.max(1));
+    let count = held_back
+        .iter()
+        .position(is_boundary)
+        .map_or(held_back.len(), |place| place.max(1));
     keys.write_batch(held_back.drain(..count));
     if !held_back.is_empty() {
         redraw.write(RequestRedraw);

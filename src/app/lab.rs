@@ -33,8 +33,11 @@ impl Job {
     ) {
         self.cancel();
         let (control, (sender, receiver), wake) = (Arc::new(Control::default()), channel(), Arc::clone(waker));
-        (self.running, self.error, self.model) =
-            (Some((Arc::clone(&control), receiver, Instant::now())), None, Some(Arc::clone(model)));
+        (self.running, self.error, self.model) = (
+            Some((Arc::clone(&control), receiver, Instant::now())),
+            None,
+            Some(Arc::clone(model)),
+        );
         std::thread::spawn(move || sender.send(work(&control)).map(|()| wake()).is_ok());
     }
 
@@ -44,13 +47,23 @@ impl Job {
 
     /// The runs that are done, the runs in all, and the seconds so far.
     pub fn progress(&self) -> Option<(u64, u64, f64)> {
-        self.running
-            .as_ref()
-            .map(|(control, _, start)| (control.progress().0, control.progress().1, start.elapsed().as_secs_f64()))
+        self.running.as_ref().map(|(control, _, start)| {
+            (
+                control.progress().0,
+                control.progress().1,
+                start.elapsed().as_secs_f64(),
+            )
+        })
     }
 
     pub fn poll(&mut self) {
-        let Some(outcome) = self.running.as_ref().and_then(|(_, receiver, _)| receiver.try_recv().ok()) else { return };
+        let Some(outcome) = self
+            .running
+            .as_ref()
+            .and_then(|(_, receiver, _)| receiver.try_recv().ok())
+        else {
+            return;
+        };
         let describe =
             |problem: &Problem| format!("{}. {}", problem.message, problem.help.as_deref().unwrap_or_default());
         self.running = None;
@@ -104,8 +117,10 @@ pub(super) fn compare(
     variants: Vec<Variant>,
     control: &Control,
 ) -> Result<crate::experiment::Findings, ExperimentError> {
-    let scenarios =
-        variants.into_iter().map(|variant| Scenario::new(scene, overrides, variant)).collect::<Result<_, _>>()?;
+    let scenarios = variants
+        .into_iter()
+        .map(|variant| Scenario::new(scene, overrides, variant))
+        .collect::<Result<_, _>>()?;
     Ok(Study::new(scenarios).with_samples().run(control)?)
 }
 
@@ -123,7 +138,19 @@ impl Plan {
             Aim::Maximize => Goal::Maximize(self.goal),
             Aim::Target => Goal::Target(self.goal, self.target),
         };
-        let requirements = Some(self.requirement).into_iter().filter(|text| !text.trim().is_empty()).collect();
-        Ok(Report::Tune(Box::new(Search { scene, overrides, varied, goal, requirements }.run(control)?)))
+        let requirements = Some(self.requirement)
+            .into_iter()
+            .filter(|text| !text.trim().is_empty())
+            .collect();
+        Ok(Report::Tune(Box::new(
+            Search {
+                scene,
+                overrides,
+                varied,
+                goal,
+                requirements,
+            }
+            .run(control)?,
+        )))
     }
 }

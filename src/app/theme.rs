@@ -79,8 +79,10 @@ impl Look {
         let has = |bytes: &[u8], index: u32, c: char| {
             skrifa::FontRef::from_index(bytes, index).is_ok_and(|font| font.charmap().map(c).is_some())
         };
-        let mut lacking: Vec<_> =
-            text.chars().filter(|c| !c.is_ascii() && self.seen.insert(*c) && !has(REGULAR, 0, *c)).collect();
+        let mut lacking: Vec<_> = text
+            .chars()
+            .filter(|c| !c.is_ascii() && self.seen.insert(*c) && !has(REGULAR, 0, *c))
+            .collect();
         if lacking.is_empty() {
             return;
         }
@@ -91,18 +93,28 @@ impl Look {
         });
         let mut faces: Vec<_> = fonts.faces().collect();
         faces.sort_by_key(|face| {
-            (face.style != fontdb::Style::Normal, face.weight.0.abs_diff(400), !face.post_script_name.contains("Sans"))
+            (
+                face.style != fontdb::Style::Normal,
+                face.weight.0.abs_diff(400),
+                !face.post_script_name.contains("Sans"),
+            )
         });
         for face in faces {
             let data = fonts.with_face_data(face.id, |bytes, index| {
                 let count = lacking.len();
                 lacking.retain(|c| !has(bytes, index, *c));
-                (lacking.len() < count).then(|| FontData { index, ..FontData::from_owned(bytes.to_vec()) })
+                (lacking.len() < count).then(|| FontData {
+                    index,
+                    ..FontData::from_owned(bytes.to_vec())
+                })
             });
             if let Some(data) = data.flatten() {
                 use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
                 let families = [FontFamily::Proportional, FontFamily::Monospace, strong(1.0).family];
-                let families = families.map(|family| InsertFontFamily { family, priority: FontPriority::Lowest });
+                let families = families.map(|family| InsertFontFamily {
+                    family,
+                    priority: FontPriority::Lowest,
+                });
                 ctx.add_font(FontInsert::new(&face.post_script_name, data, families.into()));
                 ctx.request_repaint();
             }
@@ -120,18 +132,33 @@ fn embedded_fonts() -> egui::FontDefinitions {
         ("icons", icons, FontFamily::Name("icons".into())),
     ];
     for (name, bytes, family) in families {
-        fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
+        fonts
+            .font_data
+            .insert(name.into(), Arc::new(FontData::from_static(bytes)));
         fonts.families.insert(family, [&[name.into()], &fallbacks[..]].concat());
     }
-    fonts.families.entry(FontFamily::Monospace).or_default().push("inter".into());
+    fonts
+        .families
+        .entry(FontFamily::Monospace)
+        .or_default()
+        .push("inter".into());
     fonts
 }
 
 fn restyle(style: &mut egui::Style, theme: Theme) {
     let ink = |ink| theme.ink(ink);
-    let sizes = [(TextStyle::Body, 13.0), (TextStyle::Button, 13.0), (TextStyle::Small, 11.5)];
-    style.text_styles.extend(sizes.map(|(name, size)| (name, FontId::proportional(size))));
-    style.text_styles.extend([(TextStyle::Heading, strong(17.0)), (TextStyle::Monospace, FontId::monospace(12.5))]);
+    let sizes = [
+        (TextStyle::Body, 13.0),
+        (TextStyle::Button, 13.0),
+        (TextStyle::Small, 11.5),
+    ];
+    style
+        .text_styles
+        .extend(sizes.map(|(name, size)| (name, FontId::proportional(size))));
+    style.text_styles.extend([
+        (TextStyle::Heading, strong(17.0)),
+        (TextStyle::Monospace, FontId::monospace(12.5)),
+    ]);
     (style.spacing.item_spacing, style.spacing.button_padding) = (egui::vec2(8.0, 6.0), egui::vec2(10.0, 4.0));
     (style.spacing.interact_size.y, style.spacing.slider_rail_height) = (22.0, 4.0);
     (style.spacing.window_margin, style.spacing.menu_margin) = (16.into(), 8.into());

@@ -56,19 +56,45 @@ pub fn launch(launch: Launch) -> Result<(), String> {
     let window = Window {
         title: "Flowgate".into(),
         resolution: (1440, 900).into(),
-        resize_constraints: WindowResizeConstraints { min_width: 1024.0, min_height: 640.0, ..default() },
+        resize_constraints: WindowResizeConstraints {
+            min_width: 1024.0,
+            min_height: 640.0,
+            ..default()
+        },
         ..default()
     };
     let plugins = DefaultPlugins
-        .set(WindowPlugin { primary_window: Some(window), close_when_requested: false, ..default() })
-        .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
-        .set(LogPlugin { level: Level::ERROR, filter: "wgpu_hal=off".into(), ..default() })
+        .set(WindowPlugin {
+            primary_window: Some(window),
+            close_when_requested: false,
+            ..default()
+        })
+        .set(RenderPlugin {
+            synchronous_pipeline_compilation: true,
+            ..default()
+        })
+        .set(LogPlugin {
+            level: Level::ERROR,
+            filter: "wgpu_hal=off".into(),
+            ..default()
+        })
         .disable::<PipelinedRenderingPlugin>();
     let mut app = App::new();
-    app.add_plugins((plugins, EguiPlugin::default(), canvas::shapes::plugin, super::input::plugin));
+    app.add_plugins((
+        plugins,
+        EguiPlugin::default(),
+        canvas::shapes::plugin,
+        super::input::plugin,
+    ));
 
     let proxy = std::sync::Mutex::new((**app.world().resource::<EventLoopProxyWrapper>()).clone());
-    let wake = move || drop(proxy.lock().map(|proxy| proxy.send_event(WinitUserEvent::WakeUp).is_ok()));
+    let wake = move || {
+        drop(
+            proxy
+                .lock()
+                .map(|proxy| proxy.send_event(WinitUserEvent::WakeUp).is_ok()),
+        )
+    };
     let home = dirs::state_dir()
         .or_else(dirs::data_local_dir)
         .filter(|_| launch.screenshot.is_none())
@@ -81,16 +107,32 @@ pub fn launch(launch: Launch) -> Result<(), String> {
     if let Some(path) = launch.screenshot {
         (bench.playback.is_playing, bench.files.question) = (false, None);
         bench.playback.seek(launch.steps);
-        app.insert_resource(Shot { path, settled_frames: 0 });
+        app.insert_resource(Shot {
+            path,
+            settled_frames: 0,
+        });
     }
     let idle = UpdateMode::reactive_low_power(Duration::from_secs(3600));
     app.insert_non_send(bench)
-        .insert_resource(WinitSettings { focused_mode: idle, unfocused_mode: idle })
-        .add_systems(Update, (take_window_events, take_screenshot.run_if(resource_exists::<Shot>)))
+        .insert_resource(WinitSettings {
+            focused_mode: idle,
+            unfocused_mode: idle,
+        })
+        .add_systems(
+            Update,
+            (take_window_events, take_screenshot.run_if(resource_exists::<Shot>)),
+        )
         .add_systems(EguiPrimaryContextPass, show)
         // Otherwise a letter that is drawn for the first time may reach the GPU a frame after the text that needs it.
-        .configure_sets(PostUpdate, EguiPostUpdateSet::PostProcessOutput.before(bevy::asset::AssetEventSystems));
-    if app.run().is_success() { Ok(()) } else { Err("the window closed with an error".into()) }
+        .configure_sets(
+            PostUpdate,
+            EguiPostUpdateSet::PostProcessOutput.before(bevy::asset::AssetEventSystems),
+        );
+    if app.run().is_success() {
+        Ok(())
+    } else {
+        Err("the window closed with an error".into())
+    }
 }
 
 fn take_window_events(
@@ -112,8 +154,11 @@ fn take_window_events(
     if bench.wants_to_quit {
         exit.write(AppExit::Success);
     }
-    let title =
-        format!("{}{} - Flowgate", bench.document.file_name(), if bench.document.is_modified() { " *" } else { "" });
+    let title = format!(
+        "{}{} - Flowgate",
+        bench.document.file_name(),
+        if bench.document.is_modified() { " *" } else { "" }
+    );
     if window.title != title {
         window.title = title;
     }
@@ -126,7 +171,9 @@ fn show(
     mut quiet_frames: Local<u32>,
 ) -> Result {
     let ctx = contexts.ctx_mut()?;
-    let whole = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(ctx.viewport_rect());
+    let whole = egui::UiBuilder::new()
+        .layer_id(egui::LayerId::background())
+        .max_rect(ctx.viewport_rect());
     let revision = bench.canvas.revision;
     panels::show(&mut egui::Ui::new(ctx.clone(), "window".into(), whole), &mut bench);
     let is_stirred =
@@ -155,8 +202,15 @@ fn take_screenshot(
 fn save_screenshot(captured: On<ScreenshotCaptured>, shot: Res<Shot>, mut exit: MessageWriter<AppExit>) {
     let save = || -> Result {
         let mut png = std::io::Cursor::new(Vec::new());
-        let format = bevy::image::ImageFormat::Png.as_image_crate_format().ok_or("there is no PNG encoder")?;
-        captured.image.clone().try_into_dynamic()?.to_rgb8().write_to(&mut png, format)?;
+        let format = bevy::image::ImageFormat::Png
+            .as_image_crate_format()
+            .ok_or("there is no PNG encoder")?;
+        captured
+            .image
+            .clone()
+            .try_into_dynamic()?
+            .to_rgb8()
+            .write_to(&mut png, format)?;
         Ok(file::replace(&shot.path, png.into_inner())?)
     };
     let failure = save().inspect_err(|error| {
@@ -166,5 +220,9 @@ fn save_screenshot(captured: On<ScreenshotCaptured>, shot: Res<Shot>, mut exit: 
             error.to_string().lines().next().unwrap_or_default()
         )
     });
-    exit.write(if failure.is_ok() { AppExit::Success } else { AppExit::error() });
+    exit.write(if failure.is_ok() {
+        AppExit::Success
+    } else {
+        AppExit::error()
+    });
 }

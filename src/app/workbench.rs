@@ -110,13 +110,19 @@ impl Workbench {
     /// The step that the run on the canvas has reached, once it has caught up with what was asked of it.
     pub fn settled_step(&self) -> Option<u64> {
         let snapshot = self.playback.snapshot.as_ref().filter(|_| !self.playback.is_behind());
-        snapshot.map(|snapshot| snapshot.step).filter(|step| *step == self.playback.step())
+        snapshot
+            .map(|snapshot| snapshot.step)
+            .filter(|step| *step == self.playback.step())
     }
 
     /// Where an element of the top-level agent is drawn in the window.
     pub fn position_of(&self, name: &str) -> Option<egui::Pos2> {
         let place = crate::scene::Directory::of(&self.scene).element(0, name)?;
-        Some(self.canvas.view.to_screen(self.diagram.figures[self.diagram.figure_of(Part::Element(place))?].center))
+        Some(
+            self.canvas
+                .view
+                .to_screen(self.diagram.figures[self.diagram.figure_of(Part::Element(place))?].center),
+        )
     }
 
     pub(super) fn theme(&self) -> Theme {
@@ -133,11 +139,19 @@ impl Workbench {
     }
 
     pub(super) fn tell(&mut self, text: String) {
-        self.toast = Some(Toast { text, is_complaint: false, since: Instant::now() });
+        self.toast = Some(Toast {
+            text,
+            is_complaint: false,
+            since: Instant::now(),
+        });
     }
 
     pub(super) fn complain(&mut self, text: String) {
-        self.toast = Some(Toast { text, is_complaint: true, since: Instant::now() });
+        self.toast = Some(Toast {
+            text,
+            is_complaint: true,
+            since: Instant::now(),
+        });
     }
 
     /// Makes an edit, or says why not. Edits with the same `gesture` are undone together.
@@ -154,17 +168,33 @@ impl Workbench {
 
     /// Sets a value, or with none removes it.
     pub(super) fn set(&mut self, path: Path, value: Option<String>, gesture: Option<u64>) {
-        self.edit(gesture, |_| Ok(value.map_or(Change::Remove(path.clone()), |value| Change::Set(path, value)).into()));
+        self.edit(gesture, |_| {
+            Ok(value
+                .map_or(Change::Remove(path.clone()), |value| Change::Set(path, value))
+                .into())
+        });
     }
 
     /// Lays the document out again, and selects what stands at some paths, or else what was selected.
     pub(super) fn refresh(&mut self, select: &[Path]) {
         let kept = self.selection.iter().filter_map(|selected| {
-            if let Selected::Part(part) = selected { Some(path_of(&self.scene, *part)) } else { None }
+            if let Selected::Part(part) = selected {
+                Some(path_of(&self.scene, *part))
+            } else {
+                None
+            }
         });
-        let wanted: HashSet<_> = if select.is_empty() { kept.collect() } else { select.iter().cloned().collect() };
+        let wanted: HashSet<_> = if select.is_empty() {
+            kept.collect()
+        } else {
+            select.iter().cloned().collect()
+        };
         self.scene = Arc::clone(self.document.scene());
-        let parts = self.scene.places().map(Part::Element).chain((1..self.scene.agents.len()).map(Part::Agent));
+        let parts = self
+            .scene
+            .places()
+            .map(Part::Element)
+            .chain((1..self.scene.agents.len()).map(Part::Agent));
         self.selection = parts
             .filter(|part| !wanted.is_empty() && wanted.contains(&path_of(&self.scene, *part)))
             .map(Selected::Part)
@@ -185,9 +215,13 @@ impl Workbench {
             self.refresh(&[]);
         }
         self.playback.focus = self.selected_place().and_then(|place| self.binding.id(place));
-        self.playback.update(self.document.model(), self.charts.clone(), seconds);
-        if let Some(snapshot) =
-            self.playback.snapshot.as_ref().filter(|snapshot| !Arc::ptr_eq(&snapshot.model, &self.binding.model))
+        self.playback
+            .update(self.document.model(), self.charts.clone(), seconds);
+        if let Some(snapshot) = self
+            .playback
+            .snapshot
+            .as_ref()
+            .filter(|snapshot| !Arc::ptr_eq(&snapshot.model, &self.binding.model))
         {
             self.binding = Binding::new(&snapshot.model, &self.scene, &self.diagram);
         }
@@ -204,7 +238,10 @@ impl Workbench {
     }
 
     pub(super) fn select(&mut self, place: Option<Place>) {
-        self.selection = place.map(|place| Selected::Part(Part::Element(place))).into_iter().collect();
+        self.selection = place
+            .map(|place| Selected::Part(Part::Element(place)))
+            .into_iter()
+            .collect();
         self.playback.followed = None;
     }
 
@@ -228,7 +265,11 @@ impl Workbench {
             None => charts.push(formula.to_owned()),
         }
         let list = crate::scene::write::list(charts.iter().map(|chart| crate::scene::write::text(chart)));
-        self.set(Path::default().field("charts"), Some(list).filter(|_| !charts.is_empty()), None);
+        self.set(
+            Path::default().field("charts"),
+            Some(list).filter(|_| !charts.is_empty()),
+            None,
+        );
         self.tab = Tab::Charts;
     }
 
@@ -237,18 +278,32 @@ impl Workbench {
     }
 
     pub(super) fn runs(&self) -> u64 {
-        self.lab.runs.or(self.document.model().map(|model| model.settings.runs).filter(|runs| *runs > 1)).unwrap_or(30)
+        self.lab
+            .runs
+            .or(self
+                .document
+                .model()
+                .map(|model| model.settings.runs)
+                .filter(|runs| *runs > 1))
+            .unwrap_or(30)
     }
 
     /// Starts the runs of the Results tab, or the experiment of the Experiments tab.
     pub(super) fn start_job(&mut self, tab: Tab) {
-        let Some(model) = self.document.model().filter(|_| self.document.errors().next().is_none()) else {
+        let Some(model) = self
+            .document
+            .model()
+            .filter(|_| self.document.errors().next().is_none())
+        else {
             self.tab = Tab::Problems;
             return self.complain("Mend the scene's problems first.".into());
         };
         let (scene, overrides, plan) = (
             Arc::clone(&self.scene),
-            Overrides { runs: Some(self.runs()), ..Overrides::default() },
+            Overrides {
+                runs: Some(self.runs()),
+                ..Overrides::default()
+            },
             self.lab.plan.clone(),
         );
         self.tab = tab;
@@ -256,12 +311,21 @@ impl Workbench {
             Tab::Results => self.lab.results.start(model, &self.waker, move |control| {
                 lab::compare(&scene, &overrides, vec![Variant::default()], control).map(Report::Run)
             }),
-            _ => self.lab.experiment.start(model, &self.waker, move |control| plan.run(scene, overrides, control)),
+            _ => self
+                .lab
+                .experiment
+                .start(model, &self.waker, move |control| plan.run(scene, overrides, control)),
         }
     }
 
     /// The report of the open tab.
     pub(super) fn shown_report(&self) -> Option<&Report> {
-        if self.tab == Tab::Experiments { &self.lab.experiment } else { &self.lab.results }.report.as_ref()
+        if self.tab == Tab::Experiments {
+            &self.lab.experiment
+        } else {
+            &self.lab.results
+        }
+        .report
+        .as_ref()
     }
 }

@@ -14,7 +14,12 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let failures = arguments.scenes.iter().filter_map(|path| check(path).err()).map(Failure::report).count();
+    let failures = arguments
+        .scenes
+        .iter()
+        .filter_map(|path| check(path).err())
+        .map(Failure::report)
+        .count();
     if failures == 0 { Ok(()) } else { Err(Failure::REPORTED) }
 }
 
@@ -22,7 +27,10 @@ fn check(path: &Path) -> Outcome {
     let source = Source::read(path)?;
     let model =
         Model::compile(source.scene.clone(), &Overrides::default()).map_err(|problems| source.blame(problems))?;
-    model.warnings.iter().for_each(|warning| say(warning.render(&source.name, &source.scene.text)));
+    model
+        .warnings
+        .iter()
+        .for_each(|warning| say(warning.render(&source.name, &source.scene.text)));
     let verdict = match model.warnings.len() {
         0 => "ok".to_owned(),
         1 => "ok, with a warning".to_owned(),

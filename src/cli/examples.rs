@@ -26,11 +26,20 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let Some(example) = ALL.iter().find(|example| example.name.eq_ignore_ascii_case(name)) else {
         let help = did_you_mean(name, ALL.iter().map(|example| example.name));
         let help = help.unwrap_or_else(|| "`flowgate examples` lists them".to_owned());
-        return Err(Failure::problem(Problem::new(format!("there is no example `{name}`")).help(help)));
+        return Err(Failure::problem(
+            Problem::new(format!("there is no example `{name}`")).help(help),
+        ));
     };
-    let path = arguments.output.clone().unwrap_or_else(|| format!("{}.ron", example.name).into());
+    let path = arguments
+        .output
+        .clone()
+        .unwrap_or_else(|| format!("{}.ron", example.name).into());
     if !arguments.force && path.symlink_metadata().is_ok() {
-        return Err(Failure::file("write", &path, "it exists; --force replaces it, and -o FILE picks another name"));
+        return Err(Failure::file(
+            "write",
+            &path,
+            "it exists; --force replaces it, and -o FILE picks another name",
+        ));
     }
     file::replace(&path, example.text).map_err(|error| Failure::file("write", &path, error))?;
     say(format!("Wrote {0}. Try `flowgate run {0}`.", path.display()));
@@ -41,7 +50,9 @@ fn list() -> Outcome {
     let width = ALL.iter().map(|example| example.name.len()).max().unwrap_or_default();
     output::to_stdout(|out| {
         ALL.iter().try_for_each(|example| {
-            let title = Scene::parse(example.text, None).map(|scene| scene.title).unwrap_or_default();
+            let title = Scene::parse(example.text, None)
+                .map(|scene| scene.title)
+                .unwrap_or_default();
             writeln!(out, "{:width$}  {title}", example.name)
         })
     })

@@ -18,11 +18,20 @@ pub(super) struct Failure {
 
 impl Failure {
     /// A false `expect`, or a search with no winner. The results have said so already.
-    pub const UNMET: Self = Self { status: 1, messages: Vec::new() };
+    pub const UNMET: Self = Self {
+        status: 1,
+        messages: Vec::new(),
+    };
     /// As shells report Ctrl-C.
-    pub const INTERRUPTED: Self = Self { status: 130, messages: Vec::new() };
+    pub const INTERRUPTED: Self = Self {
+        status: 130,
+        messages: Vec::new(),
+    };
     /// A bad file whose faults have been printed.
-    pub const REPORTED: Self = Self { status: 2, messages: Vec::new() };
+    pub const REPORTED: Self = Self {
+        status: 2,
+        messages: Vec::new(),
+    };
 
     /// A bad file or flag.
     pub fn input(message: impl Into<String>) -> Self {
@@ -40,13 +49,19 @@ impl Failure {
     }
 
     fn problems(file: &str, text: &str, problems: &[Problem]) -> Self {
-        Self { status: 2, messages: problems.iter().map(|problem| problem.render(file, text)).collect() }
+        Self {
+            status: 2,
+            messages: problems.iter().map(|problem| problem.render(file, text)).collect(),
+        }
     }
 
     /// The failure of either, with the messages of both. A file that was not written outranks what the results say.
     pub fn worst(writing: Outcome, printing: Outcome) -> Outcome {
         match (writing, printing) {
-            (Err(first), Err(second)) => Err(Self { messages: [first.messages, second.messages].concat(), ..first }),
+            (Err(first), Err(second)) => Err(Self {
+                messages: [first.messages, second.messages].concat(),
+                ..first
+            }),
             (first, second) => first.and(second),
         }
     }
@@ -74,7 +89,10 @@ impl Source {
         let unreadable = |error| Problem::new(format!("cannot read {name}: {error}")).help(meant_scene(path));
         let text = file::read_text(path).map_err(unreadable).map_err(Failure::problem)?;
         match Scene::parse(text.as_str(), Some(file::folder_of(path))) {
-            Ok(scene) => Ok(Self { name, scene: Arc::new(scene.keeping_columns()) }),
+            Ok(scene) => Ok(Self {
+                name,
+                scene: Arc::new(scene.keeping_columns()),
+            }),
             Err(problem) => Err(Failure::problems(&name, &text, &[problem])),
         }
     }
@@ -83,9 +101,10 @@ impl Source {
     pub fn blame(&self, error: impl Into<ExperimentError>) -> Failure {
         match error.into() {
             ExperimentError::Invalid(problems) => Failure::problems(&self.name, &self.scene.text, &problems),
-            ExperimentError::Stopped(error) => {
-                Failure { status: 3, ..Failure::problems(&self.name, &self.scene.text, &[(&error).into()]) }
-            }
+            ExperimentError::Stopped(error) => Failure {
+                status: 3,
+                ..Failure::problems(&self.name, &self.scene.text, &[(&error).into()])
+            },
         }
     }
 }
@@ -99,6 +118,11 @@ fn meant_scene(path: &Path) -> Option<String> {
     if with_extension.is_file() {
         return Some(format!("did you mean `{}`?", with_extension.display()));
     }
-    let example = examples::ALL.iter().find(|example| path.file_stem().is_some_and(|stem| stem == example.name))?;
-    Some(format!("`flowgate examples {}` copies out the example of that name", example.name))
+    let example = examples::ALL
+        .iter()
+        .find(|example| path.file_stem().is_some_and(|stem| stem == example.name))?;
+    Some(format!(
+        "`flowgate examples {}` copies out the example of that name",
+        example.name
+    ))
 }

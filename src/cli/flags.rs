@@ -36,17 +36,40 @@ pub(super) struct RunFlags {
 
 impl RunFlags {
     pub fn overrides(&self) -> Overrides {
-        let Self { steps, warm_up, runs, seed, drain, .. } = *self;
-        Overrides { steps, warm_up, runs, seed, drain, params: self.params.clone(), clicks: self.clicks.clone() }
+        let Self {
+            steps,
+            warm_up,
+            runs,
+            seed,
+            drain,
+            ..
+        } = *self;
+        Overrides {
+            steps,
+            warm_up,
+            runs,
+            seed,
+            drain,
+            params: self.params.clone(),
+            clicks: self.clicks.clone(),
+        }
     }
 }
 
 /// Reads `1000000`, `1_000_000` or `1e6`.
 pub(super) fn whole_number(text: &str) -> Result<u64, &'static str> {
     let digits = text.replace('_', "");
-    let scientific =
-        || digits.parse::<f64>().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0 && *number < 1e19);
-    digits.parse().ok().or_else(|| scientific().map(|number| number as u64)).ok_or("expected a whole number, 0 or more")
+    let scientific = || {
+        digits
+            .parse::<f64>()
+            .ok()
+            .filter(|number| *number >= 0.0 && number.fract() == 0.0 && *number < 1e19)
+    };
+    digits
+        .parse()
+        .ok()
+        .or_else(|| scientific().map(|number| number as u64))
+        .ok_or("expected a whole number, 0 or more")
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -21,7 +21,10 @@ pub(super) struct Arguments {
 
 pub(super) fn run(Arguments { file, output, force }: &Arguments) -> Outcome {
     if !force && output.symlink_metadata().is_ok() {
-        return Err(Failure::input(format!("{} exists already; add --force to replace it", output.display())));
+        return Err(Failure::input(format!(
+            "{} exists already; add --force to replace it",
+            output.display()
+        )));
     }
     let imported = import(file).map_err(|error| Failure::input(error.0))?;
     file::replace(output, &imported.text).map_err(|error| Failure::file("write", output, error))?;

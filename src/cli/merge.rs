@@ -34,7 +34,11 @@ pub(super) fn print_shard(source: &Source, study: &Study, plan: &Plan, shard: Sh
     let (end, was_interrupted) = progress::watched(threads, progress::COUNTDOWN, |control| {
         shard.for_each_run(study, control, |outcome| {
             written = writer.add(&outcome);
-            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if written.is_ok() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         })
     });
     end.map_err(|error| source.blame(error))?;

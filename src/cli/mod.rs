@@ -97,12 +97,18 @@ pub fn main() -> ExitCode {
 fn mistyped_command() -> Option<Failure> {
     let word = std::env::args_os().nth(1)?.into_string().ok()?;
     let (cli, path) = (Cli::command(), Path::new(&word));
-    let commands: Vec<_> = cli.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
+    let commands: Vec<_> = cli
+        .get_subcommands()
+        .map(clap::Command::get_name)
+        .chain(["help"])
+        .collect();
     if word.starts_with('-') || commands.contains(&word.as_str()) || path.exists() || path.extension().is_some() {
         return None;
     }
     let help = did_you_mean(&word, commands).unwrap_or_else(|| "`flowgate --help` lists the commands".to_owned());
-    Some(Failure::problem(Problem::new(format!("`{word}` is neither a command nor a file")).help(help)))
+    Some(Failure::problem(
+        Problem::new(format!("`{word}` is neither a command nor a file")).help(help),
+    ))
 }
 
 #[cfg(not(feature = "app"))]
@@ -113,6 +119,18 @@ fn open_app(_: Cli) -> Outcome {
 }
 
 #[cfg(feature = "app")]
-fn open_app(Cli { scene, screenshot, steps, .. }: Cli) -> Outcome {
-    crate::app::launch(crate::app::Launch { scene, screenshot, steps: steps.unwrap_or(0) }).map_err(Failure::input)
+fn open_app(
+    Cli {
+        scene,
+        screenshot,
+        steps,
+        ..
+    }: Cli,
+) -> Outcome {
+    crate::app::launch(crate::app::Launch {
+        scene,
+        screenshot,
+        steps: steps.unwrap_or(0),
+    })
+    .map_err(Failure::input)
 }

@@ -59,7 +59,9 @@ impl Output<'_> {
             }
         }
         let printed = self.flags.print(report, was_interrupted);
-        let Some((runs, folder)) = self.runs.zip(self.flags.out.as_ref()) else { return printed };
+        let Some((runs, folder)) = self.runs.zip(self.flags.out.as_ref()) else {
+            return printed;
+        };
         let saved = export(report, folder).and_then(|()| runs.commit(report));
         let saved = saved.map(|()| say(format!("Wrote {} and its CSV files.", folder.join(PAGE).display())));
         Failure::worst(saved.map_err(|error| Failure::file("write to", folder, error)), printed)
@@ -70,7 +72,10 @@ impl OutputFlags {
     /// Refuses a folder that cannot be used, before any time is spent on runs.
     pub fn open(&self) -> Outcome<Output<'_>> {
         let create = |folder| RunsFile::create(folder).map_err(|error| Failure::file("write to", folder, error));
-        Ok(Output { flags: self, runs: self.out.as_deref().map(create).transpose()? })
+        Ok(Output {
+            flags: self,
+            runs: self.out.as_deref().map(create).transpose()?,
+        })
     }
 
     fn print(&self, report: &Report, was_interrupted: bool) -> Outcome {
@@ -79,7 +84,13 @@ impl OutputFlags {
             (_, []) => Shown::Main,
             _ => Shown::Named(self.show.clone()),
         };
-        to_stdout(|out| if self.json { json::write(report, out) } else { table::write(report, &shown, out) })?;
+        to_stdout(|out| {
+            if self.json {
+                json::write(report, out)
+            } else {
+                table::write(report, &shown, out)
+            }
+        })?;
         self.warn_of_unknown_names(report);
         let is_met = say_warnings_and_checks(report);
         match (was_interrupted, is_met) {
@@ -90,13 +101,23 @@ impl OutputFlags {
     }
 
     fn warn_of_unknown_names(&self, report: &Report) {
-        let Some(first) = report.scenarios().first() else { return };
-        for wanted in self.show.iter().filter(|wanted| !first.summary.names().any(|name| table::is_named(name, wanted)))
+        let Some(first) = report.scenarios().first() else {
+            return;
+        };
+        for wanted in self
+            .show
+            .iter()
+            .filter(|wanted| !first.summary.names().any(|name| table::is_named(name, wanted)))
         {
-            let problem = Problem { warning: Some("show"), ..Problem::new(format!("there is no measure `{wanted}`")) };
+            let problem = Problem {
+                warning: Some("show"),
+                ..Problem::new(format!("there is no measure `{wanted}`"))
+            };
             let owners = first.summary.names().filter_map(|name| Some(name.split_once('.')?.0));
             let help = did_you_mean(wanted, first.summary.names().chain(owners));
-            say(problem.help(help.unwrap_or_else(|| "--all shows every one".to_owned())).render("", ""));
+            say(problem
+                .help(help.unwrap_or_else(|| "--all shows every one".to_owned()))
+                .render("", ""));
         }
     }
 }
@@ -114,12 +135,23 @@ fn say_warnings_and_checks(report: &Report) -> bool {
             } else {
                 (warning.runs < summary.runs).then_some(runs)
             };
-            warnings.entry((warning.code, warning.message)).or_default().extend(place);
+            warnings
+                .entry((warning.code, warning.message))
+                .or_default()
+                .extend(place);
         }
         for check in measured.checks().iter().filter(|check| !check.holds) {
-            let place = if report.scenarios().len() > 1 { format!(" with {title}") } else { String::new() };
-            say(Problem::new(format!("the expectation `{}` is false{place}: {}", check.text, evidence(check)))
-                .render("", ""));
+            let place = if report.scenarios().len() > 1 {
+                format!(" with {title}")
+            } else {
+                String::new()
+            };
+            say(Problem::new(format!(
+                "the expectation `{}` is false{place}: {}",
+                check.text,
+                evidence(check)
+            ))
+            .render("", ""));
             is_met = false;
         }
     }
@@ -127,7 +159,11 @@ fn say_warnings_and_checks(report: &Report) -> bool {
         let places = match places.len() {
             0 => String::new(),
             1..=NAMED_PLACES => format!(" ({})", places.join("; ")),
-            count => format!(" ({}; and {} more)", places[..NAMED_PLACES].join("; "), count - NAMED_PLACES),
+            count => format!(
+                " ({}; and {} more)",
+                places[..NAMED_PLACES].join("; "),
+                count - NAMED_PLACES
+            ),
         };
         say(table::printable(&format!("warning[{code}]: {message}{places}")));
     }

@@ -21,7 +21,14 @@ pub(super) fn watched<T>(threads: Option<u16>, style: &str, work: impl FnOnce(&C
     let control = Arc::new(threads.map_or_else(Control::default, |threads| Control::new(threads.into())));
     let handler = Arc::clone(&control);
     // Without a handler Ctrl-C still ends the process, only with no report. A second one does so too.
-    ctrlc::set_handler(move || if handler.is_cancelled() { std::process::exit(130) } else { handler.cancel() }).ok();
+    ctrlc::set_handler(move || {
+        if handler.is_cancelled() {
+            std::process::exit(130)
+        } else {
+            handler.cancel()
+        }
+    })
+    .ok();
     let (finished, ticks) = mpsc::channel::<()>();
     let result = std::thread::scope(|scope| {
         if std::io::stderr().is_terminal() {

@@ -45,7 +45,12 @@ pub(super) enum Task<'a> {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let flags = &arguments.study;
-    flags.perform(&Source::read(&flags.run.scene)?, Task::Run { log: arguments.log.as_deref() })
+    flags.perform(
+        &Source::read(&flags.run.scene)?,
+        Task::Run {
+            log: arguments.log.as_deref(),
+        },
+    )
 }
 
 impl StudyFlags {
@@ -58,44 +63,79 @@ impl StudyFlags {
         let study = self.study(source, &variants)?;
         if let Some(shard) = self.shard {
             let (scene, columns) = (source.scene.text.clone(), source.scene.columns.clone());
-            let plan = Plan { is_sweep, scene, columns, overrides: self.run.overrides(), variants };
+            let plan = Plan {
+                is_sweep,
+                scene,
+                columns,
+                overrides: self.run.overrides(),
+                variants,
+            };
             return merge::print_shard(source, &study, &plan, shard, self.run.threads);
         }
         let mut output = self.output.open()?;
         let log = log_path.map(|path| Ok((path, self.open_log(path)?))).transpose()?;
-        let style = if self.precision.is_empty() { progress::COUNTDOWN } else { progress::OPEN_ENDED };
+        let style = if self.precision.is_empty() {
+            progress::COUNTDOWN
+        } else {
+            progress::OPEN_ENDED
+        };
         let ((findings, logged), was_interrupted) = progress::watched(self.run.threads, style, |control| match log {
             None => (study.run_with(control, |outcome| output.add(outcome)), Ok(())),
             Some((path, log)) => {
                 // The log of a run that the model stopped is kept, since it shows why.
                 let (findings, log) =
                     study.run_observed(control, log, EventLog::end_run, |outcome| output.add(outcome));
-                (findings, log.commit().map_err(|error| Failure::file("write", path, error)))
+                (
+                    findings,
+                    log.commit().map_err(|error| Failure::file("write", path, error)),
+                )
             }
         });
         let findings = findings.map_err(|error| source.blame(error))?;
         if !findings.is_precise && !was_interrupted {
-            say(format!("warning: the precision was not reached in {} runs; raise --runs", study.runs.end));
+            say(format!(
+                "warning: the precision was not reached in {} runs; raise --runs",
+                study.runs.end
+            ));
         }
-        let report = if is_sweep { Report::Sweep(findings) } else { Report::Run(findings) };
+        let report = if is_sweep {
+            Report::Sweep(findings)
+        } else {
+            Report::Run(findings)
+        };
         Failure::worst(logged, output.finish(&report, was_interrupted))
     }
 
     fn study(&self, source: &Source, variants: &[Variant]) -> Outcome<Study> {
         let overrides = self.run.overrides();
-        let scenarios = variants.iter().map(|variant| Scenario::new(&source.scene, &overrides, variant.clone()));
-        let mut study = Study::new(scenarios.collect::<Result<_, _>>().map_err(|problems| source.blame(problems))?);
+        let scenarios = variants
+            .iter()
+            .map(|variant| Scenario::new(&source.scene, &overrides, variant.clone()));
+        let mut study = Study::new(
+            scenarios
+                .collect::<Result<_, _>>()
+                .map_err(|problems| source.blame(problems))?,
+        );
         for text in &self.precision {
             let precision = Precision::parse(text, &study.scenarios[0].model);
-            study.precision.push(precision.map_err(|problem| source.blame(problem))?);
+            study
+                .precision
+                .push(precision.map_err(|problem| source.blame(problem))?);
             study.runs = 0..self.run.runs.unwrap_or(MOST_RUNS);
         }
         // A shard cannot know whether its merge will ask for files.
-        Ok(if self.output.out.is_some() || self.shard.is_some() { study.with_samples() } else { study })
+        Ok(if self.output.out.is_some() || self.shard.is_some() {
+            study.with_samples()
+        } else {
+            study
+        })
     }
 
     fn open_log(&self, path: &Path) -> Outcome<EventLog> {
-        if path.canonicalize().is_ok_and(|path| self.run.scene.canonicalize().is_ok_and(|scene| scene == path)) {
+        if path
+            .canonicalize()
+            .is_ok_and(|path| self.run.scene.canonicalize().is_ok_and(|scene| scene == path))
+        {
             return Err(Failure::file("write", path, "it is the scene"));
         }
         EventLog::create(path).map_err(|error| Failure::file("write", path, error))

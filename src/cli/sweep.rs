@@ -11,7 +11,12 @@ use crate::scene::{Problem, file};
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// A param and its values: nurses=1..5, p=0..1:0.1 or gap=2,4,8; several make a grid
-    #[arg(long, value_name = "NAME=VALUES", required_unless_present = "scenarios", conflicts_with = "scenarios")]
+    #[arg(
+        long,
+        value_name = "NAME=VALUES",
+        required_unless_present = "scenarios",
+        conflicts_with = "scenarios"
+    )]
     vary: Vec<Vary>,
     /// A table whose header names params, with a row for each scenario; a `name` column labels them
     #[arg(long, value_name = "FILE.csv")]
@@ -33,5 +38,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
             read_variants(&text, &source.scene).map_err(in_file)
         }
     };
-    arguments.study.perform(&source, Task::Sweep(variants.map_err(|problem| source.blame(problem))?))
+    arguments
+        .study
+        .perform(&source, Task::Sweep(variants.map_err(|problem| source.blame(problem))?))
 }

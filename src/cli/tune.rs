@@ -45,12 +45,18 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         scene: source.scene.clone(),
         overrides: arguments.run.overrides(),
         varied: arguments.vary.clone(),
-        goal: goals.into_iter().find_map(Clone::clone).expect("clap requires one goal"),
+        goal: goals
+            .into_iter()
+            .find_map(Clone::clone)
+            .expect("clap requires one goal"),
         requirements: arguments.requirements.clone(),
     };
     let mut output = arguments.output.open()?;
     let (tuned, was_interrupted) = progress::watched(arguments.run.threads, progress::COUNTDOWN, |control| {
         search.run_with(control, |outcome| output.add(outcome))
     });
-    output.finish(&Report::Tune(Box::new(tuned.map_err(|error| source.blame(error))?)), was_interrupted)
+    output.finish(
+        &Report::Tune(Box::new(tuned.map_err(|error| source.blame(error))?)),
+        was_interrupted,
+    )
 }

@@ -90,7 +90,10 @@ pub struct Edge {
 impl Edge {
     /// Where its label is, if it has one.
     pub fn label_rect(&self) -> Option<Rect> {
-        let size = Vec2::new((text_width(&self.label, DETAIL_SIZE) + LABEL_PADDING).max(LABEL_HEIGHT), LABEL_HEIGHT);
+        let size = Vec2::new(
+            (text_width(&self.label, DETAIL_SIZE) + LABEL_PADDING).max(LABEL_HEIGHT),
+            LABEL_HEIGHT,
+        );
         (!self.label.is_empty() && !self.is_on_demand).then(|| Rect::from_center_size(self.label_at, size))
     }
 
@@ -114,8 +117,15 @@ struct Finder<'a> {
 
 /// The lines between a diagram's figures, with no paths yet.
 pub(super) fn all(scene: &Scene, diagram: &Diagram) -> Vec<Edge> {
-    let mut finder = Finder { scene, directory: Directory::of(scene), edges: Vec::new() };
-    for place in scene.places().filter(|place| scene[*place].kind.section() <= Section::Connections) {
+    let mut finder = Finder {
+        scene,
+        directory: Directory::of(scene),
+        edges: Vec::new(),
+    };
+    for place in scene
+        .places()
+        .filter(|place| scene[*place].kind.section() <= Section::Connections)
+    {
         finder.element(place);
     }
     let mut edges = finder.edges;
@@ -144,7 +154,9 @@ fn attach_to_figures(edges: &mut Vec<Edge>, diagram: &Diagram) {
     let origins: HashMap<_, _> = connections.map(|edge| (edge.wire.owner, edge.ends[0])).collect();
     let figure = |place: Place| diagram.figure_of(Part::Element(*origins.get(&place).unwrap_or(&place)));
     edges.retain_mut(|edge| {
-        let [Some(from), Some(to)] = edge.ends.map(figure) else { return false };
+        let [Some(from), Some(to)] = edge.ends.map(figure) else {
+            return false;
+        };
         edge.figures = [from, to];
         from != to || matches!(diagram.figures[from].part, Part::Element(_))
     });
@@ -173,7 +185,9 @@ fn hide_clutter(edges: &mut [Edge], scene: &Scene) {
     let (mut resources, mut further_uses) = (HashSet::new(), 0);
     for edge in edges.iter().filter(|edge| edge.style.is_dotted()) {
         if edge.style != Style::Uses {
-            edge.ends.into_iter().for_each(|end| *lines_at.entry(end).or_default() += 1);
+            edge.ends
+                .into_iter()
+                .for_each(|end| *lines_at.entry(end).or_default() += 1);
         } else if !resources.insert(edge.ends[0]) {
             further_uses += 1;
         }
@@ -194,17 +208,29 @@ fn hide_clutter(edges: &mut [Edge], scene: &Scene) {
 /// Gives edges the points that the scene's `bends` have for them.
 pub(super) fn bend(diagram: &mut Diagram, scene: &Scene) {
     let directory = Directory::of(scene);
-    let by_ends: HashMap<_, _> =
-        diagram.edges.iter().enumerate().map(|(index, edge)| ((edge.ends, edge.nth), index)).collect();
+    let by_ends: HashMap<_, _> = diagram
+        .edges
+        .iter()
+        .enumerate()
+        .map(|(index, edge)| ((edge.ends, edge.nth), index))
+        .collect();
     for place in scene.places().filter(|place| scene[*place].kind == Kind::Bend) {
         let entry = &scene[place];
         let ends = ["from", "to"].map(|field| directory.element(place.agent, entry.text(field)?));
         let [Some(from), Some(to)] = ends else { continue };
         let nth = entry.get("nth").and_then(Item::number).unwrap_or_default() as usize;
-        let Some(index) = by_ends.get(&([from, to], nth)) else { continue };
-        let points = entry.get("points").map_or(&[][..], Item::items).iter().filter_map(Item::point);
+        let Some(index) = by_ends.get(&([from, to], nth)) else {
+            continue;
+        };
+        let points = entry
+            .get("points")
+            .map_or(&[][..], Item::items)
+            .iter()
+            .filter_map(Item::point);
         let edge = &mut diagram.edges[*index];
-        edge.bends = points.map(|point| Vec2::from(point) + diagram.origins[place.agent]).collect();
+        edge.bends = points
+            .map(|point| Vec2::from(point) + diagram.origins[place.agent])
+            .collect();
         edge.bend_entry = Some(place);
     }
 }
@@ -230,33 +256,65 @@ impl Finder<'_> {
     fn element(&mut self, owner: Place) {
         let element = &self.scene[owner];
         let named = |field: &str| self.directory.element(owner.agent, element.text(field)?);
-        let wire = |field| Wire { owner, field, case: None };
+        let wire = |field| Wire {
+            owner,
+            field,
+            case: None,
+        };
         if let (Section::Connections, Some(from), Some(to)) = (element.kind.section(), named("from"), named("to")) {
-            let style = if element.kind == Kind::Flow { Style::Tokens } else { Style::State };
-            self.add(wire(""), style, [from, to], &connection_label(element, &self.scene[from]));
+            let style = if element.kind == Kind::Flow {
+                Style::Tokens
+            } else {
+                Style::State
+            };
+            self.add(
+                wire(""),
+                style,
+                [from, to],
+                &connection_label(element, &self.scene[from]),
+            );
         }
         let unnamed = element.onward_field().filter(|field| element.get(field).is_none());
         if let Some((field, next)) = unnamed.zip(self.scene.next_entry(owner)) {
-            self.add(wire(field), Style::Objects, [owner, next], &way_label(element, field, None));
+            self.add(
+                wire(field),
+                Style::Objects,
+                [owner, next],
+                &way_label(element, field, None),
+            );
         }
         if element.kind == Kind::Exit {
             self.messages(owner);
         }
-        element.references().iter().for_each(|reference| self.reference(owner, reference));
+        element
+            .references()
+            .iter()
+            .for_each(|reference| self.reference(owner, reference));
     }
 
     fn reference(&mut self, owner: Place, reference: &Reference) {
-        let wire = Wire { owner, field: reference.field, case: reference.case };
+        let wire = Wire {
+            owner,
+            field: reference.field,
+            case: reference.case,
+        };
         for name in reference.names() {
-            let Some(other) = self.directory.find_dotted(owner.agent, &name).and_then(|found| found.place) else {
+            let Some(other) = self
+                .directory
+                .find_dotted(owner.agent, &name)
+                .and_then(|found| found.place)
+            else {
                 continue;
             };
             match (reference.holds, reference.field) {
                 (FieldType::Name, "fire") => self.add(wire, Style::State, [owner, other], ""),
                 (FieldType::Name, _) | (FieldType::Block, "start") => {}
-                (FieldType::Block, field) => {
-                    self.add(wire, Style::Objects, [owner, other], &way_label(&self.scene[owner], field, wire.case))
-                }
+                (FieldType::Block, field) => self.add(
+                    wire,
+                    Style::Objects,
+                    [owner, other],
+                    &way_label(&self.scene[owner], field, wire.case),
+                ),
                 (FieldType::Resource, _) => self.add(wire, Style::Uses, [other, owner], ""),
                 (FieldType::Assignments, _) => self.add(wire, Style::Sets, [owner, other], ""),
                 _ => self.add(wire, Style::Reads, [other, owner], ""),
@@ -272,9 +330,20 @@ impl Finder<'_> {
             None => 0..self.scene.agents.len().min(MOST_RECIPIENTS),
         };
         for agent in agents {
-            let found = self.directory.element(agent, element.text("next_block").unwrap_or_default());
+            let found = self
+                .directory
+                .element(agent, element.text("next_block").unwrap_or_default());
             if let Some(target) = found.filter(|target| target.agent == agent) {
-                self.add(Wire { owner, field: "next_block", case: None }, Style::Message, [owner, target], "");
+                self.add(
+                    Wire {
+                        owner,
+                        field: "next_block",
+                        case: None,
+                    },
+                    Style::Message,
+                    [owner, target],
+                    "",
+                );
             }
         }
     }
@@ -303,7 +372,13 @@ fn connection_label(element: &Element, origin: &Element) -> String {
         .filter(|label| !label.is_empty())
         .map(|label| label.to_owned() + if formula.is_empty() { "" } else { ":" });
     let every = element.get("every").map(|every| format!("every {}", every.plain()));
-    let words = [caption, measure, Some(formula), element.text("only").map(str::to_owned), every];
+    let words = [
+        caption,
+        measure,
+        Some(formula),
+        element.text("only").map(str::to_owned),
+        every,
+    ];
     words.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
@@ -318,6 +393,9 @@ fn way_label(element: &Element, field: &str, case: Option<usize>) -> String {
         "timeout_block" => "gives up".into(),
         "copy_block" => "copies".into(),
         "next_block" if element.kind == Kind::Branch => "else".into(),
-        _ => case.and_then(|case| case.get("when").or(case.get("weight"))).map(Item::plain).unwrap_or_default(),
+        _ => case
+            .and_then(|case| case.get("when").or(case.get("weight")))
+            .map(Item::plain)
+            .unwrap_or_default(),
     }
 }

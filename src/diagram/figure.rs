@@ -62,7 +62,12 @@ impl Figure {
         if element.kind == Kind::Note {
             let width = element.get("width").and_then(Item::number).unwrap_or(NOTE_WIDTH);
             let width = width.clamp(NARROWEST_NOTE, WIDEST_NOTE) as f32;
-            figure.caption = wrapped(element.text("text").unwrap_or_default(), CAPTION_SIZE, width, NOTE_LINES);
+            figure.caption = wrapped(
+                element.text("text").unwrap_or_default(),
+                CAPTION_SIZE,
+                width,
+                NOTE_LINES,
+            );
             figure.size = Vec2::new(figure.caption_width(), LINE * figure.caption.len().max(1) as f32);
         } else {
             let title = shortened(element.caption(), CAPTION_SIZE, WIDEST_TITLE);
@@ -79,7 +84,12 @@ impl Figure {
         let title = shortened(&agent.name, CAPTION_SIZE, WIDEST_TITLE);
         let size = Vec2::new((text_width(&title, CAPTION_SIZE) + 52.0).max(140.0), 52.0);
         let detail = format!("agent, {} elements", agent.elements.len());
-        Self { size, caption: vec![title], detail, ..Self::blank(Part::Agent(index), Kind::Group) }
+        Self {
+            size,
+            caption: vec![title],
+            detail,
+            ..Self::blank(Part::Agent(index), Kind::Group)
+        }
     }
 
     pub(super) fn blank(part: Part, kind: Kind) -> Self {
@@ -100,7 +110,10 @@ impl Figure {
     }
 
     fn caption_width(&self) -> f32 {
-        self.caption.iter().map(|line| text_width(line, CAPTION_SIZE)).fold(NARROWEST_TEXT, f32::max)
+        self.caption
+            .iter()
+            .map(|line| text_width(line, CAPTION_SIZE))
+            .fold(NARROWEST_TEXT, f32::max)
     }
 
     /// The agent that it belongs to.
@@ -126,7 +139,10 @@ impl Figure {
 
     /// Whether a count is shown on a line of its own under its caption.
     pub fn has_count_line(&self) -> bool {
-        matches!(self.kind, Kind::Source | Kind::Sink | Kind::Enter | Kind::Exit | Kind::TokenDelay)
+        matches!(
+            self.kind,
+            Kind::Source | Kind::Sink | Kind::Enter | Kind::Exit | Kind::TokenDelay
+        )
     }
 
     /// Where its caption and its count are, if they are outside its symbol.
@@ -134,14 +150,19 @@ impl Figure {
         let lines = self.caption.len() + usize::from(self.has_count_line());
         let size = Vec2::new(self.caption_width(), LINE * lines as f32);
         // The second way out of a branch leaves downward.
-        let side = if matches!(self.kind, Kind::SelectOutput | Kind::Branch) { -1.0 } else { 1.0 };
+        let side = if matches!(self.kind, Kind::SelectOutput | Kind::Branch) {
+            -1.0
+        } else {
+            1.0
+        };
         let center = self.center + Vec2::Y * side * (self.size.y + size.y + 12.0) / 2.0;
         (!self.holds_caption() && lines > 0).then(|| Rect::from_center_size(center, size))
     }
 
     /// The rectangle around its symbol and its caption.
     pub fn bounds(&self) -> Rect {
-        self.caption_rect().map_or(self.rect(), |caption| caption.union(self.rect()))
+        self.caption_rect()
+            .map_or(self.rect(), |caption| caption.union(self.rect()))
     }
 
     /// Its outline, this far outside its symbol.
@@ -150,7 +171,10 @@ impl Figure {
         let (center, half) = (self.center, self.size / 2.0);
         let polygon = |corners: &[(f32, f32)], middle: (f32, f32), inner_radius: f32| {
             let (middle, scale) = (Vec2::from(middle), 1.0 + margin / (inner_radius * half.x));
-            corners.iter().map(|corner| center + half * (middle + (Vec2::from(*corner) - middle) * scale)).collect()
+            corners
+                .iter()
+                .map(|corner| center + half * (middle + (Vec2::from(*corner) - middle) * scale))
+                .collect()
         };
         match self.kind {
             Source | Sink | Enter | Exit | Pool | TokenDelay | Trader => circle(center, half.x + margin),
@@ -198,7 +222,10 @@ fn signs(element: &Element) -> String {
         (action.starts_with("Push"), 'p'),
         (action.ends_with("All"), '&'),
     ];
-    signs.into_iter().filter_map(|(applies, sign)| applies.then_some(sign)).collect()
+    signs
+        .into_iter()
+        .filter_map(|(applies, sign)| applies.then_some(sign))
+        .collect()
 }
 
 /// The field that says most about a block, in short.
@@ -219,7 +246,12 @@ fn detail(element: &Element) -> String {
         Kind::Join => named("count", "joins "),
         Kind::Batch => named("size", "of ").or_else(|| named("timeout", "every ")),
         Kind::Split => named("copies", "+ "),
-        Kind::Assign => Some(set.iter().map(|entry| entry.key.as_str()).collect::<Vec<_>>().join(", ")),
+        Kind::Assign => Some(
+            set.iter()
+                .map(|entry| entry.key.as_str())
+                .collect::<Vec<_>>()
+                .join(", "),
+        ),
         _ => None,
     };
     found.unwrap_or_default()

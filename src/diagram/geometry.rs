@@ -50,7 +50,11 @@ impl Polyline {
         for (a, b) in self.pieces() {
             let along = ((point - a).dot((b - a).normalize_or_zero())).clamp(0.0, a.distance(b));
             let distance = point.distance(a + (b - a).normalize_or_zero() * along);
-            best = if distance < best.0 { (distance, before + along) } else { best };
+            best = if distance < best.0 {
+                (distance, before + along)
+            } else {
+                best
+            };
             before += a.distance(b);
         }
         best
@@ -60,8 +64,12 @@ impl Polyline {
     pub fn dashes(&self, dash: f32, gap: f32) -> Vec<[Vec2; 2]> {
         let length = self.length();
         let scale = (length / (dash + gap) / MOST_DASHES).max(1.0);
-        let starts = (0..).map(|index| index as f32 * (dash + gap) * scale).take_while(|start| *start < length);
-        starts.map(|start| [self.at(start), self.at(start + dash * scale)]).collect()
+        let starts = (0..)
+            .map(|index| index as f32 * (dash + gap) * scale)
+            .take_while(|start| *start < length);
+        starts
+            .map(|start| [self.at(start), self.at(start + dash * scale)])
+            .collect()
     }
 
     /// Replaces each corner with a curve.
@@ -72,15 +80,25 @@ impl Polyline {
             };
             curve(reach(three[0]), three[1], reach(three[2]), CORNER_PIECES)
         });
-        let mut points: Vec<_> =
-            points.first().copied().into_iter().chain(corners).chain(points.last().copied()).collect();
+        let mut points: Vec<_> = points
+            .first()
+            .copied()
+            .into_iter()
+            .chain(corners)
+            .chain(points.last().copied())
+            .collect();
         points.dedup();
         Self { points }
     }
 
     /// Cuts off the start, up to where the line last leaves a convex outline within its first stretch.
     pub(super) fn trim_start(&mut self, is_inside: impl Fn(Vec2) -> bool) {
-        let Some(outside) = self.points.iter().position(|point| !is_inside(*point)).filter(|index| *index > 0) else {
+        let Some(outside) = self
+            .points
+            .iter()
+            .position(|point| !is_inside(*point))
+            .filter(|index| *index > 0)
+        else {
             return;
         };
         let (mut inner, mut outer) = (self.points[outside - 1], self.points[outside]);
@@ -110,7 +128,9 @@ pub(super) fn curve(from: Vec2, control: Vec2, to: Vec2, pieces: usize) -> impl 
 
 pub(super) fn circle(center: Vec2, radius: f32) -> Vec<Vec2> {
     let corners = (radius * 1.4).clamp(10.0, 48.0) as usize;
-    (0..corners).map(|index| center + radius * Vec2::from_angle(TAU * index as f32 / corners as f32)).collect()
+    (0..corners)
+        .map(|index| center + radius * Vec2::from_angle(TAU * index as f32 / corners as f32))
+        .collect()
 }
 
 pub(super) fn rounded_rect(rect: Rect, radius: f32) -> Vec<Vec2> {
@@ -121,8 +141,11 @@ pub(super) fn rounded_rect(rect: Rect, radius: f32) -> Vec<Vec2> {
         (0..=pieces)
             .map(move |piece| rect.center() + inner * Vec2::from(sign) + radius * Vec2::from_angle(angle(piece)))
     };
-    let mut points: Vec<_> =
-        [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].into_iter().enumerate().flat_map(quarter).collect();
+    let mut points: Vec<_> = [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]
+        .into_iter()
+        .enumerate()
+        .flat_map(quarter)
+        .collect();
     // In a pill, two quarters meet in one point, and a side of no length has no direction.
     let first = points[0];
     points.dedup_by(|a, b| a.distance(*b) < SAME_POINT);
@@ -158,8 +181,11 @@ pub fn text_width(text: &str, size: f32) -> f32 {
 
 /// One line of text, cut off with an ellipsis if it is too wide.
 pub(super) fn shortened(text: &str, size: f32, most: f32) -> String {
-    let mut kept: String =
-        text.split_whitespace().flat_map(|word| word.chars().chain([' '])).take(MOST_CHARACTERS).collect();
+    let mut kept: String = text
+        .split_whitespace()
+        .flat_map(|word| word.chars().chain([' ']))
+        .take(MOST_CHARACTERS)
+        .collect();
     kept.truncate(kept.trim_end().len());
     if text_width(&kept, size) > most {
         while text_width(&kept, size) > most - size && kept.pop().is_some() {}

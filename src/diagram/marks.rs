@@ -70,7 +70,15 @@ impl Shape {
     }
 
     pub(super) fn outline(layer: Layer, points: Vec<Vec2>, fill: Option<Ink>, stroke: Option<(Ink, f32)>) -> Self {
-        Self { layer, points, is_closed: true, fill, stroke, token_color: None, dashes: None }
+        Self {
+            layer,
+            points,
+            is_closed: true,
+            fill,
+            stroke,
+            token_color: None,
+            dashes: None,
+        }
     }
 }
 
@@ -102,11 +110,21 @@ pub struct Text {
 
 impl Text {
     pub(super) fn new(text: &str, at: Vec2, anchor: Anchor, size: f32, ink: Ink) -> Self {
-        Self { text: text.to_owned(), at, anchor, size, ink, is_strong: false }
+        Self {
+            text: text.to_owned(),
+            at,
+            anchor,
+            size,
+            ink,
+            is_strong: false,
+        }
     }
 
     pub(super) fn strong(self) -> Self {
-        Self { is_strong: true, ..self }
+        Self {
+            is_strong: true,
+            ..self
+        }
     }
 }
 
@@ -115,7 +133,10 @@ impl Diagram {
     pub fn marks(&self) -> Vec<Mark> {
         let mut marks = Vec::new();
         self.frames.iter().for_each(|frame| frame.draw(&mut marks));
-        self.edges.iter().filter(|edge| !edge.is_on_demand).for_each(|edge| edge.draw(&mut marks));
+        self.edges
+            .iter()
+            .filter(|edge| !edge.is_on_demand)
+            .for_each(|edge| edge.draw(&mut marks));
         self.figures.iter().for_each(|figure| figure.draw(&mut marks));
         marks
     }
@@ -130,8 +151,10 @@ impl Frame {
             is_agent.then_some(Ink::Panel),
             Some((Ink::Rule, 1.5)),
         );
-        let (title, indent) =
-            (shortened(&self.title, HEADING_SIZE, self.rect.width() - 40.0), if is_agent { 30.0 } else { 14.0 });
+        let (title, indent) = (
+            shortened(&self.title, HEADING_SIZE, self.rect.width() - 40.0),
+            if is_agent { 30.0 } else { 14.0 },
+        );
         let at = Vec2::new(self.rect.min.x + indent, self.header().center().y + 2.0);
         marks.extend([
             Mark::Shape(shape),
@@ -152,14 +175,24 @@ impl Edge {
         };
         let (length, mut points) = (self.path.length(), self.path.points.clone());
         if self.style != Style::Uses && length > SHORTEST_ARROW {
-            let (tip, head) = (self.path.at(length), if self.style == Style::Reads { SMALL_HEAD } else { HEAD });
+            let (tip, head) = (
+                self.path.at(length),
+                if self.style == Style::Reads { SMALL_HEAD } else { HEAD },
+            );
             let back = (self.path.at(length - head) - tip).normalize_or_zero() * head;
-            let corners = vec![tip, tip + back + back.perp() * HEAD_SPREAD, tip + back - back.perp() * HEAD_SPREAD];
+            let corners = vec![
+                tip,
+                tip + back + back.perp() * HEAD_SPREAD,
+                tip + back - back.perp() * HEAD_SPREAD,
+            ];
             marks.push(Mark::Shape(Shape::outline(Layer::Edges, corners, Some(ink), None)));
             points.pop();
             points.push(tip + back * HEAD_INSET);
         }
-        marks.push(Mark::Shape(Shape { dashes, ..Shape::line(Layer::Edges, points, ink, width) }));
+        marks.push(Mark::Shape(Shape {
+            dashes,
+            ..Shape::line(Layer::Edges, points, ink, width)
+        }));
         if let Some(rect) = self.label_rect() {
             marks.push(Mark::Shape(Shape::outline(
                 Layer::Labels,
@@ -167,8 +200,18 @@ impl Edge {
                 Some(Ink::Canvas),
                 Some((Ink::Rule, 1.0)),
             )));
-            let ink = if self.style == Style::State { Ink::Triggers } else { Ink::Dim };
-            marks.push(Mark::Text(Text::new(&self.label, rect.center(), Anchor::Middle, DETAIL_SIZE, ink)));
+            let ink = if self.style == Style::State {
+                Ink::Triggers
+            } else {
+                Ink::Dim
+            };
+            marks.push(Mark::Text(Text::new(
+                &self.label,
+                rect.center(),
+                Anchor::Middle,
+                DETAIL_SIZE,
+                ink,
+            )));
         }
     }
 }

@@ -54,7 +54,10 @@ impl Frame {
 /// The height of a frame's heading.
 const HEADER: f32 = 28.0;
 /// What a diagram with nothing in it takes up.
-const EMPTY_BOUNDS: Rect = Rect { min: Vec2::ZERO, max: Vec2::new(800.0, 480.0) };
+const EMPTY_BOUNDS: Rect = Rect {
+    min: Vec2::ZERO,
+    max: Vec2::new(800.0, 480.0),
+};
 
 /// How a scene is shown, apart from what its file says.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -98,7 +101,9 @@ impl Diagram {
                 let place = Place { agent: index, position };
                 if element.kind.section().is_map() || element.kind == Kind::Note {
                     diagram.figures.extend((!is_folded).then(|| Figure::of(place, element)));
-                    diagram.figure_of.insert(Part::Element(place), diagram.figures.len() - 1);
+                    diagram
+                        .figure_of
+                        .insert(Part::Element(place), diagram.figures.len() - 1);
                 }
             }
         }
@@ -126,9 +131,16 @@ impl Diagram {
 
     /// The rectangle around everything.
     pub fn bounds(&self) -> Rect {
-        let points =
-            self.edges.iter().flat_map(|edge| &edge.path.points).map(|point| Rect::from_center_size(*point, Vec2::ONE));
-        let rects = self.figures.iter().map(Figure::bounds).chain(self.frames.iter().map(|frame| frame.rect));
+        let points = self
+            .edges
+            .iter()
+            .flat_map(|edge| &edge.path.points)
+            .map(|point| Rect::from_center_size(*point, Vec2::ONE));
+        let rects = self
+            .figures
+            .iter()
+            .map(Figure::bounds)
+            .chain(self.frames.iter().map(|frame| frame.rect));
         let labels = self.edges.iter().filter_map(Edge::label_rect);
         geometry::around(rects.chain(points).chain(labels)).unwrap_or(EMPTY_BOUNDS)
     }

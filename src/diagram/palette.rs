@@ -83,8 +83,9 @@ impl Palette {
             "black" | "#000000" => self.get(Ink::Text),
             "grey" | "gray" | "white" | "silver" => self.get(Ink::Dim),
             known => {
-                let named =
-                    ["cyan", "pink", "lime", "orange", "lilac", "brown"].iter().position(|other| *other == known);
+                let named = ["cyan", "pink", "lime", "orange", "lilac", "brown"]
+                    .iter()
+                    .position(|other| *other == known);
                 Rgb::hex(written.unwrap_or(
                     OTHERS[named.unwrap_or_else(|| name.bytes().map(usize::from).sum::<usize>() % OTHERS.len())],
                 ))

@@ -21,9 +21,19 @@ impl Diagram {
     /// A picture that needs no other file.
     pub fn to_svg(&self, palette: &Palette) -> String {
         let (bounds, mut marks) = (self.bounds().inflate(24.0), self.marks());
-        marks.sort_by_key(|mark| if let Mark::Shape(shape) = mark { (false, Some(shape.layer)) } else { (true, None) });
-        let (x, y, width, height) =
-            (bounds.min.x.floor(), bounds.min.y.floor(), bounds.width().ceil(), bounds.height().ceil());
+        marks.sort_by_key(|mark| {
+            if let Mark::Shape(shape) = mark {
+                (false, Some(shape.layer))
+            } else {
+                (true, None)
+            }
+        });
+        let (x, y, width, height) = (
+            bounds.min.x.floor(),
+            bounds.min.y.floor(),
+            bounds.width().ceil(),
+            bounds.height().ceil(),
+        );
         let mut svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"{x} {y} {width} {height}\" width=\"{width}\" height=\"{height}\" \
              font-family=\"Inter, system-ui, sans-serif\" stroke-linejoin=\"round\" stroke-linecap=\"round\">\n\
@@ -41,7 +51,11 @@ impl Diagram {
 }
 
 fn shape_element(shape: &Shape, palette: &Palette) -> String {
-    let points: Vec<_> = shape.points.iter().map(|point| format!("{:.1},{:.1}", point.x, point.y)).collect();
+    let points: Vec<_> = shape
+        .points
+        .iter()
+        .map(|point| format!("{:.1},{:.1}", point.x, point.y))
+        .collect();
     let (tag, fill) = (
         if shape.is_closed { "polygon" } else { "polyline" },
         shape.fill.map_or("none".into(), |ink| palette.get(ink).to_string()),
@@ -57,10 +71,18 @@ fn shape_element(shape: &Shape, palette: &Palette) -> String {
 }
 
 fn text_element(text: &Text, palette: &Palette) -> String {
-    let (anchor, weight) =
-        (if text.anchor == Anchor::Start { "start" } else { "middle" }, if text.is_strong { 600 } else { 400 });
+    let (anchor, weight) = (
+        if text.anchor == Anchor::Start {
+            "start"
+        } else {
+            "middle"
+        },
+        if text.is_strong { 600 } else { 400 },
+    );
     // XML has no way to write control characters.
-    let words = text.text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+    let words = text
+        .text
+        .replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
     format!(
         "<text x=\"{:.1}\" y=\"{:.1}\" font-size=\"{}\" font-weight=\"{weight}\" text-anchor=\"{anchor}\" fill=\"{}\">{}</text>\n",
         text.at.x,

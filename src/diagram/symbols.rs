@@ -34,12 +34,16 @@ struct Pen<'a> {
 
 impl Pen<'_> {
     fn place(&self, points: &[(f32, f32)]) -> Vec<Vec2> {
-        points.iter().map(|point| self.center + self.scale * Vec2::from(*point)).collect()
+        points
+            .iter()
+            .map(|point| self.center + self.scale * Vec2::from(*point))
+            .collect()
     }
 
     fn lines(&mut self, lines: &[&[(f32, f32)]]) {
         for points in lines {
-            self.shapes.push(Shape::line(Layer::Glyphs, self.place(points), self.ink, 1.5));
+            self.shapes
+                .push(Shape::line(Layer::Glyphs, self.place(points), self.ink, 1.5));
         }
     }
 
@@ -57,7 +61,9 @@ impl Pen<'_> {
     }
 
     fn circles(&mut self, centers: &[(f32, f32)], radius: f32, is_solid: bool) {
-        self.place(centers).into_iter().for_each(|center| self.closed(circle(center, radius * self.scale), is_solid));
+        self.place(centers)
+            .into_iter()
+            .for_each(|center| self.closed(circle(center, radius * self.scale), is_solid));
     }
 
     fn square(&mut self, center: (f32, f32), half: (f32, f32), is_solid: bool) {
@@ -86,7 +92,14 @@ impl Pen<'_> {
             }
             Service | Player => {
                 self.circles(&[(0.0, -0.5)], 0.42, false);
-                self.lines(&[&[(-0.85, 0.95), (-0.7, 0.45), (-0.3, 0.22), (0.3, 0.22), (0.7, 0.45), (0.85, 0.95)]]);
+                self.lines(&[&[
+                    (-0.85, 0.95),
+                    (-0.7, 0.45),
+                    (-0.3, 0.22),
+                    (0.3, 0.22),
+                    (0.7, 0.45),
+                    (0.85, 0.95),
+                ]]);
             }
             Seize | Release => {
                 let (tip, wings) = if kind == Seize { (0.35, -0.1) } else { (-1.0, -0.55) };
@@ -99,42 +112,73 @@ impl Pen<'_> {
             SelectOutput => self.lines(&[&[(-1.0, 0.0), (0.0, 0.0), (0.9, -0.7)], &[(0.0, 0.0), (0.9, 0.7)]]),
             Branch => self.lines(&[&[(-1.0, 0.0), (1.0, 0.0)], &[(0.7, -0.8), (-0.2, 0.0), (0.7, 0.8)]]),
             Assign => self.lines(&[&[(-0.75, -0.35), (0.75, -0.35)], &[(-0.75, 0.35), (0.75, 0.35)]]),
-            Hold => [-0.45, 0.45].into_iter().for_each(|x| self.square((x, 0.0), (0.22, 0.85), true)),
+            Hold => [-0.45, 0.45]
+                .into_iter()
+                .for_each(|x| self.square((x, 0.0), (0.22, 0.85), true)),
             Split | Join => {
                 let x = if kind == Split { 1.0 } else { -1.0 };
-                self.lines(&[&[(-x, 0.0), (0.0, 0.0)], &[(x, -0.75), (0.0, -0.75), (0.0, 0.75), (x, 0.75)]]);
+                self.lines(&[
+                    &[(-x, 0.0), (0.0, 0.0)],
+                    &[(x, -0.75), (0.0, -0.75), (0.0, 0.75), (x, 0.75)],
+                ]);
             }
             Batch | Unbatch => {
                 let reach = if kind == Batch { 0.42 } else { 0.65 };
-                self.circles(&[(-reach, -reach), (reach, -reach), (-reach, reach), (reach, reach)], 0.27, true);
+                self.circles(
+                    &[(-reach, -reach), (reach, -reach), (-reach, reach), (reach, reach)],
+                    0.27,
+                    true,
+                );
                 (kind == Batch).then(|| self.square((0.0, 0.0), (1.0, 1.0), false));
             }
             TimeMeasureStart | TimeMeasureEnd => {
                 self.circles(&[(0.0, 0.15)], 0.85, false);
                 self.lines(&[
                     &[(-0.35, -1.05), (0.35, -1.05)],
-                    &[(0.0, 0.15), if kind == TimeMeasureStart { (0.0, -0.4) } else { (0.4, 0.5) }],
+                    &[
+                        (0.0, 0.15),
+                        if kind == TimeMeasureStart {
+                            (0.0, -0.4)
+                        } else {
+                            (0.4, 0.5)
+                        },
+                    ],
                 ]);
             }
-            Resource => [-0.75, 0.0, 0.75].into_iter().for_each(|x| self.square((x, 0.0), (0.27, 0.6), true)),
-            Schedule => {
-                self.lines(&[&[(-1.0, 0.7), (-0.35, 0.7), (-0.35, -0.7), (0.35, -0.7), (0.35, 0.1), (1.0, 0.1)]])
-            }
+            Resource => [-0.75, 0.0, 0.75]
+                .into_iter()
+                .for_each(|x| self.square((x, 0.0), (0.27, 0.6), true)),
+            Schedule => self.lines(&[&[
+                (-1.0, 0.7),
+                (-0.35, 0.7),
+                (-0.35, -0.7),
+                (0.35, -0.7),
+                (0.35, 0.1),
+                (1.0, 0.1),
+            ]]),
             Gate if is_variant => {
                 self.square((0.0, 0.0), (0.85, 0.85), false);
                 self.circles(&[(-0.4, -0.4), (0.0, 0.0), (0.4, 0.4)], 0.15, true);
             }
             Converter => self.lines(&[&[(-0.4, -2.1), (-0.4, 2.1)]]),
-            Trader => {
-                self.lines(&[&[(-1.0, -0.4), (1.0, -0.4), (0.45, -0.95)], &[(1.0, 0.4), (-1.0, 0.4), (-0.45, 0.95)]])
-            }
+            Trader => self.lines(&[
+                &[(-1.0, -0.4), (1.0, -0.4), (0.45, -0.95)],
+                &[(1.0, 0.4), (-1.0, 0.4), (-0.45, 0.95)],
+            ]),
             TokenDelay if is_variant => self.lines(&[
                 &[(-0.9, -0.75), (-0.15, 0.0), (-0.9, 0.75)],
                 &[(-0.2, -0.75), (0.55, 0.0), (-0.2, 0.75)],
                 &[(0.9, -0.75), (0.9, 0.75)],
             ]),
-            TokenDelay => self.closed(self.place(&[(-0.7, -0.95), (0.7, -0.95), (-0.7, 0.95), (0.7, 0.95)]), false),
-            Note => self.lines(&[&[(-0.9, -0.6), (0.9, -0.6)], &[(-0.9, 0.0), (0.9, 0.0)], &[(-0.9, 0.6), (0.2, 0.6)]]),
+            TokenDelay => self.closed(
+                self.place(&[(-0.7, -0.95), (0.7, -0.95), (-0.7, 0.95), (0.7, 0.95)]),
+                false,
+            ),
+            Note => self.lines(&[
+                &[(-0.9, -0.6), (0.9, -0.6)],
+                &[(-0.9, 0.0), (0.9, 0.0)],
+                &[(-0.9, 0.6), (0.2, 0.6)],
+            ]),
             Group => self.square((0.0, 0.0), (1.0, 0.8), false),
             Flow | Trigger | ReverseTrigger | Activator | Modifier | Bend => {
                 self.lines(&[&[(-1.0, 0.0), (1.0, 0.0)], &[(0.4, -0.6), (1.0, 0.0), (0.4, 0.6)]])
@@ -148,26 +192,48 @@ impl Pen<'_> {
 pub fn icon(kind: Kind, size: f32) -> Vec<Shape> {
     let (mut shapes, ink) = (Vec::new(), ink_of(kind));
     let height = if kind == Kind::Register { 0.75 * size } else { size };
-    let figure = Figure { size: Vec2::new(size, height), ..Figure::blank(Part::Agent(0), kind) };
+    let figure = Figure {
+        size: Vec2::new(size, height),
+        ..Figure::blank(Part::Agent(0), kind)
+    };
     let has_outline = kind.section() == Section::Nodes || matches!(kind, Kind::Source | Kind::Sink);
     if has_outline {
-        shapes.push(Shape::outline(Layer::Bodies, figure.outline(0.0), None, Some((ink, 1.5))));
+        shapes.push(Shape::outline(
+            Layer::Bodies,
+            figure.outline(0.0),
+            None,
+            Some((ink, 1.5)),
+        ));
     }
-    Pen { center: Vec2::ZERO, scale: size * if has_outline { 0.24 } else { 0.44 }, ink, shapes: &mut shapes }
-        .glyph(kind, false);
+    Pen {
+        center: Vec2::ZERO,
+        scale: size * if has_outline { 0.24 } else { 0.44 },
+        ink,
+        shapes: &mut shapes,
+    }
+    .glyph(kind, false);
     shapes
 }
 
 impl Figure {
     /// The colour of its glyph and, unless it is a box, of its outline.
     pub fn ink(&self) -> Ink {
-        if self.kind == Kind::Gate && self.takes_tokens { Ink::Tokens } else { ink_of(self.kind) }
+        if self.kind == Kind::Gate && self.takes_tokens {
+            Ink::Tokens
+        } else {
+            ink_of(self.kind)
+        }
     }
 
     pub(super) fn draw(&self, marks: &mut Vec<Mark>) {
         marks.extend(self.texts().into_iter().map(Mark::Text));
         if self.kind != Kind::Note {
-            let colored = |shape| Mark::Shape(Shape { token_color: self.color.clone(), ..shape });
+            let colored = |shape| {
+                Mark::Shape(Shape {
+                    token_color: self.color.clone(),
+                    ..shape
+                })
+            };
             marks.extend(self.shapes().into_iter().map(colored));
         }
     }
@@ -179,7 +245,11 @@ impl Figure {
     /// The level of the title in a box or a pill.
     fn title_y(&self) -> f32 {
         let below_top = if self.is_pill() { LINE - 1.0 } else { LINE };
-        if self.size.y < TWO_LINES { self.center.y } else { self.rect().min.y + below_top }
+        if self.size.y < TWO_LINES {
+            self.center.y
+        } else {
+            self.rect().min.y + below_top
+        }
     }
 
     fn caption_line(&self, index: usize, line: &str) -> Text {
@@ -196,11 +266,21 @@ impl Figure {
 
     fn texts(&self) -> Vec<Text> {
         let rect = self.rect();
-        let mut texts: Vec<_> =
-            self.caption.iter().enumerate().map(|(index, line)| self.caption_line(index, line)).collect();
+        let mut texts: Vec<_> = self
+            .caption
+            .iter()
+            .enumerate()
+            .map(|(index, line)| self.caption_line(index, line))
+            .collect();
         if !self.detail.is_empty() {
             let below_title = Vec2::new(rect.min.x + BOX_INDENT, self.title_y() + (LINE + 1.0));
-            texts.push(Text::new(&self.detail, below_title, Anchor::Start, DETAIL_SIZE, Ink::Dim));
+            texts.push(Text::new(
+                &self.detail,
+                below_title,
+                Anchor::Start,
+                DETAIL_SIZE,
+                Ink::Dim,
+            ));
         }
         if !self.signs.is_empty() {
             let fills_corner = matches!(self.kind, Kind::Drain | Kind::Player);
@@ -216,16 +296,35 @@ impl Figure {
         let (stroke, glyph) = if self.is_pill() {
             ((Ink::Rule, 1.5), None)
         } else if self.holds_caption() {
-            ((Ink::Edge, 1.5), Some((Vec2::new(self.rect().max.x - 17.0, self.title_y()), 6.0)))
+            (
+                (Ink::Edge, 1.5),
+                Some((Vec2::new(self.rect().max.x - 17.0, self.title_y()), 6.0)),
+            )
         } else {
             ((ink, 2.0), Some((self.center, 11.0)))
         };
-        let mut shapes = vec![Shape::outline(Layer::Bodies, self.outline(0.0), Some(Ink::Raised), Some(stroke))];
+        let mut shapes = vec![Shape::outline(
+            Layer::Bodies,
+            self.outline(0.0),
+            Some(Ink::Raised),
+            Some(stroke),
+        )];
         if self.is_interactive {
-            shapes.push(Shape::outline(Layer::Glyphs, self.outline(RING_GAP), None, Some((ink, 1.0))));
+            shapes.push(Shape::outline(
+                Layer::Glyphs,
+                self.outline(RING_GAP),
+                None,
+                Some((ink, 1.0)),
+            ));
         }
         if let Some((center, scale)) = glyph {
-            Pen { center, scale, ink, shapes: &mut shapes }.glyph(self.kind, self.is_variant);
+            Pen {
+                center,
+                scale,
+                ink,
+                shapes: &mut shapes,
+            }
+            .glyph(self.kind, self.is_variant);
         }
         shapes
     }

@@ -43,7 +43,14 @@ impl Sim<'_> {
                 ),
                 false => self.apart(
                     #[inline(always)]
-                    |sim| Sim { is_observed: false, is_watched: false, ..sim.reborrow() }.take_events(),
+                    |sim| {
+                        Sim {
+                            is_observed: false,
+                            is_watched: false,
+                            ..sim.reborrow()
+                        }
+                        .take_events()
+                    },
                 ),
             }?;
         }
@@ -91,8 +98,18 @@ impl Sim<'_> {
             return run.step + 1;
         }
         let next_input = run.inputs.last().map_or(u64::MAX, |input| input.step);
-        let stops = [run.goal, next_input, settings.warm_up, settings.steps, settings.last_step()];
-        stops.into_iter().filter(|stop| *stop > run.step).min().unwrap_or(run.step + 1)
+        let stops = [
+            run.goal,
+            next_input,
+            settings.warm_up,
+            settings.steps,
+            settings.last_step(),
+        ];
+        stops
+            .into_iter()
+            .filter(|stop| *stop > run.step)
+            .min()
+            .unwrap_or(run.step + 1)
     }
 
     #[inline(always)]
@@ -117,7 +134,11 @@ impl Sim<'_> {
             return self.reborrow().happen_rarely(event);
         };
         let moved = self.travel(trip);
-        if let Some(spec) = source { self.end_arrival(BlockId(row), spec, moved) } else { moved }
+        if let Some(spec) = source {
+            self.end_arrival(BlockId(row), spec, moved)
+        } else {
+            moved
+        }
     }
 
     #[cold]
@@ -180,7 +201,9 @@ impl Sim<'_> {
 
 #[inline(never)]
 fn admit_deadlines(run: &mut Run, objects: &[Object], blocks: &[Block]) {
-    let dropped = run.deadlines.admit(&mut run.calendar, |event| is_live(event, objects, blocks));
+    let dropped = run
+        .deadlines
+        .admit(&mut run.calendar, |event| is_live(event, objects, blocks));
     run.forget_overtaken(dropped);
 }
 

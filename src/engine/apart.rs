@@ -17,7 +17,29 @@ impl Sim<'_> {
     /// A copy of these borrows, to call on what is not inlined.
     #[inline(always)]
     pub fn reborrow(&mut self) -> Sim<'_> {
-        let Self { run, objects, blocks, resources, nodes, pools, gates, links, scripts, .. } = self;
-        Sim { run, objects, blocks, resources, nodes, pools, gates, links, scripts, ..*self }
+        let Self {
+            run,
+            objects,
+            blocks,
+            resources,
+            nodes,
+            pools,
+            gates,
+            links,
+            scripts,
+            ..
+        } = self;
+        Sim {
+            run,
+            objects,
+            blocks,
+            resources,
+            nodes,
+            pools,
+            gates,
+            links,
+            scripts,
+            ..*self
+        }
     }
 }

@@ -93,7 +93,10 @@ impl Calendar {
             return self.push_near(event);
         }
         let mut near = std::mem::take(&mut self.near);
-        near.drain(..).skip(std::mem::take(&mut self.head)).chain([event]).for_each(|event| self.push_far(event));
+        near.drain(..)
+            .skip(std::mem::take(&mut self.head))
+            .chain([event])
+            .for_each(|event| self.push_far(event));
         (self.near, self.limit) = (near, -1);
     }
 
@@ -151,8 +154,11 @@ impl Calendar {
     fn refill(&mut self, until: Ticks, preview: impl Fn(&[Event])) -> Option<Event> {
         self.near.clear();
         self.head = 0;
-        while let Some((height, digit)) =
-            self.levels.iter().enumerate().find_map(|(height, level)| Some((height, level.occupied.first()?)))
+        while let Some((height, digit)) = self
+            .levels
+            .iter()
+            .enumerate()
+            .find_map(|(height, level)| Some((height, level.occupied.first()?)))
         {
             let (level, shift) = (&mut self.levels[height], height as u32 * DIGIT_BITS);
             let start = (self.base >> shift >> DIGIT_BITS << DIGIT_BITS | Ticks::from(digit)) << shift;
@@ -167,7 +173,10 @@ impl Calendar {
                     preview(&bucket);
                 } else if bucket[0].at() == bucket[bucket.len() / 2].at() {
                     // A crowd at one instant need not sink level by level.
-                    self.base = bucket.iter().fold(until, |base, event| base.min(event.at())).max(self.base);
+                    self.base = bucket
+                        .iter()
+                        .fold(until, |base, event| base.min(event.at()))
+                        .max(self.base);
                 }
                 bucket.drain(..).for_each(|event| self.push_far(event));
                 self.levels[height].spare.push(bucket);
@@ -202,12 +211,18 @@ impl Calendar {
         }
         self.in_wheel -= self.near.len();
         let end = start + (Ticks::from(digit - first + 1) << (height as u32 * DIGIT_BITS));
-        self.limit = if self.in_wheel == 0 && self.near.len() < NEAR_LIMIT { NEVER } else { end - 1 };
+        self.limit = if self.in_wheel == 0 && self.near.len() < NEAR_LIMIT {
+            NEVER
+        } else {
+            end - 1
+        };
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Event> {
         let levels = self.levels.iter().filter(|level| level.occupied.first().is_some());
-        self.near[self.head..].iter().chain(levels.flat_map(|level| level.buckets.iter().flatten()))
+        self.near[self.head..]
+            .iter()
+            .chain(levels.flat_map(|level| level.buckets.iter().flatten()))
     }
 
     pub fn retain(&mut self, keep: impl Fn(&Event) -> bool) {
@@ -249,8 +264,11 @@ mod tests {
             let (mut calendar, mut heap, mut now) = (Calendar::default(), BinaryHeap::new(), 0);
             let (widest, burst) = (random.random_range(1..52), random.random_range(1..200));
             // Some bursts are large, and crowd on a few instants.
-            let (burst, rounds, grain) =
-                if seed % 10 == 0 { (8 * PREVIEWED, 6, widest.max(2) - 2) } else { (burst, 200, 0) };
+            let (burst, rounds, grain) = if seed % 10 == 0 {
+                (8 * PREVIEWED, 6, widest.max(2) - 2)
+            } else {
+                (burst, 200, 0)
+            };
             let mut order = 0;
             for _ in 0..rounds {
                 for _ in 0..random.random_range(0..=burst) {
@@ -277,7 +295,9 @@ mod tests {
                 let until = now + random.random_range(0..1 << spread);
                 for _ in 0..random.random_range(0..=2 * burst) {
                     let wanted = heap.peek().map(|entry| entry.0).filter(|entry| entry.0 <= until);
-                    let got = calendar.pop(until, |_| {}).map(|event| (event.at(), event.what().class(), event.row()));
+                    let got = calendar
+                        .pop(until, |_| {})
+                        .map(|event| (event.at(), event.what().class(), event.row()));
                     assert_eq!(got, wanted, "seed {seed}");
                     now = got.map_or(until, |event| event.0);
                     if got.is_none() {

@@ -20,7 +20,10 @@ pub(super) struct Deadlines {
 
 impl Default for Deadlines {
     fn default() -> Self {
-        Self { events: Vec::new(), quiet_until: Ticks::MAX }
+        Self {
+            events: Vec::new(),
+            quiet_until: Ticks::MAX,
+        }
     }
 }
 

@@ -13,7 +13,9 @@ const SIGN: u64 = 1 << 63;
 fn encode_times(times: &mut [f64]) {
     // With no jump for each, the processor works on several at once.
     if times.iter().fold(true, |all, time| all & time::is_short(*time)) {
-        return times.iter_mut().for_each(|time| *time = f64::from_bits(time::short_ticks(*time) as u64));
+        return times
+            .iter_mut()
+            .for_each(|time| *time = f64::from_bits(time::short_ticks(*time) as u64));
     }
     for time in times {
         *time = f64::from_bits(time::ticks(*time).map_or(time.to_bits() | SIGN, |ticks| ticks as u64));
@@ -81,7 +83,11 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn global_or(&mut self, formula: Option<&Formula>, default: f64) -> Step<f64> {
-        if let Some(formula) = formula { self.global(formula) } else { Ok(default) }
+        if let Some(formula) = formula {
+            self.global(formula)
+        } else {
+            Ok(default)
+        }
     }
 
     pub(super) fn value(&mut self, formula: &Formula, object: ObjectId) -> Step<Value> {
@@ -110,7 +116,11 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn ticks_of(&mut self, time: f64, site: u32) -> Step<Ticks> {
-        if let Some(ticks) = time::ticks(time) { Ok(ticks) } else { Err(self.reborrow().refuse(site, time, TIME)) }
+        if let Some(ticks) = time::ticks(time) {
+            Ok(ticks)
+        } else {
+            Err(self.reborrow().refuse(site, time, TIME))
+        }
     }
 
     #[inline(always)]

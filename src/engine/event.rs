@@ -53,7 +53,10 @@ impl Event {
     #[inline]
     pub fn new(at: Ticks, what: What, row: u32, generation: Generation) -> Self {
         let payload = u64::from(row) << 32 | u64::from(generation << 4) | what as u64;
-        Self { key: (at as u64) << 2 | what.class() as u64, payload }
+        Self {
+            key: (at as u64) << 2 | what.class() as u64,
+            payload,
+        }
     }
 
     #[inline]

@@ -99,8 +99,12 @@ impl<'w> Inspector<'_, 'w> {
     /// Every measure of an element, each with what follows its name.
     pub fn measures(&self, id: ElementId) -> Vec<(String, Option<f64>)> {
         let mut memo = Memo::default();
-        let read =
-            |(suffix, aspect): (&str, _)| (suffix.to_owned(), self.0.measure_with(&Measure::Of(id, aspect), &mut memo));
+        let read = |(suffix, aspect): (&str, _)| {
+            (
+                suffix.to_owned(),
+                self.0.measure_with(&Measure::Of(id, aspect), &mut memo),
+            )
+        };
         self.0.model.aspects(id).map(read).collect()
     }
 
@@ -114,13 +118,24 @@ impl<'w> Inspector<'_, 'w> {
 
     /// The resource that a `Seize` or a `Service` waits for.
     pub fn resource_of(&self, block: ElementId) -> Option<ElementId> {
-        let spec = self.0.model.blocks.get(block.row as usize).filter(|_| block.section == Section::Blocks)?;
-        if let crate::model::Action::Seize(seize) = &spec.action { Some(seize.resource.into()) } else { None }
+        let spec = self
+            .0
+            .model
+            .blocks
+            .get(block.row as usize)
+            .filter(|_| block.section == Section::Blocks)?;
+        if let crate::model::Action::Seize(seize) = &spec.action {
+            Some(seize.resource.into())
+        } else {
+            None
+        }
     }
 
     /// The objects that are alive, in no order.
     pub fn objects(&self) -> impl Iterator<Item = ObjectView> {
-        let objects = self.0.objects[..self.0.run.process.used].iter().zip((0..).map(ObjectId));
+        let objects = self.0.objects[..self.0.run.process.used]
+            .iter()
+            .zip((0..).map(ObjectId));
         // After a fault, the object that was moving may never have come to rest.
         let resting =
             objects.filter(|(object, _)| object.number != 0 && (object.block.0 as usize) < self.0.blocks.len());
@@ -141,22 +156,39 @@ impl<'w> Inspector<'_, 'w> {
 
     /// An object's fields.
     pub fn fields(&self, object: &ObjectView) -> Vec<(String, Value)> {
-        self.0.named_fields(object.row).into_iter().map(|(name, value)| (name.into(), value)).collect()
+        self.0
+            .named_fields(object.row)
+            .into_iter()
+            .map(|(name, value)| (name.into(), value))
+            .collect()
     }
 
     /// The resources that an object has seized, each with its units.
     pub fn holdings(&self, object: &ObjectView) -> Vec<(ElementId, f64)> {
-        let held = self.0.objects[object.row].cargo().into_iter().flat_map(|cargo| &cargo.held);
+        let held = self.0.objects[object.row]
+            .cargo()
+            .into_iter()
+            .flat_map(|cargo| &cargo.held);
         held.map(|(resource, units)| ((*resource).into(), *units)).collect()
     }
 
     /// Each branch of a gate, with its place in the cycle, the bag or the credits.
     pub fn branches(&self, id: ElementId) -> Vec<(ElementId, BranchView)> {
-        let spec = self.0.model.nodes.get(id.row as usize).filter(|_| id.section == Section::Nodes);
-        let Some((spec, Role::Gate(gate))) = spec.map(|spec| (spec, &spec.role)) else { return Vec::new() };
+        let spec = self
+            .0
+            .model
+            .nodes
+            .get(id.row as usize)
+            .filter(|_| id.section == Section::Nodes);
+        let Some((spec, Role::Gate(gate))) = spec.map(|spec| (spec, &spec.role)) else {
+            return Vec::new();
+        };
         let state = &self.0.gates[id.row as usize];
         let turn = spec.outputs.iter().find(|link| **link >= state.turn);
-        let branches = spec.outputs.iter().filter(|link| !matches!(self.0.model.links[**link].label, Label::Always));
+        let branches = spec
+            .outputs
+            .iter()
+            .filter(|link| !matches!(self.0.model.links[**link].label, Label::Always));
         let view = |link| match (gate.rule, gate.stream) {
             (BranchRule::Weights, None) => BranchView::Turn((turn == Some(&link)).then_some(state.taken)),
             (BranchRule::Weights, Some(_)) if spec.acts_first => BranchView::Drawn(self.0.links[link].credit as u64),

@@ -71,8 +71,10 @@ impl Plugin for FlowgatePlugin {
     fn build(&self, app: &mut App) {
         let mut schedule = Schedule::new(SimStep);
         schedule.set_executor(SingleThreadedExecutor::new());
-        schedule
-            .set_build_settings(ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..Default::default() });
+        schedule.set_build_settings(ScheduleBuildSettings {
+            ambiguity_detection: LogLevel::Error,
+            ..Default::default()
+        });
         for pair in Stage::ALL.windows(2) {
             schedule.configure_sets(pair[0].before(pair[1]));
         }
@@ -98,7 +100,9 @@ fn run_step(world: &mut World) {
 }
 
 fn take_messages(mut messages: MessageReader<SendMessage>, mut run: ResMut<Run>) {
-    run.process.inbox.extend(messages.read().map(|message| message.0.clone()));
+    run.process
+        .inbox
+        .extend(messages.read().map(|message| message.0.clone()));
 }
 
 fn give_messages(mut messages: MessageWriter<AgentMessage>, mut run: ResMut<Run>) {

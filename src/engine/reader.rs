@@ -20,7 +20,10 @@ impl Reader<'_, '_> {
 
     fn measure(&self, measure: &Measure) -> Result<f64, Fault> {
         let fallback = (!self.is_strict).then_some(0.0);
-        self.sim.measure(measure).or(fallback).ok_or_else(|| Fault::absent(String::new()))
+        self.sim
+            .measure(measure)
+            .or(fallback)
+            .ok_or_else(|| Fault::absent(String::new()))
     }
 
     /// The number of a name that takes little finding, unless it has none.
@@ -71,7 +74,11 @@ impl Env<Read> for Reader<'_, '_> {
 
     #[inline]
     fn stream(&mut self) -> Result<&mut Stream, Fault> {
-        self.sim.run.streams.get_mut(self.stream as usize).ok_or_else(|| Fault::new("this may not be random".into()))
+        self.sim
+            .run
+            .streams
+            .get_mut(self.stream as usize)
+            .ok_or_else(|| Fault::new("this may not be random".into()))
     }
 
     fn replace_strict(&mut self, strict: bool) -> bool {
@@ -82,11 +89,21 @@ impl Env<Read> for Reader<'_, '_> {
 impl<'w> Sim<'w> {
     /// An environment in which an absent measure is a fault.
     pub(super) fn strict_reader(&mut self, stream: u32) -> Reader<'_, 'w> {
-        Reader { sim: self, object: ObjectId::NONE, stream, is_strict: true }
+        Reader {
+            sim: self,
+            object: ObjectId::NONE,
+            stream,
+            is_strict: true,
+        }
     }
 
     #[inline(always)]
     pub(super) fn reader(&mut self, formula: &Formula, object: ObjectId) -> Reader<'_, 'w> {
-        Reader { sim: self, object, stream: formula.stream, is_strict: false }
+        Reader {
+            sim: self,
+            object,
+            stream: formula.stream,
+            is_strict: false,
+        }
     }
 }

@@ -43,7 +43,9 @@ impl Sim<'_> {
     /// Whether some object waits on a repair, on a schedule with changes left, or on an economy that can still fire.
     fn can_anyone_be_freed(&self) -> bool {
         let rows = |count: usize| 0..count as u32;
-        let lines = rows(self.resources.len()).map(ResourceId).filter(|id| self.queue_of(*id).value > 0.0);
+        let lines = rows(self.resources.len())
+            .map(ResourceId)
+            .filter(|id| self.queue_of(*id).value > 0.0);
         let mut open: Vec<ElementId> = lines.map(Into::into).collect();
         for (block, spec) in self.blocks.iter().zip(&self.model.blocks) {
             if let (Action::Hold(hold), true) = (&spec.action, block.inside.value > 0.0) {
@@ -90,7 +92,13 @@ impl Sim<'_> {
     }
 
     fn elements_read_by(&self, formula: &Formula) -> Vec<ElementId> {
-        let element = |measure: &Measure| if let Measure::Of(id, _) = measure { Some(*id) } else { None };
+        let element = |measure: &Measure| {
+            if let Measure::Of(id, _) = measure {
+                Some(*id)
+            } else {
+                None
+            }
+        };
         let elements = formula.expr.reads().into_iter().filter_map(|read| match read {
             Read::Schedule(id) => Some((*id).into()),
             Read::Stock(id) => Some((*id).into()),

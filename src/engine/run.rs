@@ -49,7 +49,10 @@ pub struct RunError {
 
 impl From<&RunError> for Problem {
     fn from(error: &RunError) -> Self {
-        Self { span: error.span.clone(), ..Self::new(error.to_string()) }
+        Self {
+            span: error.span.clone(),
+            ..Self::new(error.to_string())
+        }
     }
 }
 
@@ -65,7 +68,12 @@ pub(super) struct Loaded {
 /// What a stage must have before it can go on.
 pub(super) enum Growth {
     Objects(usize),
-    Agent { template: smol_str::SmolStr, name: smol_str::SmolStr, params: crate::script::Fields, sender: String },
+    Agent {
+        template: smol_str::SmolStr,
+        name: smol_str::SmolStr,
+        params: crate::script::Fields,
+        sender: String,
+    },
 }
 
 /// How many of each kind of element have been started.
@@ -148,9 +156,13 @@ impl Run {
 
     /// Adds a click or a change by hand. One for a step that has passed takes effect in the next.
     pub fn add_input(&mut self, input: Input) {
-        let input = Input { step: input.step.max(self.step + 1), ..input };
+        let input = Input {
+            step: input.step.max(self.step + 1),
+            ..input
+        };
         // They are kept latest first, so that the next is popped.
-        self.inputs.insert(self.inputs.partition_point(|other| other.step > input.step), input);
+        self.inputs
+            .insert(self.inputs.partition_point(|other| other.step > input.step), input);
     }
 
     /// Sets what sees this run and later ones, and gives back what did before.

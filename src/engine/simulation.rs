@@ -25,7 +25,11 @@ pub trait SimulationWorld {
 impl SimulationWorld for World {
     fn load_model(&mut self, model: impl Into<Arc<Model>>) {
         let base = model.into();
-        *self.resource_mut::<Loaded>() = Loaded { catalog: base.catalog().collect(), current: Arc::clone(&base), base };
+        *self.resource_mut::<Loaded>() = Loaded {
+            catalog: base.catalog().collect(),
+            current: Arc::clone(&base),
+            base,
+        };
         tables::drop_objects(self);
         self.restart(0);
     }

@@ -10,7 +10,11 @@ use crate::model::{BlockId, LinkId, NodeId, ObjectId, ResourceId, ScheduleId};
 impl Sim<'_> {
     #[inline]
     pub(super) fn start_new(&mut self) -> Step {
-        if self.run.started.agents == self.model.agents.len() { Ok(()) } else { self.start_agents() }
+        if self.run.started.agents == self.model.agents.len() {
+            Ok(())
+        } else {
+            self.start_agents()
+        }
     }
 
     fn start_agents(&mut self) -> Step {
@@ -28,18 +32,33 @@ impl Sim<'_> {
         let old = std::mem::replace(&mut self.run.started, all);
         let rows = |from: usize, to: usize| from as u32..to as u32;
         let (schedules, resources) = (rows(old.schedules, all.schedules), rows(old.resources, all.resources));
-        let (blocks, nodes, links) =
-            (rows(old.blocks, all.blocks), rows(old.nodes, all.nodes), rows(old.links, all.links));
+        let (blocks, nodes, links) = (
+            rows(old.blocks, all.blocks),
+            rows(old.nodes, all.nodes),
+            rows(old.links, all.links),
+        );
 
         // Everything is blank before any formula can read it.
-        let (now, index, keys) = (self.run.now, self.run.index, &model.stream_keys[self.run.streams.len()..]);
-        self.run.streams.extend(keys.iter().map(|key| stream(model.settings.seed, index, *key)));
+        let (now, index, keys) = (
+            self.run.now,
+            self.run.index,
+            &model.stream_keys[self.run.streams.len()..],
+        );
+        self.run
+            .streams
+            .extend(keys.iter().map(|key| stream(model.settings.seed, index, *key)));
         self.run.ahead.resize(model.stream_keys.len(), Ahead::EMPTY);
         self.run.process.schedules.resize(all.schedules, Default::default());
-        blocks.clone().for_each(|row| self.blocks[BlockId(row)].reset(BlockId(row), &model.blocks[BlockId(row)], now));
-        resources.clone().for_each(|row| self.resources[ResourceId(row)].reset(ResourceId(row), now));
+        blocks
+            .clone()
+            .for_each(|row| self.blocks[BlockId(row)].reset(BlockId(row), &model.blocks[BlockId(row)], now));
+        resources
+            .clone()
+            .for_each(|row| self.resources[ResourceId(row)].reset(ResourceId(row), now));
         nodes.clone().for_each(|row| self.reset_node(NodeId(row)));
-        links.clone().for_each(|row| self.links[LinkId(row)] = Default::default());
+        links
+            .clone()
+            .for_each(|row| self.links[LinkId(row)] = Default::default());
 
         for param in &model.params[old.params..] {
             let value = self.value(&param.formula, ObjectId::NONE)?;
@@ -48,7 +67,10 @@ impl Sim<'_> {
         schedules.map(ScheduleId).try_for_each(|id| self.start_schedule(id))?;
         // Capacities and registers may read each other, so the registers come between two looks at the capacities.
         nodes.map(NodeId).try_for_each(|id| self.start_node(id))?;
-        resources.clone().map(ResourceId).try_for_each(|id| self.start_resource(id))?;
+        resources
+            .clone()
+            .map(ResourceId)
+            .try_for_each(|id| self.start_resource(id))?;
         rows(old.settling, all.settling).try_for_each(|rank| self.start_register(rank))?;
         resources.for_each(|row| self.run.stale.capacities.insert(row));
         self.catch_up()?;

@@ -84,7 +84,12 @@ pub(super) fn borrow<T>(world: &mut World, work: impl FnOnce(&mut Sim) -> T) -> 
     let model = &*loaded.current;
     let result = work(&mut Sim {
         model,
-        specs: Specs { blocks: &model.blocks, resources: &model.resources, nodes: &model.nodes, links: &model.links },
+        specs: Specs {
+            blocks: &model.blocks,
+            resources: &model.resources,
+            nodes: &model.nodes,
+            links: &model.links,
+        },
         is_observed: run.observer.is_some(),
         is_watched: model.is_process_watched,
         run: run.into_inner(),
@@ -104,9 +109,12 @@ pub(super) fn borrow<T>(world: &mut World, work: impl FnOnce(&mut Sim) -> T) -> 
 
 /// Does work that can be resumed, growing the tables whenever it asks.
 pub(super) fn drive(world: &mut World, work: impl Fn(&mut Sim) -> Step) {
-    while let Some(growth) =
-        borrow(world, |sim| sim.start_new().and_then(|()| work(sim)).err().and(sim.run.growth.take()))
-    {
+    while let Some(growth) = borrow(world, |sim| {
+        sim.start_new()
+            .and_then(|()| work(sim))
+            .err()
+            .and(sim.run.growth.take())
+    }) {
         match growth {
             Growth::Objects(needed) if grow_objects(world, needed) => {}
             Growth::Objects(needed) => {
@@ -117,13 +125,20 @@ pub(super) fn drive(world: &mut World, work: impl Fn(&mut Sim) -> Step) {
                 borrow(world, |sim| sim.fail_as("objects", None, cause));
                 return;
             }
-            Growth::Agent { template, name, params, sender } => {
+            Growth::Agent {
+                template,
+                name,
+                params,
+                sender,
+            } => {
                 let added =
                     Arc::make_mut(&mut world.resource_mut::<Loaded>().current).add_agent(&template, &name, params);
                 // A copy with a fault is in the model too, and a stopped run can still be read.
                 fit(world);
                 if let Err(cause) = added {
-                    borrow(world, |sim| sim.fail_as(&sender, None, format!("cannot create an agent: {cause}")));
+                    borrow(world, |sim| {
+                        sim.fail_as(&sender, None, format!("cannot create an agent: {cause}"))
+                    });
                     return;
                 }
             }
@@ -142,10 +157,19 @@ fn grow_objects(world: &mut World, needed: usize) -> bool {
     if rows > 100_000 {
         // A failed allocation would abort, so what the new rows will take is tried first: their share of the
         // tables, their fields, and the doubling of the calendar and the lines.
-        let tables = if rows > capacity { rows.max(2 * capacity) * 128 } else { 0 };
-        let fields = borrow(world, |sim| sim.objects.last().map_or(0, |object| object.fields().len()));
+        let tables = if rows > capacity {
+            rows.max(2 * capacity) * 128
+        } else {
+            0
+        };
+        let fields = borrow(world, |sim| {
+            sim.objects.last().map_or(0, |object| object.fields().len())
+        });
         let wanted = tables + (rows - have) * (256 + 64 * fields) + have * 64;
-        if std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(wanted).is_err() {
+        if std::hint::black_box(&mut Vec::<u8>::new())
+            .try_reserve_exact(wanted)
+            .is_err()
+        {
             return false;
         }
     }
@@ -156,8 +180,12 @@ fn grow_objects(world: &mut World, needed: usize) -> bool {
 /// Gives each element of the model an entity.
 pub(super) fn fit(world: &mut World) {
     let model = &world.resource::<Loaded>().current;
-    let [blocks, resources, nodes, links] =
-        [model.blocks.len(), model.resources.len(), model.nodes.len(), model.links.len()];
+    let [blocks, resources, nodes, links] = [
+        model.blocks.len(),
+        model.resources.len(),
+        model.nodes.len(),
+        model.links.len(),
+    ];
     resize::<Block>(world, 1, blocks);
     resize::<ResourcePool>(world, 2, resources);
     resize::<(Node, Pool, Gate)>(world, 3, nodes);
@@ -191,7 +219,11 @@ impl Sim<'_> {
     #[cold]
     pub fn fail(&mut self, id: impl Into<ElementId>, cause: String) -> Halt {
         let id = id.into();
-        self.fail_as(self.model.name(id), Some(self.model.element(id).name_span.clone()), cause)
+        self.fail_as(
+            self.model.name(id),
+            Some(self.model.element(id).name_span.clone()),
+            cause,
+        )
     }
 
     /// Stops the run, and blames a field.
@@ -204,7 +236,13 @@ impl Sim<'_> {
     #[cold]
     pub fn fail_as(&mut self, element: &str, span: Option<Span>, cause: String) -> Halt {
         let (time, run) = (self.run.time(), self.run.index);
-        self.run.status = Status::Failed(RunError { element: element.to_owned(), span, time, run, cause });
+        self.run.status = Status::Failed(RunError {
+            element: element.to_owned(),
+            span,
+            time,
+            run,
+            cause,
+        });
         Halt
     }
 
@@ -216,7 +254,11 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub fn check_cancel(&mut self) -> Step {
-        if self.run.cancel.load(Ordering::Relaxed) { Err(self.reborrow().cancel()) } else { Ok(()) }
+        if self.run.cancel.load(Ordering::Relaxed) {
+            Err(self.reborrow().cancel())
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]

@@ -41,7 +41,11 @@ fn long_ticks(time: f64) -> Ticks {
     let whole = (time + 0.5) as Ticks;
     let rest = time - whole as f64;
     // So far out, a float's own error is several ticks, and must not push n / r past the step that it belongs to.
-    let rest = if rest.abs() <= 2.0 * f64::EPSILON * time { 0.0 } else { rest };
+    let rest = if rest.abs() <= 2.0 * f64::EPSILON * time {
+        0.0
+    } else {
+        rest
+    };
     whole * STEP + (rest * STEP as f64).round() as Ticks
 }
 

@@ -25,7 +25,13 @@ pub(super) struct Stale {
 impl Stale {
     pub fn reset(&mut self) {
         (self.is_unsettled, self.is_behind) = (false, false);
-        let sets = [&mut self.followers, &mut self.settlers, &mut self.capacities, &mut self.rates, &mut self.holds];
+        let sets = [
+            &mut self.followers,
+            &mut self.settlers,
+            &mut self.capacities,
+            &mut self.rates,
+            &mut self.holds,
+        ];
         sets.into_iter().for_each(RowSet::clear);
     }
 }
@@ -79,9 +85,14 @@ impl Sim<'_> {
     pub(super) fn catch_up(&mut self) -> Step {
         for round in 0.. {
             self.follow()?;
-            let Some(resource) = self.run.stale.capacities.pop_first().map(ResourceId) else { break };
+            let Some(resource) = self.run.stale.capacities.pop_first().map(ResourceId) else {
+                break;
+            };
             if round > MAX_ROUNDS {
-                return Err(self.fail(resource, "its capacity depends on itself, and never comes to rest".into()));
+                return Err(self.fail(
+                    resource,
+                    "its capacity depends on itself, and never comes to rest".into(),
+                ));
             }
             self.update_capacity(resource)?;
         }
@@ -92,7 +103,11 @@ impl Sim<'_> {
     /// Does all that follows from a change that moved no object.
     #[inline(always)]
     pub(super) fn come_to_rest(&mut self) -> Step {
-        if self.run.stale.is_unsettled { self.work_off() } else { Ok(()) }
+        if self.run.stale.is_unsettled {
+            self.work_off()
+        } else {
+            Ok(())
+        }
     }
 
     #[inline(never)]
@@ -114,7 +129,9 @@ impl Sim<'_> {
             let work = if let Some(work) = self.run.process.ready.pop_front() {
                 work
             } else if let Some(hold) = self.run.stale.holds.pop_first() {
-                let Some(work) = self.reborrow().test_hold(BlockId(hold))? else { continue };
+                let Some(work) = self.reborrow().test_hold(BlockId(hold))? else {
+                    continue;
+                };
                 work
             } else {
                 self.run.stale.is_unsettled = false;

@@ -32,7 +32,11 @@ pub(super) struct Level {
 
 impl Default for Level {
     fn default() -> Self {
-        Self { occupied: Digits::default(), buckets: std::array::from_fn(|_| Vec::new()), spare: Vec::new() }
+        Self {
+            occupied: Digits::default(),
+            buckets: std::array::from_fn(|_| Vec::new()),
+            spare: Vec::new(),
+        }
     }
 }
 

@@ -58,12 +58,22 @@ impl Measured {
         let moments = self.differences.get(self.summary.measures.get_index_of(name)?)?;
         let (mean, half_width) = (moments.get(Column::Mean)?, moments.get(Column::HalfWidth));
         let noise = half_width.or((!self.scenario.model.is_random()).then_some(0.0));
-        Some(Difference { mean, half_width, n: moments.n, is_real: noise.is_some_and(|noise| mean.abs() > noise) })
+        Some(Difference {
+            mean,
+            half_width,
+            n: moments.n,
+            is_real: noise.is_some_and(|noise| mean.abs() > noise),
+        })
     }
 
     /// The scene's `expect` lines, tested.
     pub fn checks(&self) -> Vec<Check> {
-        self.scenario.model.expectations().iter().map(|query| self.summary.check(query)).collect()
+        self.scenario
+            .model
+            .expectations()
+            .iter()
+            .map(|query| self.summary.check(query))
+            .collect()
     }
 }
 
@@ -84,9 +94,16 @@ impl Precision {
         let malformed =
             || Problem::new(format!("`{text}` is not a precision")).help("write MEASURE=2% or MEASURE=0.5".to_owned());
         let (measure, width) = text.rsplit_once('=').ok_or_else(malformed)?;
-        let half_width = super::number(width).ok().filter(|width| *width > 0.0).ok_or_else(malformed)?;
+        let half_width = super::number(width)
+            .ok()
+            .filter(|width| *width > 0.0)
+            .ok_or_else(malformed)?;
         let measure = model.query(measure.trim())?.measure().ok_or_else(malformed)?.to_owned();
-        Ok(Self { measure, half_width, is_relative: width.contains('%') })
+        Ok(Self {
+            measure,
+            half_width,
+            is_relative: width.contains('%'),
+        })
     }
 
     fn is_reached(&self, measured: &Measured) -> bool {
@@ -96,8 +113,11 @@ impl Precision {
         else {
             return false;
         };
-        let fewest =
-            if half_width == 0.0 && measured.scenario.model.is_random() { FEWEST_EQUAL_RUNS } else { FEWEST_RUNS };
+        let fewest = if half_width == 0.0 && measured.scenario.model.is_random() {
+            FEWEST_EQUAL_RUNS
+        } else {
+            FEWEST_RUNS
+        };
         n >= fewest as f64 && half_width <= self.half_width * if self.is_relative { mean.abs() } else { 1.0 }
     }
 }
@@ -125,7 +145,12 @@ impl Collector {
             is_precise: study.precision.is_empty(),
         };
         let samples = vec![Samples::default(); study.scenarios.len()];
-        Self { findings, precision: study.precision.clone(), samples, baseline: HashMap::new() }
+        Self {
+            findings,
+            precision: study.precision.clone(),
+            samples,
+            baseline: HashMap::new(),
+        }
     }
 
     /// Adds one outcome, and breaks off once the study is precise enough.
@@ -135,7 +160,9 @@ impl Collector {
         measured.summary.add(&outcome);
         self.samples[place].add(outcome.samples);
         if place > 0 {
-            self.baseline.get(&(outcome.run % ROUND)).inspect(|first| compare(measured, &outcome.result, first));
+            self.baseline
+                .get(&(outcome.run % ROUND))
+                .inspect(|first| compare(measured, &outcome.result, first));
         } else if count > 1 {
             self.baseline.insert(outcome.run % ROUND, outcome.result);
         }
@@ -144,9 +171,15 @@ impl Collector {
         if self.precision.is_empty() || all[count - 1].summary.runs != all[0].summary.runs {
             return ControlFlow::Continue(());
         }
-        self.findings.is_precise =
-            self.precision.iter().all(|goal| all.iter().all(|measured| goal.is_reached(measured)));
-        if self.findings.is_precise { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        self.findings.is_precise = self
+            .precision
+            .iter()
+            .all(|goal| all.iter().all(|measured| goal.is_reached(measured)));
+        if self.findings.is_precise {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 
     /// The findings.
@@ -159,7 +192,9 @@ impl Collector {
 }
 
 fn compare(measured: &mut Measured, result: &RunResult, first: &RunResult) {
-    let Measured { summary, differences, .. } = measured;
+    let Measured {
+        summary, differences, ..
+    } = measured;
     differences.resize(summary.measures.len(), Moments::default());
     for ((moments, value), base) in differences.iter_mut().zip(&result.values).zip(&first.values) {
         value.zip(*base).inspect(|(value, base)| moments.add(value - base));
@@ -167,12 +202,22 @@ fn compare(measured: &mut Measured, result: &RunResult, first: &RunResult) {
     if summary.measures.len() == result.values.len() {
         return;
     }
-    let [own, base] = [result, first]
-        .map(|result| result.extras.iter().map(|extra| (&extra.name, extra.value)).collect::<HashMap<_, _>>());
+    let [own, base] = [result, first].map(|result| {
+        result
+            .extras
+            .iter()
+            .map(|extra| (&extra.name, extra.value))
+            .collect::<HashMap<_, _>>()
+    });
     for (place, name) in summary.measures.keys().enumerate().skip(result.values.len()) {
         let value = |extras: &HashMap<_, Option<f64>>| {
-            extras.get(&name).copied().unwrap_or(summary.counts_from_zero(place).then_some(0.0))
+            extras
+                .get(&name)
+                .copied()
+                .unwrap_or(summary.counts_from_zero(place).then_some(0.0))
         };
-        value(&own).zip(value(&base)).inspect(|(value, base)| differences[place].add(value - base));
+        value(&own)
+            .zip(value(&base))
+            .inspect(|(value, base)| differences[place].add(value - base));
     }
 }

@@ -73,13 +73,21 @@ impl Study {
     /// As many runs of each scenario as the first one's settings ask for.
     pub fn new(scenarios: Vec<Scenario>) -> Self {
         let runs = 0..scenarios.first().map_or(0, |first| first.model.settings.runs);
-        Self { scenarios, runs, sampled: 0..0, precision: Vec::new() }
+        Self {
+            scenarios,
+            runs,
+            sampled: 0..0,
+            precision: Vec::new(),
+        }
     }
 
     /// Has its first runs sampled over time: [`SAMPLED_RUNS`] of them, or fewer of each of many scenarios.
     pub fn with_samples(self) -> Self {
         let each = SAMPLED_RUNS.min(20 * SAMPLED_RUNS / self.scenarios.len().max(1) as u64);
-        Self { sampled: self.runs.start..self.runs.start + each, ..self }
+        Self {
+            sampled: self.runs.start..self.runs.start + each,
+            ..self
+        }
     }
 
     /// Makes the runs, and sums them up. If it is cancelled, the findings hold the runs that had finished.

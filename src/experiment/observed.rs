@@ -25,14 +25,23 @@ impl Study {
         control.plan(self.runs.end - self.runs.start);
         for run in self.runs.clone().take_while(|_| !control.is_cancelled()) {
             simulation.restart(run);
-            let samples = if self.sampled.contains(&run) { sampler.sample(&mut simulation) } else { Vec::new() };
+            let samples = if self.sampled.contains(&run) {
+                sampler.sample(&mut simulation)
+            } else {
+                Vec::new()
+            };
             let end = simulation.finish();
             simulation.run_mut().observer_mut().into_iter().for_each(&end_run);
             let Ok(Some(result)) = end else {
                 error = end.err();
                 break;
             };
-            let outcome = Outcome { scenario: 0, run, result, samples };
+            let outcome = Outcome {
+                scenario: 0,
+                run,
+                result,
+                samples,
+            };
             control.count_done(1);
             see(&outcome);
             if collector.add(outcome).is_break() {
@@ -40,6 +49,9 @@ impl Study {
             }
         }
         let observer: Box<dyn std::any::Any> = simulation.run_mut().replace_observer(None).expect("it was set above");
-        (error.map_or_else(|| Ok(collector.finish()), Err), *observer.downcast().expect("it has not been replaced"))
+        (
+            error.map_or_else(|| Ok(collector.finish()), Err),
+            *observer.downcast().expect("it has not been replaced"),
+        )
     }
 }

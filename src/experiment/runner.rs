@@ -74,7 +74,8 @@ impl Control {
 
     /// Expects at least this many runs from now on.
     pub(super) fn plan(&self, runs: u64) {
-        self.planned.fetch_max(self.progress().0.saturating_add(runs), Ordering::Relaxed);
+        self.planned
+            .fetch_max(self.progress().0.saturating_add(runs), Ordering::Relaxed);
     }
 }
 
@@ -143,8 +144,17 @@ impl Study {
         let shared = Shared {
             study: self,
             control,
-            queue: Mutex::new(Queue { scenario: 0, run: self.runs.start, handed_out: 0, finished: BTreeMap::new() }),
-            consumer: Mutex::new(Consumer { consume, next: 0, end: None }),
+            queue: Mutex::new(Queue {
+                scenario: 0,
+                run: self.runs.start,
+                handed_out: 0,
+                finished: BTreeMap::new(),
+            }),
+            consumer: Mutex::new(Consumer {
+                consume,
+                next: 0,
+                end: None,
+            }),
         };
         std::thread::scope(|scope| {
             for _ in 1..count.min(control.threads as u64) {
@@ -157,7 +167,11 @@ impl Study {
         control.halt.store(false, Ordering::SeqCst);
         control.halt.fetch_or(control.is_cancelled(), Ordering::SeqCst);
         let end = lock(&shared.consumer).end.take();
-        if let Some(End::Failed(error)) = end { Err(error) } else { Ok(()) }
+        if let Some(End::Failed(error)) = end {
+            Err(error)
+        } else {
+            Ok(())
+        }
     }
 
     /// A key that sorts outcomes into the order in which a [`super::Collector`] must get them.
@@ -185,16 +199,29 @@ impl<F: FnMut(Outcome) -> ControlFlow<()>> Shared<'_, F> {
             let (start, mut batch) = (Instant::now(), Batch::default());
             for run in runs {
                 simulation.restart(run);
-                let samples = if self.study.sampled.contains(&run) { sampler.sample(simulation) } else { Vec::new() };
+                let samples = if self.study.sampled.contains(&run) {
+                    sampler.sample(simulation)
+                } else {
+                    Vec::new()
+                };
                 match simulation.finish() {
-                    Ok(Some(result)) => batch.outcomes.push(Outcome { scenario, run, result, samples }),
+                    Ok(Some(result)) => batch.outcomes.push(Outcome {
+                        scenario,
+                        run,
+                        result,
+                        samples,
+                    }),
                     other => {
                         batch.end = Some(other.err().map_or(End::Halted, End::Failed));
                         break;
                     }
                 }
             }
-            size = if start.elapsed() < BATCH_TIME { (2 * size).min(ROUND / 4) } else { size.div_ceil(2) };
+            size = if start.elapsed() < BATCH_TIME {
+                (2 * size).min(ROUND / 4)
+            } else {
+                size.div_ceil(2)
+            };
             self.control.count_done(batch.outcomes.len() as u64);
             lock(&self.queue).finished.insert(ticket, batch);
             self.hand_on();
@@ -218,7 +245,11 @@ impl<F: FnMut(Outcome) -> ControlFlow<()>> Shared<'_, F> {
                 continue;
             }
             let round = (queue.run / ROUND * ROUND).max(all.start)..((queue.run / ROUND + 1) * ROUND).min(all.end);
-            let task = (queue.handed_out, queue.scenario, queue.run..(queue.run + size).min(round.end));
+            let task = (
+                queue.handed_out,
+                queue.scenario,
+                queue.run..(queue.run + size).min(round.end),
+            );
             (queue.handed_out, queue.run) = (task.0 + 1, task.2.end);
             if queue.run == round.end {
                 queue.scenario = (queue.scenario + 1) % self.study.scenarios.len();
@@ -231,9 +262,13 @@ impl<F: FnMut(Outcome) -> ControlFlow<()>> Shared<'_, F> {
 
     /// Consumes the batches that are next in order, unless another thread is at it.
     fn hand_on(&self) {
-        let Ok(mut consumer) = self.consumer.try_lock() else { return };
+        let Ok(mut consumer) = self.consumer.try_lock() else {
+            return;
+        };
         while consumer.end.is_none() {
-            let Some(Batch { outcomes, end }) = lock(&self.queue).finished.remove(&consumer.next) else { return };
+            let Some(Batch { outcomes, end }) = lock(&self.queue).finished.remove(&consumer.next) else {
+                return;
+            };
             consumer.next += 1;
             let is_done = outcomes.into_iter().try_for_each(&mut consumer.consume).is_break();
             consumer.end = if is_done { Some(End::Halted) } else { end };

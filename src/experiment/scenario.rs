@@ -18,9 +18,20 @@ pub struct Variant {
 impl Variant {
     /// Its label, or else its params.
     pub fn title(&self) -> String {
-        let params =
-            || self.params.iter().map(|(name, formula)| format!("{name} = {formula}")).collect::<Vec<_>>().join(", ");
-        self.name.clone().unwrap_or_else(|| if self.params.is_empty() { "as written".into() } else { params() })
+        let params = || {
+            self.params
+                .iter()
+                .map(|(name, formula)| format!("{name} = {formula}"))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        self.name.clone().unwrap_or_else(|| {
+            if self.params.is_empty() {
+                "as written".into()
+            } else {
+                params()
+            }
+        })
     }
 }
 
@@ -35,21 +46,33 @@ pub struct Scenario {
 
 impl From<Arc<Model>> for Scenario {
     fn from(model: Arc<Model>) -> Self {
-        Self { variant: Variant::default(), model }
+        Self {
+            variant: Variant::default(),
+            model,
+        }
     }
 }
 
 impl Scenario {
     /// Compiles a variant on top of some overrides.
     pub fn new(scene: &Arc<Scene>, overrides: &Overrides, variant: Variant) -> Result<Self, Vec<Problem>> {
-        let overrides = Overrides { params: [&overrides.params[..], &variant.params].concat(), ..overrides.clone() };
+        let overrides = Overrides {
+            params: [&overrides.params[..], &variant.params].concat(),
+            ..overrides.clone()
+        };
         let in_scenario = |problem: Problem| match variant.params.is_empty() {
             true => problem,
-            false => Problem { message: format!("{} (with {})", problem.message, variant.title()), ..problem },
+            false => Problem {
+                message: format!("{} (with {})", problem.message, variant.title()),
+                ..problem
+            },
         };
         let model = Model::compile(Arc::clone(scene), &overrides)
             .map_err(|all| all.into_iter().map(in_scenario).collect::<Vec<_>>())?;
-        Ok(Self { variant, model: Arc::new(model) })
+        Ok(Self {
+            variant,
+            model: Arc::new(model),
+        })
     }
 
     /// A param's value in this scenario, or its formula if it differs from run to run.

@@ -21,7 +21,11 @@ pub fn read_variants(text: &str, scene: &Scene) -> Result<Vec<Variant>, Problem>
 
     let mut variants = vec![Variant::default(); rows.len()];
     for (column, heading) in columns(header, rows, &params)? {
-        for (row, variant) in rows.iter().zip(&mut variants).filter(|(row, _)| !row.cell(column).is_empty()) {
+        for (row, variant) in rows
+            .iter()
+            .zip(&mut variants)
+            .filter(|(row, _)| !row.cell(column).is_empty())
+        {
             match heading {
                 Heading::Label => variant.name = Some(row.cell(column).to_owned()),
                 Heading::Param(param) => variant.params.push((param.to_owned(), formula(&table, row, column)?)),
@@ -47,8 +51,9 @@ struct Params {
 impl Params {
     fn of(scene: &Scene) -> Self {
         let agents = scene.agents.iter();
-        let names: Vec<_> =
-            agents.flat_map(|agent| agent.params.iter().map(|param| qualified(&agent.name, &param.key))).collect();
+        let names: Vec<_> = agents
+            .flat_map(|agent| agent.params.iter().map(|param| qualified(&agent.name, &param.key)))
+            .collect();
         let mut by_lower_case = HashMap::<_, Vec<_>>::new();
         for name in &names {
             by_lower_case.entry(name.to_lowercase()).or_default().push(name.clone());
@@ -58,7 +63,10 @@ impl Params {
 
     /// Letter case counts only where it tells two params apart.
     fn meaning(&self, heading: &str) -> Option<Heading<'_>> {
-        let alike = self.by_lower_case.get(&heading.to_lowercase()).map_or(&[][..], Vec::as_slice);
+        let alike = self
+            .by_lower_case
+            .get(&heading.to_lowercase())
+            .map_or(&[][..], Vec::as_slice);
         match alike.iter().find(|name| *name == heading || alike.len() == 1) {
             Some(name) => Some(Heading::Param(name)),
             None => heading.eq_ignore_ascii_case("name").then_some(Heading::Label),
@@ -68,17 +76,29 @@ impl Params {
 
 /// The first of the rows that have the most known headings.
 fn find_header(table: &Table, params: &Params) -> Option<usize> {
-    let known = |row: &usize| table.rows[*row].cells.iter().filter_map(|cell| params.meaning(cell)).count();
+    let known = |row: &usize| {
+        table.rows[*row]
+            .cells
+            .iter()
+            .filter_map(|cell| params.meaning(cell))
+            .count()
+    };
     (0..table.rows.len().min(TOP_ROWS)).rev().max_by_key(known)
 }
 
 fn check_rows(rows: &[Row], starts_with_labels: bool) -> Result<(), Problem> {
     if rows.is_empty() || rows.len() > MAX_SCENARIOS {
-        return Err(Problem::new(format!("it has {} rows below its header, and needs from 1 to 10,000", rows.len())));
+        return Err(Problem::new(format!(
+            "it has {} rows below its header, and needs from 1 to 10,000",
+            rows.len()
+        )));
     }
     // `#1` is an ordinary label.
     let is_numbered = |row: &Row| starts_with_labels && row.cell(0).chars().nth(1).is_some_and(char::is_numeric);
-    rows.iter().filter(|row| !is_numbered(row)).try_for_each(Row::refuse_hash).map_err(Problem::new)?;
+    rows.iter()
+        .filter(|row| !is_numbered(row))
+        .try_for_each(Row::refuse_hash)
+        .map_err(Problem::new)?;
     let or_rename = |message| Problem::new(message).help("if it is a scenario, give it another name".to_owned());
     rows[1..].last().map_or(Ok(()), Row::refuse_total).map_err(or_rename)
 }
@@ -86,7 +106,10 @@ fn check_rows(rows: &[Row], starts_with_labels: bool) -> Result<(), Problem> {
 /// Each column that is not blank, with what it holds.
 fn columns<'a>(header: &Row, rows: &[Row], params: &'a Params) -> Result<Vec<(usize, Heading<'a>)>, Problem> {
     let cells = rows.iter().flat_map(|row| row.cells.iter().enumerate());
-    let filled: HashSet<_> = cells.filter(|(_, cell)| !cell.is_empty()).map(|(column, _)| column).collect();
+    let filled: HashSet<_> = cells
+        .filter(|(_, cell)| !cell.is_empty())
+        .map(|(column, _)| column)
+        .collect();
     let (mut columns, mut seen) = (Vec::new(), HashSet::new());
     for (column, text) in header.cells.iter().enumerate() {
         match params.meaning(text) {
@@ -95,7 +118,10 @@ fn columns<'a>(header: &Row, rows: &[Row], params: &'a Params) -> Result<Vec<(us
             None if text.is_empty() && !filled.contains(&column) => {}
             None => {
                 let list = || format!("remove it, or head it `name` or one of: {}", params.names.join(", "));
-                let problem = Problem::new(format!("column {} is headed `{text}`, which is not a param", column + 1));
+                let problem = Problem::new(format!(
+                    "column {} is headed `{text}`, which is not a param",
+                    column + 1
+                ));
                 return Err(problem.help(did_you_mean(text, &params.names).unwrap_or_else(list)));
             }
         }

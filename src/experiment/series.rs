@@ -36,14 +36,26 @@ pub fn charts(model: &Model) -> Vec<Chart> {
     if formulas.is_empty() {
         formulas.extend(default_charts(model).take(DEFAULT_CHARTS));
     }
-    formulas.into_iter().filter_map(|formula| Some(Chart { probe: model.probe(&formula).ok()?, formula })).collect()
+    formulas
+        .into_iter()
+        .filter_map(|formula| {
+            Some(Chart {
+                probe: model.probe(&formula).ok()?,
+                formula,
+            })
+        })
+        .collect()
 }
 
 /// The steps at which charts are sampled.
 fn sampled_steps(model: &Model) -> impl Iterator<Item = u64> + use<> {
     let (steps, points) = (model.settings.steps, model.settings.steps.min(POINTS));
     // An `End` may come long before the last step, so then the points crowd towards the start.
-    let power = if model.elements().any(|id| model.kind(id) == Kind::End) { 3 } else { 1 };
+    let power = if model.elements().any(|id| model.kind(id) == Kind::End) {
+        3
+    } else {
+        1
+    };
     (0..=points).map(move |point| point.max(steps * point.pow(power) / points.pow(power)))
 }
 
@@ -54,7 +66,10 @@ pub(super) struct Sampler {
 
 impl Sampler {
     pub fn new(model: &Model, is_wanted: bool) -> Self {
-        Self { charts: if is_wanted { charts(model) } else { Vec::new() }, steps: sampled_steps(model).collect() }
+        Self {
+            charts: if is_wanted { charts(model) } else { Vec::new() },
+            steps: sampled_steps(model).collect(),
+        }
     }
 
     /// Takes a run from its start through the sampled steps, or to its end.
@@ -66,7 +81,10 @@ impl Sampler {
                 break;
             }
             simulation.inspect(|run| {
-                samples.iter_mut().zip(&self.charts).for_each(|(line, chart)| line.push(run.read(&chart.probe)))
+                samples
+                    .iter_mut()
+                    .zip(&self.charts)
+                    .for_each(|(line, chart)| line.push(run.read(&chart.probe)))
             });
         }
         samples
@@ -104,7 +122,10 @@ impl Samples {
         self.0.resize(self.0.len().max(run.len()), Vec::new());
         for (chart, line) in self.0.iter_mut().zip(run) {
             chart.resize(chart.len().max(line.len()), Vec::new());
-            chart.iter_mut().zip(line).for_each(|(values, value)| values.extend(value));
+            chart
+                .iter_mut()
+                .zip(line)
+                .for_each(|(values, value)| values.extend(value));
         }
     }
 

@@ -21,9 +21,15 @@ impl std::str::FromStr for Shard {
     /// Reads `2/8`.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let read = |(index, count): (&str, &str)| {
-            Some(Self { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? })
+            Some(Self {
+                index: index.trim().parse().ok()?,
+                count: count.trim().parse().ok()?,
+            })
         };
-        text.split_once('/').and_then(read).filter(Self::is_valid).ok_or("write I/N with I from 1 to N, as in 2/8")
+        text.split_once('/')
+            .and_then(read)
+            .filter(Self::is_valid)
+            .ok_or("write I/N with I from 1 to N, as in 2/8")
     }
 }
 
@@ -51,9 +57,16 @@ impl Shard {
             let (scenarios, runs) = leading_block(study, &places);
             places.start += scenarios.len() as u64 * (runs.end - runs.start);
             let (first, sampled) = (scenarios.start, study.sampled.clone());
-            let part = Study { runs, sampled, ..Study::new(study.scenarios[scenarios].to_vec()) };
+            let part = Study {
+                runs,
+                sampled,
+                ..Study::new(study.scenarios[scenarios].to_vec())
+            };
             part.for_each_run(control, |outcome| {
-                flow = consume(Outcome { scenario: first + outcome.scenario, ..outcome });
+                flow = consume(Outcome {
+                    scenario: first + outcome.scenario,
+                    ..outcome
+                });
                 flow
             })?;
         }

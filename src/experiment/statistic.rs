@@ -149,9 +149,15 @@ impl Counts {
     #[cold]
     fn coarsen(&mut self) {
         while self.by_bits.len() > MAX_VALUES / 2 {
-            self.dropped_bits = if self.dropped_bits < 20 { 20 } else { self.dropped_bits + 1 };
+            self.dropped_bits = if self.dropped_bits < 20 {
+                20
+            } else {
+                self.dropped_bits + 1
+            };
             let finer: Vec<_> = self.by_bits.drain().collect();
-            finer.into_iter().for_each(|(bits, seen)| self.add(f64::from_bits(bits), seen));
+            finer
+                .into_iter()
+                .for_each(|(bits, seen)| self.add(f64::from_bits(bits), seen));
         }
     }
 }
@@ -177,15 +183,20 @@ impl Accumulator {
     fn sorted(&self) -> Vec<(f64, Seen)> {
         let counted = self.counts.iter().flat_map(|counts| &counts.by_bits);
         let Moments { min, max, .. } = self.moments;
-        let mut values: Vec<_> =
-            counted.map(|(bits, seen)| (f64::from_bits(*bits).clamp(min, max), *seen)).chain([self.streak]).collect();
+        let mut values: Vec<_> = counted
+            .map(|(bits, seen)| (f64::from_bits(*bits).clamp(min, max), *seen))
+            .chain([self.streak])
+            .collect();
         values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         values
     }
 
     pub fn statistic(&self) -> Statistic {
         if self.counts.is_none() {
-            return Statistic { moments: self.moments, percentiles: [self.streak.0; 7] };
+            return Statistic {
+                moments: self.moments,
+                percentiles: [self.streak.0; 7],
+            };
         }
         let (mut values, mut below, mut value) = (self.sorted().into_iter(), 0, 0.0);
         let percentiles = PERCENTS.map(|percent| {
@@ -195,7 +206,10 @@ impl Accumulator {
             }
             value
         });
-        Statistic { moments: self.moments, percentiles }
+        Statistic {
+            moments: self.moments,
+            percentiles,
+        }
     }
 
     /// At most this many bars of one width. Whole numbers get whole widths, so that no bar spans more of them.
@@ -215,7 +229,10 @@ impl Accumulator {
         let mut bins: Vec<_> = (0..=place(max)).filter(|_| n > 0).map(bin).collect();
         for (value, (runs, first)) in values.into_iter().filter(|_| n > 0) {
             let bin = &mut bins[place(value)];
-            (bin.runs, bin.example) = (bin.runs + runs, Some(bin.example.map_or(first, |other| other.min(first))));
+            (bin.runs, bin.example) = (
+                bin.runs + runs,
+                Some(bin.example.map_or(first, |other| other.min(first))),
+            );
         }
         bins
     }

@@ -53,8 +53,16 @@ impl Summary {
             message: lint.message.clone(),
             runs: 0,
         });
-        let measures = model.measure_names().into_iter().map(|name| (name, Accumulator::default())).collect();
-        Self { measures, lints: lints.collect(), ..Self::default() }
+        let measures = model
+            .measure_names()
+            .into_iter()
+            .map(|name| (name, Accumulator::default()))
+            .collect();
+        Self {
+            measures,
+            lints: lints.collect(),
+            ..Self::default()
+        }
     }
 
     pub(super) fn add(&mut self, outcome: &Outcome) {
@@ -99,7 +107,9 @@ impl Summary {
 
     /// Every measure, in the order of [`Summary::names`].
     pub fn measures(&self) -> impl Iterator<Item = (&str, Statistic)> {
-        self.measures.iter().map(|(name, accumulator)| (name.as_str(), accumulator.statistic()))
+        self.measures
+            .iter()
+            .map(|(name, accumulator)| (name.as_str(), accumulator.statistic()))
     }
 
     /// One measure.
@@ -124,7 +134,10 @@ impl Summary {
 
     /// A measure's histogram across runs, with at most this many bars.
     pub fn histogram(&self, name: &str, bars: usize) -> Vec<Bin> {
-        self.measures.get(name).map(|accumulator| accumulator.histogram(bars.max(1))).unwrap_or_default()
+        self.measures
+            .get(name)
+            .map(|accumulator| accumulator.histogram(bars.max(1)))
+            .unwrap_or_default()
     }
 
     /// The warnings of the runs, then those of the scene.
@@ -138,7 +151,12 @@ impl Summary {
             message: message.clone(),
             runs: *runs,
         });
-        raised.chain(self.lints.iter().map(|lint| SummaryWarning { runs: self.runs, ..lint.clone() })).collect()
+        raised
+            .chain(self.lints.iter().map(|lint| SummaryWarning {
+                runs: self.runs,
+                ..lint.clone()
+            }))
+            .collect()
     }
 
     /// The value of a formula of means.
@@ -150,6 +168,10 @@ impl Summary {
     pub fn check(&self, query: &Query) -> Check {
         let value = |(name, column): (&str, Column)| (name.to_owned(), column, self.get(name).unwrap_or_default());
         let holds = self.evaluate(query).is_some_and(|truth| truth != 0.0);
-        Check { text: query.text.clone(), holds, values: query.reads().into_iter().map(value).collect() }
+        Check {
+            text: query.text.clone(),
+            holds,
+            values: query.reads().into_iter().map(value).collect(),
+        }
     }
 }

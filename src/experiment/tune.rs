@@ -114,24 +114,49 @@ impl Search {
     /// As [`Search::run`], and shows each of the winner's fresh runs to `see`.
     pub fn run_with(&self, control: &Control, see: impl FnMut(&Outcome) + Send) -> Result<Tuned, ExperimentError> {
         super::vary::require_distinct(&self.varied)?;
-        let size = self.varied.iter().try_fold(1_u64, |size, vary| Some(size.saturating_mul(vary.count()?)));
+        let size = self
+            .varied
+            .iter()
+            .try_fold(1_u64, |size, vary| Some(size.saturating_mul(vary.count()?)));
         let is_exhaustive = size.is_some_and(|size| size <= SMALL_SPACE);
-        let mut searcher = Searcher { search: self, control, trials: IndexMap::new(), invalid: None, stopped: None };
+        let mut searcher = Searcher {
+            search: self,
+            control,
+            trials: IndexMap::new(),
+            invalid: None,
+            stopped: None,
+        };
         if is_exhaustive {
             searcher.try_all(grid(&self.varied)?);
         } else {
             searcher.optimise();
         }
-        let Searcher { trials, invalid, stopped, .. } = searcher;
+        let Searcher {
+            trials,
+            invalid,
+            stopped,
+            ..
+        } = searcher;
         let trials: Vec<_> = trials.into_values().collect();
         // A point that is not a valid scene is passed over, unless all are.
         if let Some(error) = stopped.or(invalid.filter(|_| trials.iter().all(|trial| trial.shortfall.is_infinite()))) {
             return Err(error);
         }
         let (scene, goal) = (Arc::clone(&self.scene), self.goal.clone());
-        let mut tuned = Tuned { scene, goal, best: None, value: None, checks: Vec::new(), trials, is_exhaustive };
-        let winner =
-            tuned.ranking().into_iter().next().filter(|trial| trial.shortfall == 0.0 && !control.is_cancelled());
+        let mut tuned = Tuned {
+            scene,
+            goal,
+            best: None,
+            value: None,
+            checks: Vec::new(),
+            trials,
+            is_exhaustive,
+        };
+        let winner = tuned
+            .ranking()
+            .into_iter()
+            .next()
+            .filter(|trial| trial.shortfall == 0.0 && !control.is_cancelled());
         if let Some(variant) = winner.map(|trial| trial.variant.clone()) {
             let mut study = Study::new(vec![Scenario::new(&self.scene, &self.overrides, variant)?]);
             study.runs = study.runs.end..2 * study.runs.end;
@@ -151,7 +176,12 @@ impl Search {
     fn variant_at(&self, point: &[f64]) -> Variant {
         Variant {
             name: None,
-            params: self.varied.iter().zip(point).map(|(vary, share)| (vary.param.clone(), vary.at(*share))).collect(),
+            params: self
+                .varied
+                .iter()
+                .zip(point)
+                .map(|(vary, share)| (vary.param.clone(), vary.at(*share)))
+                .collect(),
         }
     }
 }
@@ -178,7 +208,11 @@ impl Searcher<'_> {
             }
             self.trials.insert(
                 variant.params.clone(),
-                Trial { variant: variant.clone(), value: None, shortfall: f64::INFINITY },
+                Trial {
+                    variant: variant.clone(),
+                    value: None,
+                    shortfall: f64::INFINITY,
+                },
             );
             match Scenario::new(&self.search.scene, &self.search.overrides, variant) {
                 Ok(scenario) => scenarios.push(scenario),
@@ -194,16 +228,23 @@ impl Searcher<'_> {
         // Each point's formulas are compiled for it, since they may read its params.
         let queries = |scenario: &Scenario| {
             let requirements = self.search.requirements.iter().map(|text| scenario.model.query(text));
-            Ok((scenario.model.query(self.search.goal.formula())?, requirements.collect::<Result<Vec<_>, Problem>>()?))
+            Ok((
+                scenario.model.query(self.search.goal.formula())?,
+                requirements.collect::<Result<Vec<_>, Problem>>()?,
+            ))
         };
         let queries = scenarios.iter().map(queries).collect::<Result<Vec<_>, Problem>>()?;
-        for (measured, (goal, requirements)) in
-            Study::new(scenarios).run(self.control)?.scenarios.into_iter().zip(queries)
+        for (measured, (goal, requirements)) in Study::new(scenarios)
+            .run(self.control)?
+            .scenarios
+            .into_iter()
+            .zip(queries)
         {
             let (trial, summary) = (&mut self.trials[&measured.scenario.variant.params], &measured.summary);
             trial.value = summary.evaluate(&goal);
-            let shortfalls =
-                requirements.iter().map(|query| query.shortfall(|name, column| summary.column(name, column)));
+            let shortfalls = requirements
+                .iter()
+                .map(|query| query.shortfall(|name, column| summary.column(name, column)));
             trial.shortfall = shortfalls.sum();
         }
         Ok(())
@@ -213,20 +254,28 @@ impl Searcher<'_> {
         let variant = self.search.variant_at(point);
         self.try_all(vec![variant.clone()]);
         match self.trials.get(&variant.params) {
-            Some(Trial { value: Some(value), shortfall: 0.0, .. }) => self.search.goal.cost(*value).asinh(),
+            Some(Trial {
+                value: Some(value),
+                shortfall: 0.0,
+                ..
+            }) => self.search.goal.cost(*value).asinh(),
             Some(trial) => INFEASIBLE * (1.0 + trial.shortfall.min(100.0)),
             None => INFEASIBLE,
         }
     }
 
     fn probe(&mut self, shares: Vec<f64>) -> Point {
-        Point { cost: self.cost(&shares), shares }
+        Point {
+            cost: self.cost(&shares),
+            shares,
+        }
     }
 
     /// Searches a space that is too large to try in full.
     fn optimise(&mut self) {
         let runs = Settings::of(&self.search.scene, &self.search.overrides).0.runs;
-        self.control.plan(((SPREAD + REFINED) * self.search.varied.len()) as u64 * runs);
+        self.control
+            .plan(((SPREAD + REFINED) * self.search.varied.len()) as u64 * runs);
         let best = self.spread();
         let best = self.refine(best);
         self.walk(best);

@@ -28,12 +28,17 @@ impl std::str::FromStr for Vary {
 
     /// Reads `nurses=1..5`, `p=0..1:0.1`, `p=0.0..1.0` or `p=a,b,c`.
     fn from_str(text: &str) -> Result<Self, String> {
-        let (param, values) = text.split_once('=').ok_or("write NAME=1..5, NAME=0..1:0.1 or NAME=a,b,c")?;
+        let (param, values) = text
+            .split_once('=')
+            .ok_or("write NAME=1..5, NAME=0..1:0.1 or NAME=a,b,c")?;
         let values = match values.split_once("..") {
             None => Values::list(values)?,
             Some((low, rest)) => Values::range(low, rest)?,
         };
-        Ok(Self { param: param.trim().to_owned(), values })
+        Ok(Self {
+            param: param.trim().to_owned(),
+            values,
+        })
     }
 }
 
@@ -44,7 +49,11 @@ impl Values {
             && number(low).is_ok()
             && number(high).is_ok()
         {
-            return Err(format!("a range is written with two dots, as in {}..{}", low.trim(), high.trim()));
+            return Err(format!(
+                "a range is written with two dots, as in {}..{}",
+                low.trim(),
+                high.trim()
+            ));
         }
         Ok(Self::Listed(split_list(text).into_iter().map(str::to_owned).collect()))
     }
@@ -59,9 +68,11 @@ impl Values {
         match (number(low)?, number(high)?, step) {
             (low, high, _) if low > high => Err("a range goes from low to high".into()),
             (_, _, Some(..=0.0)) => Err("a range's step is above 0".into()),
-            (low, high, Some(step)) => {
-                Ok(Self::Stepped { low, step, count: ((high - low) / step + 1.0 + SLACK) as u64 })
-            }
+            (low, high, Some(step)) => Ok(Self::Stepped {
+                low,
+                step,
+                count: ((high - low) / step + 1.0 + SLACK) as u64,
+            }),
             (low, high, None) => Ok(Self::Any { low, high }),
         }
     }
@@ -69,15 +80,25 @@ impl Values {
 
 /// Reads a number or a percentage.
 pub(crate) fn number(text: &str) -> Result<f64, String> {
-    let (digits, scale) = text.trim().strip_suffix('%').map_or((text.trim(), ""), |digits| (digits.trim_end(), "e-2"));
-    let number = format!("{digits}{scale}").parse().ok().filter(|number: &f64| number.is_finite());
+    let (digits, scale) = text
+        .trim()
+        .strip_suffix('%')
+        .map_or((text.trim(), ""), |digits| (digits.trim_end(), "e-2"));
+    let number = format!("{digits}{scale}")
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite());
     number.ok_or_else(|| format!("`{text}` is not a number"))
 }
 
 /// A number without the digits that are only a float's error.
 fn tidy(number: f64, digits: usize) -> String {
-    if number.fract() == 0.0 { number + 0.0 } else { format!("{number:.digits$e}").parse().unwrap_or(number) }
-        .to_string()
+    if number.fract() == 0.0 {
+        number + 0.0
+    } else {
+        format!("{number:.digits$e}").parse().unwrap_or(number)
+    }
+    .to_string()
 }
 
 impl Vary {
@@ -107,7 +128,9 @@ impl Vary {
 pub(super) fn require_distinct(varied: &[Vary]) -> Result<(), Problem> {
     let mut seen = std::collections::HashSet::new();
     let repeated = varied.iter().find(|vary| !seen.insert(&vary.param));
-    repeated.map_or(Ok(()), |vary| Err(Problem::new(format!("`{}` is varied twice", vary.param))))
+    repeated.map_or(Ok(()), |vary| {
+        Err(Problem::new(format!("`{}` is varied twice", vary.param)))
+    })
 }
 
 /// Every combination of some values, with the last param changing fastest.
@@ -126,9 +149,15 @@ pub fn grid(varied: &[Vary]) -> Result<Vec<Variant>, Problem> {
         }
         let with = |variant: &Variant, index: u64| {
             let value = (vary.param.clone(), vary.at((index as f64 + 0.5) / count as f64));
-            Variant { name: None, params: [&variant.params[..], &[value]].concat() }
+            Variant {
+                name: None,
+                params: [&variant.params[..], &[value]].concat(),
+            }
         };
-        variants = variants.iter().flat_map(|variant| (0..count).map(move |index| with(variant, index))).collect();
+        variants = variants
+            .iter()
+            .flat_map(|variant| (0..count).map(move |index| with(variant, index)))
+            .collect();
     }
     Ok(variants)
 }

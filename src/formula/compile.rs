@@ -19,7 +19,10 @@ type Compiled<V> = Result<Expr<V>, SyntaxError>;
 
 /// Compiles a formula, or gives all its faults.
 pub(crate) fn compile<S: Scope>(ast: &Ast, scope: &mut S) -> Result<Expr<S::Variable>, Vec<SyntaxError>> {
-    let mut compiler = Compiler { scope, errors: Vec::new() };
+    let mut compiler = Compiler {
+        scope,
+        errors: Vec::new(),
+    };
     let expr = compiler.expr(ast);
     let mut errors = compiler.errors;
     if errors.is_empty() {
@@ -43,12 +46,17 @@ impl<V> Env<V> for Nothing {
 impl<V: Variable> Expr<V> {
     /// The fault that a formula is sure to meet, if it reads and draws nothing.
     pub fn certain_fault(&self) -> Option<Fault> {
-        (!self.is_random() && self.reads().is_empty()).then(|| self.value(&mut Nothing).err()).flatten()
+        (!self.is_random() && self.reads().is_empty())
+            .then(|| self.value(&mut Nothing).err())
+            .flatten()
     }
 
     /// One draw, prepared now if the arguments are constant.
     pub fn draw(family: Family, arguments: Vec<Self>) -> Self {
-        let constants: Option<Vec<f64>> = arguments.iter().map(|argument| argument.constant()?.as_number()).collect();
+        let constants: Option<Vec<f64>> = arguments
+            .iter()
+            .map(|argument| argument.constant()?.as_number())
+            .collect();
         match constants {
             Some(numbers) => family.sampler(&numbers).map_or_else(Self::Invalid, Self::Draw),
             None => Self::Random(family, arguments),
@@ -61,7 +69,11 @@ impl<V: Variable> Expr<V> {
         match self {
             Self::Choose(parts) if truth(&parts[0]).is_some() => {
                 let [condition, then, otherwise] = *parts;
-                if truth(&condition) == Some(true) { then } else { otherwise }
+                if truth(&condition) == Some(true) {
+                    then
+                } else {
+                    otherwise
+                }
             }
             Self::Logic(decider, parts) if truth(&parts[0]) == Some(decider) => Self::Constant(Value::Bool(decider)),
             Self::Read(_) | Self::Draw(_) | Self::Choice(_) | Self::Invalid(_) => self,
@@ -75,7 +87,12 @@ impl<V: Variable> Expr<V> {
     fn binary(op: Op, left: Self, right: Self) -> Self {
         let compares_values = matches!(op, Op::Equal | Op::Unequal) && !(left.is_number() && right.is_number());
         let operands = Box::new([left, right]);
-        if compares_values { Self::Same(op == Op::Equal, operands) } else { Self::Binary(op, operands) }.folded()
+        if compares_values {
+            Self::Same(op == Op::Equal, operands)
+        } else {
+            Self::Binary(op, operands)
+        }
+        .folded()
     }
 }
 
@@ -97,8 +114,11 @@ impl<S: Scope> Compiler<'_, S> {
         Ok(match &ast.form {
             Form::Literal(value) => Expr::from_value(value.clone()),
             Form::Dice { bare: Some(word), .. } if self.scope.declares(word) => {
-                return Err(SyntaxError::new(span, format!("{word} could be a name or a die"))
-                    .help(format!("write `{word}` in backticks for the name, or 1{word} for the die")));
+                return Err(
+                    SyntaxError::new(span, format!("{word} could be a name or a die")).help(format!(
+                        "write `{word}` in backticks for the name, or 1{word} for the die"
+                    )),
+                );
             }
             Form::Dice { count, sides, .. } => {
                 Expr::draw(Family::Dice, vec![Expr::Number(*count), Expr::Number(*sides)])
@@ -106,7 +126,10 @@ impl<S: Scope> Compiler<'_, S> {
             Form::Name(parts) => match &parts.iter().map(|part| part.0.as_str()).collect::<Vec<_>>()[..] {
                 ["pi"] if !self.scope.declares("pi") => Expr::Number(std::f64::consts::PI),
                 [word @ ("NaN" | "inf")] if !self.scope.declares(word) => {
-                    return Err(SyntaxError::new(span, format!("`{word}` is not a number that a model can use")));
+                    return Err(SyntaxError::new(
+                        span,
+                        format!("`{word}` is not a number that a model can use"),
+                    ));
                 }
                 name => self.scope.resolve(name, None, span)?,
             },
@@ -126,11 +149,20 @@ impl<S: Scope> Compiler<'_, S> {
         let first = self.expr(first);
         let mut rest: Vec<_> = rest.iter().map(|(op, operand)| (*op, self.expr(operand))).collect();
         if let Some(&(op @ (Op::And | Op::Or), _)) = rest.first() {
-            return Expr::Logic(op == Op::Or, [first].into_iter().chain(rest.into_iter().map(|part| part.1)).collect());
+            return Expr::Logic(
+                op == Op::Or,
+                [first].into_iter().chain(rest.into_iter().map(|part| part.1)).collect(),
+            );
         }
         let tail = rest.split_off(rest.len().min(2));
-        let head = rest.into_iter().fold(first, |left, (op, right)| Expr::binary(op, left, right));
-        if tail.is_empty() { head } else { Expr::Chain(Box::new(head), tail) }
+        let head = rest
+            .into_iter()
+            .fold(first, |left, (op, right)| Expr::binary(op, left, right));
+        if tail.is_empty() {
+            head
+        } else {
+            Expr::Chain(Box::new(head), tail)
+        }
     }
 
     fn call(&mut self, name: &str, arguments: &[(Option<String>, Ast)], span: Range<usize>) -> Compiled<S::Variable> {
@@ -140,8 +172,20 @@ impl<S: Scope> Compiler<'_, S> {
         let wrong = |usage: &str| Err(SyntaxError::new(span.clone(), format!("`{name}` takes {usage}")));
         if name == "across" {
             let [
-                (None, Ast { form: Form::Name(parts), .. }),
-                (None, Ast { form: Form::Literal(Value::Text(column)), .. }),
+                (
+                    None,
+                    Ast {
+                        form: Form::Name(parts),
+                        ..
+                    },
+                ),
+                (
+                    None,
+                    Ast {
+                        form: Form::Literal(Value::Text(column)),
+                        ..
+                    },
+                ),
             ] = arguments
             else {
                 return wrong("a measure and a column, as in `across(pulls, 'p90')`");
@@ -158,7 +202,11 @@ impl<S: Scope> Compiler<'_, S> {
         }
         let parts: Vec<_> = match name {
             "clamp" => match arrange(&["x", "low", "high"], arguments) {
-                Some(arranged) => arranged.into_iter().flatten().map(|argument| self.expr(argument)).collect(),
+                Some(arranged) => arranged
+                    .into_iter()
+                    .flatten()
+                    .map(|argument| self.expr(argument))
+                    .collect(),
                 None => return wrong("x, low and high"),
             },
             _ => arguments.iter().map(|argument| self.expr(&argument.1)).collect(),
@@ -176,7 +224,9 @@ impl<S: Scope> Compiler<'_, S> {
                 wrong("a list, and maybe weights")
             };
         }
-        let Ok([left, right]) = <[_; 2]>::try_from(parts) else { return wrong("two arguments") };
+        let Ok([left, right]) = <[_; 2]>::try_from(parts) else {
+            return wrong("two arguments");
+        };
         Ok(match OPERATORS.iter().find(|entry| entry.0 == name) {
             Some((_, op)) => Expr::binary(*op, left, right),
             None => Expr::Default(Box::new([left, right])),
@@ -193,20 +243,29 @@ impl<S: Scope> Compiler<'_, S> {
         let spellings: Vec<_> = all.iter().filter(|spelling| spelling.name == name).collect();
         let is_ambiguous = spellings.len() > 1 && given.iter().all(|argument| argument.0.is_none());
         for spelling in spellings.iter().filter(|_| !is_ambiguous) {
-            let Some(arranged) = arrange(spelling.arguments, given) else { continue };
+            let Some(arranged) = arrange(spelling.arguments, given) else {
+                continue;
+            };
             let parts =
-                arranged.into_iter().enumerate().map(|(index, argument)| match (argument, spelling.family, index) {
-                    (Some(argument), ..) => Some(self.expr(argument)),
-                    (None, Family::Normal, 2) => Some(Expr::Number(f64::MIN)),
-                    (None, Family::Normal, 3) => Some(Expr::Number(f64::MAX)),
-                    _ => None,
-                });
+                arranged
+                    .into_iter()
+                    .enumerate()
+                    .map(|(index, argument)| match (argument, spelling.family, index) {
+                        (Some(argument), ..) => Some(self.expr(argument)),
+                        (None, Family::Normal, 2) => Some(Expr::Number(f64::MIN)),
+                        (None, Family::Normal, 3) => Some(Expr::Number(f64::MAX)),
+                        _ => None,
+                    });
             if let Some(parts) = parts.collect() {
                 return Ok(Expr::draw(spelling.family, parts));
             }
         }
         let usage = spellings.iter().map(|spelling| {
-            let arguments: Vec<_> = spelling.arguments.iter().map(|argument| format!("{argument}: …")).collect();
+            let arguments: Vec<_> = spelling
+                .arguments
+                .iter()
+                .map(|argument| format!("{argument}: …"))
+                .collect();
             format!("`{name}({})`", arguments.join(", "))
         });
         let message = match is_ambiguous {
@@ -221,7 +280,9 @@ impl<S: Scope> Compiler<'_, S> {
 fn arrange<'a>(names: &[&str], given: &'a [(Option<String>, Ast)]) -> Option<Vec<Option<&'a Ast>>> {
     let mut arranged = vec![None; names.len()];
     for (position, (name, argument)) in given.iter().enumerate() {
-        let index = name.as_ref().map_or(Some(position), |name| names.iter().position(|known| known == name))?;
+        let index = name
+            .as_ref()
+            .map_or(Some(position), |name| names.iter().position(|known| known == name))?;
         if arranged.get_mut(index)?.replace(argument).is_some() {
             return None;
         }

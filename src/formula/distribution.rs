@@ -40,7 +40,12 @@ pub(super) struct Spelling {
 }
 
 const fn spelling(name: &'static str, family: Family, arguments: &'static [&str], rule: &'static str) -> Spelling {
-    Spelling { name, family, arguments, rule }
+    Spelling {
+        name,
+        family,
+        arguments,
+        rule,
+    }
 }
 
 const PROBABILITY: &str = "a probability lies between 0 and 1, or is written as in `25%`";
@@ -49,21 +54,86 @@ impl Family {
     pub(super) const SPELLINGS: [Spelling; 17] = [
         spelling("random", Self::Unit, &[], ""),
         spelling("uniform", Self::Uniform, &["a", "b"], "a may not be above b"),
-        spelling("randomInt", Self::Integer, &["a", "b"], "there must be a whole number from a up to b, b excluded"),
+        spelling(
+            "randomInt",
+            Self::Integer,
+            &["a", "b"],
+            "there must be a whole number from a up to b, b excluded",
+        ),
         spelling("chance", Self::Chance, &["p"], PROBABILITY),
-        spelling("triangular", Self::Triangular, &["min", "mode", "max"], "the order is min, mode, max"),
-        spelling("pert", Self::Pert, &["min", "mode", "max"], "the order is min, mode, max"),
-        spelling("exponential", Self::ExponentialMean, &["mean"], "the mean may not be below 0"),
-        spelling("exponential", Self::ExponentialRate, &["rate"], "the rate must be above 0"),
-        spelling("normal", Self::Normal, &["mean", "sd", "min", "max"], "sd may not be below 0, nor min above max"),
-        spelling("lognormal", Self::LogNormalMean, &["mean", "sd"], "the mean must be above 0, and sd at least 0"),
-        spelling("lognormal", Self::LogNormalMu, &["mu", "sigma"], "sigma may not be below 0"),
-        spelling("gamma", Self::Gamma, &["shape", "scale"], "shape and scale must be above 0"),
-        spelling("erlang", Self::Erlang, &["k", "mean"], "k must be a whole number, and both above 0"),
-        spelling("weibull", Self::Weibull, &["shape", "scale"], "shape and scale must be above 0"),
+        spelling(
+            "triangular",
+            Self::Triangular,
+            &["min", "mode", "max"],
+            "the order is min, mode, max",
+        ),
+        spelling(
+            "pert",
+            Self::Pert,
+            &["min", "mode", "max"],
+            "the order is min, mode, max",
+        ),
+        spelling(
+            "exponential",
+            Self::ExponentialMean,
+            &["mean"],
+            "the mean may not be below 0",
+        ),
+        spelling(
+            "exponential",
+            Self::ExponentialRate,
+            &["rate"],
+            "the rate must be above 0",
+        ),
+        spelling(
+            "normal",
+            Self::Normal,
+            &["mean", "sd", "min", "max"],
+            "sd may not be below 0, nor min above max",
+        ),
+        spelling(
+            "lognormal",
+            Self::LogNormalMean,
+            &["mean", "sd"],
+            "the mean must be above 0, and sd at least 0",
+        ),
+        spelling(
+            "lognormal",
+            Self::LogNormalMu,
+            &["mu", "sigma"],
+            "sigma may not be below 0",
+        ),
+        spelling(
+            "gamma",
+            Self::Gamma,
+            &["shape", "scale"],
+            "shape and scale must be above 0",
+        ),
+        spelling(
+            "erlang",
+            Self::Erlang,
+            &["k", "mean"],
+            "k must be a whole number, and both above 0",
+        ),
+        spelling(
+            "weibull",
+            Self::Weibull,
+            &["shape", "scale"],
+            "shape and scale must be above 0",
+        ),
         spelling("beta", Self::Beta, &["a", "b"], "a and b must be above 0"),
-        spelling("poisson", Self::Poisson, &["mean"], "the mean must lie between 0 and 10^19"),
-        spelling("binomial", Self::Binomial, &["n", "p"], "n is at least 0, and a probability lies between 0 and 1"),
+        spelling(
+            "poisson",
+            Self::Poisson,
+            &["mean"],
+            "the mean must lie between 0 and 10^19",
+        ),
+        spelling(
+            "binomial",
+            Self::Binomial,
+            &["n", "p"],
+            "n is at least 0, and a probability lies between 0 and 1",
+        ),
     ];
 
     /// Checks the arguments, and prepares to draw.
@@ -71,7 +141,11 @@ impl Family {
         self.prepare(arguments).ok_or_else(|| {
             let spelling = Self::SPELLINGS.iter().find(|spelling| spelling.family == self);
             let (name, rule) = spelling.map_or(("dice", "a die has at least one side"), |s| (s.name, s.rule));
-            let given: Vec<_> = arguments.iter().copied().filter(|number| number.abs() != f64::MAX).collect();
+            let given: Vec<_> = arguments
+                .iter()
+                .copied()
+                .filter(|number| number.abs() != f64::MAX)
+                .collect();
             Fault::new(format!("{name}({}) cannot be drawn: {rule}", listed(&given)))
         })
     }
@@ -82,9 +156,10 @@ impl Family {
         Some(match (self, arguments) {
             (Self::Unit, []) => Sampler::Uniform { low: 0.0, width: 1.0 },
             (Self::Uniform, &[low, high]) if is_span(low, high) => Sampler::Uniform { low, width: high - low },
-            (Self::Integer, &[low, high]) if low.ceil() < high => {
-                Sampler::Integer { low: low.ceil(), count: (high.ceil() - low.ceil()) as u64 }
-            }
+            (Self::Integer, &[low, high]) if low.ceil() < high => Sampler::Integer {
+                low: low.ceil(),
+                count: (high.ceil() - low.ceil()) as u64,
+            },
             (Self::Chance, &[p]) if is_probability(p) => Sampler::Chance(p),
             (Self::Triangular | Self::Pert, &[min, mode, max]) if min == mode && mode == max => Sampler::Fixed(min),
             (Self::Triangular, &[min, mode, max]) if min <= mode && mode <= max => {
@@ -113,9 +188,15 @@ impl Family {
             (Self::Weibull, &[shape, scale]) => Sampler::Weibull(Weibull::new(scale, shape).ok()?),
             (Self::Beta, &[a, b]) => Sampler::Beta(Box::new(Beta::new(a, b).ok()?)),
             (Self::Poisson, &[0.0]) => Sampler::Fixed(0.0),
-            (Self::Poisson, &[mean]) => Sampler::Poisson { mean, distribution: Box::new(Poisson::new(mean).ok()?) },
+            (Self::Poisson, &[mean]) => Sampler::Poisson {
+                mean,
+                distribution: Box::new(Poisson::new(mean).ok()?),
+            },
             (Self::Binomial, &[n, p]) if n >= 0.0 && is_probability(p) => Sampler::Binomial { n: n.floor(), p },
-            (Self::Dice, &[count, sides]) if sides >= 1.0 => Sampler::Dice { count: count as u64, sides: sides as u64 },
+            (Self::Dice, &[count, sides]) if sides >= 1.0 => Sampler::Dice {
+                count: count as u64,
+                sides: sides as u64,
+            },
             _ => return None,
         })
     }

@@ -29,9 +29,10 @@ impl<V: Variable> Expr<V> {
     /// The commonest kinds. Their fault is set aside, so that a number can be passed up in a register.
     fn calculate(&self, env: &mut impl Env<V>, fault: &mut Option<Fault>) -> Option<f64> {
         match self {
-            Self::Binary(op, operands) => {
-                set_aside(op.apply(operands[0].operand(env, fault)?, operands[1].operand(env, fault)?), fault)
-            }
+            Self::Binary(op, operands) => set_aside(
+                op.apply(operands[0].operand(env, fault)?, operands[1].operand(env, fault)?),
+                fault,
+            ),
             Self::Chain(first, rest) => {
                 let mut total = first.operand(env, fault)?;
                 for (op, operand) in rest {
@@ -55,8 +56,16 @@ impl<V: Variable> Expr<V> {
                     && second.is_number() =>
             {
                 let (first, second) = (first.operand(env, fault)?, second.operand(env, fault)?);
-                let number = if *function == Function::Min { first.min(second) } else { first.max(second) };
-                if number.is_finite() { Some(number) } else { set_aside(function.apply(&[first, second]), fault) }
+                let number = if *function == Function::Min {
+                    first.min(second)
+                } else {
+                    first.max(second)
+                };
+                if number.is_finite() {
+                    Some(number)
+                } else {
+                    set_aside(function.apply(&[first, second]), fault)
+                }
             }
             _ => self.calculate_other(env, fault),
         }
@@ -72,12 +81,12 @@ impl<V: Variable> Expr<V> {
         match self {
             Self::Draw(sampler) => sampler.checked_sample(env.stream()?),
             Self::Call(function, arguments) => with_numbers(arguments, env, |numbers, _| function.apply(numbers)),
-            Self::Random(family, arguments) => {
-                with_numbers(arguments, env, |numbers, env| family.sampler(numbers)?.checked_sample(env.stream()?))
-            }
-            Self::Same(wanted, operands) => {
-                Ok(f64::from(operands[0].value(env)?.equals(&operands[1].value(env)?) == *wanted))
-            }
+            Self::Random(family, arguments) => with_numbers(arguments, env, |numbers, env| {
+                family.sampler(numbers)?.checked_sample(env.stream()?)
+            }),
+            Self::Same(wanted, operands) => Ok(f64::from(
+                operands[0].value(env)?.equals(&operands[1].value(env)?) == *wanted,
+            )),
             Self::Invalid(fault) => Err(fault.clone()),
             _ => self.value(env)?.to_number(),
         }
@@ -97,15 +106,24 @@ impl<V: Variable> Expr<V> {
                     other => other,
                 }
             }
-            Self::List(items) => items.iter().map(|item| item.value(env)).collect::<Result<_, _>>().map(Value::List),
+            Self::List(items) => items
+                .iter()
+                .map(|item| item.value(env))
+                .collect::<Result<_, _>>()
+                .map(Value::List),
             Self::Index(parts) => parts[0].with_list(env, |items, env| {
                 let index = parts[1].number(env)?;
-                let item = items.get(index as usize).filter(|_| index >= 0.0 && index.fract() == 0.0);
+                let item = items
+                    .get(index as usize)
+                    .filter(|_| index >= 0.0 && index.fract() == 0.0);
                 let outside = || format!("a list of {} has no item {index}; they count from 0", items.len());
                 item.cloned().ok_or_else(|| Fault::new(outside()))
             }),
             Self::Member(record, name) => match record.value(env)? {
-                Value::Record(fields) => fields.iter().find(|field| field.0 == *name).map(|field| field.1.clone()),
+                Value::Record(fields) => fields
+                    .iter()
+                    .find(|field| field.0 == *name)
+                    .map(|field| field.1.clone()),
                 _ => None,
             }
             .ok_or_else(|| Fault::absent(format!("there is no field `{name}`"))),
@@ -177,7 +195,9 @@ fn with_numbers<V: Variable, E: Env<V>>(
             continue;
         }
         match argument.value(env)? {
-            Value::List(items) => items.iter().try_for_each(|item| item.to_number().map(|n| numbers.push(n)))?,
+            Value::List(items) => items
+                .iter()
+                .try_for_each(|item| item.to_number().map(|n| numbers.push(n)))?,
             other => numbers.push(other.to_number()?),
         }
     }

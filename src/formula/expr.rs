@@ -99,7 +99,10 @@ impl<V: Variable> Expr<V> {
     /// Whether it plainly gives a number, and no truth value.
     #[inline]
     pub fn is_arithmetic(&self) -> bool {
-        matches!(self, Self::Number(_) | Self::Draw(_) | Self::Binary(..) | Self::Chain(..)) && !self.is_truth()
+        matches!(
+            self,
+            Self::Number(_) | Self::Draw(_) | Self::Binary(..) | Self::Chain(..)
+        ) && !self.is_truth()
     }
 
     /// Whether it can only give a number or a truth value.
@@ -128,7 +131,11 @@ impl<V: Variable> Expr<V> {
     }
 
     pub fn from_value(value: Value) -> Self {
-        if let Value::Number(number) = value { Self::Number(number) } else { Self::Constant(value) }
+        if let Value::Number(number) = value {
+            Self::Number(number)
+        } else {
+            Self::Constant(value)
+        }
     }
 
     pub fn is_random(&self) -> bool {

@@ -68,8 +68,17 @@ pub(super) const OPERATORS: [(&str, Op); 8] = [
 
 /// The name of every function that a formula can call.
 pub fn function_names() -> Vec<&'static str> {
-    let mut names: Vec<_> = FUNCTIONS.iter().map(|entry| entry.0).chain(OPERATORS.map(|entry| entry.0)).collect();
-    names.extend(Family::SPELLINGS.iter().map(|spelling| spelling.name).chain(["choice", "default", "across"]));
+    let mut names: Vec<_> = FUNCTIONS
+        .iter()
+        .map(|entry| entry.0)
+        .chain(OPERATORS.map(|entry| entry.0))
+        .collect();
+    names.extend(
+        Family::SPELLINGS
+            .iter()
+            .map(|spelling| spelling.name)
+            .chain(["choice", "default", "across"]),
+    );
     names.dedup();
     names
 }
@@ -105,11 +114,19 @@ impl Function {
         if result.is_finite() {
             return Ok(result);
         }
-        let name = FUNCTIONS.iter().find(|entry| entry.1 == self).map_or("", |entry| entry.0);
+        let name = FUNCTIONS
+            .iter()
+            .find(|entry| entry.1 == self)
+            .map_or("", |entry| entry.0);
         Err(Fault::new(format!("{name}({}) gives {result}", listed(arguments))))
     }
 }
 
 pub(super) fn listed(numbers: &[f64]) -> String {
-    numbers.iter().take(8).map(f64::to_string).collect::<Vec<_>>().join(", ")
+    numbers
+        .iter()
+        .take(8)
+        .map(f64::to_string)
+        .collect::<Vec<_>>()
+        .join(", ")
 }

@@ -16,8 +16,14 @@ pub(crate) enum LabelText<'a> {
 impl<'a> LabelText<'a> {
     pub fn of(text: &'a str) -> Self {
         use Op::*;
-        let comparisons =
-            [("==", Equal), ("!=", Unequal), ("<=", AtMost), (">=", AtLeast), ("<", Less), (">", Greater)];
+        let comparisons = [
+            ("==", Equal),
+            ("!=", Unequal),
+            ("<=", AtMost),
+            (">=", AtLeast),
+            ("<", Less),
+            (">", Greater),
+        ];
         let text = text.trim();
         match text {
             "*" => Self::Star,

@@ -29,11 +29,22 @@ pub use value::Value;
 
 /// The candidate that `word` most likely was meant to be.
 pub(crate) fn nearest<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
-    let plain = |name: &str| name.chars().take(80).filter(|c| *c != '_').collect::<String>().to_lowercase();
+    let plain = |name: &str| {
+        name.chars()
+            .take(80)
+            .filter(|c| *c != '_')
+            .collect::<String>()
+            .to_lowercase()
+    };
     let word = plain(word);
     candidates
         .into_iter()
-        .map(|candidate| (strsim::normalized_damerau_levenshtein(&word, &plain(candidate.as_ref())), candidate))
+        .map(|candidate| {
+            (
+                strsim::normalized_damerau_levenshtein(&word, &plain(candidate.as_ref())),
+                candidate,
+            )
+        })
         .filter(|(likeness, _)| *likeness >= 0.5)
         .reduce(|best, next| if next.0 > best.0 { next } else { best })
         .map(|(_, candidate)| candidate)

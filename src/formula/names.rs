@@ -18,7 +18,9 @@ pub(crate) fn names_in(text: &str) -> Vec<DottedName> {
     let mut names = Vec::new();
     for piece in pieces {
         let offset = piece.as_ptr().addr() - text.as_ptr().addr();
-        parse(piece).into_iter().for_each(|ast| collect(ast, offset, &mut names));
+        parse(piece)
+            .into_iter()
+            .for_each(|ast| collect(ast, offset, &mut names));
     }
     names
 }
@@ -26,13 +28,20 @@ pub(crate) fn names_in(text: &str) -> Vec<DottedName> {
 fn collect(ast: Ast, offset: usize, names: &mut Vec<DottedName>) {
     let parts = match ast.form {
         Form::Name(parts) => {
-            return names
-                .push(parts.into_iter().map(|(part, span)| (part, span.start + offset..span.end + offset)).collect());
+            return names.push(
+                parts
+                    .into_iter()
+                    .map(|(part, span)| (part, span.start + offset..span.end + offset))
+                    .collect(),
+            );
         }
         Form::Literal(_) | Form::Dice { .. } => Vec::new(),
         Form::List(items) => items,
         Form::Group(inner) | Form::Percent(inner) | Form::Negate(inner) | Form::Not(inner) => vec![*inner],
-        Form::Chain(first, rest) => [*first].into_iter().chain(rest.into_iter().map(|(_, part)| part)).collect(),
+        Form::Chain(first, rest) => [*first]
+            .into_iter()
+            .chain(rest.into_iter().map(|(_, part)| part))
+            .collect(),
         Form::Choose(parts) => Vec::from(*parts),
         Form::Index(parts) => Vec::from(*parts),
         Form::Call(_, arguments) => arguments.into_iter().map(|(_, argument)| argument).collect(),
@@ -50,7 +59,11 @@ pub(crate) fn split_list(text: &str) -> Vec<&str> {
     let (mut open, mut is_quoted) = (0, false);
     let parts = text.split(|c| {
         is_quoted ^= c == '\'';
-        open += if is_quoted { 0 } else { i32::from("([".contains(c)) - i32::from(")]".contains(c)) };
+        open += if is_quoted {
+            0
+        } else {
+            i32::from("([".contains(c)) - i32::from(")]".contains(c))
+        };
         c == ',' && open == 0 && !is_quoted
     });
     parts.map(str::trim).collect()

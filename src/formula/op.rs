@@ -22,7 +22,10 @@ pub(crate) enum Op {
 
 impl Op {
     pub fn is_arithmetic(self) -> bool {
-        matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder | Self::Power)
+        matches!(
+            self,
+            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder | Self::Power
+        )
     }
 
     /// The comparison that holds with its sides swapped.
@@ -60,12 +63,20 @@ impl Op {
             Self::Divide => a / b,
             Self::Remainder => {
                 let rest = a % b;
-                if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest }
+                if rest != 0.0 && (rest < 0.0) != (b < 0.0) {
+                    rest + b
+                } else {
+                    rest
+                }
             }
             Self::Power => a.powf(b),
             comparison => return Ok(f64::from(comparison.holds(a, b))),
         };
-        if result.is_finite() { Ok(result) } else { Err(self.fault(a, b, result)) }
+        if result.is_finite() {
+            Ok(result)
+        } else {
+            Err(self.fault(a, b, result))
+        }
     }
 
     #[cold]

@@ -39,9 +39,9 @@ impl Sampler {
         match *self {
             Self::Fixed(number) => draws.fill(number),
             Self::Uniform { low, width } => fill(draws, stream, |stream| low + width * stream.random::<f64>()),
-            Self::Integer { low, count } => {
-                fill(draws, stream, |stream| low + stream.random_range(0..count.max(1)) as f64)
-            }
+            Self::Integer { low, count } => fill(draws, stream, |stream| {
+                low + stream.random_range(0..count.max(1)) as f64
+            }),
             Self::Chance(p) => fill(draws, stream, |stream| f64::from(stream.random::<f64>() < p)),
             Self::Triangular(triangle) => {
                 fill(draws, stream, RngExt::random);
@@ -49,9 +49,9 @@ impl Sampler {
             }
             Self::Pert(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
             Self::Exponential { mean } => fill(draws, stream, |stream| mean * stream.sample::<f64, _>(Exp1)),
-            Self::Normal { mean, sd } => {
-                fill(draws, stream, |stream| mean + sd * stream.sample::<f64, _>(StandardNormal))
-            }
+            Self::Normal { mean, sd } => fill(draws, stream, |stream| {
+                mean + sd * stream.sample::<f64, _>(StandardNormal)
+            }),
             Self::Between(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
             Self::LogNormal(distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
             Self::Gamma(ref distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
@@ -65,7 +65,11 @@ impl Sampler {
 
     pub fn checked_sample(&self, stream: &mut Stream) -> Result<f64, Fault> {
         let number = self.sample(stream);
-        if number.is_finite() { Ok(number) } else { Err(Fault::new(format!("a draw gives {number}"))) }
+        if number.is_finite() {
+            Ok(number)
+        } else {
+            Err(Fault::new(format!("a draw gives {number}")))
+        }
     }
 }
 
@@ -96,7 +100,11 @@ pub(crate) struct Ahead {
 }
 
 impl Ahead {
-    pub const EMPTY: Self = Self { next: AHEAD, upcoming: 0, draws: [0.0; AHEAD + 1] };
+    pub const EMPTY: Self = Self {
+        next: AHEAD,
+        upcoming: 0,
+        draws: [0.0; AHEAD + 1],
+    };
 
     #[inline(always)]
     pub fn take(&mut self) -> Option<u64> {
@@ -148,14 +156,29 @@ pub(crate) struct Between {
 impl Between {
     pub(super) fn new(mean: f64, sd: f64, min: f64, max: f64) -> Self {
         let scale = if min > mean { -sd } else { sd };
-        let share = |bound: f64| if sd == 0.0 { 0.0 } else { Normal::standard().cdf((bound - mean) / scale) };
-        Self { mean, scale, bounds: [min, max], shares: [share(min), share(max)] }
+        let share = |bound: f64| {
+            if sd == 0.0 {
+                0.0
+            } else {
+                Normal::standard().cdf((bound - mean) / scale)
+            }
+        };
+        Self {
+            mean,
+            scale,
+            bounds: [min, max],
+            shares: [share(min), share(max)],
+        }
     }
 
     fn sample(&self, stream: &mut Stream) -> f64 {
         let [from, to] = self.shares;
         let share = from + (to - from) * stream.random::<f64>();
-        let score = if share > 0.0 && share < 1.0 { Normal::standard().inverse_cdf(share) } else { 0.0 };
+        let score = if share > 0.0 && share < 1.0 {
+            Normal::standard().inverse_cdf(share)
+        } else {
+            0.0
+        };
         (self.mean + self.scale * score).clamp(self.bounds[0], self.bounds[1])
     }
 }
@@ -175,7 +198,9 @@ pub(crate) fn binomial(n: f64, p: f64, stream: &mut Stream) -> f64 {
 }
 
 fn normal_limit(mean: f64, variance: f64, stream: &mut Stream) -> f64 {
-    (mean + variance.sqrt() * stream.sample::<f64, _>(StandardNormal)).round().max(0.0)
+    (mean + variance.sqrt() * stream.sample::<f64, _>(StandardNormal))
+        .round()
+        .max(0.0)
 }
 
 /// Replaces each weight with its number of `n` draws. What the weights leave of `total` goes to none.
@@ -189,7 +214,11 @@ pub(crate) fn multinomial<'a>(
     for weight in weights {
         let share = if *weight >= total - slack { 1.0 } else { *weight / total };
         total -= *weight;
-        *weight = if *weight > 0.0 && n > 0.0 { binomial(n, share, stream) } else { 0.0 };
+        *weight = if *weight > 0.0 && n > 0.0 {
+            binomial(n, share, stream)
+        } else {
+            0.0
+        };
         n -= *weight;
     }
 }
@@ -207,10 +236,16 @@ fn roll(count: u64, sides: u64, stream: &mut Stream) -> f64 {
 #[cold]
 fn roll_many(count: f64, sides: f64, stream: &mut Stream) -> f64 {
     if count <= 256.0 {
-        return (0..count as u64).map(|_| stream.random_range(1..=sides as u64) as f64).sum();
+        return (0..count as u64)
+            .map(|_| stream.random_range(1..=sides as u64) as f64)
+            .sum();
     }
     if sides > 256.0 {
-        return normal_limit(count * (sides + 1.0) / 2.0, count * (sides * sides - 1.0) / 12.0, stream);
+        return normal_limit(
+            count * (sides + 1.0) / 2.0,
+            count * (sides * sides - 1.0) / 12.0,
+            stream,
+        );
     }
     let mut faces = vec![1.0; sides as usize];
     multinomial(count, sides, faces.iter_mut(), stream);
@@ -219,9 +254,14 @@ fn roll_many(count: f64, sides: f64, stream: &mut Stream) -> f64 {
 
 /// Draws an index by weight.
 pub(crate) fn weighted_index(weights: impl Iterator<Item = f64> + Clone, stream: &mut Stream) -> Result<usize, Fault> {
-    let total: f64 = weights.clone().map(|weight| if weight < 0.0 { f64::NAN } else { weight }).sum();
+    let total: f64 = weights
+        .clone()
+        .map(|weight| if weight < 0.0 { f64::NAN } else { weight })
+        .sum();
     if !(total > 0.0 && total.is_finite()) {
-        return Err(Fault::new("there is nothing to choose from: weights are at least 0, and not all 0".into()));
+        return Err(Fault::new(
+            "there is nothing to choose from: weights are at least 0, and not all 0".into(),
+        ));
     }
     let mut left = total * stream.random::<f64>();
     // No jump depends on the draw. Rounding may leave something over, which goes to the last weight above 0.

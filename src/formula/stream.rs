@@ -8,7 +8,9 @@ pub(crate) type Stream = rand::rngs::Xoshiro256PlusPlus;
 /// A hash of the names that identify a field. It is FNV-1a, because results must not change with a library's version.
 pub(crate) fn stream_key(names: &[&str]) -> u64 {
     let bytes = names.iter().flat_map(|name| name.bytes().chain([0xff]));
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    })
 }
 
 /// The stream of one field in one run.

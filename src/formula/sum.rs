@@ -20,13 +20,15 @@ impl<V> Expr<V> {
             Self::Draw(Sampler::Dice { count, sides }) => draw(Family::Dice, &[*count as f64 * times, *sides as f64]),
             Self::Draw(Sampler::Chance(p)) => draw(Family::Binomial, &[times, *p]),
             Self::Draw(Sampler::Binomial { n, p }) => draw(Family::Binomial, &[n * times, *p]),
-            Self::Binary(Op::Add, parts) => {
-                Some(Self::Binary(Op::Add, Box::new([parts[0].exact_sum(times)?, parts[1].exact_sum(times)?])))
-            }
+            Self::Binary(Op::Add, parts) => Some(Self::Binary(
+                Op::Add,
+                Box::new([parts[0].exact_sum(times)?, parts[1].exact_sum(times)?]),
+            )),
             Self::Binary(Op::Multiply, parts) => match &**parts {
-                [Self::Number(factor), other] | [other, Self::Number(factor)] if *factor >= 0.0 => {
-                    Some(Self::Binary(Op::Multiply, Box::new([Self::Number(*factor), other.exact_sum(times)?])))
-                }
+                [Self::Number(factor), other] | [other, Self::Number(factor)] if *factor >= 0.0 => Some(Self::Binary(
+                    Op::Multiply,
+                    Box::new([Self::Number(*factor), other.exact_sum(times)?]),
+                )),
                 _ => None,
             },
             _ => None,
@@ -36,12 +38,19 @@ impl<V> Expr<V> {
     /// The normal limit of the sum of thousands of draws, if their mean and variance are known and none is negative.
     pub fn normal_sum(&self, times: f64) -> Option<Self> {
         let Shape { mean, variance, .. } = self.shape()?;
-        Some(Self::Draw(Sampler::Normal { mean: mean * times, sd: (variance * times).sqrt() }))
+        Some(Self::Draw(Sampler::Normal {
+            mean: mean * times,
+            sd: (variance * times).sqrt(),
+        }))
     }
 
     fn shape(&self) -> Option<Shape> {
         let shape = match self {
-            Self::Number(number) => Some(Shape { mean: *number, variance: 0.0, least: *number }),
+            Self::Number(number) => Some(Shape {
+                mean: *number,
+                variance: 0.0,
+                least: *number,
+            }),
             Self::Draw(sampler) => shape_of_draw(sampler),
             Self::Choice(lists) => match &lists[..] {
                 [items] => shape_of_choice(&items.numbers()?, None),
@@ -49,16 +58,18 @@ impl<V> Expr<V> {
                 _ => None,
             },
             Self::Binary(op, parts) => combine(*op, parts[0].shape()?, parts[1].shape()?),
-            Self::Chain(first, rest) => {
-                rest.iter().try_fold(first.shape()?, |total, (op, part)| combine(*op, total, part.shape()?))
-            }
+            Self::Chain(first, rest) => rest
+                .iter()
+                .try_fold(first.shape()?, |total, (op, part)| combine(*op, total, part.shape()?)),
             _ => None,
         };
         shape.filter(|shape| shape.least >= 0.0 && shape.variance.is_finite())
     }
 
     fn numbers(&self) -> Option<Vec<f64>> {
-        let Self::Constant(Value::List(items)) = self else { return None };
+        let Self::Constant(Value::List(items)) = self else {
+            return None;
+        };
         items.iter().map(Value::as_number).collect()
     }
 }
@@ -84,16 +95,20 @@ fn shape_of_draw(sampler: &Sampler) -> Option<Shape> {
         Sampler::Fixed(number) => (number, 0.0, number),
         Sampler::Uniform { low, width } => (low + width / 2.0, width * width / 12.0, low),
         Sampler::Integer { low, count } => (low + (count.max(1) - 1) as f64 / 2.0, spread(count.max(1)), low),
-        Sampler::Dice { count, sides } => {
-            (count as f64 * (sides as f64 + 1.0) / 2.0, count as f64 * spread(sides), count as f64)
-        }
+        Sampler::Dice { count, sides } => (
+            count as f64 * (sides as f64 + 1.0) / 2.0,
+            count as f64 * spread(sides),
+            count as f64,
+        ),
         Sampler::Chance(p) => (p, p * (1.0 - p), 0.0),
         Sampler::Binomial { n, p } => (n * p, n * p * (1.0 - p), 0.0),
         Sampler::Poisson { mean, .. } => (mean, mean, 0.0),
         Sampler::Exponential { mean } => (mean, mean * mean, 0.0),
-        Sampler::Triangular(Triangle { min, mode, max }) => {
-            ((min + mode + max) / 3.0, ((max - min).powi(2) - (mode - min) * (max - mode)) / 18.0, min)
-        }
+        Sampler::Triangular(Triangle { min, mode, max }) => (
+            (min + mode + max) / 3.0,
+            ((max - min).powi(2) - (mode - min) * (max - mode)) / 18.0,
+            min,
+        ),
         // What lies further out moves the mean by less than 10^-7 of the spread.
         Sampler::Normal { mean, sd } => (mean, sd * sd, mean - 5.0 * sd),
         _ => return None,
@@ -106,7 +121,12 @@ fn shape_of_choice(items: &[f64], weights: Option<&[f64]>) -> Option<Shape> {
     let weights = Some(weights.unwrap_or(&even))
         .filter(|weights| weights.len() == items.len() && weights.iter().all(|weight| *weight >= 0.0))?;
     let expect = |of: &dyn Fn(f64) -> f64| {
-        items.iter().zip(weights).map(|(item, weight)| of(*item) * weight).sum::<f64>() / weights.iter().sum::<f64>()
+        items
+            .iter()
+            .zip(weights)
+            .map(|(item, weight)| of(*item) * weight)
+            .sum::<f64>()
+            / weights.iter().sum::<f64>()
     };
     let mean = expect(&|item| item);
     Some(Shape {

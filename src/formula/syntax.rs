@@ -47,11 +47,18 @@ pub(crate) struct SyntaxError {
 
 impl SyntaxError {
     pub fn new(span: Range<usize>, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), help: None }
+        Self {
+            span,
+            message: message.into(),
+            help: None,
+        }
     }
 
     pub fn help(self, help: impl Into<Option<String>>) -> Self {
-        Self { help: help.into(), ..self }
+        Self {
+            help: help.into(),
+            ..self
+        }
     }
 }
 
@@ -69,14 +76,21 @@ pub fn quote_name(name: &str) -> String {
 
 pub(crate) fn parse(text: &str) -> Result<Ast, SyntaxError> {
     if text.len() > MAX_CHARACTERS && text.chars().count() > MAX_CHARACTERS {
-        return Err(SyntaxError::new(0..0, "this formula is over the limit of 10,000 characters"));
+        return Err(SyntaxError::new(
+            0..0,
+            "this formula is over the limit of 10,000 characters",
+        ));
     }
     let mut parser = Parser { text, at: 0, levels: 0 };
     let ast = parser.choice()?;
     match parser.peek() {
         None => Ok(ast),
-        Some('=') => Err(parser.unexpected("an operator").help("to compare, write `==`".to_owned())),
-        Some(',') => Err(parser.unexpected("an operator").help("a decimal point is written `.`".to_owned())),
+        Some('=') => Err(parser
+            .unexpected("an operator")
+            .help("to compare, write `==`".to_owned())),
+        Some(',') => Err(parser
+            .unexpected("an operator")
+            .help("a decimal point is written `.`".to_owned())),
         Some(_) => Err(parser.unexpected("an operator")),
     }
 }
@@ -86,7 +100,12 @@ const PRECEDENCE: [&[(&str, Op)]; 6] = [
     &[("||", Op::Or), ("or", Op::Or)],
     &[("&&", Op::And), ("and", Op::And)],
     &[("==", Op::Equal), ("!=", Op::Unequal)],
-    &[("<=", Op::AtMost), (">=", Op::AtLeast), ("<", Op::Less), (">", Op::Greater)],
+    &[
+        ("<=", Op::AtMost),
+        (">=", Op::AtLeast),
+        ("<", Op::Less),
+        (">", Op::Greater),
+    ],
     &[("+", Op::Add), ("-", Op::Subtract)],
     &[("*", Op::Multiply), ("/", Op::Divide), ("%", Op::Remainder)],
 ];
@@ -115,7 +134,10 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, token: &str) -> bool {
         let is_word = token.starts_with(is_name_char);
-        let found = self.rest().strip_prefix(token).is_some_and(|after| !is_word || !after.starts_with(is_name_char));
+        let found = self
+            .rest()
+            .strip_prefix(token)
+            .is_some_and(|after| !is_word || !after.starts_with(is_name_char));
         if found {
             self.at = self.start() + token.len();
         }
@@ -123,25 +145,41 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, token: &str) -> Result<(), SyntaxError> {
-        if self.eat(token) { Ok(()) } else { Err(self.unexpected(&format!("`{token}`"))) }
+        if self.eat(token) {
+            Ok(())
+        } else {
+            Err(self.unexpected(&format!("`{token}`")))
+        }
     }
 
     fn unexpected(&self, wanted: &str) -> SyntaxError {
         let start = self.start();
         match self.peek() {
-            Some(c) => SyntaxError::new(start..start + c.len_utf8(), format!("expected {wanted}, but found `{c}`")),
-            None => SyntaxError::new(0..self.text.len(), format!("the formula ends where {wanted} should come")),
+            Some(c) => SyntaxError::new(
+                start..start + c.len_utf8(),
+                format!("expected {wanted}, but found `{c}`"),
+            ),
+            None => SyntaxError::new(
+                0..self.text.len(),
+                format!("the formula ends where {wanted} should come"),
+            ),
         }
     }
 
     fn finish(&self, start: usize, form: Form) -> Ast {
-        Ast { span: start..self.at, form }
+        Ast {
+            span: start..self.at,
+            form,
+        }
     }
 
     fn descend(&mut self) -> Result<(), SyntaxError> {
         self.levels += 1;
         if self.levels > MAX_LEVELS {
-            return Err(SyntaxError::new(self.at..self.at, "this formula is over the limit of 64 levels"));
+            return Err(SyntaxError::new(
+                self.at..self.at,
+                "this formula is over the limit of 64 levels",
+            ));
         }
         Ok(())
     }
@@ -161,11 +199,16 @@ impl<'a> Parser<'a> {
         let then = self.nested(Self::choice)?;
         self.expect(":")?;
         let otherwise = self.nested(Self::choice)?;
-        Ok(self.finish(condition.span.start, Form::Choose(Box::new([condition, then, otherwise]))))
+        Ok(self.finish(
+            condition.span.start,
+            Form::Choose(Box::new([condition, then, otherwise])),
+        ))
     }
 
     fn chain(&mut self, level: usize) -> Parsed {
-        let Some(operators) = PRECEDENCE.get(level) else { return self.unary() };
+        let Some(operators) = PRECEDENCE.get(level) else {
+            return self.unary();
+        };
         let first = self.chain(level + 1)?;
         let mut rest = Vec::new();
         while let Some(&(_, op)) = operators.iter().find(|(token, _)| self.eat(token)) {
@@ -207,7 +250,11 @@ impl<'a> Parser<'a> {
                 let index = self.choice()?;
                 self.expect("]")?;
                 Form::Index(Box::new([ast, index]))
-            } else if self.rest().strip_prefix('%').is_some_and(|after| !starts_operand(after.trim_start())) {
+            } else if self
+                .rest()
+                .strip_prefix('%')
+                .is_some_and(|after| !starts_operand(after.trim_start()))
+            {
                 self.descend()?;
                 self.eat("%");
                 Form::Percent(Box::new(ast))
@@ -234,7 +281,9 @@ impl<'a> Parser<'a> {
             }
             Some(quote @ ('\'' | '"')) => Form::Literal(Value::Text(self.quoted(quote)?.into())),
             Some('‘' | '’' | '“' | '”') => {
-                return Err(self.unexpected("a value").help("text goes in straight quotes: 'text'".to_owned()));
+                return Err(self
+                    .unexpected("a value")
+                    .help("text goes in straight quotes: 'text'".to_owned()));
             }
             Some(c) if c == '`' || c == '.' || is_name_char(c) => self.word()?,
             _ => return Err(self.unexpected("a value")),
@@ -271,7 +320,11 @@ impl<'a> Parser<'a> {
         let after = &self.rest()[word.len()..];
         if let Some((count, sides)) = dice(word).filter(|(count, _)| count.is_some() || !after.starts_with('.')) {
             self.at = start + word.len();
-            return Ok(Form::Dice { count: count.unwrap_or(1.0), sides, bare: count.is_none().then(|| word.into()) });
+            return Ok(Form::Dice {
+                count: count.unwrap_or(1.0),
+                sides,
+                bare: count.is_none().then(|| word.into()),
+            });
         }
         if self.rest().starts_with(|c: char| c.is_ascii_digit() || c == '.') {
             return self.number();

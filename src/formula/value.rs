@@ -68,7 +68,11 @@ impl fmt::Display for Value {
             Self::Bool(flag) => write!(f, "{flag}"),
             Self::Number(number) => write!(f, "{}", number + 0.0),
             Self::Text(text) => write!(f, "'{text}'"),
-            Self::List(items) => write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
+            Self::List(items) => write!(
+                f,
+                "[{}]",
+                items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
+            ),
             Self::Record(fields) => {
                 let fields: Vec<_> = fields.iter().map(|(name, value)| format!("{name}: {value}")).collect();
                 write!(f, "{{{}}}", fields.join(", "))

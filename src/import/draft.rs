@@ -15,11 +15,18 @@ pub(super) struct Part {
 
 impl Part {
     pub fn new(kind: Kind, name: impl Into<String>) -> Self {
-        Self { kind, name: name.into(), fields: Vec::new() }
+        Self {
+            kind,
+            name: name.into(),
+            fields: Vec::new(),
+        }
     }
 
     pub fn get(&self, field: &str) -> Option<&str> {
-        self.fields.iter().find(|entry| entry.0 == field).map(|entry| entry.1.as_str())
+        self.fields
+            .iter()
+            .find(|entry| entry.0 == field)
+            .map(|entry| entry.1.as_str())
     }
 
     pub fn has(&self, field: &str) -> bool {
@@ -49,7 +56,11 @@ impl Part {
 
 /// A number, without a long run of zeros.
 pub(super) fn number(value: f64) -> String {
-    if value == 0.0 || (1e-9..1e15).contains(&value.abs()) { (value + 0.0).to_string() } else { format!("{value:e}") }
+    if value == 0.0 || (1e-9..1e15).contains(&value.abs()) {
+        (value + 0.0).to_string()
+    } else {
+        format!("{value:e}")
+    }
 }
 
 /// The names that are taken in one name space.
@@ -82,7 +93,11 @@ pub(super) struct Page<K> {
 
 impl<K: Copy> Page<K> {
     pub fn new() -> Self {
-        Self { text: "(\n".into(), depth: 1, places: Vec::new() }
+        Self {
+            text: "(\n".into(),
+            depth: 1,
+            places: Vec::new(),
+        }
     }
 
     fn indent(&mut self, key: Option<K>) {
@@ -108,7 +123,13 @@ impl<K: Copy> Page<K> {
             self.text.truncate(start);
             return self.places.truncate(places);
         }
-        self.line(None, [("[", "]"), ("{", "}")].iter().find(|pair| head.ends_with(pair.0)).map_or(")", |pair| pair.1));
+        self.line(
+            None,
+            [("[", "]"), ("{", "}")]
+                .iter()
+                .find(|pair| head.ends_with(pair.0))
+                .map_or(")", |pair| pair.1),
+        );
     }
 
     pub fn part(&mut self, key: Option<K>, part: &Part) {
@@ -117,10 +138,14 @@ impl<K: Copy> Page<K> {
             self.text.extend([&write::text(&part.name), ": "]);
         }
         self.text.extend([part.kind.word(), "("]);
-        let fields = part.kind.fields().filter_map(|field| Some((field.name, part.get(field.name)?)));
+        let fields = part
+            .kind
+            .fields()
+            .filter_map(|field| Some((field.name, part.get(field.name)?)));
         for (index, (field, value)) in fields.enumerate() {
             self.places.push((self.text.len(), key.map(|key| (key, field))));
-            self.text.extend([if index == 0 { "" } else { ", " }, field, ": ", value]);
+            self.text
+                .extend([if index == 0 { "" } else { ", " }, field, ": ", value]);
         }
         self.text.push_str("),\n");
     }
@@ -133,6 +158,8 @@ impl<K: Copy> Page<K> {
 
     /// The element at an offset, and its field there, which is empty before its first.
     pub fn at(&self, offset: usize) -> Option<(K, &'static str)> {
-        self.places[..self.places.partition_point(|place| place.0 <= offset)].last()?.1
+        self.places[..self.places.partition_point(|place| place.0 <= offset)]
+            .last()?
+            .1
     }
 }

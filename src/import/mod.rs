@@ -46,13 +46,19 @@ fn convert(path: &Path) -> Result<Imported, ImportError> {
         Some('{' | '[') => match file::read_text(&file::folder_of(path).join("globals.json")) {
             Ok(globals) => from_hash(&text, Some(&globals)),
             Err(error) if error.kind() == ErrorKind::NotFound => from_hash(&text, None),
-            Err(error) => Err(ImportError(format!("the globals.json beside it cannot be read: {error}"))),
+            Err(error) => Err(ImportError(format!(
+                "the globals.json beside it cannot be read: {error}"
+            ))),
         },
         Some(_) if path.extension().is_some_and(|extension| extension == "ron") => {
             Err(ImportError("it is a scene already, and needs no import".into()))
         }
-        Some('/' | '#' | '`') => Err(ImportError("it starts with a comment or a code fence; remove that line".into())),
-        Some(_) => Err(ImportError("it is neither Machinations XML nor the JSON of a HASH init.json".into())),
+        Some('/' | '#' | '`') => Err(ImportError(
+            "it starts with a comment or a code fence; remove that line".into(),
+        )),
+        Some(_) => Err(ImportError(
+            "it is neither Machinations XML nor the JSON of a HASH init.json".into(),
+        )),
         None => Err(ImportError("it is empty".into())),
     }
 }

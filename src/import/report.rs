@@ -25,7 +25,11 @@ impl Report {
         let mut lines = Vec::new();
         for (message, names) in self.0 {
             let names: Vec<_> = names.into_iter().collect();
-            lines.extend(names.chunks(NAMES_PER_LINE).map(|names| format!("{}: {message}", names.join(", "))));
+            lines.extend(
+                names
+                    .chunks(NAMES_PER_LINE)
+                    .map(|names| format!("{}: {message}", names.join(", "))),
+            );
             lines.extend(names.is_empty().then_some(message));
         }
         lines

@@ -52,7 +52,10 @@ pub(super) fn sound_text(draft: &mut impl Draft) -> Result<String, ImportError> 
             },
         };
         let (mut seen, mut has_changed) = (HashSet::new(), false);
-        for problem in problems.iter().filter(|_| round < MAX_ROUNDS && compiled < MAX_COMPILED) {
+        for problem in problems
+            .iter()
+            .filter(|_| round < MAX_ROUNDS && compiled < MAX_COMPILED)
+        {
             if let Some((key, field)) = problem.span.as_ref().and_then(|span| page.at(span.start))
                 && seen.insert(key)
             {
@@ -62,7 +65,9 @@ pub(super) fn sound_text(draft: &mut impl Draft) -> Result<String, ImportError> 
         match problems.first().map_or("", |problem| &problem.message) {
             _ if has_changed => {}
             cause if loads => {
-                draft.report().general(format!("the scene needs an edit before it runs to its end: {cause}"));
+                draft
+                    .report()
+                    .general(format!("the scene needs an edit before it runs to its end: {cause}"));
                 return Ok(page.text);
             }
             cause => return Err(ImportError(format!("it cannot be made into a scene: {cause}"))),
@@ -73,9 +78,19 @@ pub(super) fn sound_text(draft: &mut impl Draft) -> Result<String, ImportError> 
 
 fn load(text: &str) -> Result<Model, Vec<Problem>> {
     let scene = Scene::parse(text, None).map_err(|problem| vec![problem])?;
-    let steps = scene.run.iter().find(|entry| entry.key == "steps").and_then(|entry| entry.value.number());
+    let steps = scene
+        .run
+        .iter()
+        .find(|entry| entry.key == "steps")
+        .and_then(|entry| entry.value.number());
     let steps = steps.map(|steps| (steps as u64).max(MIN_STEPS));
-    Model::compile(scene, &Overrides { steps, ..Overrides::default() })
+    Model::compile(
+        scene,
+        &Overrides {
+            steps,
+            ..Overrides::default()
+        },
+    )
 }
 
 /// What stops one of the model's first runs, as far as there is time to look.
@@ -94,7 +109,11 @@ fn first_stop(mut model: Model, patience: &mut Duration) -> Option<Problem> {
     simulation.run_mut().set_cancel_flag(cancel);
     let stop = (0..runs).find_map(|run| {
         simulation.restart(run);
-        if let Status::Failed(error) = simulation.advance(steps) { Some(error.into()) } else { None }
+        if let Status::Failed(error) = simulation.advance(steps) {
+            Some(error.into())
+        } else {
+            None
+        }
     });
     drop(done);
     timer.join().ok();

@@ -57,12 +57,18 @@ pub(crate) struct NodeSpec {
 #[repr(u8)]
 pub(crate) enum Role {
     Source,
-    Pool { start: Option<Box<Formula>>, capacity: Option<Box<Formula>>, spills: bool },
+    Pool {
+        start: Option<Box<Formula>>,
+        capacity: Option<Box<Formula>>,
+        spills: bool,
+    },
     Drain,
     Gate(Box<GateSpec>),
     Converter,
     Trader,
-    Delay { queue: bool },
+    Delay {
+        queue: bool,
+    },
     Register(Box<RegisterSpec>),
     End(Option<Box<Formula>>),
     Player(Vec<(Formula, Vec<Target>)>),
@@ -191,10 +197,14 @@ impl Label {
     /// Whether it can only give whole numbers that are not negative.
     pub fn is_whole(&self) -> bool {
         match self {
-            Self::Number(Formula { expr: Expr::Number(number), .. }) => {
-                number.is_sign_positive() && number.fract() == 0.0
-            }
-            Self::Number(Formula { expr: Expr::Draw(sampler), .. }) => {
+            Self::Number(Formula {
+                expr: Expr::Number(number),
+                ..
+            }) => number.is_sign_positive() && number.fract() == 0.0,
+            Self::Number(Formula {
+                expr: Expr::Draw(sampler),
+                ..
+            }) => {
                 matches!(
                     sampler,
                     Sampler::Dice { .. } | Sampler::Chance(_) | Sampler::Binomial { .. } | Sampler::Poisson { .. }

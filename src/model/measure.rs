@@ -97,14 +97,29 @@ pub(crate) const TALLY_PERCENTS: [u64; 4] = [50, 90, 95, 99];
 type Aspects = Vec<(String, Aspect)>;
 
 fn level(name: &str, kind: LevelKind) -> Aspects {
-    let stats = [("", LevelStat::Now), (".mean", LevelStat::Mean), (".min", LevelStat::Min), (".max", LevelStat::Max)];
-    stats.map(|(end, stat)| (format!("{name}{end}").trim_start_matches('.').into(), Aspect::Level(kind, stat))).into()
+    let stats = [
+        ("", LevelStat::Now),
+        (".mean", LevelStat::Mean),
+        (".min", LevelStat::Min),
+        (".max", LevelStat::Max),
+    ];
+    stats
+        .map(|(end, stat)| {
+            (
+                format!("{name}{end}").trim_start_matches('.').into(),
+                Aspect::Level(kind, stat),
+            )
+        })
+        .into()
 }
 
 fn tally(name: &str, kind: TallyKind) -> Aspects {
     use TallyStat::*;
     let plain = [Count, Sum, Mean, Sd, Min, Max].map(|stat| (format!("{stat:?}").to_lowercase(), stat));
-    let percentiles = TALLY_PERCENTS.iter().enumerate().map(|(index, share)| (format!("p{share}"), Percentile(index)));
+    let percentiles = TALLY_PERCENTS
+        .iter()
+        .enumerate()
+        .map(|(index, share)| (format!("p{share}"), Percentile(index)));
     plain
         .into_iter()
         .chain(percentiles)
@@ -114,7 +129,11 @@ fn tally(name: &str, kind: TallyKind) -> Aspects {
 
 fn aspects_of(kind: Kind) -> Aspects {
     use Aspect::*;
-    let named = |list: &[(&str, Aspect)]| list.iter().map(|(name, aspect)| ((*name).to_owned(), *aspect)).collect();
+    let named = |list: &[(&str, Aspect)]| {
+        list.iter()
+            .map(|(name, aspect)| ((*name).to_owned(), *aspect))
+            .collect()
+    };
     let count: Aspects = named(&[("count", Count)]);
     let firing: Aspects = named(&[("fired", Fired), ("total", Total), ("lost", Lost)]);
     let inside = level("inside", LevelKind::Inside);
@@ -122,21 +141,37 @@ fn aspects_of(kind: Kind) -> Aspects {
     let waiting = || {
         let shares = [("delayed", Delayed), ("service_level", ServiceLevel)];
         let counts = [("balked", Balked), ("reneged", Reneged), ("interrupted", Interrupted)];
-        [wait.clone(), tally("renege_wait", TallyKind::RenegeWait), queue.clone(), named(&counts), named(&shares)]
-            .concat()
+        [
+            wait.clone(),
+            tally("renege_wait", TallyKind::RenegeWait),
+            queue.clone(),
+            named(&counts),
+            named(&shares),
+        ]
+        .concat()
     };
     match kind {
         Kind::Delay | Kind::Hold | Kind::Join | Kind::Batch => [count, inside].concat(),
         Kind::Seize => [count, waiting()].concat(),
         Kind::Service => [count, inside, waiting()].concat(),
-        Kind::Sink => {
-            [count, tally("through_time", TallyKind::ThroughTime), tally("wait_time", TallyKind::WaitTime)].concat()
-        }
+        Kind::Sink => [
+            count,
+            tally("through_time", TallyKind::ThroughTime),
+            tally("wait_time", TallyKind::WaitTime),
+        ]
+        .concat(),
         Kind::TimeMeasureEnd => [count, tally("time", TallyKind::Time)].concat(),
         Kind::Exit => [count, named(&[("undelivered", Undelivered)])].concat(),
         Kind::Resource => {
             let (busy, capacity) = (level("busy", LevelKind::Busy), level("capacity", LevelKind::Capacity));
-            [named(&[("utilization", Utilization), ("free", Free)]), busy, queue, capacity, wait].concat()
+            [
+                named(&[("utilization", Utilization), ("free", Free)]),
+                busy,
+                queue,
+                capacity,
+                wait,
+            ]
+            .concat()
         }
         Kind::Pool | Kind::TokenDelay => [level("", LevelKind::Stock), firing].concat(),
         Kind::Register => level("", LevelKind::Stock),
@@ -156,7 +191,9 @@ pub(crate) fn aspects(kind: Kind) -> &'static [(String, Aspect)] {
 
 /// The measures that `by` keeps apart.
 pub(crate) fn group_aspects(kind: Kind) -> impl Iterator<Item = &'static (String, Aspect)> {
-    aspects(kind).iter().filter(|(_, aspect)| matches!(aspect, Aspect::Count | Aspect::Tally(..)))
+    aspects(kind)
+        .iter()
+        .filter(|(_, aspect)| matches!(aspect, Aspect::Count | Aspect::Tally(..)))
 }
 
 /// What can follow the name of an element of this kind, such as `wait.mean`. The bare name is the empty one.
@@ -169,15 +206,25 @@ impl Model {
     pub(crate) fn aspects(&self, id: ElementId) -> impl Iterator<Item = (&str, Aspect)> {
         let kind = self.kind(id);
         let is_named = kind != Kind::Flow || !self.element(id).name.is_empty();
-        let own = aspects(kind).iter().filter(move |_| is_named).map(|(name, aspect)| (name.as_str(), *aspect));
-        let colors = self.colors.iter().zip(0..).skip(1).filter(move |_| matches!(kind, Kind::Pool | Kind::TokenDelay));
+        let own = aspects(kind)
+            .iter()
+            .filter(move |_| is_named)
+            .map(|(name, aspect)| (name.as_str(), *aspect));
+        let colors = self
+            .colors
+            .iter()
+            .zip(0..)
+            .skip(1)
+            .filter(move |_| matches!(kind, Kind::Pool | Kind::TokenDelay));
         own.chain(colors.map(|(name, color)| (name.as_str(), Aspect::Color(ColorId(color)))))
     }
 
     /// Every measure that each run of the model has, in the order in which they are reported.
     pub(crate) fn catalog(&self) -> impl Iterator<Item = Measure> {
         let own = (0..self.measures.len()).map(Measure::Own);
-        let elements = self.elements().flat_map(|id| self.aspects(id).map(move |(_, aspect)| Measure::Of(id, aspect)));
+        let elements = self
+            .elements()
+            .flat_map(|id| self.aspects(id).map(move |(_, aspect)| Measure::Of(id, aspect)));
         own.chain(elements).chain(RUN_MEASURES.map(|(_, measure)| measure))
     }
 
@@ -188,7 +235,9 @@ impl Model {
 
     pub(crate) fn measure_name(&self, measure: &Measure) -> String {
         let suffix = |id: ElementId, aspect: &Aspect| {
-            self.aspects(id).find(|entry| entry.1 == *aspect).map_or("", |entry| entry.0)
+            self.aspects(id)
+                .find(|entry| entry.1 == *aspect)
+                .map_or("", |entry| entry.0)
         };
         match measure {
             Measure::Of(id, aspect) => match suffix(*id, aspect) {
@@ -197,7 +246,11 @@ impl Model {
             },
             Measure::Group(id, key, aspect) => [self.name(*id), key, suffix((*id).into(), aspect)].join("."),
             Measure::Own(index) => self.measures[*index].name.to_string(),
-            other => RUN_MEASURES.iter().find(|entry| entry.1 == *other).map_or("", |entry| entry.0).to_owned(),
+            other => RUN_MEASURES
+                .iter()
+                .find(|entry| entry.1 == *other)
+                .map_or("", |entry| entry.0)
+                .to_owned(),
         }
     }
 }

@@ -113,7 +113,10 @@ impl Model {
 
     /// Reads and checks RON text that uses no CSV files.
     pub fn from_ron(text: &str) -> Result<Self, Vec<Problem>> {
-        Self::compile(Scene::parse(text, None).map_err(|problem| vec![problem])?, &Overrides::default())
+        Self::compile(
+            Scene::parse(text, None).map_err(|problem| vec![problem])?,
+            &Overrides::default(),
+        )
     }
 
     fn head(&self, id: ElementId) -> &Head {
@@ -162,7 +165,12 @@ impl Model {
 
     /// The value of a param, if it is the same in every run.
     pub fn param(&self, name: &str) -> Option<Value> {
-        self.params.iter().find(|param| param.name == name)?.formula.expr.constant()
+        self.params
+            .iter()
+            .find(|param| param.name == name)?
+            .formula
+            .expr
+            .constant()
     }
 
     /// Whether two runs can differ.
@@ -184,13 +192,19 @@ impl Model {
                 let inner = *self.addresses.get(&first.to_lowercase())?;
                 let spec = &self.agents[inner];
                 let is_reachable = spec.name == *first && !self.scene.agents[spec.source].template;
-                own(inner, rest[0]).filter(|_| is_reachable).map(|symbol| (symbol, &rest[1..]))
+                own(inner, rest[0])
+                    .filter(|_| is_reachable)
+                    .map(|symbol| (symbol, &rest[1..]))
             }
             found => Some((found?, rest)),
         }
     }
 
     pub(crate) fn qualify(&self, agent: AgentId, name: &str) -> SmolStr {
-        if agent == AgentId::MAIN { name.into() } else { scene::qualified(&self.agents[agent].name, name).into() }
+        if agent == AgentId::MAIN {
+            name.into()
+        } else {
+            scene::qualified(&self.agents[agent].name, name).into()
+        }
     }
 }

@@ -31,7 +31,11 @@ impl Series {
     }
 
     pub fn constants(&self) -> &[f64] {
-        if let Self::Numbers(numbers, _) = self { numbers } else { &[] }
+        if let Self::Numbers(numbers, _) = self {
+            numbers
+        } else {
+            &[]
+        }
     }
 }
 
@@ -237,9 +241,12 @@ impl BlockSpec {
     pub fn successors(&self) -> Vec<BlockId> {
         let mut blocks = vec![self.next];
         match &self.action {
-            Action::Seize(seize) => {
-                blocks.extend([&seize.terms.queue_limit, &seize.terms.patience].into_iter().flatten().map(|way| way.1))
-            }
+            Action::Seize(seize) => blocks.extend(
+                [&seize.terms.queue_limit, &seize.terms.patience]
+                    .into_iter()
+                    .flatten()
+                    .map(|way| way.1),
+            ),
             Action::Select { otherwise: other, .. } | Action::Split { start: other, .. } => blocks.push(*other),
             Action::Cases(cases) | Action::Weights { cases, .. } => blocks.extend(cases.iter().map(|case| case.1)),
             _ => {}

@@ -107,7 +107,9 @@ impl Probe {
             }
         }
         let mut draws = Draws(crate::formula::stream(0, 0, 0));
-        self.0.is_random().then(|| (0..count).map(|_| self.0.number(&mut draws).ok()).collect())?
+        self.0
+            .is_random()
+            .then(|| (0..count).map(|_| self.0.number(&mut draws).ok()).collect())?
     }
 }
 
@@ -122,14 +124,24 @@ pub struct Query {
 impl Query {
     /// The measure's name, if the formula is just one measure.
     pub fn measure(&self) -> Option<&str> {
-        if let Expr::Read(Read::Summary(read)) = &self.expr { Some(&read.0) } else { None }
+        if let Expr::Read(Read::Summary(read)) = &self.expr {
+            Some(&read.0)
+        } else {
+            None
+        }
     }
 
     /// The measures that it reads, each with its column.
     pub fn reads(&self) -> Vec<(&str, Column)> {
         let reads = self.expr.reads().into_iter();
         let mut reads: Vec<_> = reads
-            .filter_map(|read| if let Read::Summary(read) = read { Some((&*read.0, read.1)) } else { None })
+            .filter_map(|read| {
+                if let Read::Summary(read) = read {
+                    Some((&*read.0, read.1))
+                } else {
+                    None
+                }
+            })
             .collect();
         reads.dedup();
         reads
@@ -162,7 +174,11 @@ struct Summaries<F>(F);
 
 impl<F: Fn(&str, Column) -> Option<f64>> Env<Read> for Summaries<F> {
     fn number(&mut self, read: &Read) -> Result<f64, Fault> {
-        let found = if let Read::Summary(read) = read { self.0(&read.0, read.1) } else { None };
+        let found = if let Read::Summary(read) = read {
+            self.0(&read.0, read.1)
+        } else {
+            None
+        };
         found.ok_or_else(|| Fault::absent(String::new()))
     }
 }

@@ -30,7 +30,16 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let (unit, max_objects) = (String::new(), 10_000_000);
-        Self { steps: 100, warm_up: 0, runs: 1, seed: 1, unit, drain: false, whole_steps: false, max_objects }
+        Self {
+            steps: 100,
+            warm_up: 0,
+            runs: 1,
+            seed: 1,
+            unit,
+            drain: false,
+            whole_steps: false,
+            max_objects,
+        }
     }
 }
 
@@ -77,20 +86,35 @@ impl Settings {
     /// The settings of a scene, and their faults.
     pub fn of(scene: &Scene, overrides: &Overrides) -> (Self, Vec<Problem>) {
         let mut problems = Vec::new();
-        let field = |name: &str| scene.run.iter().find(|entry| entry.key == name).map(|entry| &entry.value);
+        let field = |name: &str| {
+            scene
+                .run
+                .iter()
+                .find(|entry| entry.key == name)
+                .map(|entry| &entry.value)
+        };
         let mut whole = |name: &str, given: Option<u64>, default: u64, low: u64, high: u64| {
             // A seed may have more digits than a float keeps.
             let written = field(name).and_then(|item| {
-                scene.text[item.span.clone()].parse().ok().or(item.number().map(|number| number as u64))
+                scene.text[item.span.clone()]
+                    .parse()
+                    .ok()
+                    .or(item.number().map(|number| number as u64))
             });
             let number = given.or(written).unwrap_or(default);
             if !(low..=high).contains(&number) {
                 let message = match name {
-                    "warm_up" => format!("`warm_up` is {number}, but must be shorter than the {} `steps`", high + 1),
+                    "warm_up" => format!(
+                        "`warm_up` is {number}, but must be shorter than the {} `steps`",
+                        high + 1
+                    ),
                     _ => format!("`{name}` is {number}, outside its limits of {low} to {}", grouped(high)),
                 };
                 let span = field(name).filter(|_| given.is_none()).map(|item| item.span.clone());
-                problems.push(Problem { span, ..Problem::new(message) });
+                problems.push(Problem {
+                    span,
+                    ..Problem::new(message)
+                });
             }
             number.clamp(low, high)
         };
@@ -112,7 +136,11 @@ impl Settings {
 
     /// The last step that a run can reach.
     pub fn last_step(&self) -> u64 {
-        if self.drain { (100 * self.steps).min(MAX_STEPS) } else { self.steps }
+        if self.drain {
+            (100 * self.steps).min(MAX_STEPS)
+        } else {
+            self.steps
+        }
     }
 }
 

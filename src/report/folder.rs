@@ -33,7 +33,11 @@ pub(super) fn prepare(folder: &Path) -> io::Result<()> {
         return Err(io::Error::other("it is a file, not a folder"));
     }
     std::fs::create_dir_all(folder)?;
-    let try_file = |name| Replacement::new(&folder.join(name)).map(drop).map_err(|error| about(name, &error));
+    let try_file = |name| {
+        Replacement::new(&folder.join(name))
+            .map(drop)
+            .map_err(|error| about(name, &error))
+    };
     [SUMMARY, SERIES, TRIALS, RUNS, PAGE].into_iter().try_for_each(try_file)
 }
 
@@ -43,7 +47,9 @@ pub(super) fn write(
     fill: impl FnOnce(&mut Replacement) -> io::Result<()>,
 ) -> io::Result<()> {
     let whole = |mut file| fill(&mut file).and_then(|()| file.commit());
-    Replacement::new(&folder.join(name)).and_then(whole).map_err(|error| about(name, &error))
+    Replacement::new(&folder.join(name))
+        .and_then(whole)
+        .map_err(|error| about(name, &error))
 }
 
 fn about(name: &str, error: &io::Error) -> io::Error {

@@ -17,7 +17,10 @@ pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let params = self.varied_params();
-        let entry = |measured| Entry { measured, params: Some(&params) };
+        let entry = |measured| Entry {
+            measured,
+            params: Some(&params),
+        };
         if let (Self::Run(_), [measured]) = (self, self.scenarios()) {
             return Entry { measured, params: None }.serialize(serializer);
         }
@@ -38,7 +41,10 @@ impl Serialize for Report {
 }
 
 fn verdicts(checks: &[Check]) -> Vec<serde_json::Value> {
-    checks.iter().map(|check| serde_json::json!({"condition": check.text, "holds": check.holds})).collect()
+    checks
+        .iter()
+        .map(|check| serde_json::json!({"condition": check.text, "holds": check.holds}))
+        .collect()
 }
 
 struct Entry<'a> {
@@ -61,12 +67,19 @@ impl Serialize for Entry<'_> {
         let mut map = serializer.serialize_map(None)?;
         if let Some(params) = self.params {
             map.serialize_entry("name", &scenario.variant.name)?;
-            map.serialize_entry("params", &Entries(|| params.iter().map(|name| (name, scenario.param(name)))))?;
+            map.serialize_entry(
+                "params",
+                &Entries(|| params.iter().map(|name| (name, scenario.param(name)))),
+            )?;
         }
         map.serialize_entry("runs", &summary.runs)?;
         map.serialize_entry("seed", &scenario.model.settings.seed)?;
         map.serialize_entry("measures", &Entries(|| summary.measures()))?;
-        let differences = || summary.names().filter_map(|name| Some((name, self.measured.difference(name)?)));
+        let differences = || {
+            summary
+                .names()
+                .filter_map(|name| Some((name, self.measured.difference(name)?)))
+        };
         if self.params.is_some() && differences().next().is_some() {
             map.serialize_entry("differences", &Entries(differences))?;
         }

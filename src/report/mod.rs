@@ -45,7 +45,14 @@ impl Report {
 
     /// The params that its scenarios set, in the order in which they first come.
     pub fn varied_params(&self) -> Vec<&str> {
-        let params = self.scenarios().iter().flat_map(|measured| &measured.scenario.variant.params);
-        params.map(|(name, _)| name.as_str()).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        let params = self
+            .scenarios()
+            .iter()
+            .flat_map(|measured| &measured.scenario.variant.params);
+        params
+            .map(|(name, _)| name.as_str())
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
+            .collect()
     }
 }

@@ -9,11 +9,18 @@ pub fn short(number: f64) -> String {
     if size >= 1e15 || (size < 1e-4 && size > 0.0) {
         return format!("{number:.3e}");
     }
-    let decimals = if size == 0.0 { 0 } else { (3 - size.log10().floor() as i32).max(0) as usize };
+    let decimals = if size == 0.0 {
+        0
+    } else {
+        (3 - size.log10().floor() as i32).max(0) as usize
+    };
     let digits = format!("{size:.decimals$}");
     let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
     let fraction = fraction.trim_end_matches('0');
-    let (sign, point) = (if number < 0.0 { "-" } else { "" }, if fraction.is_empty() { "" } else { "." });
+    let (sign, point) = (
+        if number < 0.0 { "-" } else { "" },
+        if fraction.is_empty() { "" } else { "." },
+    );
     format!("{sign}{}{point}{fraction}", grouped(whole.parse().unwrap_or_default()))
 }
 
@@ -41,7 +48,11 @@ pub fn plus_minus(mean: f64, half_width: f64) -> String {
     let fixed = |number: f64| {
         let digits = format!("{:.decimals$}", number.abs());
         let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
-        format!("{}{}{fraction}", if number < 0.0 { "-" } else { "" }, grouped(whole.parse().unwrap_or_default()))
+        format!(
+            "{}{}{fraction}",
+            if number < 0.0 { "-" } else { "" },
+            grouped(whole.parse().unwrap_or_default())
+        )
     };
     format!("{} ± {}", fixed(mean), fixed(half_width))
 }
@@ -60,8 +71,15 @@ pub fn evidence(check: &Check) -> String {
         _ if statistic.n() == 0 => format!("{name} has no observations"),
         Column::Mean => format!("{name} is {}", interval(statistic)),
         other => {
-            let title = Column::ALL.iter().find(|entry| entry.1 == *other).map_or("", |entry| entry.0);
-            format!("the {title} of {name} is {} (mean {})", or_dash(statistic.get(*other)), interval(statistic))
+            let title = Column::ALL
+                .iter()
+                .find(|entry| entry.1 == *other)
+                .map_or("", |entry| entry.0);
+            format!(
+                "the {title} of {name} is {} (mean {})",
+                or_dash(statistic.get(*other)),
+                interval(statistic)
+            )
         }
     });
     values.collect::<Vec<_>>().join("; ")
@@ -74,12 +92,18 @@ mod tests {
     #[test]
     fn a_mean_has_the_decimals_of_its_margin() {
         let pairs = [(8.045, 2.01), (-0.96612, 0.098), (17_433.4, 2_412.0)];
-        assert_eq!(pairs.map(|(a, b)| plus_minus(a, b)), ["8.0 ± 2.0", "-0.966 ± 0.098", "17,433 ± 2,412"]);
+        assert_eq!(
+            pairs.map(|(a, b)| plus_minus(a, b)),
+            ["8.0 ± 2.0", "-0.966 ± 0.098", "17,433 ± 2,412"]
+        );
     }
 
     #[test]
     fn keeps_four_digits_and_groups_thousands() {
         let numbers = [0.0, 0.123_456, -4.5, 999.96, 1_234_567.8, 2e-7];
-        assert_eq!(numbers.map(short), ["0", "0.1235", "-4.5", "1,000", "1,234,568", "2.000e-7"]);
+        assert_eq!(
+            numbers.map(short),
+            ["0", "0.1235", "-4.5", "1,000", "1,234,568", "2.000e-7"]
+        );
     }
 }

@@ -30,12 +30,22 @@ pub fn main_measures(measured: &Measured) -> Vec<String> {
     let (model, summary) = (&measured.scenario.model, &measured.summary);
     let mut names = own_measures(measured);
     for id in model.elements() {
-        let (always, if_any) =
-            worth_showing(model.kind(id)).split_once('|').unwrap_or((worth_showing(model.kind(id)), ""));
+        let (always, if_any) = worth_showing(model.kind(id))
+            .split_once('|')
+            .unwrap_or((worth_showing(model.kind(id)), ""));
         let name = |suffix: &str| {
-            if suffix == "value" { model.name(id).to_owned() } else { format!("{}.{suffix}", model.name(id)) }
+            if suffix == "value" {
+                model.name(id).to_owned()
+            } else {
+                format!("{}.{suffix}", model.name(id))
+            }
         };
-        names.extend(always.split_whitespace().map(name).filter(|name| summary.get(name).is_some()));
+        names.extend(
+            always
+                .split_whitespace()
+                .map(name)
+                .filter(|name| summary.get(name).is_some()),
+        );
         names.extend(
             if_any
                 .split_whitespace()
@@ -44,10 +54,14 @@ pub fn main_measures(measured: &Measured) -> Vec<String> {
         );
     }
     let extras = summary.names().skip(model.measure_names().len());
-    let is_main =
-        |name: &&str| [".wait.mean", ".through_time.mean", ".utilization"].iter().any(|end| name.ends_with(end));
+    let is_main = |name: &&str| {
+        [".wait.mean", ".through_time.mean", ".utilization"]
+            .iter()
+            .any(|end| name.ends_with(end))
+    };
     let is_count = |name: &&str| {
-        name.strip_suffix(".count").is_some_and(|owner| !owner.ends_with("wait") && !owner.ends_with("time"))
+        name.strip_suffix(".count")
+            .is_some_and(|owner| !owner.ends_with("wait") && !owner.ends_with("time"))
     };
     names.extend(extras.filter(|name| is_main(name) || is_count(name)).map(str::to_owned));
     if summary.mean("run.steps") != Some(model.settings.steps as f64) {
@@ -60,14 +74,26 @@ pub fn main_measures(measured: &Measured) -> Vec<String> {
 }
 
 fn own_measures(measured: &Measured) -> Vec<String> {
-    measured.scenario.model.measures.iter().map(|named| named.name.to_string()).collect()
+    measured
+        .scenario
+        .model
+        .measures
+        .iter()
+        .map(|named| named.name.to_string())
+        .collect()
 }
 
 /// At most this many measures that tell most: the scene's own, those that `expect` reads, then times, loads and stocks.
 pub fn headline_measures(measured: &Measured, most: usize) -> Vec<String> {
     let model = &measured.scenario.model;
     let mut names: indexmap::IndexSet<String> = own_measures(measured).into_iter().collect();
-    names.extend(model.expectations().iter().flat_map(|query| query.reads()).map(|(name, _)| name.to_owned()));
+    names.extend(
+        model
+            .expectations()
+            .iter()
+            .flat_map(|query| query.reads())
+            .map(|(name, _)| name.to_owned()),
+    );
     let telling = [
         (Kind::End, ".reached"),
         (Kind::Sink, ".through_time.mean"),

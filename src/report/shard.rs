@@ -34,8 +34,14 @@ pub struct Plan {
 impl Plan {
     fn study(&self) -> Result<Study, Vec<Problem>> {
         let scene = Scene::parse(self.scene.as_str(), None).map_err(|problem| vec![problem])?;
-        let scene = Arc::new(Scene { columns: self.columns.clone(), ..scene });
-        let scenarios = self.variants.iter().map(|variant| Scenario::new(&scene, &self.overrides, variant.clone()));
+        let scene = Arc::new(Scene {
+            columns: self.columns.clone(),
+            ..scene
+        });
+        let scenarios = self
+            .variants
+            .iter()
+            .map(|variant| Scenario::new(&scene, &self.overrides, variant.clone()));
         Ok(Study::new(scenarios.collect::<Result<_, _>>()?))
     }
 
@@ -61,13 +67,17 @@ impl<W: Write> Writer<W> {
     /// Writes all that comes before the outcomes.
     pub fn start(plan: &Plan, shard: Shard, mut out: W) -> io::Result<Self> {
         let (shard, plan) = (serde_json::to_string(&shard)?, serde_json::to_string(plan)?);
-        write!(out, r#"{{"format":{FORMAT},"version":"{VERSION}","shard":{shard},"plan":{plan},"outcomes":["#)?;
+        write!(
+            out,
+            r#"{{"format":{FORMAT},"version":"{VERSION}","shard":{shard},"plan":{plan},"outcomes":["#
+        )?;
         Ok(Self { out, separator: "\n" })
     }
 
     /// Writes one outcome.
     pub fn add(&mut self, outcome: &Outcome) -> io::Result<()> {
-        self.out.write_all(std::mem::replace(&mut self.separator, ",\n").as_bytes())?;
+        self.out
+            .write_all(std::mem::replace(&mut self.separator, ",\n").as_bytes())?;
         Ok(serde_json::to_writer(&mut self.out, outcome)?)
     }
 
@@ -103,7 +113,9 @@ impl Merge {
         let (count, mut files) = (shard.count, vec![(shard, first.clone())]);
         for path in &paths[1..] {
             let (shard, other) = read_head(path)?;
-            if let Some(what) = plan.difference(&other).or((shard.count != count).then_some("another count of shards"))
+            if let Some(what) = plan
+                .difference(&other)
+                .or((shard.count != count).then_some("another count of shards"))
             {
                 let problem = refuse(path, format!("it was made with {what} than {}", first.display()));
                 return Err(problem.help("give every shard the same command, but for the I of --shard I/N".to_owned()));
@@ -118,23 +130,37 @@ impl Merge {
             ));
         }
         let is_missing = |index: &u64| files.binary_search_by_key(index, |(shard, _)| shard.index).is_err();
-        let missing: Vec<_> = (1..=count).filter(is_missing).take(20).map(|index| index.to_string()).collect();
+        let missing: Vec<_> = (1..=count)
+            .filter(is_missing)
+            .take(20)
+            .map(|index| index.to_string())
+            .collect();
         if !missing.is_empty() {
             let lacking = count - files.len() as u64;
             let list = missing.join(", ") + if lacking > 20 { ", …" } else { "" };
             let verb = if lacking == 1 { "is" } else { "are" };
-            return Err(Problem::new(format!("{lacking} of the {count} shards {verb} missing: {list}")));
+            return Err(Problem::new(format!(
+                "{lacking} of the {count} shards {verb} missing: {list}"
+            )));
         }
         let study = plan
             .study()
             .map_err(|problems| refuse(first, format!("its scene is at fault: {}", problems[0].message)))?;
-        Ok(Self { files, study, is_sweep: plan.is_sweep })
+        Ok(Self {
+            files,
+            study,
+            is_sweep: plan.is_sweep,
+        })
     }
 
     /// Sums up the shards' runs, and shows each to `see`.
     pub fn join(&self, mut see: impl FnMut(&Outcome)) -> Result<Report, Problem> {
         let mut collector = Collector::new(&self.study);
-        let width = self.study.scenarios.first().map(|first| first.model.measure_names().len());
+        let width = self
+            .study
+            .scenarios
+            .first()
+            .map(|first| first.model.measure_names().len());
         for (shard, path) in &self.files {
             let mut expected = shard.outcomes(&self.study);
             let take = |outcome: Outcome| {
@@ -146,12 +172,16 @@ impl Merge {
                 collector.add(outcome).is_continue()
             };
             let mut reader = serde_json::Deserializer::from_reader(open(path)?);
-            Outcomes(take).deserialize(&mut reader).map_err(|error| unreadable(path, &error))?;
+            Outcomes(take)
+                .deserialize(&mut reader)
+                .map_err(|error| unreadable(path, &error))?;
             if expected.next().is_some() {
                 return Err(refuse(path, "some of its runs are missing; run that shard again"));
             }
         }
-        Ok(if self.is_sweep { Report::Sweep } else { Report::Run }(collector.finish()))
+        Ok(if self.is_sweep { Report::Sweep } else { Report::Run }(
+            collector.finish(),
+        ))
     }
 }
 
@@ -171,19 +201,34 @@ fn open(path: &Path) -> Result<BufReader<File>, Problem> {
     if !path.metadata().map_err(|error| refuse(path, error))?.is_file() {
         return Err(refuse(path, "it is not a regular file, and a shard is read twice"));
     }
-    Ok(BufReader::with_capacity(1 << 16, File::open(path).map_err(|error| refuse(path, error))?))
+    Ok(BufReader::with_capacity(
+        1 << 16,
+        File::open(path).map_err(|error| refuse(path, error))?,
+    ))
 }
 
 fn read_head(path: &Path) -> Result<(Shard, Plan), Problem> {
     let damaged = |error| unreadable(path, &error);
-    let Head { format, version, shard, plan } = serde_json::from_reader(open(path)?).map_err(damaged)?;
+    let Head {
+        format,
+        version,
+        shard,
+        plan,
+    } = serde_json::from_reader(open(path)?).map_err(damaged)?;
     if format != FORMAT || version != VERSION {
         let cause =
             format!("it was made by version {version} in format {format}, and this is {VERSION} with format {FORMAT}");
         return Err(refuse(path, cause).help("make and merge all shards with one version of Flowgate".to_owned()));
     }
-    let (shard, plan) = (Shard::deserialize(shard).map_err(damaged)?, Plan::deserialize(plan).map_err(damaged)?);
-    if shard.is_valid() { Ok((shard, plan)) } else { Err(damaged(de::Error::custom("its number is out of range"))) }
+    let (shard, plan) = (
+        Shard::deserialize(shard).map_err(damaged)?,
+        Plan::deserialize(plan).map_err(damaged)?,
+    );
+    if shard.is_valid() {
+        Ok((shard, plan))
+    } else {
+        Err(damaged(de::Error::custom("its number is out of range")))
+    }
 }
 
 /// Hands a document's outcomes on one by one, to a function that tells whether each belongs there.
@@ -206,7 +251,11 @@ impl<'de, F: FnMut(Outcome) -> bool> Visitor<'de> for &mut Outcomes<F> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(key) = map.next_key::<String>()? {
-            if key == "outcomes" { map.next_value_seed(&mut *self) } else { map.next_value::<IgnoredAny>().map(drop) }?;
+            if key == "outcomes" {
+                map.next_value_seed(&mut *self)
+            } else {
+                map.next_value::<IgnoredAny>().map(drop)
+            }?;
         }
         Ok(())
     }

@@ -30,16 +30,19 @@ impl Shown {
         match self {
             Self::Main => main(),
             Self::All => all.map(str::to_owned).collect(),
-            Self::Named(wanted) => {
-                all.filter(|name| wanted.iter().any(|wanted| is_named(name, wanted))).map(str::to_owned).collect()
-            }
+            Self::Named(wanted) => all
+                .filter(|name| wanted.iter().any(|wanted| is_named(name, wanted)))
+                .map(str::to_owned)
+                .collect(),
         }
     }
 }
 
 /// Whether a measure has this name, or belongs to what has it.
 pub(crate) fn is_named(measure: &str, name: &str) -> bool {
-    measure.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    measure
+        .strip_prefix(name)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// Writes a report as text.
@@ -52,7 +55,10 @@ pub fn write(report: &Report, shown: &Shown, mut out: impl Write) -> io::Result<
         Report::Sweep(findings) => return sweep(&findings.scenarios, shown, out),
         Report::Tune(tuned) => winner(tuned, &mut out)?,
     }
-    report.scenarios().iter().try_for_each(|measured| measures(measured, shown, &mut out))
+    report
+        .scenarios()
+        .iter()
+        .try_for_each(|measured| measures(measured, shown, &mut out))
 }
 
 /// What was run, in a line.
@@ -67,10 +73,23 @@ pub fn heading(measured: &Measured) -> String {
 pub fn scope(measured: &Measured) -> String {
     let (model, runs) = (&measured.scenario.model, measured.summary.runs);
     let settings = &model.settings;
-    let length =
-        |steps: u64| format!("{} {}", grouped(steps), if settings.unit.is_empty() { "steps" } else { &settings.unit });
-    let mut parts =
-        vec![format!("{} run{} of {}", grouped(runs), if runs == 1 { "" } else { "s" }, length(settings.steps))];
+    let length = |steps: u64| {
+        format!(
+            "{} {}",
+            grouped(steps),
+            if settings.unit.is_empty() {
+                "steps"
+            } else {
+                &settings.unit
+            }
+        )
+    };
+    let mut parts = vec![format!(
+        "{} run{} of {}",
+        grouped(runs),
+        if runs == 1 { "" } else { "s" },
+        length(settings.steps)
+    )];
     parts.extend((settings.warm_up > 0).then(|| format!("warm-up {}", length(settings.warm_up))));
     parts.extend(settings.drain.then(|| "drained".to_owned()));
     parts.push(format!("seed {}", settings.seed));
@@ -84,9 +103,14 @@ pub fn printable(text: &str) -> String {
 
 fn print(out: &mut impl Write, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> io::Result<()> {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header.iter().map(|title| printable(title)));
+    table
+        .load_style(presets::NOTHING)
+        .set_header(header.iter().map(|title| printable(title)));
     table.add_rows(rows.map(|row| row.into_iter().map(|cell| printable(&cell))));
-    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table
+        .column_iter_mut()
+        .skip(1)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
     writeln!(out, "{}", table.trim_fmt())
 }
 
@@ -94,7 +118,11 @@ fn measures(measured: &Measured, shown: &Shown, out: &mut impl Write) -> io::Res
     let (summary, names) = (&measured.summary, shown.names(measured, || main_measures(measured)));
     let statistics = names.iter().filter_map(|name| Some((name.clone(), summary.get(name)?)));
     if summary.runs == 1 {
-        print(out, &["measure", "value"], statistics.map(|(name, statistic)| vec![name, or_dash(statistic.mean())]))?;
+        print(
+            out,
+            &["measure", "value"],
+            statistics.map(|(name, statistic)| vec![name, or_dash(statistic.mean())]),
+        )?;
     } else {
         let rows = statistics.map(|(name, statistic)| {
             let half_width = statistic.half_width().map_or_else(|| or_dash(None), margin);
@@ -109,7 +137,12 @@ fn measures(measured: &Measured, shown: &Shown, out: &mut impl Write) -> io::Res
     }
     match shown {
         Shown::Main => {
-            writeln!(out, "\n{} of {} measures; --all or --json gives every one.", names.len(), summary.names().count())
+            writeln!(
+                out,
+                "\n{} of {} measures; --all or --json gives every one.",
+                names.len(),
+                summary.names().count()
+            )
         }
         _ => Ok(()),
     }
@@ -129,7 +162,10 @@ pub fn verdict(difference: &Difference) -> &'static str {
 /// A difference with its 95% interval.
 pub fn change(difference: &Difference) -> String {
     let half_width = difference.half_width.filter(|half_width| *half_width > 0.0);
-    signed(difference.mean) + &half_width.map(|half_width| format!(" ± {}", margin(half_width))).unwrap_or_default()
+    signed(difference.mean)
+        + &half_width
+            .map(|half_width| format!(" ± {}", margin(half_width)))
+            .unwrap_or_default()
 }
 
 fn sweep(scenarios: &[Measured], shown: &Shown, mut out: impl Write) -> io::Result<()> {
@@ -137,14 +173,25 @@ fn sweep(scenarios: &[Measured], shown: &Shown, mut out: impl Write) -> io::Resu
     for name in shown.names(first, || headline_measures(first, COMPARED)) {
         let rows = scenarios.iter().map(|measured| {
             let difference = measured.difference(&name);
-            let against_first = [difference.as_ref().map(change), difference.as_ref().map(verdict).map(str::to_owned)];
-            let own = [title_among(measured, first), interval(&measured.summary.get(&name).unwrap_or_default())];
-            own.into_iter().chain(against_first.map(Option::unwrap_or_default)).collect()
+            let against_first = [
+                difference.as_ref().map(change),
+                difference.as_ref().map(verdict).map(str::to_owned),
+            ];
+            let own = [
+                title_among(measured, first),
+                interval(&measured.summary.get(&name).unwrap_or_default()),
+            ];
+            own.into_iter()
+                .chain(against_first.map(Option::unwrap_or_default))
+                .collect()
         });
         print(&mut out, &[&name, "mean ± 95%", "against the first", "verdict"], rows)?;
         writeln!(out)?;
     }
-    writeln!(out, "Differences are paired run by run, on common random numbers. --show NAME picks other measures.")
+    writeln!(
+        out,
+        "Differences are paired run by run, on common random numbers. --show NAME picks other measures."
+    )
 }
 
 /// What a search sought, in words.
@@ -159,13 +206,24 @@ pub fn goal(goal: &Goal) -> String {
 /// How a search ended, in a sentence or two.
 pub fn conclusion(tuned: &Tuned) -> String {
     let count = grouped(tuned.trials.len() as u64);
-    let tried = if tuned.is_exhaustive { format!("all {count} points") } else { format!("the {count} points tried") };
+    let tried = if tuned.is_exhaustive {
+        format!("all {count} points")
+    } else {
+        format!("the {count} points tried")
+    };
     match (&tuned.best, tuned.ranking().first()) {
         (Some(_), _) => {
-            format!("Of {tried}, it has {}. On fresh runs that is {}.", goal(&tuned.goal), or_dash(tuned.value))
+            format!(
+                "Of {tried}, it has {}. On fresh runs that is {}.",
+                goal(&tuned.goal),
+                or_dash(tuned.value)
+            )
         }
         (None, Some(nearest)) => {
-            format!("Of {tried}, none meets the conditions. The nearest is {}.", nearest.variant.title())
+            format!(
+                "Of {tried}, none meets the conditions. The nearest is {}.",
+                nearest.variant.title()
+            )
         }
         (None, None) => format!("Of {tried}, none has a value for {}.", tuned.goal.formula()),
     }
@@ -173,21 +231,40 @@ pub fn conclusion(tuned: &Tuned) -> String {
 
 /// Whether the winner of a search met a condition again, in words.
 pub fn on_fresh_runs(check: &Check) -> &'static str {
-    if check.holds { "holds on fresh runs" } else { "held in the search but not on fresh runs, so use more runs" }
+    if check.holds {
+        "holds on fresh runs"
+    } else {
+        "held in the search but not on fresh runs, so use more runs"
+    }
 }
 
 /// A scenario's title, with its runs if an interruption left it fewer than the first.
 pub fn title_among(measured: &Measured, first: &Measured) -> String {
     let (title, runs) = (measured.scenario.variant.title(), measured.summary.runs);
-    if runs == first.summary.runs { title } else { format!("{title} ({} runs)", grouped(runs)) }
+    if runs == first.summary.runs {
+        title
+    } else {
+        format!("{title} ({} runs)", grouped(runs))
+    }
 }
 
 fn winner(tuned: &Tuned, out: &mut impl Write) -> io::Result<()> {
-    let Some(best) = &tuned.best else { return writeln!(out, "{}", printable(&conclusion(tuned))) };
+    let Some(best) = &tuned.best else {
+        return writeln!(out, "{}", printable(&conclusion(tuned)));
+    };
     writeln!(out, "Best: {}", printable(&best.scenario.variant.title()))?;
     writeln!(out, "{}", printable(&conclusion(tuned)))?;
     for check in &tuned.checks {
-        writeln!(out, "{}", printable(&format!("`{}` {}: {}.", check.text, on_fresh_runs(check), evidence(check))))?;
+        writeln!(
+            out,
+            "{}",
+            printable(&format!(
+                "`{}` {}: {}.",
+                check.text,
+                on_fresh_runs(check),
+                evidence(check)
+            ))
+        )?;
     }
     writeln!(out)
 }

@@ -24,19 +24,33 @@ impl Scene {
     /// A file that is at fault is left for the compiler to report.
     pub fn keeping_columns(self) -> Self {
         let schedules = self.agents.iter().flat_map(|agent| agent.section(Section::Schedules));
-        let wanted: IndexSet<_> =
-            schedules.filter_map(|schedule| Some((schedule.text("file")?, schedule.text("column")))).collect();
+        let wanted: IndexSet<_> = schedules
+            .filter_map(|schedule| Some((schedule.text("file")?, schedule.text("column"))))
+            .collect();
         let columns = wanted.into_iter().filter_map(|(file, heading)| {
             let numbers = self.column(file, heading).ok()?;
-            Some(KeptColumn { file: file.to_owned(), heading: heading.map(str::to_owned), numbers })
+            Some(KeptColumn {
+                file: file.to_owned(),
+                heading: heading.map(str::to_owned),
+                numbers,
+            })
         });
-        Self { columns: columns.collect(), ..self }
+        Self {
+            columns: columns.collect(),
+            ..self
+        }
     }
 
     /// The numbers that a schedule's `file` and `column` stand for.
     pub(crate) fn column(&self, file: &str, heading: Option<&str>) -> Result<Vec<f64>, String> {
-        let kept = self.columns.iter().find(|kept| kept.file == file && kept.heading.as_deref() == heading);
-        kept.map_or_else(|| read_column(self.folder.as_deref(), file, heading), |kept| Ok(kept.numbers.clone()))
+        let kept = self
+            .columns
+            .iter()
+            .find(|kept| kept.file == file && kept.heading.as_deref() == heading);
+        kept.map_or_else(
+            || read_column(self.folder.as_deref(), file, heading),
+            |kept| Ok(kept.numbers.clone()),
+        )
     }
 }
 
@@ -47,15 +61,26 @@ fn read_column(folder: Option<&Path>, name: &str, heading: Option<&str>) -> Resu
     let outside = "only regular files in or below the scene's folder are read";
     let relative = std::path::PathBuf::from(name.replace('\\', "/"));
     // Refused before looking, so that a scene cannot learn which other files exist.
-    if relative.has_root() || relative.components().any(|part| part == std::path::Component::ParentDir) {
+    if relative.has_root()
+        || relative
+            .components()
+            .any(|part| part == std::path::Component::ParentDir)
+    {
         return Err(outside.into());
     }
-    let path = folder.join(relative).canonicalize().map_err(|error| error.to_string())?;
+    let path = folder
+        .join(relative)
+        .canonicalize()
+        .map_err(|error| error.to_string())?;
     if !path.starts_with(&folder) || !path.is_file() {
         return Err(outside.into());
     }
     let (text, had_errors) = file::read_lossy(&path).map_err(|error| error.to_string())?;
-    let hint = if had_errors { "; it is not UTF-8 text, so save it as \"CSV UTF-8\"" } else { "" };
+    let hint = if had_errors {
+        "; it is not UTF-8 text, so save it as \"CSV UTF-8\""
+    } else {
+        ""
+    };
     Table::parse(&text).numbers(heading).map_err(|message| message + hint)
 }
 
@@ -69,9 +94,14 @@ impl Table {
         }
         // A row that has other numbers is data, so a gap in it is no heading.
         let first = rows.iter().position(|row| self.has_numbers(row)).unwrap_or_default();
-        let last = rows.iter().rposition(|row| !row.cell(column).is_empty()).unwrap_or(first);
+        let last = rows
+            .iter()
+            .rposition(|row| !row.cell(column).is_empty())
+            .unwrap_or(first);
         // A lost first value would pass for a heading, and move the whole schedule.
-        let above = (top + first).checked_sub(1).filter(|above| heading.is_none() || *above >= top);
+        let above = (top + first)
+            .checked_sub(1)
+            .filter(|above| heading.is_none() || *above >= top);
         if let Some(above) = above.filter(|above| self.is_damaged_value(*above, column)) {
             let line = self.rows[above].line;
             return Err(format!(
@@ -79,7 +109,10 @@ impl Table {
             ));
         }
         self.refuse_gap(top + first..top + last + 1)?;
-        rows[first..=last].iter().map(|row| self.number_in(row, column)).collect()
+        rows[first..=last]
+            .iter()
+            .map(|row| self.number_in(row, column))
+            .collect()
     }
 
     /// With one column, a spreadsheet saves an empty cell as a blank line. Skipping it would move all later values.
@@ -87,9 +120,10 @@ impl Table {
         let is_double_spaced = self.rows[1..values.end].iter().all(|row| row.follows_blank);
         let rows = &self.rows[values];
         match rows.iter().skip(1).find(|row| row.follows_blank) {
-            Some(row) if !is_double_spaced && rows.iter().all(|row| row.cells.len() == 1) => {
-                Err(format!("line {} is blank, and could be a missing value; fill it in or remove it", row.line - 1))
-            }
+            Some(row) if !is_double_spaced && rows.iter().all(|row| row.cells.len() == 1) => Err(format!(
+                "line {} is blank, and could be a missing value; fill it in or remove it",
+                row.line - 1
+            )),
             _ => Ok(()),
         }
     }
@@ -117,9 +151,15 @@ impl Table {
 
     /// The first row with a number, and the one column that has any.
     fn find_only_column(&self) -> Result<(usize, usize), String> {
-        let first = self.rows.iter().position(|row| self.has_numbers(row)).ok_or("it holds no numbers")?;
+        let first = self
+            .rows
+            .iter()
+            .position(|row| self.has_numbers(row))
+            .ok_or("it holds no numbers")?;
         let cells = self.rows[first..].iter().flat_map(|row| row.cells.iter().enumerate());
-        let mut columns = cells.filter(|(_, cell)| self.is_numeric(cell)).map(|(column, _)| column);
+        let mut columns = cells
+            .filter(|(_, cell)| self.is_numeric(cell))
+            .map(|(column, _)| column);
         let column = columns.next().unwrap_or_default();
         if columns.all(|other| other == column) {
             return Ok((first, column));
@@ -146,16 +186,27 @@ impl Table {
         let heading = heading.trim();
         let columns = |row: &Row, exact: bool| -> Vec<usize> {
             let fits = |cell: &str| cell == heading || (!exact && cell.to_lowercase() == heading.to_lowercase());
-            row.cells.iter().enumerate().filter(|(_, cell)| fits(cell)).map(|(column, _)| column).collect()
+            row.cells
+                .iter()
+                .enumerate()
+                .filter(|(_, cell)| fits(cell))
+                .map(|(column, _)| column)
+                .collect()
         };
         let is_data = |row: &Row| row.cells.iter().any(|cell| matches!(self.read(cell), Cell::Number(_)));
         let first = self.rows.iter().position(|row| !columns(row, false).is_empty());
         let first = first.ok_or_else(|| format!("it has no column `{heading}`"))?;
         // A title may repeat the heading, so the last one above the numbers counts.
         let repeats = (first + 1..self.rows.len()).take_while(|row| !is_data(&self.rows[*row]));
-        let header = repeats.filter(|row| !columns(&self.rows[*row], false).is_empty()).last().unwrap_or(first);
+        let header = repeats
+            .filter(|row| !columns(&self.rows[*row], false).is_empty())
+            .last()
+            .unwrap_or(first);
         self.check_widths(header)?;
-        match (&columns(&self.rows[header], true)[..], &columns(&self.rows[header], false)[..]) {
+        match (
+            &columns(&self.rows[header], true)[..],
+            &columns(&self.rows[header], false)[..],
+        ) {
             ([column], _) | ([], [column]) => Ok((header + 1, *column)),
             _ => Err(format!("it has several columns called `{heading}`")),
         }
@@ -171,6 +222,13 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("t.csv"), "1\n2\n").unwrap();
         let text = r#"(schedules: {"a": (every: 1, file: "t.csv"), "b": (every: 2, file: "t.csv")})"#;
-        assert_eq!(Scene::parse(text, Some(folder.path())).unwrap().keeping_columns().columns.len(), 1);
+        assert_eq!(
+            Scene::parse(text, Some(folder.path()))
+                .unwrap()
+                .keeping_columns()
+                .columns
+                .len(),
+            1
+        );
     }
 }

@@ -45,8 +45,14 @@ pub(super) fn scene(text: &str) -> Result<Scene, Problem> {
         let help = "a scene looks like `(blocks: {…}, nodes: {…})`; other tools' files go through `flowgate import`";
         return Err(Problem::at(&root.span, "this is not a scene").help(help.to_owned()));
     }
-    if let Some(format) = root.get("format").filter(|format| format.number() != Some(f64::from(FORMAT))) {
-        let message = format!("this file has format {}, and this version reads format {FORMAT}", format.plain());
+    if let Some(format) = root
+        .get("format")
+        .filter(|format| format.number() != Some(f64::from(FORMAT)))
+    {
+        let message = format!(
+            "this file has format {}, and this version reads format {FORMAT}",
+            format.plain()
+        );
         return Err(Problem::at(&format.span, message).help("a newer Flowgate may open it".to_owned()));
     }
     let agents = root.get("agents").map_or(&[][..], Item::entries);
@@ -54,14 +60,37 @@ pub(super) fn scene(text: &str) -> Result<Scene, Problem> {
     if count + element_count(&root) > MAX_ELEMENTS {
         return Err(Problem::new("the scene is over the limit of 200,000 elements"));
     }
-    let mut decoder = Decoder { text, scene: Scene::default() };
-    decoder.agent(Agent { name: MAIN.into(), ..Agent::default() }, root, true);
+    let mut decoder = Decoder {
+        text,
+        scene: Scene::default(),
+    };
+    decoder.agent(
+        Agent {
+            name: MAIN.into(),
+            ..Agent::default()
+        },
+        root,
+        true,
+    );
     Ok(decoder.scene)
 }
 
 fn element_count(agent: &Item) -> usize {
-    let keys = ["params", "schedules", "resources", "blocks", "nodes", "connections", "measures", "notes", "groups"];
-    keys.iter().filter_map(|key| agent.get(key)).map(|section| section.entries().len() + section.items().len()).sum()
+    let keys = [
+        "params",
+        "schedules",
+        "resources",
+        "blocks",
+        "nodes",
+        "connections",
+        "measures",
+        "notes",
+        "groups",
+    ];
+    keys.iter()
+        .filter_map(|key| agent.get(key))
+        .map(|section| section.entries().len() + section.items().len())
+        .sum()
 }
 
 struct Decoder<'a> {
@@ -132,7 +161,12 @@ impl Decoder<'_> {
     fn agent(&mut self, mut agent: Agent, item: Item, is_main: bool) {
         let slot = self.scene.agents.len();
         self.scene.agents.push(Agent::default());
-        for Entry { key, key_span, mut value } in self.entries(item, "an agent, as in `(blocks: {…})`") {
+        for Entry {
+            key,
+            key_span,
+            mut value,
+        } in self.entries(item, "an agent, as in `(blocks: {…})`")
+        {
             match key.as_str() {
                 key if (!is_main && MAIN_ONLY.contains(&key)) || (is_main && key == "template") => {
                     let place = if is_main { "an agent" } else { "the top level" };
@@ -156,11 +190,19 @@ impl Decoder<'_> {
                 "expect" | "charts" => {
                     let mut items = self.list(value);
                     items.retain_mut(|item| self.formula(item));
-                    *(if key == "expect" { &mut self.scene.expect } else { &mut self.scene.charts }) = items;
+                    *(if key == "expect" {
+                        &mut self.scene.expect
+                    } else {
+                        &mut self.scene.charts
+                    }) = items;
                 }
                 "agents" => {
                     for entry in self.entries(value, "a map of agents") {
-                        let inner = Agent { name: entry.key, name_span: entry.key_span, ..Agent::default() };
+                        let inner = Agent {
+                            name: entry.key,
+                            name_span: entry.key_span,
+                            ..Agent::default()
+                        };
                         self.agent(inner, entry.value, false);
                     }
                 }
@@ -180,22 +222,41 @@ impl Decoder<'_> {
     }
 
     fn section(&mut self, section: Section, item: Item, elements: &mut Vec<Element>) {
-        let unnamed = |value: Item| Entry { key: "".into(), key_span: value.span.clone(), value };
+        let unnamed = |value: Item| Entry {
+            key: "".into(),
+            key_span: value.span.clone(),
+            value,
+        };
         let entries = match section.is_map() {
             true => self.entries(item, "a map, as in `{\"name\": …}`"),
             false => self.list(item).into_iter().map(unnamed).collect(),
         };
         elements.reserve(entries.len());
-        for (index, Entry { key: mut name, key_span: mut name_span, value: mut body }) in
-            entries.into_iter().enumerate()
+        for (
+            index,
+            Entry {
+                key: mut name,
+                key_span: mut name_span,
+                value: mut body,
+            },
+        ) in entries.into_iter().enumerate()
         {
             let faults = self.scene.problems.len();
-            let Some(kind) = self.kind(section, &mut body) else { continue };
+            let Some(kind) = self.kind(section, &mut body) else {
+                continue;
+            };
             self.record(kind.fields(), &mut body, kind.title());
             if let Some(given) = body.get("name") {
                 (name, name_span) = (given.plain().into(), given.span.clone());
             }
-            elements.push(Element { kind, name, name_span, index, body, damaged: self.scene.problems.len() > faults });
+            elements.push(Element {
+                kind,
+                name,
+                name_span,
+                index,
+                body,
+                damaged: self.scene.problems.len() > faults,
+            });
         }
     }
 
@@ -219,7 +280,10 @@ impl Decoder<'_> {
         let help = match (elsewhere, near) {
             (Some(kind), _) => format!("`{word}` belongs in `{}`", kind.section().key()),
             (_, Some(near)) => format!("write `{near}(…)`"),
-            _ => format!("the kinds are {}", section.kinds().map(Kind::word).collect::<Vec<_>>().join(", ")),
+            _ => format!(
+                "the kinds are {}",
+                section.kinds().map(Kind::word).collect::<Vec<_>>().join(", ")
+            ),
         };
         self.report(Problem::at(&body.span, format!("`{}` has no kind `{word}`", section.key())).help(help));
         section.kinds().find(|kind| Some(kind.word()) == near)
@@ -282,8 +346,15 @@ impl Decoder<'_> {
     }
 
     fn each(&mut self, item: &mut Item, check: impl Fn(&mut Self, &mut Item) -> bool) -> bool {
-        let Data::List(items) = &mut item.data else { return self.expected(item, "a list in square brackets") };
-        items.iter_mut().map(|item| check(self, item)).filter(|is_good| !is_good).count() == 0
+        let Data::List(items) = &mut item.data else {
+            return self.expected(item, "a list in square brackets");
+        };
+        items
+            .iter_mut()
+            .map(|item| check(self, item))
+            .filter(|is_good| !is_good)
+            .count()
+            == 0
     }
 
     fn values(&mut self, item: &mut Item, check: impl Fn(&mut Self, &mut Item) -> bool) -> bool {
@@ -307,7 +378,11 @@ impl Decoder<'_> {
     }
 
     fn formula_or_list(&mut self, item: &mut Item) -> bool {
-        if matches!(item.data, Data::List(_)) { self.each(item, Self::formula_or_list) } else { self.formula(item) }
+        if matches!(item.data, Data::List(_)) {
+            self.each(item, Self::formula_or_list)
+        } else {
+            self.formula(item)
+        }
     }
 
     fn literal(&mut self, item: &mut Item) -> bool {

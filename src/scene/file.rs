@@ -11,7 +11,9 @@ pub const MAX_BYTES: u64 = 64 << 20;
 pub fn read_text(path: &Path) -> io::Result<String> {
     match read_lossy(path)? {
         (text, false) => Ok(text),
-        (_, true) => Err(io::Error::other("it is not UTF-8 text; save it with the encoding UTF-8")),
+        (_, true) => Err(io::Error::other(
+            "it is not UTF-8 text; save it with the encoding UTF-8",
+        )),
     }
 }
 
@@ -27,7 +29,9 @@ pub fn read_lossy(path: &Path) -> io::Result<(String, bool)> {
 
 /// The folder that holds a file.
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// A file that is written beside its place, and only takes that place once it is whole.
@@ -41,16 +45,24 @@ impl Replacement {
     pub fn new(path: &Path) -> io::Result<Self> {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let old = path.metadata().ok();
-        if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
+        if old
+            .as_ref()
+            .is_some_and(|old| !old.is_file() || old.permissions().readonly())
+        {
             return Err(io::Error::other("it is read-only, or not a regular file"));
         }
         // Opened as any new file is, so that the umask decides who can read it.
         let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-        let file = tempfile::Builder::new().prefix(".flowgate").make_in(folder_of(&path), create)?;
+        let file = tempfile::Builder::new()
+            .prefix(".flowgate")
+            .make_in(folder_of(&path), create)?;
         if let Some(old) = old {
             file.as_file().set_permissions(old.permissions())?;
         }
-        Ok(Self { path, writer: BufWriter::with_capacity(1 << 16, file) })
+        Ok(Self {
+            path,
+            writer: BufWriter::with_capacity(1 << 16, file),
+        })
     }
 
     /// Puts the file in its place.

@@ -32,7 +32,16 @@ impl Section {
 
     /// Its key in the file.
     pub fn key(self) -> &'static str {
-        ["schedules", "resources", "blocks", "nodes", "connections", "notes", "groups", "bends"][self as usize]
+        [
+            "schedules",
+            "resources",
+            "blocks",
+            "nodes",
+            "connections",
+            "notes",
+            "groups",
+            "bends",
+        ][self as usize]
     }
 
     /// Whether it is a map from names, rather than a list.

@@ -98,15 +98,23 @@ impl Scene {
     pub fn parse(text: impl Into<String>, folder: Option<&Path>) -> Result<Self, Problem> {
         let text = text.into();
         let scene = decode::scene(&text)?;
-        Ok(Self { text, folder: folder.map(Path::to_owned), ..scene })
+        Ok(Self {
+            text,
+            folder: folder.map(Path::to_owned),
+            ..scene
+        })
     }
 }
 
 impl Agent {
     /// Its elements in one section.
     pub fn section(&self, section: Section) -> &[Element] {
-        let start = self.elements.partition_point(|element| element.kind.section() < section);
-        let end = self.elements.partition_point(|element| element.kind.section() <= section);
+        let start = self
+            .elements
+            .partition_point(|element| element.kind.section() < section);
+        let end = self
+            .elements
+            .partition_point(|element| element.kind.section() <= section);
         &self.elements[start..end]
     }
 }
@@ -152,5 +160,9 @@ impl Element {
 
 /// An element's name as it is written outside its agent.
 pub fn qualified(agent: &str, name: &str) -> String {
-    if agent == MAIN { name.to_owned() } else { format!("{agent}.{name}") }
+    if agent == MAIN {
+        name.to_owned()
+    } else {
+        format!("{agent}.{name}")
+    }
 }

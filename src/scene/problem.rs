@@ -26,29 +26,47 @@ const LONGEST_QUOTED_LINE: usize = 2000;
 impl Problem {
     /// An error at a place in the file.
     pub fn at(span: &Span, message: impl Into<String>) -> Self {
-        Self { span: Some(span.clone()), ..Self::new(message) }
+        Self {
+            span: Some(span.clone()),
+            ..Self::new(message)
+        }
     }
 
     /// An error that has no place in the file.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { span: None, message: message.into(), help: None, warning: None }
+        Self {
+            span: None,
+            message: message.into(),
+            help: None,
+            warning: None,
+        }
     }
 
     /// Adds how to mend it.
     pub fn help(self, help: impl Into<Option<String>>) -> Self {
-        Self { help: help.into(), ..self }
+        Self {
+            help: help.into(),
+            ..self
+        }
     }
 
     /// The line and column, both counted from 1.
     pub fn position(&self, text: &str) -> Option<(usize, usize)> {
         let before = text.get(..self.span.as_ref()?.start)?;
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Some((before.matches('\n').count() + 1, before[line_start..].chars().count() + 1))
+        Some((
+            before.matches('\n').count() + 1,
+            before[line_start..].chars().count() + 1,
+        ))
     }
 
     /// The message as a compiler would print it, with colours that `anstream` removes where they do not belong.
     pub fn render(&self, file: &str, text: &str) -> String {
-        let level = if self.warning.is_some() { Level::WARNING } else { Level::ERROR };
+        let level = if self.warning.is_some() {
+            Level::WARNING
+        } else {
+            Level::ERROR
+        };
         let mut title = level.primary_title(self.message.as_str());
         if let Some(code) = self.warning {
             title = title.id(code);

@@ -33,7 +33,10 @@ impl Scene {
     pub fn next_entry(&self, place: Place) -> Option<Place> {
         let next = self.agents[place.agent].elements.get(place.position + 1)?;
         let takes_objects = next.kind.section() == Section::Blocks && !matches!(next.kind, Kind::Source | Kind::Enter);
-        takes_objects.then_some(Place { position: place.position + 1, ..place })
+        takes_objects.then_some(Place {
+            position: place.position + 1,
+            ..place
+        })
     }
 }
 
@@ -74,14 +77,29 @@ impl Reference<'_> {
     /// The references in a value that holds this type.
     pub fn all_in<'a>(item: &'a Item, field: &'static str, holds: FieldType) -> Vec<Reference<'a>> {
         use FieldType::*;
-        let each = |holds| item.items().iter().flat_map(|one| Reference::all_in(one, field, holds)).collect();
+        let each = |holds| {
+            item.items()
+                .iter()
+                .flat_map(|one| Reference::all_in(one, field, holds))
+                .collect()
+        };
         match (holds, &item.data) {
             (Formula | Label | Block | Resource | Name, Data::Text(text)) => {
-                vec![Reference { text, span: &item.span, field, case: None, holds }]
+                vec![Reference {
+                    text,
+                    span: &item.span,
+                    field,
+                    case: None,
+                    holds,
+                }]
             }
             (Formula | Formulas(_), _) => each(Formula),
             (Names, _) => each(Name),
-            (Assignments, _) => item.entries().iter().flat_map(|entry| in_assignment(entry, field)).collect(),
+            (Assignments, _) => item
+                .entries()
+                .iter()
+                .flat_map(|entry| in_assignment(entry, field))
+                .collect(),
             (Record(fields), _) => in_record(item, fields.iter()),
             (Records(fields), _) => in_cases(item.items(), fields),
             _ => Vec::new(),
@@ -116,7 +134,10 @@ fn in_cases<'a>(records: &'a [Item], fields: &'static [Field]) -> Vec<Reference<
     let mut references = Vec::new();
     for (case, record) in records.iter().enumerate() {
         let own = in_record(record, fields.iter());
-        references.extend(own.into_iter().map(|reference| Reference { case: Some(case), ..reference }));
+        references.extend(own.into_iter().map(|reference| Reference {
+            case: Some(case),
+            ..reference
+        }));
     }
     references
 }
@@ -150,15 +171,26 @@ impl<'a> Directory<'a> {
     /// Lists a scene's names.
     pub fn of(scene: &'a Scene) -> Self {
         let elements = scene.places().filter(|place| !scene[*place].name.is_empty());
-        let mut declared: HashMap<_, _> =
-            elements.map(|place| ((place.agent, scene[place].name.as_str()), Some(place))).collect();
+        let mut declared: HashMap<_, _> = elements
+            .map(|place| ((place.agent, scene[place].name.as_str()), Some(place)))
+            .collect();
         for (index, agent) in scene.agents.iter().enumerate() {
-            declared
-                .extend(agent.params.iter().chain(&agent.measures).map(|entry| ((index, entry.key.as_str()), None)));
+            declared.extend(
+                agent
+                    .params
+                    .iter()
+                    .chain(&agent.measures)
+                    .map(|entry| ((index, entry.key.as_str()), None)),
+            );
         }
         Self {
             declared,
-            agents: scene.agents.iter().enumerate().map(|(index, agent)| (agent.name.to_lowercase(), index)).collect(),
+            agents: scene
+                .agents
+                .iter()
+                .enumerate()
+                .map(|(index, agent)| (agent.name.to_lowercase(), index))
+                .collect(),
         }
     }
 
@@ -175,14 +207,24 @@ impl<'a> Directory<'a> {
     /// Looks a dotted name up from within an agent.
     pub fn find(&self, agent: usize, name: &[&str]) -> Option<Found> {
         let within = |agent: usize, part: usize| {
-            Some(Found { agent, part, place: *self.declared.get(&(agent, *name.get(part)?))? })
+            Some(Found {
+                agent,
+                part,
+                place: *self.declared.get(&(agent, *name.get(part)?))?,
+            })
         };
-        within(agent, 0).or_else(|| within(0, 0)).or_else(|| within(self.agent(name.first()?)?, 1))
+        within(agent, 0)
+            .or_else(|| within(0, 0))
+            .or_else(|| within(self.agent(name.first()?)?, 1))
     }
 
     /// The element that a name such as `lab.test` or `nurse.queue` starts with.
     pub fn element(&self, agent: usize, name: &str) -> Option<Place> {
-        self.find(agent, &name.split('.').map(|part| part.trim_matches('`')).collect::<Vec<_>>())?.place
+        self.find(
+            agent,
+            &name.split('.').map(|part| part.trim_matches('`')).collect::<Vec<_>>(),
+        )?
+        .place
     }
 
     pub(crate) fn find_dotted(&self, agent: usize, name: &DottedName) -> Option<Found> {

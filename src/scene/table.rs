@@ -75,12 +75,16 @@ impl Table {
     /// Reads text whose cells are parted by commas, semicolons, tabs or bars.
     pub fn parse(text: &str) -> Self {
         let parts_most_rows = |delimiter: &u8| {
-            let (parted, whole): (Vec<_>, Vec<_>) =
-                rows(text, *delimiter).take(SAMPLED_ROWS).partition(|row| row.cells.len() > 1);
+            let (parted, whole): (Vec<_>, Vec<_>) = rows(text, *delimiter)
+                .take(SAMPLED_ROWS)
+                .partition(|row| row.cells.len() > 1);
             !parted.is_empty() && parted.len() >= whole.len()
         };
         let delimiter = DELIMITERS.into_iter().find(parts_most_rows).unwrap_or(b',');
-        Self { rows: rows(text, delimiter).collect(), delimiter }
+        Self {
+            rows: rows(text, delimiter).collect(),
+            delimiter,
+        }
     }
 
     /// Reads a cell, with decimal commas, grouped thousands and percent signs.
@@ -104,7 +108,10 @@ impl Table {
     /// Whether rows are longer than the header because decimal commas were taken for separators.
     pub fn check_widths(&self, header: usize) -> Result<(), String> {
         let width = self.rows[header].cells.len();
-        match self.rows[header..].iter().find(|row| row.cells.iter().skip(width).any(|cell| !cell.is_empty())) {
+        match self.rows[header..]
+            .iter()
+            .find(|row| row.cells.iter().skip(width).any(|cell| !cell.is_empty()))
+        {
             Some(row) => Err(format!(
                 "line {} has more cells than the header; with decimal commas, part the cells with semicolons",
                 row.line
@@ -117,7 +124,11 @@ impl Table {
 /// The rows that hold anything, without comments, code fences and Excel's `sep=` line.
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let mut builder = csv::ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).trim(csv::Trim::All).delimiter(delimiter);
+    builder
+        .has_headers(false)
+        .flexible(true)
+        .trim(csv::Trim::All)
+        .delimiter(delimiter);
     let records = builder.from_reader(text.as_bytes()).into_records().flatten();
     let filled = records.filter(|cells| cells.iter().any(|cell| !cell.is_empty() && !cell.starts_with("sep=")));
     let mut is_at_top = true;
@@ -139,14 +150,21 @@ fn number(digits: &str, point: char, group: char) -> Option<f64> {
     if !thousands.is_empty() && !is_well_grouped {
         return None;
     }
-    (groups.concat() + &fraction.replacen(point, ".", 1)).parse().ok().filter(|number: &f64| number.is_finite())
+    (groups.concat() + &fraction.replacen(point, ".", 1))
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 /// Finds a record's place. The reader's own count stops before the line ends and empty lines that lead up to it.
 fn row_of(cells: csv::StringRecord, text: &str) -> Row {
-    let (byte, line) = cells.position().map_or((0, 0), |position| (position.byte() as usize, position.line()));
+    let (byte, line) = cells
+        .position()
+        .map_or((0, 0), |position| (position.byte() as usize, position.line()));
     let start = text.len() - text[byte..].trim_start_matches(['\r', '\n']).len();
-    let above = text[..start].strip_suffix('\n').and_then(|before| before.rsplit('\n').next());
+    let above = text[..start]
+        .strip_suffix('\n')
+        .and_then(|before| before.rsplit('\n').next());
     Row {
         line: line + text[byte..start].matches('\n').count() as u64,
         follows_blank: above.is_some_and(|above| matches!(above.trim_end_matches('\r'), "" | "\"\"")),

@@ -66,7 +66,10 @@ impl Item {
 
     /// The value under a key.
     pub fn get(&self, key: &str) -> Option<&Item> {
-        self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.value)
+        self.entries()
+            .iter()
+            .find(|entry| entry.key == key)
+            .map(|entry| &entry.value)
     }
 
     /// The text of a string or a bare word.
@@ -79,7 +82,11 @@ impl Item {
 
     /// The value of a number.
     pub fn number(&self) -> Option<f64> {
-        if let Data::Number(number) = self.data { Some(number) } else { None }
+        if let Data::Number(number) = self.data {
+            Some(number)
+        } else {
+            None
+        }
     }
 
     /// A pair of numbers.
@@ -104,7 +111,12 @@ impl Item {
 
 /// Reads one RON value that fills the text.
 pub fn parse(text: &str) -> Result<Item, Problem> {
-    let mut reader = Reader { text, at: 0, depth: 0, entries: Vec::new() };
+    let mut reader = Reader {
+        text,
+        at: 0,
+        depth: 0,
+        entries: Vec::new(),
+    };
     // Extensions such as `#![enable(implicit_some)]` change nothing here.
     while reader.skip()?.starts_with("#!") {
         reader.at += reader.rest().find(']').map_or(2, |end| end + 1);
@@ -116,7 +128,9 @@ pub fn parse(text: &str) -> Result<Item, Problem> {
     if reader.skip()?.is_empty() {
         return Ok(item);
     }
-    Err(reader.problem("the scene has ended before this").help("look for one closing bracket too many".to_owned()))
+    Err(reader
+        .problem("the scene has ended before this")
+        .help("look for one closing bracket too many".to_owned()))
 }
 
 struct Reader<'a> {
@@ -133,7 +147,10 @@ impl<'a> Reader<'a> {
     }
 
     fn problem(&self, message: impl Into<String>) -> Problem {
-        Problem::at(&(self.at..self.at + self.rest().chars().next().map_or(0, char::len_utf8)), message)
+        Problem::at(
+            &(self.at..self.at + self.rest().chars().next().map_or(0, char::len_utf8)),
+            message,
+        )
     }
 
     /// Passes space and comments.
@@ -180,10 +197,17 @@ impl<'a> Reader<'a> {
                     word.parse().map_or_else(|_| Data::Word(word.into()), Data::Flag)
                 }
             }
-            Some('#') => return Err(self.problem("expected a value").help("a comment starts with `//`".to_owned())),
+            Some('#') => {
+                return Err(self
+                    .problem("expected a value")
+                    .help("a comment starts with `//`".to_owned()));
+            }
             Some(c) => return Err(self.problem(format!("expected a value, but found {c:?}"))),
         };
-        Ok(Item { span: start..self.at, data })
+        Ok(Item {
+            span: start..self.at,
+            data,
+        })
     }
 
     fn wrong_quotes(&self) -> Problem {
@@ -207,10 +231,16 @@ impl<'a> Reader<'a> {
 
     fn number(&mut self) -> Result<Data, Problem> {
         let (start, rest) = (self.at, self.rest());
-        let digits = &rest[..rest.find(|c: char| !c.is_alphanumeric() && !"+-._".contains(c)).unwrap_or(rest.len())];
+        let digits = &rest[..rest
+            .find(|c: char| !c.is_alphanumeric() && !"+-._".contains(c))
+            .unwrap_or(rest.len())];
         self.at += digits.len();
         let read = || ron::from_str::<i64>(digits).map(|number| number as f64);
-        match digits.parse().or_else(|_| digits.replace('_', "").parse()).or_else(|_| read()) {
+        match digits
+            .parse()
+            .or_else(|_| digits.replace('_', "").parse())
+            .or_else(|_| read())
+        {
             Ok(number) => Ok(Data::Number(number)),
             Err(_) => Err(self.unquoted_formula(start)),
         }
@@ -264,7 +294,9 @@ impl<'a> Reader<'a> {
                 Some(c) if WRONG_QUOTES.contains(&c) => return Err(reader.wrong_quotes()),
                 Some(c) if unicode_ident::is_xid_continue(c) => reader.word().into(),
                 Some('#') => {
-                    return Err(reader.problem("expected a name").help("a comment starts with `//`".to_owned()));
+                    return Err(reader
+                        .problem("expected a name")
+                        .help("a comment starts with `//`".to_owned()));
                 }
                 _ => return Err(reader.problem(format!("expected a name or `{close}`"))),
             };
@@ -326,7 +358,10 @@ pub(crate) fn blank_length(text: &str) -> Option<usize> {
             rest = &rest[2..];
             let mut depth = 1;
             while depth > 0 {
-                let mark = rest.as_bytes().windows(2).position(|pair| pair == b"/*" || pair == b"*/")?;
+                let mark = rest
+                    .as_bytes()
+                    .windows(2)
+                    .position(|pair| pair == b"/*" || pair == b"*/")?;
                 depth += if rest[mark..].starts_with('/') { 1 } else { -1 };
                 rest = &rest[mark + 2..];
             }

@@ -3,8 +3,13 @@
 /// Text in double quotes.
 pub fn text(text: &str) -> String {
     // `ron` would also escape the single quotes that formulas use for text.
-    let escape =
-        |c: char| if c == '"' || c == '\\' || c.is_control() { c.escape_default().to_string() } else { c.into() };
+    let escape = |c: char| {
+        if c == '"' || c == '\\' || c.is_control() {
+            c.escape_default().to_string()
+        } else {
+            c.into()
+        }
+    };
     format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }
 
@@ -27,6 +32,9 @@ pub fn list(items: impl IntoIterator<Item = String>) -> String {
 
 /// `Word(key: value, …)` on one line, from values that are already spelt. The word may be empty.
 pub fn record<K: AsRef<str>>(word: &str, fields: impl IntoIterator<Item = (K, String)>) -> String {
-    let fields: Vec<_> = fields.into_iter().map(|(key, value)| format!("{}: {value}", key.as_ref())).collect();
+    let fields: Vec<_> = fields
+        .into_iter()
+        .map(|(key, value)| format!("{}: {value}", key.as_ref()))
+        .collect();
     format!("{word}({})", fields.join(", "))
 }

@@ -18,7 +18,10 @@ pub(super) fn to_js<'js>(ctx: &Ctx<'js>, value: &Value) -> Result<rquickjs::Valu
         Value::Text(text) => text.as_str().into_js(ctx),
         Value::List(items) => {
             let array = Array::new(ctx.clone())?;
-            items.iter().enumerate().try_for_each(|(index, item)| array.set(index, to_js(ctx, item)?))?;
+            items
+                .iter()
+                .enumerate()
+                .try_for_each(|(index, item)| array.set(index, to_js(ctx, item)?))?;
             Ok(array.into_value())
         }
         Value::Record(fields) => object_to_js(ctx, fields).map(Object::into_value),
@@ -27,7 +30,9 @@ pub(super) fn to_js<'js>(ctx: &Ctx<'js>, value: &Value) -> Result<rquickjs::Valu
 
 pub(super) fn object_to_js<'js>(ctx: &Ctx<'js>, fields: &[(SmolStr, Value)]) -> Result<Object<'js>> {
     let object = Object::new(ctx.clone())?;
-    fields.iter().try_for_each(|(name, value)| object.set(name.as_str(), to_js(ctx, value)?))?;
+    fields
+        .iter()
+        .try_for_each(|(name, value)| object.set(name.as_str(), to_js(ctx, value)?))?;
     Ok(object)
 }
 
@@ -61,7 +66,11 @@ impl Copier {
             Type::Array => {
                 let array: Object = value.get()?;
                 let indices = 0..array.get::<_, f64>("length")? as u32;
-                Value::List(indices.map(|index| self.value(&array.get(index)?, level + 1)).collect::<Result<_>>()?)
+                Value::List(
+                    indices
+                        .map(|index| self.value(&array.get(index)?, level + 1))
+                        .collect::<Result<_>>()?,
+                )
             }
             Type::Object | Type::Proxy => Value::Record(self.fields(&value.get()?, level + 1)?.into()),
             _ => Value::Null,
@@ -71,6 +80,8 @@ impl Copier {
     fn fields(&mut self, object: &Object, level: usize) -> Result<Fields> {
         let properties = object.props::<String, rquickjs::Value>();
         let defined = properties.filter(|property| !matches!(property, Ok((_, value)) if value.is_undefined()));
-        defined.map(|property| property.and_then(|(key, value)| Ok((key.into(), self.value(&value, level)?)))).collect()
+        defined
+            .map(|property| property.and_then(|(key, value)| Ok((key.into(), self.value(&value, level)?))))
+            .collect()
     }
 }

@@ -39,19 +39,26 @@ pub(crate) trait Host {
 #[derive(Clone, Default)]
 struct Loan(Rc<Cell<Option<NonNull<dyn Host>>>>);
 
-#[expect(unsafe_code, reason = "QuickJS keeps only 'static callbacks, and the host borrows the world")]
+#[expect(
+    unsafe_code,
+    reason = "QuickJS keeps only 'static callbacks, and the host borrows the world"
+)]
 impl Loan {
     fn during<T>(&self, host: &mut dyn Host, evaluate: impl FnOnce() -> T) -> T {
         // SAFETY: only the lifetime changes, and the pointer is taken back before the borrow ends. If `evaluate`
         // unwinds, it is replaced before any JavaScript runs again.
-        self.0.set(Some(unsafe { std::mem::transmute::<NonNull<dyn Host + '_>, NonNull<dyn Host>>(host.into()) }));
+        self.0.set(Some(unsafe {
+            std::mem::transmute::<NonNull<dyn Host + '_>, NonNull<dyn Host>>(host.into())
+        }));
         let result = evaluate();
         self.0.set(None);
         result
     }
 
     fn ask<T: Default>(&self, question: impl FnOnce(&mut dyn Host) -> T) -> T {
-        let Some(mut host) = self.0.take() else { return T::default() };
+        let Some(mut host) = self.0.take() else {
+            return T::default();
+        };
         // SAFETY: `during` holds the only borrow, and the pointer is out of the cell while it is used.
         let answer = question(unsafe { host.as_mut() });
         self.0.set(Some(host));
@@ -85,10 +92,19 @@ impl Sandbox {
         runtime.set_max_stack_size(STACK_BYTES);
         let interrupts = Rc::new(Cell::new(0));
         let counter = Rc::clone(&interrupts);
-        runtime.set_interrupt_handler(Some(Box::new(move || counter.replace(counter.get() + 1) >= MAX_INTERRUPTS)));
+        runtime.set_interrupt_handler(Some(Box::new(move || {
+            counter.replace(counter.get() + 1) >= MAX_INTERRUPTS
+        })));
         let context = Context::custom::<Intrinsics>(&runtime).map_err(|error| error.to_string())?;
-        let sandbox = Self { functions: Vec::new(), context, loan: Loan::default(), interrupts };
-        sandbox.context.with(|ctx| install(&ctx, &sandbox.loan).map_err(|error| sandbox.explain(&ctx, error)))?;
+        let sandbox = Self {
+            functions: Vec::new(),
+            context,
+            loan: Loan::default(),
+            interrupts,
+        };
+        sandbox
+            .context
+            .with(|ctx| install(&ctx, &sandbox.loan).map_err(|error| sandbox.explain(&ctx, error)))?;
         Ok(sandbox)
     }
 
@@ -141,7 +157,9 @@ fn describe(ctx: &Ctx, error: rquickjs::Error, interrupts: u32) -> String {
     let message = match thrown {
         None => error.to_string(),
         Some(thrown) if thrown.is_null() => "out of memory".into(),
-        Some(thrown) => thrown.get::<rquickjs::Coerced<String>>().map_or_else(|_| "an exception".into(), |text| text.0),
+        Some(thrown) => thrown
+            .get::<rquickjs::Coerced<String>>()
+            .map_or_else(|_| "an exception".into(), |text| text.0),
     };
     match message.contains("out of memory") {
         true => "it passed the limit of 256 MB of memory".into(),

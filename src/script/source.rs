@@ -35,7 +35,9 @@ impl Sandbox {
             self.parses(code)?;
             match self.has_return(code) {
                 true => code.to_owned(),
-                false => self.returning_last(expression).unwrap_or_else(|| format!("return eval({})", quoted(code))),
+                false => self
+                    .returning_last(expression)
+                    .unwrap_or_else(|| format!("return eval({})", quoted(code))),
             }
         };
         let reads_object = ["obj", "eval", "arguments"].iter().any(|word| code.contains(word));
@@ -51,12 +53,16 @@ impl Sandbox {
     fn parses(&self, body: &str) -> Result<(), String> {
         self.interrupts.set(0);
         let test = format!("void new Function('obj', {})", quoted(body));
-        self.context.with(|ctx| evaluate(&ctx, &test).map_err(|error| self.explain(&ctx, error)))
+        self.context
+            .with(|ctx| evaluate(&ctx, &test).map_err(|error| self.explain(&ctx, error)))
     }
 
     /// Code that parses as a function's body but not as a script has a `return` of its own.
     fn has_return(&self, code: &str) -> bool {
-        let test = format!("try {{ eval({}) }} catch (thrown) {{ thrown !== 0 }}", quoted(&format!("throw 0; {code}")));
+        let test = format!(
+            "try {{ eval({}) }} catch (thrown) {{ thrown !== 0 }}",
+            quoted(&format!("throw 0; {code}"))
+        );
         self.context.with(|ctx| evaluate(&ctx, &test).unwrap_or(true))
     }
 
@@ -79,13 +85,20 @@ fn quoted(code: &str) -> String {
 /// Whether code plainly cannot change `obj`: it assigns nothing, and calls only built-in mathematics.
 fn only_reads(code: &str) -> bool {
     let comparisons = ["===", "!==", "==", "!=", " <=", " >="];
-    let rest = comparisons.iter().fold(code.to_owned(), |code, comparison| code.replace(comparison, " < "));
+    let rest = comparisons
+        .iter()
+        .fold(code.to_owned(), |code, comparison| code.replace(comparison, " < "));
     let is_harmless_call = |(place, _): (usize, &str)| {
         let before = rest[..place].trim_end();
         let callee = &before[before.trim_end_matches(|c| is_name_char(c) || c == '.').len()..];
         let is_bracket = callee.is_empty() && !before.ends_with([')', ']', '/', '$']);
-        is_bracket || ["Math.", "hstd.", "context."].iter().any(|known| callee.starts_with(known))
+        is_bracket
+            || ["Math.", "hstd.", "context."]
+                .iter()
+                .any(|known| callee.starts_with(known))
     };
-    !["=", "++", "--", "delete", "`", "for", "new"].iter().any(|word| rest.contains(word))
+    !["=", "++", "--", "delete", "`", "for", "new"]
+        .iter()
+        .any(|word| rest.contains(word))
         && rest.match_indices('(').all(is_harmless_call)
 }

@@ -24,15 +24,20 @@ fn a_tick_is_a_step_until_the_run_ends() {
 fn a_delay_holds_many_at_once() {
     let mut app = line(r#""arrive": Source(frequency: 1), "wait": Delay(time: 2.5)"#);
     app.ticks(3).has(&[("wait.inside", 3.0), ("leave.count", 0.0)]);
-    app.ticks(1).has(&[("leave.count", 1.0), ("leave.through_time.mean", 2.5)]);
+    app.ticks(1)
+        .has(&[("leave.count", 1.0), ("leave.through_time.mean", 2.5)]);
 }
 
 #[test]
 fn a_service_queues_objects_and_they_are_components() {
     let mut app = line(r#""arrive": Source(frequency: 1), "work": Service(resource: "desk", time: 2)"#);
-    app.ticks(5).has(&[("leave.count", 2.0), ("work.wait.mean", 1.0), ("desk.utilization", 0.8)]);
+    app.ticks(5)
+        .has(&[("leave.count", 2.0), ("work.wait.mean", 1.0), ("desk.utilization", 0.8)]);
     let world = app.0.world_mut();
-    assert_eq!(world.query::<&Object>().iter(world).filter_map(Object::number).count(), 3);
+    assert_eq!(
+        world.query::<&Object>().iter(world).filter_map(Object::number).count(),
+        3
+    );
     assert_eq!(world.query::<&Block>().iter(world).map(Block::queue).sum::<u64>(), 2);
     assert_eq!(world.query::<&ResourcePool>().single(world).unwrap().busy(), 1.0);
 }
@@ -44,7 +49,8 @@ fn a_seized_unit_is_kept_until_its_release() {
            "give": Release(resource: "desk")"#,
     );
     app.ticks(3).has(&[("desk.busy", 1.0), ("take.queue", 1.0)]);
-    app.ticks(4).has(&[("desk.busy", 0.0), ("give.count", 2.0), ("take.wait.max", 3.0)]);
+    app.ticks(4)
+        .has(&[("desk.busy", 0.0), ("give.count", 2.0), ("take.wait.max", 3.0)]);
 }
 
 #[test]
@@ -61,7 +67,8 @@ fn select_output_and_branch_pick_a_way() {
 fn an_exit_reaches_an_enter_a_step_later() {
     let mut app = line(r#""arrive": Source(at: [1]), "send": Exit(to: "main", next_block: "back"), "back": Enter()"#);
     app.ticks(1).has(&[("send.count", 1.0), ("back.count", 0.0)]);
-    app.ticks(1).has(&[("back.count", 1.0), ("leave.through_time.mean", 1.0)]);
+    app.ticks(1)
+        .has(&[("back.count", 1.0), ("leave.through_time.mean", 1.0)]);
 }
 
 #[test]
@@ -98,7 +105,11 @@ fn a_batch_travels_as_one_and_comes_apart() {
     let mut app =
         line(r#""arrive": Source(frequency: 1), "box": Batch(size: 3), "ship": Delay(time: 1), "open": Unbatch()"#);
     app.ticks(3).has(&[("ship.inside", 1.0)]);
-    app.ticks(1).has(&[("leave.count", 3.0), ("box.inside", 1.0), ("leave.through_time.mean", 2.0)]);
+    app.ticks(1).has(&[
+        ("leave.count", 3.0),
+        ("box.inside", 1.0),
+        ("leave.through_time.mean", 2.0),
+    ]);
 }
 
 #[test]
@@ -109,9 +120,16 @@ fn a_crowd_of_overtakers_is_served_by_priority_and_then_by_arrival() {
             "serve_{name}": Service(resource: "desk", time: 1, priority: {priority}), "{name}_out": Sink(),"#
         )
     };
-    let groups =
-        [group("low", 0.0, 2, 0), group("early", 0.25, 500, 1), group("late", 0.5, 500, 1), group("top", 0.75, 500, 2)];
-    let scene = format!(r#"(run: (steps: 2000), resources: {{"desk": ()}}, blocks: {{{}}})"#, groups.concat());
+    let groups = [
+        group("low", 0.0, 2, 0),
+        group("early", 0.25, 500, 1),
+        group("late", 0.5, 500, 1),
+        group("top", 0.75, 500, 2),
+    ];
+    let scene = format!(
+        r#"(run: (steps: 2000), resources: {{"desk": ()}}, blocks: {{{}}})"#,
+        groups.concat()
+    );
     // One of the low is served until 1, then the top until 501, the early until 1001 and the late until 1501.
     Headless::new(&scene).ticks(2000).has(&[
         ("top_out.through_time.mean", 251.5 - 0.75),

@@ -23,10 +23,17 @@ struct Call {
 
 fn calls(text: &str) -> Vec<Call> {
     let mut calls = Vec::new();
-    for line in text.trim_start_matches('\u{feff}').lines().filter_map(|line| line.strip_prefix("// ")) {
+    for line in text
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .filter_map(|line| line.strip_prefix("// "))
+    {
         let words = || shlex::split(line).unwrap();
         match line.split(' ').next() {
-            Some("run" | "check" | "sweep" | "tune") => calls.push(Call { command: words(), claims: Vec::new() }),
+            Some("run" | "check" | "sweep" | "tune") => calls.push(Call {
+                command: words(),
+                claims: Vec::new(),
+            }),
             Some("=" | "warns" | "quiet" | "exits") => calls.last_mut().unwrap().claims.push(words()),
             _ => {}
         }
@@ -56,15 +63,26 @@ fn faults(scene: &Path, call: &Call) -> Vec<String> {
     arguments.insert(1, name.into());
     arguments.extend((call.command[0] != "check").then(|| "--json".into()));
     let done = flowgate(scene.parent().unwrap(), &arguments);
-    let status = call.claims.iter().find(|claim| claim[0] == "exits").map_or(0, |claim| claim[1].parse().unwrap());
+    let status = call
+        .claims
+        .iter()
+        .find(|claim| claim[0] == "exits")
+        .map_or(0, |claim| claim[1].parse().unwrap());
     if done.status != Some(status) {
-        return vec![format!("the status is {:?}, not {status}: {}", done.status, done.stderr)];
+        return vec![format!(
+            "the status is {:?}, not {status}: {}",
+            done.status, done.stderr
+        )];
     }
-    let (message, result) = (done.stderr.replace(name, ""), serde_json::from_str(&done.stdout).unwrap_or(Value::Null));
+    let (message, result) = (
+        done.stderr.replace(name, ""),
+        serde_json::from_str(&done.stdout).unwrap_or(Value::Null),
+    );
     let fault = |claim: &Vec<String>| match claim[0].as_str() {
-        "exits" => {
-            claim[2..].iter().find(|word| !message.contains(*word)).map(|word| format!("no {word:?} in {message}"))
-        }
+        "exits" => claim[2..]
+            .iter()
+            .find(|word| !message.contains(*word))
+            .map(|word| format!("no {word:?} in {message}")),
         "=" => {
             let (got, want) = (look_up(&result, &claim[1]), serde_json::from_str(&claim[2]).unwrap());
             let tolerance = claim.get(4).map_or(1e-7, |number| number.parse().unwrap());
@@ -72,7 +90,11 @@ fn faults(scene: &Path, call: &Call) -> Vec<String> {
                 .then(|| format!("{} is {got:?}, not {want}", claim[1]))
         }
         verb => {
-            let is_raised = result["warnings"].as_array().unwrap().iter().any(|warning| warning["code"] == claim[1]);
+            let is_raised = result["warnings"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|warning| warning["code"] == claim[1]);
             (is_raised != (verb == "warns")).then(|| format!("`{verb} {}` is false", claim[1]))
         }
     };
@@ -88,7 +110,11 @@ fn holds(folder: &str) {
         assert!(!calls.is_empty(), "{} states nothing to check", scene.display());
         for call in calls {
             let place = format!("{}: {}", scene.display(), call.command.join(" "));
-            found.extend(faults(&scene, &call).into_iter().map(|fault| format!("{place}: {fault}")));
+            found.extend(
+                faults(&scene, &call)
+                    .into_iter()
+                    .map(|fault| format!("{place}: {fault}")),
+            );
         }
     }
     assert!(found.is_empty(), "{}", found.join("\n"));
@@ -110,5 +136,11 @@ fn false_claims_are_noticed() {
     let scene = in_repository("tests/cases/corners/run_defaults.ron");
     let text =
         "// run\n// = run.steps 99 +- 0.5\n// = nothing null\n// warns overload\n// exits 0 word\n// run\n// exits 2";
-    assert_eq!(calls(text).iter().map(|call| faults(&scene, call).len()).collect::<Vec<_>>(), [4, 1]);
+    assert_eq!(
+        calls(text)
+            .iter()
+            .map(|call| faults(&scene, call).len())
+            .collect::<Vec<_>>(),
+        [4, 1]
+    );
 }

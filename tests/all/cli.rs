@@ -7,12 +7,19 @@ use crate::command::{Folder, PRICE};
 #[test]
 fn a_false_expectation_gives_status_1_and_still_prints() {
     let folder = Folder::new();
-    folder.write("s.ron", PRICE.replace("measures:", r#"expect: ["revenue >= 10"], measures:"#));
+    folder.write(
+        "s.ron",
+        PRICE.replace("measures:", r#"expect: ["revenue >= 10"], measures:"#),
+    );
     assert_eq!(folder.json("run s.ron --set price=2")["expect"][0]["holds"], true);
     folder.write("1.json", folder.ok("run s.ron --shard 1/1"));
     for command in ["run s.ron", "sweep s.ron --vary price=3,1", "merge 1.json"] {
         let done = folder.run(command);
-        assert!(done.status == 1 && done.out.contains("revenue") && done.err.contains("revenue is 5"), "{}", done.err);
+        assert!(
+            done.status == 1 && done.out.contains("revenue") && done.err.contains("revenue is 5"),
+            "{}",
+            done.err
+        );
     }
 }
 
@@ -24,7 +31,9 @@ fn bad_files_and_flags_give_status_2() {
     folder.refuses("run shop.ron --runs 0", "`runs`");
     folder.refuses("sweep shop.ron --vary gap=1.0..2.0", "needs a step");
     folder.refuses("tune shop.ron --vary gap=1..2", "--minimize");
-    let message = folder.write("s.ron", "(\n  blocks: {\"a\": Sinc()},\n)").refuses("check s.ron", "s.ron:2:");
+    let message = folder
+        .write("s.ron", "(\n  blocks: {\"a\": Sinc()},\n)")
+        .refuses("check s.ron", "s.ron:2:");
     assert!(!message.contains('\x1b'), "a pipe gets no colours");
 }
 
@@ -42,7 +51,10 @@ fn slips_on_the_command_line_are_named() {
         -2
     );
     let warning = folder.run("run shop.ron --show serv").err;
-    assert!(warning.contains("no measure `serv`") && warning.contains("`serve`"), "{warning}");
+    assert!(
+        warning.contains("no measure `serv`") && warning.contains("`serve`"),
+        "{warning}"
+    );
 }
 
 #[test]
@@ -50,7 +62,11 @@ fn slips_on_the_command_line_are_named() {
 fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
     let folder = Folder::new();
     for command in ["run price.ron", "run price.ron --shard 1/1"] {
-        let full = folder.command(command).stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
+        let full = folder
+            .command(command)
+            .stdout(std::fs::File::create("/dev/full").unwrap())
+            .output()
+            .unwrap();
         assert!(full.status.code() == Some(2) && String::from_utf8_lossy(&full.stderr).contains("cannot write"));
     }
     let (_, writer) = std::io::pipe().unwrap();
@@ -83,9 +99,18 @@ fn scenarios_are_read_as_spreadsheets_save_them() {
         utf16("\u{feff}name\tprice\tcost\r\n#1\t1.5\t\r\ncafé\t1.2E+03\t2\r\n"),
     ];
     for file in files {
-        let json = Folder::new().write("s.csv", &file).json("sweep price.ron --scenarios s.csv");
-        let read = json["scenarios"].as_array().unwrap().iter().map(|one| json!([one["name"], one["params"]]));
-        let expected = [json!(["#1", {"price": 1.5, "cost": 0}]), json!(["café", {"price": 1200, "cost": 2}])];
+        let json = Folder::new()
+            .write("s.csv", &file)
+            .json("sweep price.ron --scenarios s.csv");
+        let read = json["scenarios"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|one| json!([one["name"], one["params"]]));
+        let expected = [
+            json!(["#1", {"price": 1.5, "cost": 0}]),
+            json!(["café", {"price": 1200, "cost": 2}]),
+        ];
         assert_eq!(read.collect::<Vec<_>>(), expected, "{}", String::from_utf8_lossy(&file));
     }
 }
@@ -101,7 +126,9 @@ fn doubtful_scenarios_get_a_message() {
         ("price,Price\n1,2\n", "two columns"),
         ("name,price\n", "0 rows"),
     ] {
-        Folder::new().write("s.csv", file).refuses("sweep price.ron --scenarios s.csv", words);
+        Folder::new()
+            .write("s.csv", file)
+            .refuses("sweep price.ron --scenarios s.csv", words);
     }
 }
 
@@ -122,7 +149,10 @@ fn schedules_are_read_as_spreadsheets_save_them() {
         ("rate\r\n\r\n0.5\r\n\r\n2\r\n\r\n7\r\n", ""),
         ("hour,rate\n08:00,0.5\n\n09:00,2\n10:00,7\n", ""),
         ("# exported, 2024\nhour,rate\n08:00,0.5\n09:00,2\n10:00,7\n", ""),
-        ("\u{feff}Montag;;\r\nhour;Rate;staff\r\n8;0,5;1\r\n9;2;1\r\n10;7,0;1\r\n;;\r\n", r#"column: "rate""#),
+        (
+            "\u{feff}Montag;;\r\nhour;Rate;staff\r\n8;0,5;1\r\n9;2;1\r\n10;7,0;1\r\n;;\r\n",
+            r#"column: "rate""#,
+        ),
         ("hour\trate\nh\t1/h\n8\t50%\n9\t2\n10\t7\n", r#"column: "rate""#),
     ] {
         let json = with_schedule(file, column).json("run s.ron");
@@ -141,10 +171,19 @@ fn doubtful_schedules_get_a_message_without_their_contents() {
         ("1\n2\n\"\"\n3\n", "", "line 3 is blank"),
         ("rate\n1\n#N/A\n2\n", "", "line 3 starts with `#`"),
         ("secret\nNaN\n2\n", "", "line 2 could be a heading"),
-        ("rate\nsecret 0.5\n2\n", r#"column: "rate""#, "line 2 could be a heading"),
+        (
+            "rate\nsecret 0.5\n2\n",
+            r#"column: "rate""#,
+            "line 2 could be a heading",
+        ),
         ("secret;rate\na;1.500\n", "", "could group thousands"),
         ("secret,rate\na,1\nTotal,1\n", "", "line 3 looks like a total"),
     ] {
-        assert!(!with_schedule(file, column).refuses("run s.ron", words).contains("secret"), "{file}");
+        assert!(
+            !with_schedule(file, column)
+                .refuses("run s.ron", words)
+                .contains("secret"),
+            "{file}"
+        );
     }
 }

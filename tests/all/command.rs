@@ -38,7 +38,10 @@ impl Folder {
     /// A folder with `shop.ron`, its `staff.csv`, and `price.ron`.
     pub fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        folder.write("shop.ron", SHOP).write("staff.csv", "extra\n0\n1\n0\n").write("price.ron", PRICE);
+        folder
+            .write("shop.ron", SHOP)
+            .write("staff.csv", "extra\n0\n1\n0\n")
+            .write("price.ron", PRICE);
         folder
     }
 
@@ -57,20 +60,31 @@ impl Folder {
 
     /// The rows of a CSV file, each by its headings. All must be equally long.
     pub fn rows(&self, name: &str) -> Vec<HashMap<String, String>> {
-        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+        csv::Reader::from_path(self.path(name))
+            .unwrap()
+            .deserialize()
+            .map(Result::unwrap)
+            .collect()
     }
 
     /// The command, with arguments that are parted by spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_flowgate"));
-        command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("CLICOLOR_FORCE");
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(&self.0)
+            .env_remove("CLICOLOR_FORCE");
         command
     }
 
     pub fn run(&self, arguments: &str) -> Done {
         let output = self.command(arguments).output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Done { status: output.status.code().unwrap(), out, err }
+        Done {
+            status: output.status.code().unwrap(),
+            out,
+            err,
+        }
     }
 
     /// What a command that must succeed prints.

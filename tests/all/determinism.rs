@@ -24,7 +24,10 @@ fn agrees_every_way(text: &str, reused: &mut Simulation) {
 
     reused.load(Arc::clone(&model));
     for (run, stride) in [(2, 1), (1, 7), (0, u64::MAX)] {
-        assert!(in_strides(reused, run, stride) == merged[run as usize], "strides of {stride} differ:\n{text}");
+        assert!(
+            in_strides(reused, run, stride) == merged[run as usize],
+            "strides of {stride} differ:\n{text}"
+        );
     }
 
     let mut app = Headless::new(text);
@@ -32,11 +35,22 @@ fn agrees_every_way(text: &str, reused: &mut Simulation) {
         // Reading the results on the way must not change them.
         app.ticks(50).0.world_mut().inspect(|run| run.result());
     }
-    assert!(app.0.world_mut().inspect(|run| run.result()) == merged[0], "FixedUpdate differs:\n{text}");
+    assert!(
+        app.0.world_mut().inspect(|run| run.result()) == merged[0],
+        "FixedUpdate differs:\n{text}"
+    );
 
     for threads in [1, 3] {
-        let (study, mut results) = (Study { runs: 0..RUNS, ..Study::new(vec![Arc::clone(&model).into()]) }, Vec::new());
-        study.run_with(&Control::new(threads), |outcome| results.push(outcome.result.clone())).unwrap();
+        let (study, mut results) = (
+            Study {
+                runs: 0..RUNS,
+                ..Study::new(vec![Arc::clone(&model).into()])
+            },
+            Vec::new(),
+        );
+        study
+            .run_with(&Control::new(threads), |outcome| results.push(outcome.result.clone()))
+            .unwrap();
         assert!(results == merged, "{threads} threads differ:\n{text}");
     }
 }
@@ -44,7 +58,9 @@ fn agrees_every_way(text: &str, reused: &mut Simulation) {
 #[test]
 fn examples_agree_every_way() {
     let mut reused = Simulation::new(model("()"));
-    flowgate::examples::ALL.iter().for_each(|example| agrees_every_way(example.text, &mut reused));
+    flowgate::examples::ALL
+        .iter()
+        .for_each(|example| agrees_every_way(example.text, &mut reused));
 }
 
 #[test]
@@ -65,5 +81,8 @@ fn another_block_or_server_leaves_the_arrivals_alone() {
         .value("instants")
         .unwrap()
     };
-    assert_eq!(arrivals(1, ""), arrivals(2, r#""other": Source(poisson_rate: 1, next_block: "work"),"#));
+    assert_eq!(
+        arrivals(1, ""),
+        arrivals(2, r#""other": Source(poisson_rate: 1, next_block: "work"),"#)
+    );
 }

@@ -7,7 +7,11 @@ use crate::harness::{BINARY, Done, files_in, flowgate, in_repository};
 
 /// Each fenced block of a page, as its language and its text.
 fn fenced(page: &str) -> Vec<(&str, &str)> {
-    page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')).collect()
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(|block| block.split_once('\n'))
+        .collect()
 }
 
 fn copy_folder(from: &Path, to: &Path) {
@@ -31,10 +35,15 @@ fn is_command(line: &str) -> bool {
 
 /// Runs a line in a shell, for its quotes and redirections. A comment `# exits N` gives a status other than 0.
 fn run_line(folder: &Path, line: &str) -> (Done, i32) {
-    let status = line.split_once("# exits ").map_or(0, |(_, rest)| rest[..1].parse().unwrap());
+    let status = line
+        .split_once("# exits ")
+        .map_or(0, |(_, rest)| rest[..1].parse().unwrap());
     let script = format!("flowgate() {{ \"$FLOWGATE\" \"$@\"; }}\n{line}");
     let mut shell = std::process::Command::new("sh");
-    (Done::of(shell.args(["-c", &script]).env("FLOWGATE", BINARY).current_dir(folder)), status)
+    (
+        Done::of(shell.args(["-c", &script]).env("FLOWGATE", BINARY).current_dir(folder)),
+        status,
+    )
 }
 
 /// Follows a page from top to bottom, and gives how many scenes and commands it ran.
@@ -44,10 +53,16 @@ fn follow(path: &Path) -> usize {
         copy_folder(&in_repository(copied), &folder.path().join(copied));
     }
     // The pages on importing speak of the reader's own files.
-    for (fixture, name) in
-        [("hash/init.json", "init.json"), ("hash/globals.json", "globals.json"), ("mine.xml", "diagram.xml")]
-    {
-        fs::copy(in_repository("tests/fixtures/import").join(fixture), folder.path().join(name)).unwrap();
+    for (fixture, name) in [
+        ("hash/init.json", "init.json"),
+        ("hash/globals.json", "globals.json"),
+        ("mine.xml", "diagram.xml"),
+    ] {
+        fs::copy(
+            in_repository("tests/fixtures/import").join(fixture),
+            folder.path().join(name),
+        )
+        .unwrap();
     }
     let mut count = 0;
     let mut check = |what: &str, (done, status): (Done, i32)| {
@@ -59,7 +74,10 @@ fn follow(path: &Path) -> usize {
         let name = first_line.trim_start_matches(['/', '#', ' ']);
         let name =
             (name != first_line && !name.contains(' ') && name.ends_with(&format!(".{language}"))).then_some(name);
-        let is_scene = text.lines().find(|line| !line.starts_with("//")).is_some_and(|line| line.starts_with('('));
+        let is_scene = text
+            .lines()
+            .find(|line| !line.starts_with("//"))
+            .is_some_and(|line| line.starts_with('('));
         match language {
             "csv" if name.is_some() => {
                 fs::write(folder.path().join(name.unwrap()), &text[first_line.len() + 1..]).unwrap()
@@ -92,10 +110,15 @@ fn every_scene_and_command_runs() {
 #[test]
 fn every_example_is_listed_and_has_no_warning() {
     for path in files_in(&in_repository("scenes"), "ron") {
-        let example = flowgate::examples::ALL.iter().find(|example| path.file_stem().unwrap() == example.name);
+        let example = flowgate::examples::ALL
+            .iter()
+            .find(|example| path.file_stem().unwrap() == example.name);
         let model = crate::harness::model(example.unwrap_or_else(|| panic!("{path:?} is not listed")).text);
         assert_eq!(model.warnings, [], "{path:?}");
-        assert!(!model.scene.title.is_empty() && !model.scene.about.is_empty(), "{path:?}");
+        assert!(
+            !model.scene.title.is_empty() && !model.scene.about.is_empty(),
+            "{path:?}"
+        );
         for chart in &model.scene.charts {
             assert!(model.probe(&chart.plain()).is_ok(), "{path:?} charts {}", chart.plain());
         }

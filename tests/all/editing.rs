@@ -46,7 +46,11 @@ fn whole(place: Place) -> Selected {
 }
 
 fn errors(bench: &Workbench) -> Vec<&str> {
-    bench.document.errors().map(|problem| problem.message.as_str()).collect()
+    bench
+        .document
+        .errors()
+        .map(|problem| problem.message.as_str())
+        .collect()
 }
 
 #[test]
@@ -59,23 +63,47 @@ fn moving_one_node_changes_one_line() {
         let edit = Editor::new(&scene, &diagram).moved(&[diagram.figures[0].part], &[]);
         document.change(&edit.changes, None).unwrap();
         assert_eq!(document.text().lines().count(), example.text.lines().count());
-        assert_eq!(document.text().lines().zip(example.text.lines()).filter(|(a, b)| a != b).count(), 1);
-        assert!(std::sync::Arc::ptr_eq(document.model().unwrap(), &model), "the run must be left alone");
+        assert_eq!(
+            document
+                .text()
+                .lines()
+                .zip(example.text.lines())
+                .filter(|(a, b)| a != b)
+                .count(),
+            1
+        );
+        assert!(
+            std::sync::Arc::ptr_eq(document.model().unwrap(), &model),
+            "the run must be left alone"
+        );
     }
 }
 
 #[test]
 fn renaming_updates_every_reference() {
     let mut bench = bench(SHOP);
-    for (old, new) in [("gap", "pause"), ("cash", "the till"), ("serve", "help"), ("clerk", "staff")] {
+    for (old, new) in [
+        ("gap", "pause"),
+        ("cash", "the till"),
+        ("serve", "help"),
+        ("clerk", "staff"),
+    ] {
         bench.edit(None, |editor| editor.rename(0, old, new));
     }
-    let in_formulas = SHOP.replace("\"cash + ", "\"`the till` + ").replace("< cash", "< `the till`");
-    let wanted = in_formulas.replace("gap", "pause").replace("cash", "the till").replace("serve", "help");
+    let in_formulas = SHOP
+        .replace("\"cash + ", "\"`the till` + ")
+        .replace("< cash", "< `the till`");
+    let wanted = in_formulas
+        .replace("gap", "pause")
+        .replace("cash", "the till")
+        .replace("serve", "help");
     assert_eq!(bench.document.text(), wanted.replace("clerk", "staff"));
     assert_eq!(errors(&bench), [""; 0]);
     bench.edit(None, |editor| editor.rename(0, "help", "pay"));
-    assert!(bench.document.text().contains("\"help\": Service"), "a name that is used is refused");
+    assert!(
+        bench.document.text().contains("\"help\": Service"),
+        "a name that is used is refused"
+    );
 }
 
 #[test]
@@ -98,8 +126,11 @@ fn an_edit_never_reroutes_a_block() {
 fn a_link_that_cannot_work_is_refused_with_the_reason() {
     let bench = bench(SHOP);
     let (scene, diagram) = (bench.document.scene(), Diagram::default());
-    let reason =
-        |from, to| Editor::new(scene, &diagram).connect(place(&bench, from), place(&bench, to), false).unwrap_err();
+    let reason = |from, to| {
+        Editor::new(scene, &diagram)
+            .connect(place(&bench, from), place(&bench, to), false)
+            .unwrap_err()
+    };
     assert!(reason("leave", "serve").contains("sink ends objects"));
     assert!(reason("serve", "arrive").contains("takes none in"));
     assert!(reason("cash", "serve").contains("Tokens are not objects"));
@@ -121,15 +152,24 @@ fn a_duplicate_is_a_model_of_its_own() {
 
 fn random_edit(editor: &Editor, places: &[Place], names: &[String], random: &mut Xoshiro256PlusPlus) -> Proposal {
     let [one, other] = [(); 2].map(|()| random.random_range(0..places.len()));
-    let kinds: Vec<_> =
-        Kind::ALL.iter().filter(|kind| !matches!(kind.section(), Section::Connections | Section::Bends)).collect();
-    let (kind, at) = (*kinds[random.random_range(0..kinds.len())], Vec2::new(random.random(), random.random()) * 900.0);
+    let kinds: Vec<_> = Kind::ALL
+        .iter()
+        .filter(|kind| !matches!(kind.section(), Section::Connections | Section::Bends))
+        .collect();
+    let (kind, at) = (
+        *kinds[random.random_range(0..kinds.len())],
+        Vec2::new(random.random(), random.random()) * 900.0,
+    );
     match random.random_range(0..9) {
         0 => editor.add(kind, at, None),
         1 => editor.add(kind, at, Some(places[one])),
         2 | 3 => editor.connect(places[one], places[other], random.random()),
         4 => Ok(editor.delete(&[whole(places[one]), whole(places[other])])),
-        5 => editor.rename(places[one].agent, &names[one], &format!("ново \"имя\" {}", random.random::<u16>())),
+        5 => editor.rename(
+            places[one].agent,
+            &names[one],
+            &format!("ново \"имя\" {}", random.random::<u16>()),
+        ),
         6 => editor.paste(&editor.copy(&[places[one], places[other]]).unwrap(), Some(at)),
         7 => Ok(editor.add_agent(at)),
         _ => Ok(editor.tidy()),
@@ -139,13 +179,19 @@ fn random_edit(editor: &Editor, places: &[Place], names: &[String], random: &mut
 #[test]
 fn random_edits_and_as_many_undos_restore_the_text() {
     for (seed, example) in (0..).zip(examples::ALL.iter().cycle().take(2 * examples::ALL.len())) {
-        let original = if seed % 2 == 0 { example.text.to_owned() } else { example.text.replace('\n', "\r\n") };
+        let original = if seed % 2 == 0 {
+            example.text.to_owned()
+        } else {
+            example.text.replace('\n', "\r\n")
+        };
         let (mut bench, mut random) = (bench(&original), Xoshiro256PlusPlus::seed_from_u64(seed));
         let mut versions = vec![original];
         for _ in 0..16 {
             let scene = bench.document.scene().clone();
-            let (places, names): (Vec<_>, Vec<_>) =
-                scene.places().map(|place| (place, scene[place].name.to_string())).unzip();
+            let (places, names): (Vec<_>, Vec<_>) = scene
+                .places()
+                .map(|place| (place, scene[place].name.to_string()))
+                .unzip();
             if places.is_empty() {
                 break;
             }
@@ -176,8 +222,14 @@ fn no_two_commands_share_a_key() {
 fn a_node_that_gets_a_trigger_stops_being_automatic() {
     let mut bench = bench(r#"(nodes: {"roll": Gate(mode: Automatic)})"#);
     let roll = place(&bench, "roll");
-    bench.edit(None, |editor| editor.add(Kind::Drain, Vec2::new(300.0, 0.0), Some(roll)));
-    assert!(bench.document.text().contains(r#""drain": Drain()"#), "{}", bench.document.text());
+    bench.edit(None, |editor| {
+        editor.add(Kind::Drain, Vec2::new(300.0, 0.0), Some(roll))
+    });
+    assert!(
+        bench.document.text().contains(r#""drain": Drain()"#),
+        "{}",
+        bench.document.text()
+    );
 }
 
 #[test]
@@ -185,7 +237,9 @@ fn a_new_resource_goes_to_the_nearest_block_that_lacks_one() {
     let mut bench = bench(
         r#"(blocks: {"far": Service(time: 1), "near": Service(time: 1)}, layout: {"far": (0, 0), "near": (400, 0)})"#,
     );
-    bench.edit(None, |editor| editor.add(Kind::Resource, Vec2::new(400.0, -100.0), None));
+    bench.edit(None, |editor| {
+        editor.add(Kind::Resource, Vec2::new(400.0, -100.0), None)
+    });
     let resource = |name| bench.document.scene()[place(&bench, name)].text("resource");
     assert_eq!([resource("far"), resource("near")], [None, Some("staff")]);
 }
@@ -195,5 +249,8 @@ fn a_pasted_note_is_selected() {
     let text = r#"(notes: [(text: "Hello", at: (0, 0))])"#;
     let mut bench = bench(text);
     bench.edit(None, |editor| editor.paste(text, None));
-    assert_eq!(bench.selection, [whole(bench.document.scene().places().nth(1).unwrap())]);
+    assert_eq!(
+        bench.selection,
+        [whole(bench.document.scene().places().nth(1).unwrap())]
+    );
 }

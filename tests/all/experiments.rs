@@ -28,17 +28,31 @@ fn intervals_cover_the_true_mean_95_times_in_100() {
     let (study, control) = (normal_study(), Control::new(1));
     let covers = |index: &u64| {
         // With five runs, the normal distribution's 1.96 would cover only 88%.
-        let findings = Study { runs: 5 * index..5 * index + 5, ..study.clone() }.run(&control).unwrap();
+        let findings = Study {
+            runs: 5 * index..5 * index + 5,
+            ..study.clone()
+        }
+        .run(&control)
+        .unwrap();
         let x = findings.scenarios[0].summary.get("x").unwrap();
         (x.mean().unwrap() - 10.0).abs() <= x.half_width().unwrap()
     };
     let covered = (0..2000).filter(covers).count();
-    assert!((1870..=1930).contains(&covered), "{covered} is over three standard deviations from 1,900");
+    assert!(
+        (1870..=1930).contains(&covered),
+        "{covered} is over three standard deviations from 1,900"
+    );
 }
 
 #[test]
 fn cancelling_keeps_the_runs_that_finished() {
-    let (study, control) = (Study { runs: 0..1_000_000_000, ..normal_study() }, Control::new(2));
+    let (study, control) = (
+        Study {
+            runs: 0..1_000_000_000,
+            ..normal_study()
+        },
+        Control::new(2),
+    );
     let mut seen = 0;
     let see = |outcome: &flowgate::experiment::Outcome| {
         assert_eq!(outcome.run, seen);
@@ -68,11 +82,19 @@ fn the_number_of_threads_changes_nothing() {
 
 #[test]
 fn differences_are_paired_run_by_run() {
-    let json = Folder::new().write("normal.ron", NORMAL).json("sweep normal.ron --vary shift=0,0.01 --runs 1500");
+    let json = Folder::new()
+        .write("normal.ron", NORMAL)
+        .json("sweep normal.ron --vary shift=0,0.01 --runs 1500");
     let (second, differences) = (&json["scenarios"][1], &json["scenarios"][1]["differences"]);
-    assert!(number(&second["measures"]["x"]["half_width"]) > 0.09, "unpaired, the shift is lost in the noise");
+    assert!(
+        number(&second["measures"]["x"]["half_width"]) > 0.09,
+        "unpaired, the shift is lost in the noise"
+    );
     assert!((number(&differences["x"]["mean"]) - 0.01).abs() < 1e-9 && number(&differences["x"]["half_width"]) < 1e-9);
-    assert_eq!((&differences["x"]["n"], &differences["x"]["is_real"]), (&json!(1500), &json!(true)));
+    assert_eq!(
+        (&differences["x"]["n"], &differences["x"]["is_real"]),
+        (&json!(1500), &json!(true))
+    );
     assert_eq!(differences["same"]["is_real"], false);
     let theory = 1.96 * 0.02 / 1500_f64.sqrt();
     assert!((number(&differences["wobble"]["half_width"]) / theory - 1.0).abs() < 0.1);
@@ -104,7 +126,9 @@ fn tune_tries_all_of_a_small_space() {
 #[test]
 fn tune_searches_a_large_space() {
     let goal = "--minimize (price-617)^2+(cost-42)^2";
-    let json = Folder::new().json(&format!("tune price.ron --vary price=1..1000 --vary cost=1..1000 {goal}"));
+    let json = Folder::new().json(&format!(
+        "tune price.ron --vary price=1..1000 --vary cost=1..1000 {goal}"
+    ));
     assert_eq!(json["best"]["params"], json!({"price": 617, "cost": 42}));
     assert!(number(&json["tried"]) < 1000.0 && json["exhaustive"] == false);
 }
@@ -114,15 +138,24 @@ fn tune_searches_a_continuous_space() {
     let folder = Folder::new();
     for goal in ["--target revenue=86.5", "--maximize price --require revenue<=86.5"] {
         let json = folder.json(&format!("tune price.ron --vary price=1.0..40.0 {goal}"));
-        assert!((number(&json["best"]["params"]["price"]) - 17.3).abs() < 0.01, "{}", json["best"]["params"]);
+        assert!(
+            (number(&json["best"]["params"]["price"]) - 17.3).abs() < 0.01,
+            "{}",
+            json["best"]["params"]
+        );
     }
-    folder.refuses("tune price.ron --vary price=1.0..4.0 --vary price=1..3 --minimize price", "varied twice");
+    folder.refuses(
+        "tune price.ron --vary price=1.0..4.0 --vary price=1..3 --minimize price",
+        "varied twice",
+    );
 }
 
 #[test]
 fn tune_measures_the_winner_on_fresh_runs() {
     let folder = Folder::new();
-    folder.write("normal.ron", NORMAL).ok("run normal.ron --runs 10 --out all");
+    folder
+        .write("normal.ron", NORMAL)
+        .ok("run normal.ron --runs 10 --out all");
     folder.ok("tune normal.ron --vary shift=0..3 --minimize x --runs 5 --out tuned");
     let draws = |name: &str| folder.rows(name).iter().map(|row| row["x"].clone()).collect::<Vec<_>>();
     assert_eq!(draws("tuned/runs.csv"), draws("all/runs.csv")[5..]);
@@ -133,14 +166,23 @@ fn tune_measures_the_winner_on_fresh_runs() {
 
 #[test]
 fn a_goal_without_its_element_is_shown_a_whole_name() {
-    Folder::new().refuses("tune shop.ron --vary clerks=1..2 --minimize through_time", "`leave.through_time.mean`");
+    Folder::new().refuses(
+        "tune shop.ron --vary clerks=1..2 --minimize through_time",
+        "`leave.through_time.mean`",
+    );
 }
 
 #[test]
 fn tune_with_no_winner_names_the_nearest() {
-    let (folder, command) = (Folder::new(), "tune price.ron --vary price=1..40 --minimize price --require revenue>200");
+    let (folder, command) = (
+        Folder::new(),
+        "tune price.ron --vary price=1..40 --minimize price --require revenue>200",
+    );
     let done = folder.run(&format!("{command} --json --out out"));
-    assert_eq!((done.status, &serde_json::from_str::<Value>(&done.out).unwrap()["best"]), (1, &Value::Null));
+    assert_eq!(
+        (done.status, &serde_json::from_str::<Value>(&done.out).unwrap()["best"]),
+        (1, &Value::Null)
+    );
     assert!(folder.run(command).out.contains("The nearest is price = 40."));
     assert!(folder.read("out/report.html").contains("No winner"));
 }
@@ -148,7 +190,10 @@ fn tune_with_no_winner_names_the_nearest() {
 /// Writes the shards of a command to a folder, and gives their names, last first.
 fn shards(from: &Folder, command: &str, count: u64, to: &Folder) -> String {
     let write = |index| {
-        to.write(&format!("{index}.json"), from.ok(&format!("{command} --shard {index}/{count} --json")));
+        to.write(
+            &format!("{index}.json"),
+            from.ok(&format!("{command} --shard {index}/{count} --json")),
+        );
         format!("{index}.json ")
     };
     (1..=count).rev().map(write).collect()
@@ -163,7 +208,9 @@ fn merged_shards_are_the_unsharded_answer() {
         ("sweep shop.ron --vary clerks=1..3 --runs 2100", 4),
     ] {
         let (here, elsewhere) = (Folder::new(), Folder::new());
-        ["shop.ron", "staff.csv"].into_iter().for_each(|name| std::fs::remove_file(elsewhere.path(name)).unwrap());
+        ["shop.ron", "staff.csv"]
+            .into_iter()
+            .for_each(|name| std::fs::remove_file(elsewhere.path(name)).unwrap());
         let files = shards(&here, command, count, &elsewhere);
         for flags in ["", "--json --out out"] {
             assert!(
@@ -192,15 +239,34 @@ fn merge_refuses_what_is_not_one_whole_experiment() {
     refuses(&good.replacen(r#""format":1"#, r#""format":2"#, 1), "format 2");
     refuses(&good.replacen(env!("CARGO_PKG_VERSION"), "0.0.0", 1), "version 0.0.0");
     refuses(&good.replacen(r#""run":5"#, r#""run":4"#, 1), "out of place");
-    refuses(&format!("{}]}}", &good[..good.rfind(",\n").unwrap()]), "runs are missing");
+    refuses(
+        &format!("{}]}}", &good[..good.rfind(",\n").unwrap()]),
+        "runs are missing",
+    );
     refuses(&folder.ok("run shop.ron --json"), "not a shard");
     refuses(&folder.ok("run shop.ron --shard 2/2 --seed 2"), "another --seed");
     refuses(&folder.ok("run shop.ron --shard 2/2 --steps 13"), "other flags");
     refuses(&folder.ok("run shop.ron --shard 2/3"), "another count");
-    refuses(&folder.ok("sweep shop.ron --vary gap=1,2 --shard 2/2"), "other scenarios");
-    refuses(&folder.write("staff.csv", "1\n").ok("run shop.ron --shard 2/2"), "other numbers");
-    refuses(&folder.write("shop.ron", SHOP.replace("4%", "5%")).ok("run shop.ron --shard 2/2"), "another scene");
-    for flags in ["--shard 0/2", "--shard 3/2", "--shard 1/2 --precision leave.count=1%", "--shard 1/2 --out out"] {
+    refuses(
+        &folder.ok("sweep shop.ron --vary gap=1,2 --shard 2/2"),
+        "other scenarios",
+    );
+    refuses(
+        &folder.write("staff.csv", "1\n").ok("run shop.ron --shard 2/2"),
+        "other numbers",
+    );
+    refuses(
+        &folder
+            .write("shop.ron", SHOP.replace("4%", "5%"))
+            .ok("run shop.ron --shard 2/2"),
+        "another scene",
+    );
+    for flags in [
+        "--shard 0/2",
+        "--shard 3/2",
+        "--shard 1/2 --precision leave.count=1%",
+        "--shard 1/2 --out out",
+    ] {
         folder.refuses(&format!("run shop.ron {flags}"), "--shard");
     }
 }

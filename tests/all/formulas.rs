@@ -30,11 +30,17 @@ fn formulas_have_their_values() {
         ("3D1 + 1", 4.0),
         ("abs(-2) + min(4, x, 5) + max(odds)", 5.8),
         ("floor(-1.5) + ceil(1.2) + round(0.5) + round(1.26, 1)", 2.3),
-        ("sqrt(16) + log(exp(2)) + log2(8) + log10(100) + log(9, 3) + pow(2, 3)", 21.0),
+        (
+            "sqrt(16) + log(exp(2)) + log2(8) + log10(100) + log(9, 3) + pow(2, 3)",
+            21.0,
+        ),
         ("sign(-4) + clamp(9, 0, x) + mod(7, -3)", 0.0),
         ("sin(pi / 2) + cos(0) + tan(0)", 2.0),
         ("sum(1, 2, x) + mean([1, 3])", 8.0),
-        ("equal(1, 1) + unequal(1, 2) + larger(2, 1) + smaller(1, 2) + largerEq(1, 1) + smallerEq(2, 1)", 5.0),
+        (
+            "equal(1, 1) + unequal(1, 2) + larger(2, 1) + smaller(1, 2) + largerEq(1, 1) + smallerEq(2, 1)",
+            5.0,
+        ),
         ("compare(5, 2) + isInteger(2) + isInteger(2.5)", 2.0),
     ] {
         let model = model(&scene(&format!("0 + ({formula})")));
@@ -45,7 +51,10 @@ fn formulas_have_their_values() {
 
 #[test]
 fn text_and_truth_keep_their_types() {
-    assert_eq!(model(&scene("x > 2 ? 'big' : 'small'")).param("it"), Some(Value::Text("big".into())));
+    assert_eq!(
+        model(&scene("x > 2 ? 'big' : 'small'")).param("it"),
+        Some(Value::Text("big".into()))
+    );
     assert_eq!(model(&scene("x > 2")).param("it"), Some(Value::Bool(true)));
 }
 
@@ -68,7 +77,10 @@ fn a_faulty_formula_is_told_how_to_mend() {
         ("time", &["param"]),
         ("obj.size", &["object"]),
     ] {
-        let problem = Model::from_ron(&scene(formula)).err().unwrap_or_else(|| panic!("{formula} loads")).remove(0);
+        let problem = Model::from_ron(&scene(formula))
+            .err()
+            .unwrap_or_else(|| panic!("{formula} loads"))
+            .remove(0);
         let message = format!("{} {}", problem.message, problem.help.unwrap_or_default());
         assert!(words.iter().all(|word| message.contains(word)), "{formula}: {message}");
     }
@@ -84,9 +96,11 @@ fn draws_stay_within_their_bounds() {
         ("choice([4, 7, 9], [1, 1, 0])", 4.0, 7.0),
         ("round(normal(mean: 0, sd: 5, min: -1, max: 2))", -1.0, 2.0),
     ] {
-        Headless::new(&format!(r#"(run: (steps: 500), nodes: {{"draw": Register(formula: "{formula}")}})"#))
-            .ticks(500)
-            .has(&[("draw.min", low), ("draw.max", high)]);
+        Headless::new(&format!(
+            r#"(run: (steps: 500), nodes: {{"draw": Register(formula: "{formula}")}})"#
+        ))
+        .ticks(500)
+        .has(&[("draw.min", low), ("draw.max", high)]);
     }
 }
 

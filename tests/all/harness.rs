@@ -15,8 +15,14 @@ pub fn in_repository(path: &str) -> PathBuf {
 
 /// The files of a folder that have this extension, in order.
 pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let paths = folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut files: Vec<_> = paths.filter(|path| path.extension().is_some_and(|end| end == extension)).collect();
+    let paths = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = paths
+        .filter(|path| path.extension().is_some_and(|end| end == extension))
+        .collect();
     files.sort();
     files
 }
@@ -32,7 +38,8 @@ pub struct Headless(pub App);
 impl Headless {
     pub fn new(text: &str) -> Self {
         let mut app = App::new();
-        app.add_plugins((MinimalPlugins, FlowgatePlugin)).insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+        app.add_plugins((MinimalPlugins, FlowgatePlugin))
+            .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
         app.world_mut().load_model(model(text));
         // The first update only starts Bevy's clock.
         app.update();
@@ -42,8 +49,13 @@ impl Headless {
 
     /// Makes one update of this many ticks.
     pub fn ticks(&mut self, ticks: u32) -> &mut Self {
-        self.0.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(std::time::Duration::MAX);
-        self.0.insert_resource(TimeUpdateStrategy::FixedTimesteps(ticks)).update();
+        self.0
+            .world_mut()
+            .resource_mut::<Time<Virtual>>()
+            .set_max_delta(std::time::Duration::MAX);
+        self.0
+            .insert_resource(TimeUpdateStrategy::FixedTimesteps(ticks))
+            .update();
         self
     }
 
@@ -56,7 +68,10 @@ impl Headless {
     pub fn has(&mut self, expected: &[(&str, f64)]) -> &mut Self {
         for (name, want) in expected {
             let got = self.value(name);
-            assert!(got.is_some_and(|got| (got - want).abs() < 1e-9), "{name} is {got:?}, not {want}");
+            assert!(
+                got.is_some_and(|got| (got - want).abs() < 1e-9),
+                "{name} is {got:?}, not {want}"
+            );
         }
         self
     }
@@ -76,14 +91,22 @@ impl Done {
     pub fn exits(&self, status: i32, words: &[&str]) {
         assert_eq!(self.status, Some(status), "{}", self.stderr);
         for word in words {
-            assert!(self.stderr.contains(word), "the message lacks {word:?}:\n{}", self.stderr);
+            assert!(
+                self.stderr.contains(word),
+                "the message lacks {word:?}:\n{}",
+                self.stderr
+            );
         }
     }
 
     pub fn of(command: &mut Command) -> Self {
         let output = command.env("NO_COLOR", "1").output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            status: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 

@@ -9,7 +9,9 @@ use flowgate::model::Model;
 use serde_json::json;
 
 fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/import").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures/import")
+        .join(name)
 }
 
 /// The value of a formula after some steps.
@@ -28,7 +30,10 @@ fn assert_holds(imported: &Imported, text: &str) {
 
 #[track_caller]
 fn assert_noted(imported: &Imported, name: &str, words: &str) {
-    let is_there = imported.notes.iter().any(|note| note.contains(name) && note.contains(words));
+    let is_there = imported
+        .notes
+        .iter()
+        .any(|note| note.contains(name) && note.contains(words));
     assert!(is_there, "nothing about {name} and {words} in {:#?}", imported.notes);
 }
 
@@ -49,11 +54,18 @@ fn state(id: u32, from: u32, to: u32, formula: &str) -> String {
 }
 
 fn colored(cell: String, color: &str) -> String {
-    cell.replace("/>", &format!(r#" colorCoding="1" resourcesColor='{{"colorName": "{color}"}}'/>"#))
+    cell.replace(
+        "/>",
+        &format!(r#" colorCoding="1" resourcesColor='{{"colorName": "{color}"}}'/>"#),
+    )
 }
 
 fn diagram(cells: &[String]) -> Imported {
-    from_xml(&format!(r#"<mxGraphModel diagram_dice="D8"><root>{}</root></mxGraphModel>"#, cells.concat())).unwrap()
+    from_xml(&format!(
+        r#"<mxGraphModel diagram_dice="D8"><root>{}</root></mxGraphModel>"#,
+        cells.concat()
+    ))
+    .unwrap()
 }
 
 const AUTOMATIC: &str = r#"activation="automatic""#;
@@ -71,7 +83,10 @@ fn a_diagram_keeps_its_looks_and_its_numbers() {
     assert_holds(&mine, r#""gold_ore_10": (350, 300)"#);
     assert_holds(&mine, "points: [(250, 400)]");
     assert_holds(&mine, r#"(label: "Mine", at: (125, 250), size: (500, 200))"#);
-    assert_holds(&mine, r#"(text: "Ore comes slowly.\nCafé & mine", at: (0, 0), width: 250)"#);
+    assert_holds(
+        &mine,
+        r#"(text: "Ore comes slowly.\nCafé & mine", at: (0, 0), width: 250)"#,
+    );
     assert_noted(&mine, "#15", "loose end");
     assert!(!mine.text.contains("color"));
 }
@@ -89,7 +104,11 @@ fn flow_formulas_are_respelt() {
         let imported = diagram(&[node("Source", 1, AUTOMATIC), node("Pool", 2, ""), flow(3, 1, 2, theirs)]);
         assert_holds(&imported, &format!("formula: {ours})"));
     }
-    let prose = diagram(&[node("Source", 1, AUTOMATIC), node("Pool", 2, ""), flow(3, 1, 2, "to the mill")]);
+    let prose = diagram(&[
+        node("Source", 1, AUTOMATIC),
+        node("Pool", 2, ""),
+        flow(3, 1, 2, "to the mill"),
+    ]);
     assert_eq!(value(&prose, 5, "pool_2"), 5.0);
     assert_noted(&prose, "#3", "`to the mill` is not a formula");
 }
@@ -141,7 +160,10 @@ fn state_connections_are_told_by_their_text_and_ends() {
     ]);
     assert_holds(&imported, r#"Modifier(from: "pool_1", to: "flow_5", formula: "-5%")"#);
     assert_holds(&imported, r#"Modifier(from: "pool_1", to: "flow_5", formula: "+2i")"#);
-    assert_holds(&imported, r#"Activator(from: "pool_1", to: "source_2", formula: "2..4")"#);
+    assert_holds(
+        &imported,
+        r#"Activator(from: "pool_1", to: "source_2", formula: "2..4")"#,
+    );
     assert_holds(&imported, r#"Trigger(from: "gate_3", to: "source_2", formula: "25%")"#);
     assert_holds(&imported, r#"ReverseTrigger(from: "pool_4", to: "source_2")"#);
     assert_noted(&imported, "#11", "a modifier cannot end at a gate");
@@ -229,8 +251,10 @@ fn a_hash_model_keeps_its_timing() {
 }
 
 fn agent(name: &str, blocks: &[(&str, &str)], parameters: serde_json::Value) -> serde_json::Value {
-    let (behaviors, labels): (Vec<String>, Vec<&str>) =
-        blocks.iter().map(|(behavior, label)| (format!("@hash/process/{behavior}.js"), *label)).unzip();
+    let (behaviors, labels): (Vec<String>, Vec<&str>) = blocks
+        .iter()
+        .map(|(behavior, label)| (format!("@hash/process/{behavior}.js"), *label))
+        .unzip();
     json!({"agent_name": name, "behaviors": behaviors, "process_labels": labels, "process_parameters": parameters})
 }
 
@@ -253,8 +277,16 @@ fn hash_agents_send_objects_to_each_other() {
 #[test]
 fn a_hash_resource_that_is_never_released_is_used_up() {
     let parameters = json!({"make": {"rate": 1}, "box": {"resource": "boxes"}, "wait": {"code_time": "1 +"}});
-    let mut shop =
-        agent("shop", &[("source", "make"), ("seize", "box"), ("delay", "wait"), ("sink", "time")], parameters);
+    let mut shop = agent(
+        "shop",
+        &[
+            ("source", "make"),
+            ("seize", "box"),
+            ("delay", "wait"),
+            ("sink", "time"),
+        ],
+        parameters,
+    );
     shop["boxes"] = 4.into();
     let imported = from_hash(&shop.to_string(), None).unwrap();
     assert_eq!(value(&imported, 10, "time_2.count"), 4.0);
@@ -268,12 +300,21 @@ fn bad_files_are_refused_with_their_cause() {
     for length in (0..mine.trim_end().len()).filter(|length| mine.is_char_boundary(*length)) {
         assert!(from_xml(&mine[..length]).is_err(), "{length}");
     }
-    let cells = format!("<mxGraphModel><root>{}</root></mxGraphModel>", "<mxPoolShapeCell/>".repeat(200_001));
+    let cells = format!(
+        "<mxGraphModel><root>{}</root></mxGraphModel>",
+        "<mxPoolShapeCell/>".repeat(200_001)
+    );
     for (result, cause) in [
         (from_xml(&mine[..300]), "cut off"),
         (from_xml("<svg/>"), "not a Machinations diagram"),
-        (from_xml(r#"<mxGraphModel><root><mxCell vertex="1"/></root></mxGraphModel>"#), "no Machinations elements"),
-        (from_xml(&("<a>".repeat(100_000) + &"</a>".repeat(100_000))), "not a Machinations diagram"),
+        (
+            from_xml(r#"<mxGraphModel><root><mxCell vertex="1"/></root></mxGraphModel>"#),
+            "no Machinations elements",
+        ),
+        (
+            from_xml(&("<a>".repeat(100_000) + &"</a>".repeat(100_000))),
+            "not a Machinations diagram",
+        ),
         (from_xml(&"<a xmlns:n='u'>".repeat(2000)), "name spaces"),
         (from_xml(&cells), "200,000 elements"),
         (from_xml(&" ".repeat((64 << 20) + 1)), "64 MB"),
@@ -292,7 +333,14 @@ fn the_command_keeps_an_existing_scene_unless_forced() {
     let scene = folder.path().join("mine.ron");
     let run = |file: &str, flags: &[&str]| -> Output {
         let mut command = Command::new(env!("CARGO_BIN_EXE_flowgate"));
-        command.arg("import").arg(fixture(file)).arg("-o").arg(&scene).args(flags).output().unwrap()
+        command
+            .arg("import")
+            .arg(fixture(file))
+            .arg("-o")
+            .arg(&scene)
+            .args(flags)
+            .output()
+            .unwrap()
     };
     let first = run("mine.xml", &[]);
     assert_eq!(first.status.code(), Some(0));

@@ -13,7 +13,9 @@ fn a_file_of_64_megabytes() {
 
 #[test]
 fn elements() {
-    let pools: String = (0..=200_000).map(|number| format!("\"p{number}\": Pool(),\n")).collect();
+    let pools: String = (0..=200_000)
+        .map(|number| format!("\"p{number}\": Pool(),\n"))
+        .collect();
     run_text(&format!("(nodes: {{{pools}}})")).exits(2, &["200,000 elements"]);
 }
 
@@ -70,7 +72,11 @@ fn objects_under_a_cap_on_memory() {
         r#"(blocks: {"arrive": Source(rate: 1e6, set: {"obj.size": 1}), "wait": Delay(time: 99), "leave": Sink()})"#;
     std::fs::write(folder.path().join("scene.ron"), scene).unwrap();
     let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", "ulimit -d 400000 && exec \"$0\" run scene.ron", crate::harness::BINARY]);
+    shell.args([
+        "-c",
+        "ulimit -d 400000 && exec \"$0\" run scene.ron",
+        crate::harness::BINARY,
+    ]);
     crate::harness::Done::of(shell.current_dir(&folder)).exits(3, &["memory", "max_objects"]);
 }
 

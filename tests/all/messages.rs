@@ -16,11 +16,19 @@ const SHOP: &str = r#"(
 )"#;
 
 fn message(to: &str, message_type: &str) -> AgentMessage {
-    AgentMessage { to: to.into(), message_type: message_type.into(), fields: vec![("size".into(), Value::Number(2.0))] }
+    AgentMessage {
+        to: to.into(),
+        message_type: message_type.into(),
+        fields: vec![("size".into(), Value::Number(2.0))],
+    }
 }
 
 fn received(app: &mut Headless) -> Vec<AgentMessage> {
-    app.0.world_mut().resource_mut::<Messages<AgentMessage>>().drain().collect()
+    app.0
+        .world_mut()
+        .resource_mut::<Messages<AgentMessage>>()
+        .drain()
+        .collect()
 }
 
 #[test]
@@ -43,7 +51,10 @@ fn a_message_that_nothing_takes_raises_a_warning() {
     let mut app = Headless::new(SHOP);
     app.0.world_mut().write_message(SendMessage(message("main", "refund")));
     let warnings = app.ticks(1).0.world_mut().inspect(|run| run.warnings());
-    assert_eq!(warnings.iter().map(|warning| &*warning.code).collect::<Vec<_>>(), ["undelivered"]);
+    assert_eq!(
+        warnings.iter().map(|warning| &*warning.code).collect::<Vec<_>>(),
+        ["undelivered"]
+    );
 }
 
 #[test]
@@ -52,7 +63,10 @@ fn messages_between_agents_can_be_read_too() {
         r#"(blocks: {"arrive": Source(at: [0], template: {"size": 2}), "send": Exit(to: "lab", next_block: "in")},
             agents: {"lab": (blocks: {"in": Enter(), "leave": Sink()})})"#,
     );
-    assert_eq!(received(app.ticks(1).has(&[("lab.leave.count", 1.0)])), [message("lab", "in")]);
+    assert_eq!(
+        received(app.ticks(1).has(&[("lab.leave.count", 1.0)])),
+        [message("lab", "in")]
+    );
 }
 
 #[test]

@@ -27,7 +27,10 @@ const SHOP: &str = r#"(
 type Window = Harness<'static, Workbench>;
 
 fn window_on(bench: Workbench) -> Window {
-    let mut window = Harness::builder().with_size([1440.0, 900.0]).with_step_dt(0.05).build_ui_state(show, bench);
+    let mut window = Harness::builder()
+        .with_size([1440.0, 900.0])
+        .with_step_dt(0.05)
+        .build_ui_state(show, bench);
     window.run_steps(4);
     window
 }
@@ -50,7 +53,11 @@ fn until(window: &mut Window, is_done: impl Fn(&Window) -> bool) {
         std::thread::sleep(std::time::Duration::from_millis(10));
         is_done(window)
     });
-    assert!(is_reached, "it never happened, with this text: {}", window.state().document.text());
+    assert!(
+        is_reached,
+        "it never happened, with this text: {}",
+        window.state().document.text()
+    );
 }
 
 fn shows(text: &str) -> impl Fn(&Window) -> bool {
@@ -67,12 +74,20 @@ fn press(window: &mut Window, label: &str) {
 }
 
 fn button(pos: Pos2, pressed: bool) -> egui::Event {
-    egui::Event::PointerButton { pos, button: egui::PointerButton::Primary, pressed, modifiers: Modifiers::NONE }
+    egui::Event::PointerButton {
+        pos,
+        button: egui::PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    }
 }
 
 fn drag(window: &mut Window, from: Pos2, to: Pos2) {
     let way = [0.5, 1.0].map(|share| egui::Event::PointerMoved(from.lerp(to, share)));
-    for event in [egui::Event::PointerMoved(from), button(from, true)].into_iter().chain(way).chain([button(to, false)])
+    for event in [egui::Event::PointerMoved(from), button(from, true)]
+        .into_iter()
+        .chain(way)
+        .chain([button(to, false)])
     {
         window.event(event);
         window.step();
@@ -162,7 +177,11 @@ fn tab_goes_on_from_a_new_name_and_typing_replaces_what_was_there() {
         write(&mut window, words);
         keys(&mut window, &[Key::Tab]);
     }
-    assert!(text(&window).contains(r#""enter": Source(frequency: 5, label: "Come in")"#), "{}", text(&window));
+    assert!(
+        text(&window).contains(r#""enter": Source(frequency: 5, label: "Come in")"#),
+        "{}",
+        text(&window)
+    );
 }
 
 #[test]
@@ -175,7 +194,11 @@ fn a_new_param_is_named_at_once_and_tab_leaves_a_whole_name_alone() {
     // The Tab comes in the very next frame.
     window.event(egui::Event::Text("rk".into()));
     keys(&mut window, &[Key::Tab]);
-    assert!(text(&window).contains(r#""workload": "2 * work"}"#), "{}", text(&window));
+    assert!(
+        text(&window).contains(r#""workload": "2 * work"}"#),
+        "{}",
+        text(&window)
+    );
     assert!(window.get_by_label("Remove workload").is_focused());
 }
 
@@ -218,7 +241,11 @@ fn escape_closes_a_menu_and_calls_a_drag_off() {
 
     let from = window.state().position_of("serve").unwrap();
     let to = from + egui::vec2(0.0, 80.0);
-    for event in [egui::Event::PointerMoved(from), button(from, true), egui::Event::PointerMoved(to)] {
+    for event in [
+        egui::Event::PointerMoved(from),
+        button(from, true),
+        egui::Event::PointerMoved(to),
+    ] {
         window.event(event);
         window.run_steps(2);
     }
@@ -244,7 +271,11 @@ fn the_finder_starts_empty_and_puts_an_exact_title_first() {
         window.run_steps(3);
         write(&mut window, "end");
         keys(&mut window, &[Key::Enter]);
-        assert!(text(&window).contains(&format!("\"{name}\": End(")), "{}", text(&window));
+        assert!(
+            text(&window).contains(&format!("\"{name}\": End(")),
+            "{}",
+            text(&window)
+        );
     }
 }
 
@@ -317,7 +348,11 @@ fn results_and_experiments_run_beside_the_window() {
 fn a_problem_is_listed_and_leads_to_its_element() {
     let mut window = window(&SHOP.replace("resource: \"clerk\"", "resource: \"clark\""));
     press(&mut window, "Problems (1)");
-    window.query_all_by_label_contains("Line 8: There is no resource `clark`").next().unwrap().click();
+    window
+        .query_all_by_label_contains("Line 8: There is no resource `clark`")
+        .next()
+        .unwrap()
+        .click();
     window.run_steps(3);
     assert_eq!(window.state().selection.len(), 1);
     assert!(shows("Waits for a resource")(&window));
@@ -383,8 +418,13 @@ fn unsaved_work_is_asked_about_and_survives_a_kill() {
     drop(window);
 
     // A process that another test is starting may hold the draft's lock for a moment.
-    let mut windows =
-        (0..100).map(|_| window_on(Workbench::new(Document::new("()", "untitled", None), home.clone(), || {})));
+    let mut windows = (0..100).map(|_| {
+        window_on(Workbench::new(
+            Document::new("()", "untitled", None),
+            home.clone(),
+            || {},
+        ))
+    });
     let mut window = windows.find(|window| shows("Recover unsaved work?")(window)).unwrap();
     press(&mut window, "Recover");
     assert_eq!(text(&window), unsaved);

@@ -33,13 +33,20 @@ impl Look<'_, '_, '_> {
     fn moved(&self, end: &str, node: ElementId) -> f64 {
         let model = self.run.model();
         let flows = self.all(&[Kind::Flow]).into_iter();
-        flows.filter(|id| model.element(*id).text(end) == Some(model.name(node))).map(|id| self.of(id, "total")).sum()
+        flows
+            .filter(|id| model.element(*id).text(end) == Some(model.name(node)))
+            .map(|id| self.of(id, "total"))
+            .sum()
     }
 
     #[track_caller]
     fn same(&self, what: &str, a: f64, b: f64) {
         let time = self.run.run().time();
-        assert!((a - b).abs() <= 1e-9 * a.abs().max(1.0), "{what}: {a} is not {b} at {time} in\n{}", self.text);
+        assert!(
+            (a - b).abs() <= 1e-9 * a.abs().max(1.0),
+            "{what}: {a} is not {b} at {time} in\n{}",
+            self.text
+        );
     }
 }
 
@@ -52,7 +59,10 @@ fn for_each_scene(check: impl Fn(&mut Look, bool)) {
         let mut has_ended = false;
         while !has_ended {
             let status = simulation.advance(11);
-            assert!(matches!(status, Status::Running | Status::Finished), "{status:?} in\n{text}");
+            assert!(
+                matches!(status, Status::Running | Status::Finished),
+                "{status:?} in\n{text}"
+            );
             has_ended = status == &Status::Finished;
             simulation.inspect(|run| check(&mut Look { run, text }, has_ended));
         }
@@ -62,8 +72,16 @@ fn for_each_scene(check: impl Fn(&mut Look, bool)) {
 #[test]
 fn the_scenes_use_every_kind_that_runs() {
     let models: Vec<_> = (0..50).map(|seed| model(&RandomScene::text(seed, false))).collect();
-    for kind in Kind::ALL.iter().filter(|kind| !matches!(kind, Kind::Note | Kind::Group | Kind::Bend)) {
-        assert!(models.iter().any(|model| model.elements().any(|id| model.kind(id) == *kind)), "{kind:?}");
+    for kind in Kind::ALL
+        .iter()
+        .filter(|kind| !matches!(kind, Kind::Note | Kind::Group | Kind::Bend))
+    {
+        assert!(
+            models
+                .iter()
+                .any(|model| model.elements().any(|id| model.kind(id) == *kind)),
+            "{kind:?}"
+        );
     }
 }
 
@@ -91,12 +109,23 @@ fn no_unit_is_made_or_lost() {
             users.retain(|id| model.element(*id).text("resource") == Some(model.name(resource)));
             let sum = |suffix| users.iter().map(|id| look.of(*id, suffix)).sum::<f64>();
             let holdings = look.run.objects().flat_map(|object| look.run.holdings(&object));
-            let held: f64 = holdings.filter(|holding| holding.0 == resource).map(|holding| holding.1).sum();
+            let held: f64 = holdings
+                .filter(|holding| holding.0 == resource)
+                .map(|holding| holding.1)
+                .sum();
             // A service takes one unit or two.
             let (in_services, served) = (look.of(resource, "busy") - held, sum("inside"));
-            look.same("units in services", in_services, in_services.clamp(served, 2.0 * served));
+            look.same(
+                "units in services",
+                in_services,
+                in_services.clamp(served, 2.0 * served),
+            );
             look.same("queue", look.of(resource, "queue"), sum("queue"));
-            assert!(look.of(resource, "busy.max") <= look.of(resource, "capacity.max"), "{}", look.text);
+            assert!(
+                look.of(resource, "busy.max") <= look.of(resource, "capacity.max"),
+                "{}",
+                look.text
+            );
             assert!(!has_ended || look.of(resource, "busy") == 0.0, "{}", look.text);
         }
     });
@@ -106,7 +135,14 @@ fn no_unit_is_made_or_lost() {
 fn no_token_is_made_or_lost() {
     for_each_scene(|look, _| {
         let model = look.run.model();
-        for id in look.all(&[Kind::Pool, Kind::TokenDelay, Kind::Gate, Kind::Trader, Kind::Drain, Kind::TokenSource]) {
+        for id in look.all(&[
+            Kind::Pool,
+            Kind::TokenDelay,
+            Kind::Gate,
+            Kind::Trader,
+            Kind::Drain,
+            Kind::TokenSource,
+        ]) {
             let (came, went, name) = (look.moved("to", id), look.moved("from", id), model.name(id));
             match model.kind(id) {
                 Kind::Pool if !POOLS.contains(&name) => {}
@@ -114,7 +150,11 @@ fn no_token_is_made_or_lost() {
                     look.same(name, look.of(id, ""), 5.0 + look.of(id, "total") - went);
                     look.same(name, came, look.of(id, "total") + look.of(id, "lost"));
                     assert!(look.of(id, "min") >= 0.0, "{}", look.text);
-                    assert!(look.of(id, "red") + look.of(id, "blue") <= look.of(id, ""), "{}", look.text);
+                    assert!(
+                        look.of(id, "red") + look.of(id, "blue") <= look.of(id, ""),
+                        "{}",
+                        look.text
+                    );
                 }
                 Kind::TokenSource => look.same(name, went, look.of(id, "total")),
                 Kind::Drain => look.same(name, came, look.of(id, "total")),
@@ -128,7 +168,10 @@ fn no_token_is_made_or_lost() {
 fn littles_law_holds_once_drained() {
     for_each_scene(|look, has_ended| {
         let time = look.run.run().time();
-        let blocks = look.all(&[Kind::Seize, Kind::Service]).into_iter().filter(|_| has_ended);
+        let blocks = look
+            .all(&[Kind::Seize, Kind::Service])
+            .into_iter()
+            .filter(|_| has_ended);
         // A wait after an interruption is in the queue's mean, but not in `wait`.
         for id in blocks.filter(|id| look.of(*id, "interrupted") == 0.0) {
             let waited = look.of(id, "wait.sum") + look.of(id, "renege_wait.sum");
@@ -151,7 +194,11 @@ fn utilisation_is_a_share() {
     for_each_scene(|look, _| {
         for resource in RESOURCES {
             let share = look.value(&format!("{resource}.utilization"));
-            assert!((0.0..=1.0).contains(&share), "{resource} is at {share} in\n{}", look.text);
+            assert!(
+                (0.0..=1.0).contains(&share),
+                "{resource} is at {share} in\n{}",
+                look.text
+            );
         }
         let (share, busy) = (look.value("steady.utilization"), look.value("steady.busy.mean"));
         look.same("utilization", share, busy / 3.0);

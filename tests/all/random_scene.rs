@@ -21,7 +21,12 @@ impl RandomScene {
     /// The text of a scene. Every object leaves in the end, and all flows have names.
     pub fn text(seed: u64, drain: bool) -> String {
         let random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut scene = Self { random, blocks: Vec::new(), nodes: Vec::new(), connections: Vec::new() };
+        let mut scene = Self {
+            random,
+            blocks: Vec::new(),
+            nodes: Vec::new(),
+            connections: Vec::new(),
+        };
         scene.process();
         // An economy that is often idle is what lets steps be merged.
         let is_quiet = scene.random.random_bool(0.5);
@@ -30,7 +35,10 @@ impl RandomScene {
             (0..3).for_each(|index| scene.oddity(index));
         }
         let warm_up = if drain { "0" } else { scene.pick(&["0", "7"]) };
-        let (whole_steps, on_shrink) = (scene.pick(&["false", "false", "true"]), scene.pick(&["Finish", "Interrupt"]));
+        let (whole_steps, on_shrink) = (
+            scene.pick(&["false", "false", "true"]),
+            scene.pick(&["Finish", "Interrupt"]),
+        );
         format!(
             r#"(run: (steps: 60, seed: {seed}, drain: {drain}, warm_up: {warm_up}, whole_steps: {whole_steps}),
 schedules: {{"roster": (durations: [4, 2.5, 3], values: [3, 0, 2], repeat: true)}},
@@ -59,7 +67,8 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
             r#"poisson_rate: "0.2 + roster / 4""#,
             "at: [0, 0, 9, 30.5, 31, 55]",
         ]);
-        self.blocks.push(format!(r#""arrive": Source({timing}, set: {{"obj.kind": "D3"}})"#));
+        self.blocks
+            .push(format!(r#""arrive": Source({timing}, set: {{"obj.kind": "D3"}})"#));
         for stage in 0..self.random.random_range(2..7) {
             let blocks = self.stage().replace('#', &format!("b{stage}"));
             // Each stage ends in a block that its ways out can name.
@@ -101,7 +110,9 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
 
     fn flow(&mut self, from: &str, to: &str, formula: &str) {
         let name = self.connections.len();
-        self.connections.push(format!(r#"Flow(from: "{from}", to: "{to}", formula: "{formula}", name: "f{name}")"#));
+        self.connections.push(format!(
+            r#"Flow(from: "{from}", to: "{to}", formula: "{formula}", name: "f{name}")"#
+        ));
     }
 
     fn economy(&mut self, modes: &[&'static str], has_player: bool) {
@@ -109,17 +120,26 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
             r#""earned": Pool(color: "red"), "bonus": Pool(), "dial": Register(formula: "earned + leave.count")"#
                 .into(),
         );
-        self.connections.push(r#"Modifier(from: "dial", to: "bonus", formula: "+1/2")"#.into());
+        self.connections
+            .push(r#"Modifier(from: "dial", to: "bonus", formula: "+1/2")"#.into());
         for pool in POOLS {
-            let (mode, action) = (self.pick(modes), self.pick(&["PullAny", "PullAll", "PushAny", "PushAll"]));
+            let (mode, action) = (
+                self.pick(modes),
+                self.pick(&["PullAny", "PullAll", "PushAny", "PushAll"]),
+            );
             let more = self.pick(&["", "capacity: 8", "capacity: 6, overflow: Drain", r#"color: "red""#]);
-            self.nodes.push(format!(r#""{pool}": Pool(start: 5, mode: {mode}, action: {action}, {more})"#));
+            self.nodes.push(format!(
+                r#""{pool}": Pool(start: 5, mode: {mode}, action: {action}, {more})"#
+            ));
         }
         for index in 0..self.random.random_range(3..9) {
             let (name, mode) = (format!("n{index}"), self.pick(modes));
             let (kind, fields) = self.node(&name);
             self.nodes.push(format!(r#""{name}": {kind}(mode: {mode}, {fields})"#));
-            let (pool, measure) = (self.pick(&POOLS), self.pick(&["p1", "dial", "steady.busy", "objects.inside"]));
+            let (pool, measure) = (
+                self.pick(&POOLS),
+                self.pick(&["p1", "dial", "steady.busy", "objects.inside"]),
+            );
             let condition = self.pick(&["!=1", "2..6"]);
             self.connections.push(match self.random.random_range(0..4) {
                 0 => format!(r#"Trigger(from: "{pool}", to: "{name}")"#),
@@ -130,7 +150,8 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
             });
         }
         if has_player {
-            self.nodes.push(r#""player": Player(rules: [(when: "p2 < 3", fire: ["n0", "arrive"])])"#.into());
+            self.nodes
+                .push(r#""player": Player(rules: [(when: "p2 < 3", fire: ["n0", "arrive"])])"#.into());
             self.nodes.push(r#""rich": End(when: "p3 > 60")"#.into());
         }
     }
@@ -138,23 +159,41 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
     /// Something that must wake an idle economy, or that an economy must wake, but that the laws of a drained run do
     /// not allow for.
     fn oddity(&mut self, index: usize) {
-        let read =
-            self.pick(&["p1", "p0.red", "p2.total", "n0.fired", "bonus", "shifts.queue", "leave.count", "roster"]);
+        let read = self.pick(&[
+            "p1",
+            "p0.red",
+            "p2.total",
+            "n0.fired",
+            "bonus",
+            "shifts.queue",
+            "leave.count",
+            "roster",
+        ]);
         let (list, text) = match self.random.random_range(0..10) {
             0 => (&mut self.nodes, r##""#": End(when: "@ > 9")"##),
             1 => (&mut self.nodes, r##""#": Register(formula: "max(#, @)")"##),
-            2 => (&mut self.connections, r#"Activator(from: "@", to: "arrive", formula: "!=2")"#),
-            3 => (&mut self.connections, r#"Activator(from: "@", to: "n1", formula: "<5")"#),
+            2 => (
+                &mut self.connections,
+                r#"Activator(from: "@", to: "arrive", formula: "!=2")"#,
+            ),
+            3 => (
+                &mut self.connections,
+                r#"Activator(from: "@", to: "n1", formula: "<5")"#,
+            ),
             4 => (&mut self.connections, r#"Modifier(from: "@", to: "p3", formula: "=")"#),
-            5 => (&mut self.connections, r#"Modifier(from: "@", to: "p1", formula: "-1/2")"#),
+            5 => (
+                &mut self.connections,
+                r#"Modifier(from: "@", to: "p1", formula: "-1/2")"#,
+            ),
             6 => (&mut self.connections, r#"Trigger(from: "n2", to: "arrive")"#),
             7 => (
                 &mut self.blocks,
                 r##""#": Source(rate: "abs(@) % 3"), "#_hold": Hold(until: "@ % 2"), "#_out": Sink()"##,
             ),
-            8 => {
-                (&mut self.blocks, r##""#": Source(poisson_rate: 0.1), "#_send": Exit(to: "main", next_block: "n0")"##)
-            }
+            8 => (
+                &mut self.blocks,
+                r##""#": Source(poisson_rate: 0.1), "#_send": Exit(to: "main", next_block: "n0")"##,
+            ),
             _ => (
                 &mut self.blocks,
                 r##""#": Source(at: [12.5], template: {"template": "shop", "agent_name": "#_shop"}),
@@ -166,20 +205,37 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
 
     /// Adds the connections of a node, and gives its kind and fields.
     fn node(&mut self, name: &str) -> (&'static str, &'static str) {
-        let (from, to, other, amount) = (self.pick(&POOLS), self.pick(&POOLS), self.pick(&POOLS), self.pick(AMOUNTS));
+        let (from, to, other, amount) = (
+            self.pick(&POOLS),
+            self.pick(&POOLS),
+            self.pick(&POOLS),
+            self.pick(AMOUNTS),
+        );
         let branches = [["1", "2"], ["30%", "50%"], ["<2", "else"]][self.random.random_range(0..3)];
         let (action, random) = (self.pick(&["", "action: PullAll"]), self.pick(&["", "random: true"]));
-        let kind = self.pick(&["Source", "Drain", "Converter", "Trader", "Delay", "Gate", "trigger gate"]);
+        let kind = self.pick(&[
+            "Source",
+            "Drain",
+            "Converter",
+            "Trader",
+            "Delay",
+            "Gate",
+            "trigger gate",
+        ]);
         if !matches!(kind, "Source" | "trigger gate") {
             self.flow(from, name, amount);
         }
         match kind {
             "Drain" => {}
             "Delay" => self.flow(name, to, "D3 - 1"),
-            "Gate" => [to, other].into_iter().zip(branches).for_each(|(to, branch)| self.flow(name, to, branch)),
+            "Gate" => [to, other]
+                .into_iter()
+                .zip(branches)
+                .for_each(|(to, branch)| self.flow(name, to, branch)),
             "trigger gate" => {
                 for (to, branch) in [to, "arrive"].into_iter().zip(branches) {
-                    self.connections.push(format!(r#"Trigger(from: "{name}", to: "{to}", formula: "{branch}")"#));
+                    self.connections
+                        .push(format!(r#"Trigger(from: "{name}", to: "{to}", formula: "{branch}")"#));
                 }
             }
             _ => self.flow(name, to, amount),

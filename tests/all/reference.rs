@@ -16,9 +16,15 @@ fn page(name: &str) -> String {
 fn lists<S: AsRef<str>>(text: &str, words: impl IntoIterator<Item = S>, place: &str) {
     let prose: String = text.split("```").step_by(2).collect();
     let spans = prose.lines().flat_map(|line| line.split('`').skip(1).step_by(2));
-    let listed: Vec<_> = spans.flat_map(|span| span.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
+    let listed: Vec<_> = spans
+        .flat_map(|span| span.split(|c: char| !c.is_alphanumeric() && c != '_'))
+        .collect();
     for word in words {
-        assert!(word.as_ref().is_empty() || listed.contains(&word.as_ref()), "{place} lacks `{}`", word.as_ref());
+        assert!(
+            word.as_ref().is_empty() || listed.contains(&word.as_ref()),
+            "{place} lacks `{}`",
+            word.as_ref()
+        );
     }
 }
 
@@ -42,7 +48,14 @@ fn every_kind_and_field() {
         };
         lists(&page(name), kind.fields().flat_map(words_of).chain([kind.word()]), name);
     }
-    lists(&page("scene.md"), RUN_FIELDS.iter().flat_map(words_of).chain(Section::ALL.map(Section::key)), "scene.md");
+    lists(
+        &page("scene.md"),
+        RUN_FIELDS
+            .iter()
+            .flat_map(words_of)
+            .chain(Section::ALL.map(Section::key)),
+        "scene.md",
+    );
 }
 
 #[test]
@@ -52,18 +65,33 @@ fn every_function() {
 
 #[test]
 fn every_measure() {
-    let own = Kind::ALL.iter().flat_map(|kind| measure_suffixes(*kind)).map(str::to_owned);
+    let own = Kind::ALL
+        .iter()
+        .flat_map(|kind| measure_suffixes(*kind))
+        .map(str::to_owned);
     let names: Vec<_> = own.chain(model("()").measure_names()).collect();
     let parts = names.iter().flat_map(|name| name.split('.'));
-    lists(&page("results.md"), parts.chain(Column::ALL.map(|column| column.0)), "results.md");
+    lists(
+        &page("results.md"),
+        parts.chain(Column::ALL.map(|column| column.0)),
+        "results.md",
+    );
 }
 
 #[test]
 fn every_warning_that_a_case_raises() {
-    let folders = in_repository("tests/cases").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let cases: String = folders.flat_map(|folder| files_in(&folder, "ron")).flat_map(fs::read_to_string).collect();
-    let codes: std::collections::BTreeSet<_> =
-        cases.lines().filter_map(|line| line.strip_prefix("// warns ")).collect();
+    let folders = in_repository("tests/cases")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let cases: String = folders
+        .flat_map(|folder| files_in(&folder, "ron"))
+        .flat_map(fs::read_to_string)
+        .collect();
+    let codes: std::collections::BTreeSet<_> = cases
+        .lines()
+        .filter_map(|line| line.strip_prefix("// warns "))
+        .collect();
     assert!(codes.len() >= 11, "{codes:?}");
     lists(&page("results.md"), codes, "results.md");
 }

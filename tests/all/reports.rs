@@ -10,7 +10,10 @@ fn the_files_agree_with_the_json_and_change_nothing() {
     let (runs, summary) = (folder.rows("a/b/runs.csv"), folder.rows("a/b/summary.csv"));
     assert!(runs.iter().map(|row| row["run"].parse::<u64>().unwrap()).eq(1..=60));
     assert_eq!(summary.len(), json["measures"].as_object().unwrap().len());
-    assert!(runs.iter().any(|row| row["leave.rare.count"] == "0" && row["leave.rare.through_time.mean"].is_empty()));
+    assert!(
+        runs.iter()
+            .any(|row| row["leave.rare.count"] == "0" && row["leave.rare.through_time.mean"].is_empty())
+    );
     for row in summary {
         let (name, statistic) = (&row["measure"], &json["measures"][&row["measure"]]);
         let values: Vec<f64> = runs.iter().filter_map(|run| run[name].parse().ok()).collect();
@@ -29,7 +32,9 @@ fn series_follow_the_charts() {
     let scene = r#"(run: (steps: 4), params: {"mean": 1}, nodes: {"mine": Source(), "gold": Pool()},
         connections: [Flow(from: "mine", to: "gold", formula: "mean")])"#;
     let folder = Folder::new();
-    folder.write("mine.ron", scene).ok("sweep mine.ron --vary mean=2,3 --out out");
+    folder
+        .write("mine.ron", scene)
+        .ok("sweep mine.ron --vary mean=2,3 --out out");
     let rows = folder.rows("out/series.csv");
     assert_eq!(rows.len(), 2 * 5);
     for row in rows {
@@ -51,14 +56,26 @@ fn names_stay_text() {
         expect: ["word != '<script>'"],
     )"#;
     let folder = Folder::new();
-    folder.write("s.ron", scene).write("s.csv", "name,x\n=cmd(),-2\n+1+1,1\n-a,1\n@b,1\n<script>,1\n\"a,\"\"b\",1\n");
-    for command in ["run s.ron", "tune s.ron --vary word='<script>','b' --minimize x", "sweep s.ron --scenarios s.csv"]
-    {
+    folder.write("s.ron", scene).write(
+        "s.csv",
+        "name,x\n=cmd(),-2\n+1+1,1\n-a,1\n@b,1\n<script>,1\n\"a,\"\"b\",1\n",
+    );
+    for command in [
+        "run s.ron",
+        "tune s.ron --vary word='<script>','b' --minimize x",
+        "sweep s.ron --scenarios s.csv",
+    ] {
         let done = folder.run(&format!("{command} --out out"));
         assert_eq!(done.status, 1, "{}", done.err);
         let page = folder.read("out/report.html");
-        assert!(!page.contains("<script") && page.contains("&lt;script&gt;"), "{command}");
-        assert!(!page.contains("src=") && !page.contains("href=") && !page.contains("NaN"), "{command}");
+        assert!(
+            !page.contains("<script") && page.contains("&lt;script&gt;"),
+            "{command}"
+        );
+        assert!(
+            !page.contains("src=") && !page.contains("href=") && !page.contains("NaN"),
+            "{command}"
+        );
         assert!(page.find("Not as expected").unwrap() < page.find("<section").unwrap());
     }
     for name in ["out/summary.csv", "out/runs.csv", "out/series.csv"] {
@@ -87,9 +104,18 @@ fn a_stopped_run_leaves_the_old_files_and_its_own_log() {
     let folder = Folder::new();
     folder.ok("run price.ron --out out");
     let before = folder.read("out/runs.csv");
-    folder.write("bad.ron", r#"(blocks: {"a": Source(frequency: 1), "d": Delay(time: "2 - time"), "z": Sink()})"#);
+    folder.write(
+        "bad.ron",
+        r#"(blocks: {"a": Source(frequency: 1), "d": Delay(time: "2 - time"), "z": Sink()})"#,
+    );
     assert_eq!(folder.run("run bad.ron --out out --log log.csv").status, 3);
-    assert_eq!((folder.read("out/runs.csv"), folder.path("out").read_dir().unwrap().count()), (before, 4));
+    assert_eq!(
+        (
+            folder.read("out/runs.csv"),
+            folder.path("out").read_dir().unwrap().count()
+        ),
+        (before, 4)
+    );
     assert!(folder.read("log.csv").ends_with("r1-3,d,,3,,3,unfinished,1\n"));
 }
 

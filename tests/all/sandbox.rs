@@ -19,16 +19,20 @@ fn javascript_has_no_files_network_or_clock() {
 fn javascript_cannot_import_a_module() {
     run_text(&with_code("import * as helper from 'helper.js'; 1")).exits(2, &["script"]);
     let code = "import('helper.js').then(() => { obj.loaded = true }); obj.loaded ? 2 : 1";
-    Headless::new(&with_code(code)).ticks(3).has(&[("leave.through_time.mean", 1.0)]);
+    Headless::new(&with_code(code))
+        .ticks(3)
+        .has(&[("leave.through_time.mean", 1.0)]);
 }
 
 /// A folder with `private.csv`, and below it the scene's own, with `data/roster.csv` and `words.csv`.
 fn folders() -> tempfile::TempDir {
     let outer = tempfile::tempdir().unwrap();
     fs::create_dir_all(outer.path().join("scene/data")).unwrap();
-    for (path, text) in
-        [("private.csv", "424242"), ("scene/data/roster.csv", "3"), ("scene/words.csv", "secret\n1\nsecret")]
-    {
+    for (path, text) in [
+        ("private.csv", "424242"),
+        ("scene/data/roster.csv", "3"),
+        ("scene/words.csv", "secret\n1\nsecret"),
+    ] {
         fs::write(outer.path().join(path), text).unwrap();
     }
     outer
@@ -44,7 +48,11 @@ fn read(outer: &tempfile::TempDir, file: &str) -> Done {
 fn a_file_lies_in_or_below_the_scenes_folder() {
     let outer = folders();
     read(&outer, "data/roster.csv").exits(0, &[]);
-    for file in ["../private.csv", "data/../../private.csv", outer.path().join("private.csv").to_str().unwrap()] {
+    for file in [
+        "../private.csv",
+        "data/../../private.csv",
+        outer.path().join("private.csv").to_str().unwrap(),
+    ] {
         read(&outer, file).exits(2, &["folder"]);
     }
     read(&outer, "data").exits(2, &["regular file"]);

@@ -38,7 +38,11 @@ fn slips_are_told_what_to_write() {
         ("\"gap * 2\"", "'gap * 2'", "straight double quotes"),
         ("\"gap * 2\"", "“gap * 2”", "straight double quotes"),
         ("\"gap * 2\"", "gap * 2", "write \"gap * 2\""),
-        ("\"gap * 2\"", "exponential(mean: gap)", "write \"exponential(mean: gap)\""),
+        (
+            "\"gap * 2\"",
+            "exponential(mean: gap)",
+            "write \"exponential(mean: gap)\"",
+        ),
         ("0.5", "50%", "write \"50%\""),
         ("Automatic", "automatic", "did you mean `Automatic`"),
         ("capacity: 3", "capacity: Some(3)", "without `Some(…)`"),

@@ -41,15 +41,29 @@ pub(super) struct Animation {
 }
 
 fn take_events(bench: &mut Workbench, now: f64) {
-    let Workbench { canvas, binding, diagram, playback, .. } = bench;
+    let Workbench {
+        canvas,
+        binding,
+        diagram,
+        playback,
+        ..
+    } = bench;
     let animation = &mut canvas.animation;
     // Objects set off at their own instants within the step.
-    let first_step = playback.events.first().map_or(0.0, |(time, _)| (time.ceil() - 1.0).max(0.0));
+    let first_step = playback
+        .events
+        .first()
+        .map_or(0.0, |(time, _)| (time.ceil() - 1.0).max(0.0));
     let seconds_a_step = if playback.is_playing { 1.0 / playback.speed } else { 0.0 };
     for (time, event) in playback.events.drain(..) {
         let mut fly = |edge: usize, start, cargo| {
             if animation.flights.len() < MOST_FLIGHTS {
-                animation.flights.push(Flight { edge, length: diagram.edges[edge].path.length(), start, cargo });
+                animation.flights.push(Flight {
+                    edge,
+                    length: diagram.edges[edge].path.length(),
+                    start,
+                    cargo,
+                });
             }
         };
         match event {
@@ -67,13 +81,14 @@ fn take_events(bench: &mut Workbench, now: f64) {
                     .link(link)
                     .inspect(|edge| tokens.for_each(|token| fly(*edge, now + 0.035 * f64::from(token), Err(color))));
             }
-            Event::Other(Happening::Triggered(link)) => {
-                animation.flashes.extend(binding.link(link).map(|edge| (Flash::Triggered(edge), now)))
-            }
+            Event::Other(Happening::Triggered(link)) => animation
+                .flashes
+                .extend(binding.link(link).map(|edge| (Flash::Triggered(edge), now))),
             Event::Other(Happening::Fired(node)) => {
                 // What fires in every step would only flicker.
-                let place =
-                    binding.place(node).filter(|_| binding.model.element(node).text("mode") != Some("Automatic"));
+                let place = binding
+                    .place(node)
+                    .filter(|_| binding.model.element(node).text("mode") != Some("Automatic"));
                 animation.flashes.extend(
                     place
                         .and_then(|place| diagram.figure_of(Part::Element(place)))
@@ -81,9 +96,11 @@ fn take_events(bench: &mut Workbench, now: f64) {
                 );
             }
             Event::Other(shortage @ (Happening::Starved(link) | Happening::Blocked(link))) => {
-                animation
-                    .shortages
-                    .extend(binding.link(link).map(|edge| (edge, (time as u64, shortage == Happening::Blocked(link)))));
+                animation.shortages.extend(
+                    binding
+                        .link(link)
+                        .map(|edge| (edge, (time as u64, shortage == Happening::Blocked(link)))),
+                );
             }
             Event::Other(_) => {}
         }
@@ -93,8 +110,17 @@ fn take_events(bench: &mut Workbench, now: f64) {
 pub(super) fn show(brush: &mut Brush, bench: &mut Workbench) {
     let now = brush.painter.ctx().input(|input| input.time);
     take_events(bench, now);
-    let Workbench { canvas, diagram, playback, binding, .. } = bench;
-    let (animation, step) = (&mut canvas.animation, playback.snapshot.as_ref().map_or(0, |snapshot| snapshot.step));
+    let Workbench {
+        canvas,
+        diagram,
+        playback,
+        binding,
+        ..
+    } = bench;
+    let (animation, step) = (
+        &mut canvas.animation,
+        playback.snapshot.as_ref().map_or(0, |snapshot| snapshot.step),
+    );
     animation.flights.retain(|flight| now < flight.start + HOP_SECONDS);
     animation.landing.retain(|_, landing| now < *landing);
     animation.flashes.retain(|_, start| now < *start + 1.5 * HOP_SECONDS);
@@ -115,7 +141,12 @@ pub(super) fn show(brush: &mut Brush, bench: &mut Workbench) {
             }
             Flash::Fired(figure) if brush.sees(diagram.figures[figure].center) => {
                 let figure = &diagram.figures[figure];
-                brush.line(&figure.outline(2.0), true, 4.0, brush.theme.ink(figure.ink()).gamma_multiply(0.4 * fade));
+                brush.line(
+                    &figure.outline(2.0),
+                    true,
+                    4.0,
+                    brush.theme.ink(figure.ink()).gamma_multiply(0.4 * fade),
+                );
             }
             _ => {}
         }
@@ -123,24 +154,38 @@ pub(super) fn show(brush: &mut Brush, bench: &mut Workbench) {
     for (edge, (_, is_blocked)) in animation.shortages.iter().filter(|_| brush.shows_detail()) {
         // A bar across a blocked flow, and an empty ring on a starved one.
         let (path, ink) = (&diagram.edges[*edge].path, brush.theme.ink(Ink::Trouble));
-        let (at, across) = (path.at(12.0), (path.at(14.0) - path.at(10.0)).normalize_or(Vec2::X).perp() * 7.0);
+        let (at, across) = (
+            path.at(12.0),
+            (path.at(14.0) - path.at(10.0)).normalize_or(Vec2::X).perp() * 7.0,
+        );
         if *is_blocked {
             brush.line(&[at - across, at + across], false, 3.0, ink)
         } else {
             brush.arc(at, 4.5, 1.0, 1.6, ink)
         }
     }
-    let colors: Vec<_> = binding.model.color_names().map(|name| color(brush.theme.0.token(name))).collect();
+    let colors: Vec<_> = binding
+        .model
+        .color_names()
+        .map(|name| color(brush.theme.0.token(name)))
+        .collect();
     let (has_halo, blue) = (animation.flights.len() < 500, brush.theme.ink(Ink::Objects));
     for flight in animation.flights.iter().filter(|flight| now >= flight.start) {
-        let at = diagram.edges[flight.edge].path.at(flight.length * ((now - flight.start) / HOP_SECONDS) as f32);
+        let at = diagram.edges[flight.edge]
+            .path
+            .at(flight.length * ((now - flight.start) / HOP_SECONDS) as f32);
         if brush.sees(at) {
-            let ink = flight.cargo.map_or_else(|color| colors.get(color).copied().unwrap_or(blue), |_| blue);
+            let ink = flight
+                .cargo
+                .map_or_else(|color| colors.get(color).copied().unwrap_or(blue), |_| blue);
             if has_halo {
                 brush.dot(at, 8.0, ink.gamma_multiply(0.2));
             }
             brush.dot(at, 4.5, ink);
-            flight.cargo.into_iter().for_each(|number| brush.object(at, number, playback.followed));
+            flight
+                .cargo
+                .into_iter()
+                .for_each(|number| brush.object(at, number, playback.followed));
         }
     }
 }

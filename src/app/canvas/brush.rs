@@ -23,8 +23,14 @@ pub(super) fn dot_texture(ctx: &egui::Context) -> egui::TextureHandle {
     let cover = |index: usize| {
         ((15.0 - (Vec2::new((index % 32) as f32, (index / 32) as f32) - 15.5).length()) / 2.5 + 0.5).clamp(0.0, 1.0)
     };
-    let pixels = (0..32 * 32).map(|index| Color32::WHITE.gamma_multiply(cover(index))).collect();
-    ctx.load_texture("dot", egui::ColorImage::new([32, 32], pixels), egui::TextureOptions::LINEAR)
+    let pixels = (0..32 * 32)
+        .map(|index| Color32::WHITE.gamma_multiply(cover(index)))
+        .collect();
+    ctx.load_texture(
+        "dot",
+        egui::ColorImage::new([32, 32], pixels),
+        egui::TextureOptions::LINEAR,
+    )
 }
 
 /// Paints shapes with egui, for icons and for what is drawn only now and then.
@@ -37,7 +43,9 @@ pub(in crate::app) fn paint_shapes<'a>(
 ) {
     for shape in shapes {
         let points: Vec<_> = shape.points.iter().copied().map(&place).collect();
-        let stroke = shape.stroke.map_or(Stroke::NONE, |(ink, width)| Stroke::new(width * scale, theme.ink(ink)));
+        let stroke = shape
+            .stroke
+            .map_or(Stroke::NONE, |(ink, width)| Stroke::new(width * scale, theme.ink(ink)));
         match (shape.dashes, shape.fill) {
             (Some([dash, gap]), _) => painter.extend(egui::Shape::dashed_line(
                 &points,
@@ -78,21 +86,45 @@ impl Brush {
         // Each size fills the glyph atlas anew, so sizes go in steps.
         let size = (text.size * self.view.zoom * 2.0).floor() / 2.0;
         if size >= SMALLEST_TEXT && self.sees(text.at) {
-            let font = if text.is_strong { theme::strong(size) } else { FontId::proportional(size) };
-            let align = if text.anchor == Anchor::Start { Align2::LEFT_CENTER } else { Align2::CENTER_CENTER };
-            self.painter.text(self.view.to_screen(text.at), align, &text.text, font, self.theme.ink(text.ink));
+            let font = if text.is_strong {
+                theme::strong(size)
+            } else {
+                FontId::proportional(size)
+            };
+            let align = if text.anchor == Anchor::Start {
+                Align2::LEFT_CENTER
+            } else {
+                Align2::CENTER_CENTER
+            };
+            self.painter.text(
+                self.view.to_screen(text.at),
+                align,
+                &text.text,
+                font,
+                self.theme.ink(text.ink),
+            );
         }
     }
 
     /// Centred text.
     pub fn label(&self, text: String, at: Vec2, size: f32, ink: Ink, is_strong: bool) {
-        self.text(&Text { text, at, anchor: Anchor::Middle, size, ink, is_strong });
+        self.text(&Text {
+            text,
+            at,
+            anchor: Anchor::Middle,
+            size,
+            ink,
+            is_strong,
+        });
     }
 
     /// Text on a ground, that ends at a point.
     pub fn badge(&self, text: String, end: Vec2, ink: Ink) {
         let half = Vec2::new(text_width(&text, 11.0) / 2.0 + 7.0, 9.0);
-        self.bar(Rect::from_center_half_size(end - Vec2::X * half.x, half), self.theme.tint(ink));
+        self.bar(
+            Rect::from_center_half_size(end - Vec2::X * half.x, half),
+            self.theme.tint(ink),
+        );
         self.label(text, end - Vec2::X * half.x, 11.0, ink, false);
     }
 
@@ -118,7 +150,9 @@ impl Brush {
     pub fn arc(&self, center: Vec2, radius: f32, share: f32, width: f32, color: Color32) {
         let angle = |piece: u8| std::f32::consts::TAU * (share * f32::from(piece) / 20.0 - 0.25);
         self.line(
-            &(0..=20).map(|piece| center + radius * Vec2::from_angle(angle(piece))).collect::<Vec<_>>(),
+            &(0..=20)
+                .map(|piece| center + radius * Vec2::from_angle(angle(piece)))
+                .collect::<Vec<_>>(),
             false,
             width,
             color,
@@ -128,9 +162,9 @@ impl Brush {
     pub fn marks(&self, marks: &[Mark]) {
         for mark in marks {
             match mark {
-                Mark::Shape(shape) => {
-                    paint_shapes(&self.painter, self.theme, [shape], self.view.zoom, |point| self.view.to_screen(point))
-                }
+                Mark::Shape(shape) => paint_shapes(&self.painter, self.theme, [shape], self.view.zoom, |point| {
+                    self.view.to_screen(point)
+                }),
                 Mark::Text(text) => self.text(text),
             }
         }
@@ -142,7 +176,8 @@ impl Brush {
             self.view.to_screen(at),
             egui::Vec2::splat((2.15 * radius * self.view.zoom).max(3.0)),
         );
-        self.dots.add_rect_with_uv(rect, egui::Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)), color);
+        self.dots
+            .add_rect_with_uv(rect, egui::Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)), color);
     }
 
     /// Notes where an object is drawn, and rings it if it is the one followed.

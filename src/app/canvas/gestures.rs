@@ -43,8 +43,9 @@ pub(super) fn handle(canvas: &egui::Response, bench: &mut Workbench) -> Option<H
     let (modifiers, pressed_at) = ctx.input(|input| (input.modifiers, input.pointer.press_origin()));
     nudge(ctx, bench);
     let pointer = view.to_world(canvas.hover_pos().or(canvas.interact_pointer_pos())?);
-    if let Some(start) =
-        pressed_at.map(|at| view.to_world(at)).filter(|_| canvas.drag_started_by(PointerButton::Primary))
+    if let Some(start) = pressed_at
+        .map(|at| view.to_world(at))
+        .filter(|_| canvas.drag_started_by(PointerButton::Primary))
     {
         bench.canvas.objects.clear();
         bench.canvas.gesture = begin(bench, start, modifiers.shift);
@@ -152,14 +153,21 @@ fn begin(bench: &mut Workbench, start: Vec2, adds: bool) -> Option<Gesture> {
         Hit::Bend(edge, bend) => return Some(Gesture::Bend(edge, bend)),
         Hit::Edge(index) => {
             let edge = &mut bench.diagram.edges[index];
-            let place =
-                edge.bends.iter().filter(|bend| edge.path.nearest(**bend).1 < edge.path.nearest(start).1).count();
+            let place = edge
+                .bends
+                .iter()
+                .filter(|bend| edge.path.nearest(**bend).1 < edge.path.nearest(start).1)
+                .count();
             edge.bends.insert(place, start);
             return Some(Gesture::Bend(index, place));
         }
         Hit::Object(_) | Hit::Rim(_) => return None,
     };
-    Some(Gesture::Move { grip: start - anchor, anchor, moving: Moving::of(bench) })
+    Some(Gesture::Move {
+        grip: start - anchor,
+        anchor,
+        moving: Moving::of(bench),
+    })
 }
 
 impl Moving {
@@ -168,9 +176,21 @@ impl Moving {
         let chosen: std::collections::HashSet<_> = bench
             .selection
             .iter()
-            .filter_map(|selected| if let Selected::Part(part) = selected { Some(*part) } else { None })
+            .filter_map(|selected| {
+                if let Selected::Part(part) = selected {
+                    Some(*part)
+                } else {
+                    None
+                }
+            })
             .collect();
-        let agent_of = |part: Part| if let Part::Element(place) = part { Part::Agent(place.agent) } else { part };
+        let agent_of = |part: Part| {
+            if let Part::Element(place) = part {
+                Part::Agent(place.agent)
+            } else {
+                part
+            }
+        };
         let groups: Vec<_> = diagram
             .frames
             .iter()
@@ -179,7 +199,9 @@ impl Moving {
         let moves = |part: Part, center: Vec2| {
             chosen.contains(&part)
                 || chosen.contains(&agent_of(part))
-                || groups.iter().any(|group| agent_of(group.part) == agent_of(part) && group.rect.contains(center))
+                || groups
+                    .iter()
+                    .any(|group| agent_of(group.part) == agent_of(part) && group.rect.contains(center))
         };
         let figures: Vec<_> = (0..diagram.figures.len())
             .filter(|index| moves(diagram.figures[*index].part, diagram.figures[*index].center))
@@ -189,23 +211,38 @@ impl Moving {
             .collect();
         let is_carried = |index: &usize| {
             !diagram.edges[*index].bends.is_empty()
-                && diagram.edges[*index].figures.iter().all(|end| figures.binary_search(end).is_ok())
+                && diagram.edges[*index]
+                    .figures
+                    .iter()
+                    .all(|end| figures.binary_search(end).is_ok())
         };
         let parts = figures
             .iter()
             .map(|index| diagram.figures[*index].part)
             .chain(frames.iter().map(|index| diagram.frames[*index].part));
-        Self { parts: parts.collect(), edges: (0..diagram.edges.len()).filter(is_carried).collect(), figures, frames }
+        Self {
+            parts: parts.collect(),
+            edges: (0..diagram.edges.len()).filter(is_carried).collect(),
+            figures,
+            frames,
+        }
     }
 
     fn shift(&self, bench: &mut Workbench, by: Vec2) {
         let diagram = &mut bench.diagram;
-        self.figures.iter().for_each(|index| diagram.figures[*index].center += by);
+        self.figures
+            .iter()
+            .for_each(|index| diagram.figures[*index].center += by);
         for index in &self.frames {
             let rect = &mut diagram.frames[*index].rect;
-            *rect = Rect { min: rect.min + by, max: rect.max + by };
+            *rect = Rect {
+                min: rect.min + by,
+                max: rect.max + by,
+            };
         }
-        self.edges.iter().for_each(|index| diagram.edges[*index].bends.iter_mut().for_each(|bend| *bend += by));
+        self.edges
+            .iter()
+            .for_each(|index| diagram.edges[*index].bends.iter_mut().for_each(|bend| *bend += by));
         self.parts.iter().for_each(|part| {
             if let Part::Agent(agent) = part {
                 diagram.origins[*agent] += by
@@ -222,8 +259,11 @@ fn nudge(ctx: &egui::Context, bench: &mut Workbench) {
         (Key::ArrowUp, Vec2::NEG_Y),
         (Key::ArrowDown, Vec2::Y),
     ];
-    let by: Vec2 =
-        ways.iter().filter(|(key, _)| ctx.input(|input| input.key_pressed(*key))).map(|(_, way)| *way * 10.0).sum();
+    let by: Vec2 = ways
+        .iter()
+        .filter(|(key, _)| ctx.input(|input| input.key_pressed(*key)))
+        .map(|(_, way)| *way * 10.0)
+        .sum();
     if by != Vec2::ZERO
         && !bench.selection.is_empty()
         && ctx.memory(|memory| memory.focused().is_none())
@@ -251,7 +291,11 @@ fn aligned(bench: &Workbench, point: Vec2, moving: &[usize], modifiers: egui::Mo
             .find(|other| (other - point[axis]).abs() < ALIGNMENT)
             .unwrap_or(snap(point)[axis])
     };
-    if modifiers.alt { point.round() } else { Vec2::new(line(0), line(1)) }
+    if modifiers.alt {
+        point.round()
+    } else {
+        Vec2::new(line(0), line(1))
+    }
 }
 
 fn drag(bench: &mut Workbench, gesture: &mut Gesture, pointer: Vec2, modifiers: egui::Modifiers) {
@@ -260,7 +304,13 @@ fn drag(bench: &mut Workbench, gesture: &mut Gesture, pointer: Vec2, modifiers: 
         Gesture::Select(rect, start) => return *rect = Rect::from_corners(*start, pointer),
         Gesture::Connect { from, over } => {
             bench.canvas.objects.clear();
-            let place = |selected| if let Selected::Part(Part::Element(place)) = selected { Some(place) } else { None };
+            let place = |selected| {
+                if let Selected::Part(Part::Element(place)) = selected {
+                    Some(place)
+                } else {
+                    None
+                }
+            };
             let (origin, target) = (
                 place(Selected::Part(bench.diagram.figures[*from].part)),
                 Hit::at(bench, pointer).and_then(|hit| place(hit.selected(bench)?)),
@@ -268,7 +318,12 @@ fn drag(bench: &mut Workbench, gesture: &mut Gesture, pointer: Vec2, modifiers: 
             let ends = origin.zip(target).filter(|(origin, target)| origin != target);
             if ends.map(|ends| ends.1) != over.as_ref().map(|over| over.0) {
                 *over = ends.map(|(origin, target)| {
-                    (target, Editor::new(&bench.scene, &bench.diagram).connect(origin, target, modifiers.shift).err())
+                    (
+                        target,
+                        Editor::new(&bench.scene, &bench.diagram)
+                            .connect(origin, target, modifiers.shift)
+                            .err(),
+                    )
                 });
             }
             return;
@@ -296,12 +351,24 @@ fn drag(bench: &mut Workbench, gesture: &mut Gesture, pointer: Vec2, modifiers: 
 fn finish(bench: &mut Workbench, gesture: Gesture, pointer: Vec2, modifiers: egui::Modifiers) {
     match gesture {
         Gesture::Select(rect, _) => {
-            let figures =
-                bench.diagram.figures.iter().filter(|figure| rect.contains(figure.center)).map(|figure| figure.part);
-            let groups =
-                bench.diagram.frames.iter().filter(|frame| rect.union(frame.rect) == rect).map(|frame| frame.part);
-            let boxed: indexmap::IndexSet<_> =
-                bench.selection.iter().copied().chain(figures.chain(groups).map(Selected::Part)).collect();
+            let figures = bench
+                .diagram
+                .figures
+                .iter()
+                .filter(|figure| rect.contains(figure.center))
+                .map(|figure| figure.part);
+            let groups = bench
+                .diagram
+                .frames
+                .iter()
+                .filter(|frame| rect.union(frame.rect) == rect)
+                .map(|frame| frame.part);
+            let boxed: indexmap::IndexSet<_> = bench
+                .selection
+                .iter()
+                .copied()
+                .chain(figures.chain(groups).map(Selected::Part))
+                .collect();
             bench.selection = boxed.into_iter().collect();
         }
         Gesture::Move { moving, .. } => bench.edit(None, |editor| Ok(editor.moved(&moving.parts, &moving.edges))),
@@ -311,12 +378,20 @@ fn finish(bench: &mut Workbench, gesture: Gesture, pointer: Vec2, modifiers: egu
             bench.edit(None, |editor| Ok(editor.moved(&[part], &[])));
         }
         Gesture::Connect { from, over } => match (&bench.diagram.figures[from], over) {
-            (&crate::diagram::Figure { part: Part::Element(from), .. }, Some((to, _))) => {
-                bench.edit(None, |editor| editor.connect(from, to, modifiers.shift))
-            }
-            (figure @ &crate::diagram::Figure { part: Part::Element(from), .. }, None)
-                if !figure.contains(pointer, 12.0) =>
-            {
+            (
+                &crate::diagram::Figure {
+                    part: Part::Element(from),
+                    ..
+                },
+                Some((to, _)),
+            ) => bench.edit(None, |editor| editor.connect(from, to, modifiers.shift)),
+            (
+                figure @ &crate::diagram::Figure {
+                    part: Part::Element(from),
+                    ..
+                },
+                None,
+            ) if !figure.contains(pointer, 12.0) => {
                 bench.panels.finder = Some(Finder::elements(aligned(bench, pointer, &[], modifiers), Some(from)));
             }
             _ => {}

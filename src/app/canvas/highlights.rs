@@ -13,14 +13,21 @@ use crate::engine::Status;
 use crate::scene::{Kind, Place};
 
 fn corners(rect: Rect) -> [Vec2; 4] {
-    [rect.min, rect.min.with_x(rect.max.x), rect.max, rect.min.with_y(rect.max.y)]
+    [
+        rect.min,
+        rect.min.with_x(rect.max.x),
+        rect.max,
+        rect.min.with_y(rect.max.y),
+    ]
 }
 
 /// What goes under the text.
 pub(super) fn beneath(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
     let (diagram, blue) = (&bench.diagram, brush.theme.ink(Ink::Objects));
-    let (chosen, hovered): (HashSet<_>, _) =
-        (bench.selection.iter().copied().collect(), hover.and_then(|hit| hit.selected(bench)));
+    let (chosen, hovered): (HashSet<_>, _) = (
+        bench.selection.iter().copied().collect(),
+        hover.and_then(|hit| hit.selected(bench)),
+    );
     let strength = |selected: Selected| {
         if chosen.contains(&selected) {
             0.55
@@ -40,18 +47,29 @@ pub(super) fn beneath(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) 
                 &figure.outline(if figure.is_interactive { 8.0 } else { 4.0 }),
                 true,
                 4.0,
-                brush.theme.ink(Ink::Canvas).lerp_to_gamma(blue, strength(Selected::Part(figure.part))),
+                brush
+                    .theme
+                    .ink(Ink::Canvas)
+                    .lerp_to_gamma(blue, strength(Selected::Part(figure.part))),
             );
         }
         for edge in &diagram.edges {
-            let is_asked_for =
-                chosen.len() <= 1 && edge.ends.iter().any(|end| strength(Selected::Part(Part::Element(*end))) > 0.0);
+            let is_asked_for = chosen.len() <= 1
+                && edge
+                    .ends
+                    .iter()
+                    .any(|end| strength(Selected::Part(Part::Element(*end))) > 0.0);
             if edge.is_on_demand && is_asked_for {
                 let mut marks = Vec::new();
                 edge.draw(&mut marks);
                 brush.marks(&marks);
             } else if strength(selected_edge(edge)) > 0.0 {
-                brush.line(&edge.path.points, false, 5.0, blue.gamma_multiply(0.8 * strength(selected_edge(edge))));
+                brush.line(
+                    &edge.path.points,
+                    false,
+                    5.0,
+                    blue.gamma_multiply(0.8 * strength(selected_edge(edge))),
+                );
                 edge.bends.iter().for_each(|bend| brush.arc(*bend, 4.0, 1.0, 2.0, blue));
             }
         }
@@ -63,12 +81,18 @@ pub(super) fn beneath(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) 
             3.0,
             blue.gamma_multiply(strength(Selected::Part(frame.part))),
         );
-        let (tip, corner, dim) =
-            (frame.rect.min + Vec2::new(17.0, 19.0), frame.rect.max - 5.0, brush.theme.ink(Ink::Dim));
+        let (tip, corner, dim) = (
+            frame.rect.min + Vec2::new(17.0, 19.0),
+            frame.rect.max - 5.0,
+            brush.theme.ink(Ink::Dim),
+        );
         match frame.part {
-            Part::Agent(_) => {
-                brush.line(&[tip + Vec2::new(-4.0, -5.0), tip, tip + Vec2::new(4.0, -5.0)], false, 1.5, dim)
-            }
+            Part::Agent(_) => brush.line(
+                &[tip + Vec2::new(-4.0, -5.0), tip, tip + Vec2::new(4.0, -5.0)],
+                false,
+                1.5,
+                dim,
+            ),
             Part::Element(_) => brush.line(&[corner - Vec2::X * 8.0, corner - Vec2::Y * 8.0], false, 1.5, dim),
         }
     }
@@ -83,8 +107,17 @@ fn troubled(bench: &Workbench) -> impl Iterator<Item = (Place, bool)> {
         .take(50)
         .filter_map(|problem| Some((bench.place_at(problem.span.as_ref()?)?, problem.warning.is_none())));
     let of_run = bench.playback.snapshot.iter().flat_map(|snapshot| {
-        let failed = if let Status::Failed(error) = &snapshot.status { Some((&error.element, true)) } else { None };
-        snapshot.warnings.iter().take(50).map(|warning| (&warning.element, false)).chain(failed)
+        let failed = if let Status::Failed(error) = &snapshot.status {
+            Some((&error.element, true))
+        } else {
+            None
+        };
+        snapshot
+            .warnings
+            .iter()
+            .take(50)
+            .map(|warning| (&warning.element, false))
+            .chain(failed)
     });
     written.chain(
         of_run.filter_map(|(name, is_fault)| Some((bench.binding.place(bench.binding.model.find(name)?)?, is_fault))),
@@ -95,13 +128,24 @@ fn troubled(bench: &Workbench) -> impl Iterator<Item = (Place, bool)> {
 pub(super) fn above(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
     let (diagram, blue, painter) = (&bench.diagram, brush.theme.ink(Ink::Objects), &brush.painter);
     for (place, is_fault) in troubled(bench) {
-        let on_edge =
-            || diagram.edges.iter().find(|edge| edge.wire.owner == place).map(|edge| edge.label_at - Vec2::Y * 18.0);
-        if let Some(at) =
-            diagram.figure_of(Part::Element(place)).map(|figure| diagram.figures[figure].rect().min).or_else(on_edge)
+        let on_edge = || {
+            diagram
+                .edges
+                .iter()
+                .find(|edge| edge.wire.owner == place)
+                .map(|edge| edge.label_at - Vec2::Y * 18.0)
+        };
+        if let Some(at) = diagram
+            .figure_of(Part::Element(place))
+            .map(|figure| diagram.figures[figure].rect().min)
+            .or_else(on_edge)
         {
             let at = brush.view.to_screen(at);
-            painter.circle_filled(at, 8.0, brush.theme.ink(if is_fault { Ink::Trouble } else { Ink::Tokens }));
+            painter.circle_filled(
+                at,
+                8.0,
+                brush.theme.ink(if is_fault { Ink::Trouble } else { Ink::Tokens }),
+            );
             painter.text(
                 at,
                 Align2::CENTER_CENTER,
@@ -111,7 +155,11 @@ pub(super) fn above(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
             );
         }
     }
-    let pointer = painter.ctx().pointer_latest_pos().map(|pointer| brush.view.to_world(pointer)).unwrap_or_default();
+    let pointer = painter
+        .ctx()
+        .pointer_latest_pos()
+        .map(|pointer| brush.view.to_world(pointer))
+        .unwrap_or_default();
     let mut ink = Ink::Dim;
     let hint = match (&bench.canvas.gesture, hover) {
         (Some(Gesture::Select(rect, _)), _) => {
@@ -122,8 +170,12 @@ pub(super) fn above(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
             let refusal = over.as_ref().and_then(|over| over.1.as_deref());
             ink = refusal.map_or(Ink::Objects, |_| Ink::Trouble);
             let (figure, color) = (&diagram.figures[*from], brush.theme.ink(ink));
-            let start = crate::diagram::Polyline { points: vec![figure.center, pointer] };
-            let rim = (0..200).map(|step| start.at(step as f32 * 2.0)).find(|point| !figure.contains(*point, 0.0));
+            let start = crate::diagram::Polyline {
+                points: vec![figure.center, pointer],
+            };
+            let rim = (0..200)
+                .map(|step| start.at(step as f32 * 2.0))
+                .find(|point| !figure.contains(*point, 0.0));
             brush.line(&[rim.unwrap_or(pointer), pointer], false, 2.0, color);
             over.iter()
                 .filter_map(|over| diagram.figure_of(Part::Element(over.0)))
@@ -150,10 +202,17 @@ pub(super) fn above(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
         },
         _ => "Drag from a rim to connect  ·  Double-click to add  ·  Right-drag to pan  ·  Space to play",
     };
-    let (rect, font) = (brush.view.rect.shrink2(egui::vec2(18.0, 12.0)), FontId::proportional(11.5));
+    let (rect, font) = (
+        brush.view.rect.shrink2(egui::vec2(18.0, 12.0)),
+        FontId::proportional(11.5),
+    );
     for (text, align, ink) in [
         (hint.to_owned(), Align2::LEFT_BOTTOM, ink),
-        (format!("{:.0}%", 100.0 * brush.view.zoom), Align2::RIGHT_BOTTOM, Ink::Dim),
+        (
+            format!("{:.0}%", 100.0 * brush.view.zoom),
+            Align2::RIGHT_BOTTOM,
+            Ink::Dim,
+        ),
     ] {
         let galley = painter.layout(text, font.clone(), brush.theme.ink(ink), rect.width() - 50.0);
         let place = align.align_size_within_rect(galley.size(), rect);
@@ -166,6 +225,12 @@ pub(super) fn above(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
     }
     if diagram.figures.is_empty() && diagram.frames.is_empty() && bench.document.parses() {
         let text = "Drag an element from the palette, or double-click here and type its name";
-        painter.text(rect.center(), Align2::CENTER_CENTER, text, FontId::proportional(14.0), brush.theme.ink(Ink::Dim));
+        painter.text(
+            rect.center(),
+            Align2::CENTER_CENTER,
+            text,
+            FontId::proportional(14.0),
+            brush.theme.ink(Ink::Dim),
+        );
     }
 }

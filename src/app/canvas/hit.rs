@@ -23,7 +23,11 @@ pub(super) enum Hit {
 }
 
 pub(super) fn selected_edge(edge: &Edge) -> Selected {
-    if edge.wire.field.is_empty() { Selected::Part(Part::Element(edge.wire.owner)) } else { Selected::Wire(edge.wire) }
+    if edge.wire.field.is_empty() {
+        Selected::Part(Part::Element(edge.wire.owner))
+    } else {
+        Selected::Wire(edge.wire)
+    }
 }
 
 impl Hit {
@@ -31,7 +35,10 @@ impl Hit {
         let (diagram, reach) = (&bench.diagram, (REACH / bench.canvas.view.zoom).min(12.0));
         let edges = || diagram.edges.iter().enumerate().filter(|(_, edge)| !edge.is_on_demand);
         let bend = edges().find_map(|(index, edge)| {
-            Some(Self::Bend(index, edge.bends.iter().position(|bend| bend.distance(point) < reach + 3.0)?))
+            Some(Self::Bend(
+                index,
+                edge.bends.iter().position(|bend| bend.distance(point) < reach + 3.0)?,
+            ))
         });
         let object = || {
             bench
@@ -42,7 +49,10 @@ impl Hit {
                 .map(|(_, number)| Self::Object(*number))
         };
         let figure = || {
-            let index = diagram.figures.iter().rposition(|figure| figure.contains(point, reach))?;
+            let index = diagram
+                .figures
+                .iter()
+                .rposition(|figure| figure.contains(point, reach))?;
             let figure = &diagram.figures[index];
             let has_rim = !matches!(figure.kind, Kind::Note | Kind::Group) && !figure.contains(point, -5.0);
             Some(if has_rim { Self::Rim(index) } else { Self::Figure(index) })
@@ -55,8 +65,12 @@ impl Hit {
                     edge.path.nearest(point).0
                 }
             };
-            let nearest = edges().map(|(index, edge)| (distance(edge), index)).min_by(|a, b| a.0.total_cmp(&b.0));
-            nearest.filter(|(distance, _)| *distance < reach).map(|(_, index)| Self::Edge(index))
+            let nearest = edges()
+                .map(|(index, edge)| (distance(edge), index))
+                .min_by(|a, b| a.0.total_cmp(&b.0));
+            nearest
+                .filter(|(distance, _)| *distance < reach)
+                .map(|(_, index)| Self::Edge(index))
         };
         let caption = || {
             diagram
@@ -66,12 +80,21 @@ impl Hit {
                 .map(Self::Figure)
         };
         let frame = || {
-            diagram.frames.iter().enumerate().rev().find_map(|(index, frame)| match frame.part {
-                Part::Element(_) if frame.rect.max.distance(point) < 2.0 * reach => Some(Self::Corner(index)),
-                _ => frame.header().contains(point).then_some(Self::Frame(index)),
-            })
+            diagram
+                .frames
+                .iter()
+                .enumerate()
+                .rev()
+                .find_map(|(index, frame)| match frame.part {
+                    Part::Element(_) if frame.rect.max.distance(point) < 2.0 * reach => Some(Self::Corner(index)),
+                    _ => frame.header().contains(point).then_some(Self::Frame(index)),
+                })
         };
-        bend.or_else(object).or_else(figure).or_else(edge).or_else(caption).or_else(frame)
+        bend.or_else(object)
+            .or_else(figure)
+            .or_else(edge)
+            .or_else(caption)
+            .or_else(frame)
     }
 
     pub fn selected(self, bench: &Workbench) -> Option<Selected> {

@@ -14,21 +14,27 @@ const MOST_STACKED: f64 = 25.0;
 const MOST_IN_QUEUE: usize = 6;
 
 pub(super) fn show(brush: &mut Brush, bench: &Workbench) {
-    let Some(snapshot) = bench.playback.snapshot.as_ref().filter(|_| brush.shows_detail()) else { return };
+    let Some(snapshot) = bench.playback.snapshot.as_ref().filter(|_| brush.shows_detail()) else {
+        return;
+    };
     let (model, followed) = (&bench.binding.model, bench.playback.followed);
     for figure in &bench.diagram.figures {
         let Part::Element(place) = figure.part else { continue };
         let id = bench.binding.id(place).filter(|_| brush.sees(figure.center));
-        let Some((id, gauge)) = id.and_then(|id| Some((id, snapshot.gauges.get(&id)?))) else { continue };
+        let Some((id, gauge)) = id.and_then(|id| Some((id, snapshot.gauges.get(&id)?))) else {
+            continue;
+        };
         let (rect, value) = (figure.rect(), gauge.value.unwrap_or(0.0));
         match figure.kind {
             Kind::Pool => pool(brush, figure, gauge, model),
             Kind::Register => stock(brush, figure, value, Ink::Text),
             Kind::Resource => resource(brush, rect, gauge, snapshot.bottleneck == Some(id)),
             Kind::Schedule => brush.badge(short(value), Vec2::new(rect.max.x - 12.0, rect.max.y - 15.0), Ink::Good),
-            Kind::End if value > 0.0 => {
-                brush.badge("reached".into(), Vec2::new(rect.center().x + 28.0, rect.min.y - 14.0), Ink::Good)
-            }
+            Kind::End if value > 0.0 => brush.badge(
+                "reached".into(),
+                Vec2::new(rect.center().x + 28.0, rect.min.y - 14.0),
+                Ink::Good,
+            ),
             Kind::Service | Kind::Seize | Kind::Delay | Kind::Hold | Kind::Join | Kind::Batch => {
                 station(brush, figure, gauge, followed)
             }
@@ -44,13 +50,21 @@ pub(super) fn show(brush: &mut Brush, bench: &Workbench) {
             _ => {}
         }
         if figure.is_interactive && bench.playback.is_pending(model.name(id)) {
-            brush.badge("next step".into(), Vec2::new(rect.center().x + 32.0, rect.min.y - 18.0), Ink::Triggers);
+            brush.badge(
+                "next step".into(),
+                Vec2::new(rect.center().x + 32.0, rect.min.y - 18.0),
+                Ink::Triggers,
+            );
         }
         if figure.is_interactive && figure.kind == Kind::Register {
             for side in [-1.0, 1.0] {
                 let tip = Vec2::new(rect.max.x - 8.0, figure.center.y + side * 14.0);
                 brush.line(
-                    &[tip + Vec2::new(-4.0, -4.0 * side), tip, tip + Vec2::new(4.0, -4.0 * side)],
+                    &[
+                        tip + Vec2::new(-4.0, -4.0 * side),
+                        tip,
+                        tip + Vec2::new(4.0, -4.0 * side),
+                    ],
                     false,
                     1.5,
                     brush.theme.ink(Ink::Triggers),
@@ -95,13 +109,35 @@ fn pool(brush: &mut Brush, figure: &Figure, gauge: &Gauge, model: &Model) {
 }
 
 fn resource(brush: &Brush, rect: Rect, gauge: &Gauge, is_bottleneck: bool) {
-    let (share, ink) =
-        (gauge.value.unwrap_or(0.0), if is_bottleneck || gauge.value > Some(0.95) { Ink::Trouble } else { Ink::Good });
-    let track = Rect::new(rect.min.x + 18.0, rect.max.y - 16.0, rect.max.x - 54.0, rect.max.y - 11.0);
+    let (share, ink) = (
+        gauge.value.unwrap_or(0.0),
+        if is_bottleneck || gauge.value > Some(0.95) {
+            Ink::Trouble
+        } else {
+            Ink::Good
+        },
+    );
+    let track = Rect::new(
+        rect.min.x + 18.0,
+        rect.max.y - 16.0,
+        rect.max.x - 54.0,
+        rect.max.y - 11.0,
+    );
     brush.bar(track, brush.theme.ink(Ink::Rule));
-    brush
-        .bar(Rect { max: track.max.with_x(track.min.x + track.width() * share as f32), ..track }, brush.theme.ink(ink));
-    brush.label(format!("{:.0}%", 100.0 * share), Vec2::new(rect.max.x - 32.0, rect.min.y + 15.0), 12.0, ink, true);
+    brush.bar(
+        Rect {
+            max: track.max.with_x(track.min.x + track.width() * share as f32),
+            ..track
+        },
+        brush.theme.ink(ink),
+    );
+    brush.label(
+        format!("{:.0}%", 100.0 * share),
+        Vec2::new(rect.max.x - 32.0, rect.min.y + 15.0),
+        12.0,
+        ink,
+        true,
+    );
     brush.label(
         format!("{}/{}", short(gauge.inside), short(gauge.capacity)),
         Vec2::new(rect.max.x - 32.0, track.center().y),
@@ -110,33 +146,64 @@ fn resource(brush: &Brush, rect: Rect, gauge: &Gauge, is_bottleneck: bool) {
         false,
     );
     if is_bottleneck {
-        brush.badge("bottleneck".into(), Vec2::new(rect.center().x + 38.0, rect.min.y - 12.0), Ink::Trouble);
+        brush.badge(
+            "bottleneck".into(),
+            Vec2::new(rect.center().x + 38.0, rect.min.y - 12.0),
+            Ink::Trouble,
+        );
     }
 }
 
 fn station(brush: &mut Brush, figure: &Figure, gauge: &Gauge, followed: Option<u64>) {
     let (rect, blue) = (figure.rect(), brush.theme.ink(Ink::Objects));
-    let (is_queue, row) =
-        (matches!(figure.kind, Kind::Service | Kind::Seize), Vec2::new(rect.min.x + 18.0, rect.max.y - 13.0));
-    let (count, word) = if is_queue { (gauge.queue, "wait") } else { (gauge.inside, "in") };
+    let (is_queue, row) = (
+        matches!(figure.kind, Kind::Service | Kind::Seize),
+        Vec2::new(rect.min.x + 18.0, rect.max.y - 13.0),
+    );
+    let (count, word) = if is_queue {
+        (gauge.queue, "wait")
+    } else {
+        (gauge.inside, "in")
+    };
     if count > 0.0 {
         brush.badge(
             format!("{} {word}", short(count)),
             Vec2::new(rect.max.x - 8.0, row.y),
-            if count >= 5.0 && is_queue { Ink::Trouble } else { Ink::Dim },
+            if count >= 5.0 && is_queue {
+                Ink::Trouble
+            } else {
+                Ink::Dim
+            },
         );
     }
     let room = ((rect.width() - if count > 0.0 { 76.0 } else { 24.0 }) / 16.0) as usize;
-    let servers = if figure.kind == Kind::Service { gauge.capacity as usize } else { 0 };
+    let servers = if figure.kind == Kind::Service {
+        gauge.capacity as usize
+    } else {
+        0
+    };
     for slot in 0..servers.max(gauge.busy.len()).min(room).min(8) {
         let at = row + Vec2::X * 16.0 * slot as f32;
-        brush.arc(at, 5.5, 1.0, 1.5, brush.theme.ink(if slot < gauge.busy.len() { Ink::Edge } else { Ink::Rule }));
+        brush.arc(
+            at,
+            5.5,
+            1.0,
+            1.5,
+            brush
+                .theme
+                .ink(if slot < gauge.busy.len() { Ink::Edge } else { Ink::Rule }),
+        );
         if let Some((number, progress)) = gauge.busy.get(slot) {
             brush.arc(at, 5.5, progress.clamp(0.1, 1.0), 2.2, blue);
             brush.object(at, *number, followed);
         }
     }
-    for (place, number) in gauge.waiting.iter().take(if is_queue { MOST_IN_QUEUE } else { room }).enumerate() {
+    for (place, number) in gauge
+        .waiting
+        .iter()
+        .take(if is_queue { MOST_IN_QUEUE } else { room })
+        .enumerate()
+    {
         let at = if is_queue {
             Vec2::new(rect.min.x - 12.0 - 10.0 * place as f32, figure.center.y - 17.0)
         } else {

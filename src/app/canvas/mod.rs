@@ -56,13 +56,20 @@ impl Canvas {
 pub(super) fn show(ui: &mut egui::Ui, bench: &mut Workbench) {
     let (response, painter) = ui.allocate_painter(ui.available_size(), egui::Sense::CLICK | egui::Sense::DRAG);
     bench.canvas.view.navigate(&response, || bench.diagram.bounds());
-    if let Some((kind, pointer)) = response.dnd_release_payload::<Kind>().zip(ui.ctx().pointer_latest_pos()) {
+    if let Some((kind, pointer)) = response
+        .dnd_release_payload::<Kind>()
+        .zip(ui.ctx().pointer_latest_pos())
+    {
         let at = snap(bench.canvas.view.to_world(pointer));
         bench.edit(None, |editor| editor.add(*kind, at, None));
     }
     let hover = gestures::handle(&response, bench);
 
-    let dot = bench.canvas.dot.get_or_insert_with(|| brush::dot_texture(ui.ctx())).id();
+    let dot = bench
+        .canvas
+        .dot
+        .get_or_insert_with(|| brush::dot_texture(ui.ctx()))
+        .id();
     let mut brush = Brush::new(painter, bench.canvas.view, bench.theme(), dot);
     highlights::beneath(&mut brush, bench, hover);
     bench.canvas.texts.iter().for_each(|text| brush.text(text));
@@ -78,7 +85,10 @@ impl Workbench {
         let center = snap(self.canvas.view.center);
         let is_free = |at: &Vec2| {
             self.diagram.figures.iter().all(|figure| {
-                figure.bounds().intersect(Rect::from_center_size(*at, Vec2::new(170.0, 100.0))).is_empty()
+                figure
+                    .bounds()
+                    .intersect(Rect::from_center_size(*at, Vec2::new(170.0, 100.0)))
+                    .is_empty()
             })
         };
         let mut ring =

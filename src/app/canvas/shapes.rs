@@ -20,14 +20,17 @@ const GRID_DOTS: i32 = 90;
 
 /// Installs the camera, the grid, and the systems that keep them and the shapes in step with the workbench.
 pub(in crate::app) fn plugin(app: &mut App) {
-    app.add_plugins(ShapePlugin).add_systems(Startup, |mut commands: Commands| {
-        commands.spawn(Camera2d);
-        commands.spawn((Grid, Shape::default()));
-    });
+    app.add_plugins(ShapePlugin)
+        .add_systems(Startup, |mut commands: Commands| {
+            commands.spawn(Camera2d);
+            commands.spawn((Grid, Shape::default()));
+        });
     // Text is painted by egui, so the shapes must follow in the same frame.
     app.add_systems(
         PostUpdate,
-        (follow_view, write_shapes).after(EguiPostUpdateSet::EndPass).before(TransformSystems::Propagate),
+        (follow_view, write_shapes)
+            .after(EguiPostUpdateSet::EndPass)
+            .before(TransformSystems::Propagate),
     );
 }
 
@@ -59,9 +62,12 @@ fn follow_view(
     if std::mem::replace(&mut ground.0, color(bench.theme().0.get(Ink::Canvas))) != ground.0 {
         let dots = (-GRID_DOTS..GRID_DOTS)
             .flat_map(|x| (-GRID_DOTS * 2 / 3..GRID_DOTS * 2 / 3).map(move |y| IVec2::new(x, y).as_vec2() * GRID_GAP));
-        let path =
-            dots.fold(ShapePath::new(), |path, dot| path.move_to(dot - Vec2::X * 0.75).line_to(dot + Vec2::X * 0.75));
-        *grid.1 = ShapeBuilder::with(&path).stroke((color(bench.theme().0.get(Ink::Rule)), 1.5)).build();
+        let path = dots.fold(ShapePath::new(), |path, dot| {
+            path.move_to(dot - Vec2::X * 0.75).line_to(dot + Vec2::X * 0.75)
+        });
+        *grid.1 = ShapeBuilder::with(&path)
+            .stroke((color(bench.theme().0.get(Ink::Rule)), 1.5))
+            .build();
     }
 }
 
@@ -94,10 +100,17 @@ fn write_shapes(mut commands: Commands, bench: NonSend<Workbench>, mut written: 
         .iter()
         .filter(|shape| shape.points.len() > 1 && shape.points.iter().all(|point| point.is_finite()))
     {
-        let stroke = shape.stroke_color(&palette).zip(shape.stroke.map(|(_, width)| width.to_bits()));
+        let stroke = shape
+            .stroke_color(&palette)
+            .zip(shape.stroke.map(|(_, width)| width.to_bits()));
         let tile = (shape.points[0] / TILE).floor().as_ivec2();
         batches
-            .entry(Batch { tile, layer: shape.layer, fill: shape.fill.map(|ink| palette.get(ink)), stroke })
+            .entry(Batch {
+                tile,
+                layer: shape.layer,
+                fill: shape.fill.map(|ink| palette.get(ink)),
+                stroke,
+            })
             .or_default()
             .push(shape);
     }
@@ -112,29 +125,47 @@ fn write_shapes(mut commands: Commands, bench: NonSend<Workbench>, mut written: 
                 .chain(shape.points.iter().map(Vec2::to_array))
                 .for_each(|pair| pair.map(f32::to_bits).hash(&mut hasher))
         });
-        let (entity, hash) = old
-            .remove(&batch)
-            .unwrap_or_else(|| (commands.spawn(Transform::from_xyz(0.0, 0.0, f32::from(batch.layer as u8))).id(), 0));
+        let (entity, hash) = old.remove(&batch).unwrap_or_else(|| {
+            (
+                commands
+                    .spawn(Transform::from_xyz(0.0, 0.0, f32::from(batch.layer as u8)))
+                    .id(),
+                0,
+            )
+        });
         if hash != hasher.finish() {
             // The bounds that culling uses were those of the old shape.
-            commands.entity(entity).insert(lyon_shape(batch, &shapes)).remove::<bevy::camera::primitives::Aabb>();
+            commands
+                .entity(entity)
+                .insert(lyon_shape(batch, &shapes))
+                .remove::<bevy::camera::primitives::Aabb>();
         }
         written.entities.insert(batch, (entity, hasher.finish()));
     }
-    old.into_values().for_each(|(entity, _)| commands.entity(entity).despawn());
+    old.into_values()
+        .for_each(|(entity, _)| commands.entity(entity).despawn());
 }
 
 fn lyon_shape(batch: Batch, shapes: &[&diagram::Shape]) -> Shape {
     let mut path = tess::path::Path::builder();
     let mut add = |points: &[Vec2], closed: bool| {
-        let points: Vec<_> = points.iter().map(|point| tess::math::point(point.x, -point.y)).collect();
-        path.add_polygon(tess::path::Polygon { points: &points, closed });
+        let points: Vec<_> = points
+            .iter()
+            .map(|point| tess::math::point(point.x, -point.y))
+            .collect();
+        path.add_polygon(tess::path::Polygon {
+            points: &points,
+            closed,
+        });
     };
     for shape in shapes {
         match shape.dashes {
-            Some([dash, gap]) => {
-                Polyline { points: shape.points.clone() }.dashes(dash, gap).iter().for_each(|dash| add(dash, false))
+            Some([dash, gap]) => Polyline {
+                points: shape.points.clone(),
             }
+            .dashes(dash, gap)
+            .iter()
+            .for_each(|dash| add(dash, false)),
             None => add(&shape.points, shape.is_closed),
         }
     }
@@ -146,7 +177,13 @@ fn lyon_shape(batch: Batch, shapes: &[&diagram::Shape]) -> Shape {
     };
     let mut shape = Shape::default();
     shape.path = path.build();
-    shape.fill = batch.fill.map(|rgb| Fill { color: color(rgb), options: FillOptions::non_zero() });
-    shape.stroke = batch.stroke.map(|(rgb, width)| Stroke { color: color(rgb), options: line(width) });
+    shape.fill = batch.fill.map(|rgb| Fill {
+        color: color(rgb),
+        options: FillOptions::non_zero(),
+    });
+    shape.stroke = batch.stroke.map(|(rgb, width)| Stroke {
+        color: color(rgb),
+        options: line(width),
+    });
     shape
 }

@@ -17,7 +17,13 @@ pub(in crate::app) struct View {
 
 impl Default for View {
     fn default() -> Self {
-        Self { rect: egui::Rect::ZERO, center: Vec2::ZERO, zoom: 1.0, wants_fit: true, is_fitted: false }
+        Self {
+            rect: egui::Rect::ZERO,
+            center: Vec2::ZERO,
+            zoom: 1.0,
+            wants_fit: true,
+            is_fitted: false,
+        }
     }
 }
 
@@ -59,7 +65,9 @@ impl View {
             self.center -= Vec2::from(<[f32; 2]>::from(canvas.drag_delta())) / self.zoom;
         }
         if let Some(pointer) = canvas.hover_pos() {
-            let (scroll, pinch) = canvas.ctx.input(|input| (input.smooth_scroll_delta, input.zoom_delta()));
+            let (scroll, pinch) = canvas
+                .ctx
+                .input(|input| (input.smooth_scroll_delta, input.zoom_delta()));
             self.center.x -= scroll.x / self.zoom;
             if scroll.y != 0.0 || pinch != 1.0 {
                 self.zoom_about(pointer, pinch * (scroll.y / 300.0).exp());

@@ -37,7 +37,13 @@ impl Editor<'_> {
     pub(super) fn agent_at(&self, at: Vec2) -> usize {
         let frames = self.diagram.frames.iter().filter(|frame| frame.rect.contains(at));
         frames
-            .filter_map(|frame| if let Part::Agent(agent) = frame.part { Some(agent) } else { None })
+            .filter_map(|frame| {
+                if let Part::Agent(agent) = frame.part {
+                    Some(agent)
+                } else {
+                    None
+                }
+            })
             .next()
             .unwrap_or(0)
     }
@@ -51,16 +57,30 @@ impl Editor<'_> {
         if !section.is_map() {
             edit.set(scope.field(section.key()).end(), format!("({fields}, at: {point})"));
             edit.select = vec![
-                scope
-                    .field(section.key())
-                    .index(self.scene.agents[agent].section(section).last().map_or(0, |last| last.index + 1)),
+                scope.field(section.key()).index(
+                    self.scene.agents[agent]
+                        .section(section)
+                        .last()
+                        .map_or(0, |last| last.index + 1),
+                ),
             ];
             return Ok(edit);
         }
-        let name =
-            self.fresh_name(agent, &if name.is_empty() { kind.word().to_lowercase() } else { name.into() }, |_| false);
+        let name = self.fresh_name(
+            agent,
+            &if name.is_empty() {
+                kind.word().to_lowercase()
+            } else {
+                name.into()
+            },
+            |_| false,
+        );
         // What is drawn onto from a node is fed by that node, and need not pull as well.
-        let fields = if from.is_some() && fields.starts_with("mode") && kind == Kind::Gate { "" } else { fields };
+        let fields = if from.is_some() && fields.starts_with("mode") && kind == Kind::Gate {
+            ""
+        } else {
+            fields
+        };
         let resource = self.scene.agents[agent]
             .section(Section::Resources)
             .last()
@@ -72,7 +92,11 @@ impl Editor<'_> {
         let path = scope.field(section.key()).name(&name);
         edit.set(
             path.clone(),
-            format!("{}({})", kind.word(), fields.into_iter().flatten().collect::<Vec<_>>().join(", ")),
+            format!(
+                "{}({})",
+                kind.word(),
+                fields.into_iter().flatten().collect::<Vec<_>>().join(", ")
+            ),
         );
         edit.set(scope.field("layout").name(&name), point);
         if section == Section::Blocks && !matches!(kind, Kind::Source | Kind::Enter) {
@@ -85,7 +109,9 @@ impl Editor<'_> {
         };
         let distance = |place: &Place| {
             let figure = self.diagram.figure_of(Part::Element(*place));
-            figure.map_or(u32::MAX, |figure| self.diagram.figures[figure].center.distance(at) as u32)
+            figure.map_or(u32::MAX, |figure| {
+                self.diagram.figures[figure].center.distance(at) as u32
+            })
         };
         let nearest = self.scene.places().filter(lacks_resource).min_by_key(distance);
         if let Some(block) = nearest.filter(|_| kind == Kind::Resource && from.is_none()) {
@@ -98,7 +124,10 @@ impl Editor<'_> {
     /// Whether an agent's last resource has no block yet.
     fn is_unused(&self, agent: usize) -> bool {
         let scope = &self.scene.agents[agent];
-        let last = scope.section(Section::Resources).last().map(|resource| resource.name.as_str());
+        let last = scope
+            .section(Section::Resources)
+            .last()
+            .map(|resource| resource.name.as_str());
         scope.elements.iter().all(|element| element.text("resource") != last)
     }
 
@@ -109,11 +138,16 @@ impl Editor<'_> {
             Scene::parse(edit::apply(&self.scene.text, &edit.changes).map_err(failed)?, None).map_err(failed)?;
         let nothing = Diagram::default();
         let after = Editor::new(&scene, &nothing);
-        let ends =
-            after.directory.element(from.agent, &self.scene[from].name).zip(after.directory.element(from.agent, name));
+        let ends = after
+            .directory
+            .element(from.agent, &self.scene[from].name)
+            .zip(after.directory.element(from.agent, name));
         let (from, to) = ends.ok_or("Nothing can start from this.")?;
         let text = edit::apply(&scene.text, &after.connect(from, to, false)?.changes).map_err(failed)?;
-        Ok(Edit { changes: vec![Change::Replace(0..self.scene.text.len(), text)], ..edit })
+        Ok(Edit {
+            changes: vec![Change::Replace(0..self.scene.text.len(), text)],
+            ..edit
+        })
     }
 
     /// Adds an empty agent at a point.

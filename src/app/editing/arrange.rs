@@ -17,16 +17,24 @@ impl Editor<'_> {
         let Part::Element(place) = figure.part else { return };
         let center = figure.center - diagram.origins[place.agent];
         match figure.kind {
-            Kind::Note => edit.set(self.path(place).field("at"), write::point((center - figure.size / 2.0).into())),
+            Kind::Note => edit.set(
+                self.path(place).field("at"),
+                write::point((center - figure.size / 2.0).into()),
+            ),
             _ => edit.set(
-                Path::agent(self.scene, place.agent).field("layout").name(&self.scene[place].name),
+                Path::agent(self.scene, place.agent)
+                    .field("layout")
+                    .name(&self.scene[place].name),
                 write::point(center.into()),
             ),
         }
     }
 
     fn place_agent(&self, agent: usize, origin: Vec2, edit: &mut Edit) {
-        edit.set(Path::default().field("layout").name(&self.scene.agents[agent].name), write::point(origin.into()));
+        edit.set(
+            Path::default().field("layout").name(&self.scene.agents[agent].name),
+            write::point(origin.into()),
+        );
     }
 
     /// Writes down where the automatic layout put things, so that an edit does not make them jump.
@@ -38,7 +46,11 @@ impl Editor<'_> {
             .filter(|figure| !figure.is_placed)
             .for_each(|figure| self.place(figure, self.diagram, &mut edit));
         for (agent, origin) in self.diagram.origins.iter().enumerate().skip(1) {
-            if self.scene.agents[0].layout.iter().all(|entry| entry.key != self.scene.agents[agent].name) {
+            if self.scene.agents[0]
+                .layout
+                .iter()
+                .all(|entry| entry.key != self.scene.agents[agent].name)
+            {
                 self.place_agent(agent, *origin, &mut edit);
             }
         }
@@ -65,14 +77,19 @@ impl Editor<'_> {
                     .for_each(|index| self.place(&self.diagram.figures[index], self.diagram, &mut edit)),
             }
         }
-        edges.iter().for_each(|edge| self.save_bends(&self.diagram.edges[*edge], &mut edit));
+        edges
+            .iter()
+            .for_each(|edge| self.save_bends(&self.diagram.edges[*edge], &mut edit));
         edit
     }
 
     fn save_bends(&self, edge: &Edge, edit: &mut Edit) {
         let agent = edge.bend_entry.unwrap_or(edge.wire.owner).agent;
-        let points =
-            write::list(edge.bends.iter().map(|point| write::point((*point - self.diagram.origins[agent]).into())));
+        let points = write::list(
+            edge.bends
+                .iter()
+                .map(|point| write::point((*point - self.diagram.origins[agent]).into())),
+        );
         match edge.bend_entry {
             Some(entry) if edge.bends.is_empty() => edit.remove(self.path(entry)),
             Some(entry) => edit.set(self.path(entry).field("points"), points),
@@ -93,9 +110,20 @@ impl Editor<'_> {
 
     /// Lays the whole scene out anew.
     pub fn tidy(&self) -> Edit {
-        let (tidy, mut edit) =
-            (Diagram::with(self.scene, &Options { ignores_layout: true, ..Options::default() }), Edit::default());
-        tidy.figures.iter().filter(|figure| !figure.is_placed).for_each(|figure| self.place(figure, &tidy, &mut edit));
+        let (tidy, mut edit) = (
+            Diagram::with(
+                self.scene,
+                &Options {
+                    ignores_layout: true,
+                    ..Options::default()
+                },
+            ),
+            Edit::default(),
+        );
+        tidy.figures
+            .iter()
+            .filter(|figure| !figure.is_placed)
+            .for_each(|figure| self.place(figure, &tidy, &mut edit));
         for (agent, origin) in tidy.origins.iter().enumerate() {
             edit.remove(Path::agent(self.scene, agent).field("bends"));
             if agent > 0 {

@@ -69,9 +69,16 @@ impl Editor<'_> {
                 return Err("Objects get to another agent through an Exit and an Enter block.".into());
             }
             (Kind::Branch, _) => {
-                let by_condition = origin.get("cases").and_then(|cases| cases.items().first()?.get("when")).is_some();
+                let by_condition = origin
+                    .get("cases")
+                    .and_then(|cases| cases.items().first()?.get("when"))
+                    .is_some();
                 let case = [
-                    if by_condition { ("when", "true".into()) } else { ("weight", "1".into()) },
+                    if by_condition {
+                        ("when", "true".into())
+                    } else {
+                        ("weight", "1".into())
+                    },
                     ("block", write::text(&target.name)),
                 ];
                 return Ok(Change::Set(self.path(from).field("cases").end(), write::record("", case)).into());
@@ -91,13 +98,21 @@ impl Editor<'_> {
         };
         let path = self.path(from).field(field);
         let goes_without_saying = origin.onward_field() == Some(field) && self.scene.next_entry(from) == Some(to);
-        Ok(if goes_without_saying { Change::Remove(path) } else { Change::Set(path, write::text(&target.name)) }.into())
+        Ok(if goes_without_saying {
+            Change::Remove(path)
+        } else {
+            Change::Set(path, write::text(&target.name))
+        }
+        .into())
     }
 
     /// The connections that start at an element, or end at it.
     fn connections(&self, end: &'static str, place: Place) -> impl Iterator<Item = &Element> {
         let joins = move |other: &Place| {
-            self.scene[*other].text(end).and_then(|name| self.directory.element(other.agent, name)) == Some(place)
+            self.scene[*other]
+                .text(end)
+                .and_then(|name| self.directory.element(other.agent, name))
+                == Some(place)
         };
         self.scene
             .places()
@@ -122,17 +137,22 @@ impl Editor<'_> {
             let is_barred = *kind == Flow && (as_state || from == to || (origin.kind == Gate && !has_flow("to", from)));
             can_start && can_end(*kind, target.kind) && !is_barred
         };
-        let kind = [Flow, Modifier, Activator, Trigger].into_iter().find(fits).ok_or_else(|| {
-            match (origin.kind.section(), target.kind) {
+        let kind = [Flow, Modifier, Activator, Trigger]
+            .into_iter()
+            .find(fits)
+            .ok_or_else(|| match (origin.kind.section(), target.kind) {
                 (_, Register) => "A register takes no connections. Name what it reads in its formula.".to_owned(),
                 (_, Schedule) => "A schedule depends on time alone.".to_owned(),
                 (_, kind) if kind.section() == Section::Blocks => {
                     "Tokens are not objects. Trigger a process source, or read a pool in a Hold.".to_owned()
                 }
-                _ => format!("Nothing can go from a {} to a {}.", origin.kind.title(), target.kind.title())
-                    .to_lowercase(),
-            }
-        })?;
+                _ => format!(
+                    "Nothing can go from a {} to a {}.",
+                    origin.kind.title(),
+                    target.kind.title()
+                )
+                .to_lowercase(),
+            })?;
         if kind == Flow && origin.kind == TokenDelay && has_flow("from", from) {
             return Err("A delay has exactly one output, whose formula is the wait.".into());
         }
@@ -142,7 +162,11 @@ impl Editor<'_> {
         if target.name.is_empty() {
             let name = self.fresh_name(to.agent, &target.kind.word().to_lowercase(), |_| false);
             edit.set(self.path(to).field("name"), write::text(&name));
-            target_name = if to.agent == agent { name } else { format!("{}.{name}", self.scene.agents[to.agent].name) };
+            target_name = if to.agent == agent {
+                name
+            } else {
+                format!("{}.{name}", self.scene.agents[to.agent].name)
+            };
         }
         if kind == Trigger {
             self.leave_to_triggers(to, &mut edit);
@@ -154,18 +178,26 @@ impl Editor<'_> {
             }
             _ => None,
         };
-        let ends = [("from", write::text(&(self.name_from(agent, from) + measure))), ("to", write::text(&target_name))];
+        let ends = [
+            ("from", write::text(&(self.name_from(agent, from) + measure))),
+            ("to", write::text(&target_name)),
+        ];
         let section = Path::agent(self.scene, agent).field("connections");
         edit.set(
             section.end(),
             write::record(
                 kind.word(),
-                ends.into_iter().chain(formula.map(|formula| ("formula", write::formula(formula)))),
+                ends.into_iter()
+                    .chain(formula.map(|formula| ("formula", write::formula(formula)))),
             ),
         );
         edit.select = vec![
-            section
-                .index(self.scene.agents[agent].section(Section::Connections).last().map_or(0, |last| last.index + 1)),
+            section.index(
+                self.scene.agents[agent]
+                    .section(Section::Connections)
+                    .last()
+                    .map_or(0, |last| last.index + 1),
+            ),
         ];
         Ok(edit)
     }
@@ -179,8 +211,9 @@ impl Editor<'_> {
 
     /// A formula of the kind that a gate's branches have, unless they are weights.
     fn like_other_branches(&self, gate: Place) -> Option<&'static str> {
-        let mut formulas =
-            self.connections("from", gate).filter_map(|connection| connection.get("formula").map(Item::plain));
+        let mut formulas = self
+            .connections("from", gate)
+            .filter_map(|connection| connection.get("formula").map(Item::plain));
         formulas.find_map(|formula| match LabelText::of(&formula) {
             LabelText::Compare(..) | LabelText::Between(..) | LabelText::Else => Some("else"),
             _ => formula.trim_end().ends_with('%').then_some("50%"),
@@ -199,7 +232,11 @@ impl Editor<'_> {
         {
             return Err(format!("A {} cannot join these two.", kind.title().to_lowercase()));
         }
-        let kept = old.body.entries().iter().filter(|entry| entry.key != "formula" && kind.field(&entry.key).is_some());
+        let kept = old
+            .body
+            .entries()
+            .iter()
+            .filter(|entry| entry.key != "formula" && kind.field(&entry.key).is_some());
         let kept = kept.map(|entry| (entry.key.as_str(), self.scene.text[entry.value.span.clone()].to_owned()));
         let formula = (kind == Kind::Activator).then(|| ("formula", write::text(">=1")));
         Ok(Change::Set(self.path(place), write::record(kind.word(), kept.chain(formula))).into())

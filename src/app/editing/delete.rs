@@ -21,14 +21,15 @@ impl Editor<'_> {
                     edit.remove(Path::agent(self.scene, agent));
                     edit.remove(Path::default().field("layout").name(&self.scene.agents[agent].name));
                 }
-                Selected::Wire(wire) => {
-                    self.diagram.edges.iter().filter(|edge| edge.wire == wire && edge.style != Style::Reads).for_each(
-                        |edge| {
-                            self.cut(wire, edge.ends[1], &mut edit);
-                            gone.extend(edge.bend_entry);
-                        },
-                    )
-                }
+                Selected::Wire(wire) => self
+                    .diagram
+                    .edges
+                    .iter()
+                    .filter(|edge| edge.wire == wire && edge.style != Style::Reads)
+                    .for_each(|edge| {
+                        self.cut(wire, edge.ends[1], &mut edit);
+                        gone.extend(edge.bend_entry);
+                    }),
             }
         }
         loop {
@@ -39,7 +40,12 @@ impl Editor<'_> {
                 self.scene[*place].kind.section() >= Section::Connections
                     && ends(*place).iter().flatten().any(|end| gone.contains(end))
             };
-            let more: Vec<_> = self.scene.places().filter(|place| !gone.contains(place)).filter(hangs).collect();
+            let more: Vec<_> = self
+                .scene
+                .places()
+                .filter(|place| !gone.contains(place))
+                .filter(hangs)
+                .collect();
             if more.is_empty() {
                 break;
             }
@@ -56,7 +62,11 @@ impl Editor<'_> {
         for place in self.scene.places() {
             if gone.contains(&place) {
                 edit.remove(self.path(place));
-                edit.remove(Path::agent(self.scene, place.agent).field("layout").name(&self.scene[place].name));
+                edit.remove(
+                    Path::agent(self.scene, place.agent)
+                        .field("layout")
+                        .name(&self.scene[place].name),
+                );
             } else {
                 self.cut_all(place, &gone, &mut edit);
             }
@@ -78,19 +88,43 @@ impl Editor<'_> {
     fn cut_all(&self, owner: Place, gone: &HashSet<Place>, edit: &mut Edit) {
         let element = &self.scene[owner];
         let unnamed = element.onward_field().filter(|field| element.get(field).is_none());
-        if let Some((field, next)) = unnamed.zip(self.scene.next_entry(owner)).filter(|(_, next)| gone.contains(next)) {
-            self.cut(Wire { owner, field, case: None }, next, edit);
+        if let Some((field, next)) = unnamed
+            .zip(self.scene.next_entry(owner))
+            .filter(|(_, next)| gone.contains(next))
+        {
+            self.cut(
+                Wire {
+                    owner,
+                    field,
+                    case: None,
+                },
+                next,
+                edit,
+            );
         }
         // The next entry is no block to go to, but the one after it would be.
-        let follower = Place { position: owner.position + 1, ..owner };
+        let follower = Place {
+            position: owner.position + 1,
+            ..owner
+        };
         if let Some(field) = unnamed.filter(|_| gone.contains(&follower) && self.scene.next_entry(owner).is_none()) {
             edit.set(self.path(owner).field(field), write::text(""));
         }
         for reference in element.references().iter().filter(|reference| !reference.is_formula()) {
-            if let Some(target) =
-                self.directory.element(owner.agent, reference.text).filter(|target| gone.contains(target))
+            if let Some(target) = self
+                .directory
+                .element(owner.agent, reference.text)
+                .filter(|target| gone.contains(target))
             {
-                self.cut(Wire { owner, field: reference.field, case: reference.case }, target, edit);
+                self.cut(
+                    Wire {
+                        owner,
+                        field: reference.field,
+                        case: reference.case,
+                    },
+                    target,
+                    edit,
+                );
             }
         }
     }
@@ -101,15 +135,22 @@ impl Editor<'_> {
         match (wire.field, wire.case) {
             ("block", Some(case)) => edit.remove(self.path(wire.owner).field("cases").index(case)),
             ("fire", Some(case)) => {
-                let names =
-                    element.get("rules").and_then(|rules| rules.items()[case].get("fire")).map_or(&[][..], Item::items);
+                let names = element
+                    .get("rules")
+                    .and_then(|rules| rules.items()[case].get("fire"))
+                    .map_or(&[][..], Item::items);
                 names
                     .iter()
                     .zip(0..)
                     .filter(|(name, _)| names_target(&name.plain()))
                     .for_each(|(_, index)| edit.remove(path.index(index)));
             }
-            (field, _) if element.kind.field(field).is_some_and(|field| field.holds == FieldType::Assignments) => {
+            (field, _)
+                if element
+                    .kind
+                    .field(field)
+                    .is_some_and(|field| field.holds == FieldType::Assignments) =>
+            {
                 let entries = element.get(field).map_or(&[][..], Item::entries);
                 entries
                     .iter()

@@ -44,7 +44,10 @@ impl Edit {
 
 impl From<Change> for Edit {
     fn from(change: Change) -> Self {
-        Self { changes: vec![change], select: Vec::new() }
+        Self {
+            changes: vec![change],
+            select: Vec::new(),
+        }
     }
 }
 
@@ -59,7 +62,11 @@ pub(super) fn path_of(scene: &Scene, part: Part) -> Path {
 impl<'a> Editor<'a> {
     /// An editor of a scene and its diagram.
     pub fn new(scene: &'a Scene, diagram: &'a Diagram) -> Self {
-        Self { scene, diagram, directory: Directory::of(scene) }
+        Self {
+            scene,
+            diagram,
+            directory: Directory::of(scene),
+        }
     }
 
     fn path(&self, place: Place) -> Path {
@@ -68,9 +75,15 @@ impl<'a> Editor<'a> {
 
     /// The field that makes a line.
     fn wire_path(&self, wire: Wire) -> Path {
-        let list = if self.scene[wire.owner].kind == Kind::Player { "rules" } else { "cases" };
+        let list = if self.scene[wire.owner].kind == Kind::Player {
+            "rules"
+        } else {
+            "cases"
+        };
         let owner = self.path(wire.owner);
-        wire.case.map_or(owner.clone(), |case| owner.field(list).index(case)).field(wire.field)
+        wire.case
+            .map_or(owner.clone(), |case| owner.field(list).index(case))
+            .field(wire.field)
     }
 
     /// A name as it is written from within an agent.
@@ -84,15 +97,23 @@ impl<'a> Editor<'a> {
 
     /// Whether no agent that would see this name has a use for it.
     fn is_free(&self, agent: usize, name: &str) -> bool {
-        let mut viewers = if agent == 0 { 0..self.scene.agents.len() } else { agent..agent + 1 };
+        let mut viewers = if agent == 0 {
+            0..self.scene.agents.len()
+        } else {
+            agent..agent + 1
+        };
         viewers.all(|viewer| self.directory.is_free(viewer, name))
     }
 
     /// A name like this one that is not in use.
     pub fn fresh_name(&self, agent: usize, base: &str, is_taken: impl Fn(&str) -> bool) -> String {
-        let stem =
-            base.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(base, |(stem, _)| stem);
-        let mut names = [base.to_owned()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
+        let stem = base
+            .rsplit_once('_')
+            .filter(|(_, number)| number.parse::<u32>().is_ok())
+            .map_or(base, |(stem, _)| stem);
+        let mut names = [base.to_owned()]
+            .into_iter()
+            .chain((2..).map(|number| format!("{stem}_{number}")));
         names
             .find(|name| self.is_free(agent, name) && !is_taken(name) && crate::model::name_fault(name).is_none())
             .unwrap_or_default()
@@ -105,7 +126,10 @@ impl<'a> Editor<'a> {
             .iter()
             .rposition(|element| element.kind.section() == crate::scene::Section::Blocks)?;
         let (place, element) = (Place { agent, position }, &self.scene.agents[agent].elements[position]);
-        element.onward_field().filter(|field| element.get(field).is_none()).map(|field| (place, field))
+        element
+            .onward_field()
+            .filter(|field| element.get(field).is_none())
+            .map(|field| (place, field))
     }
 
     /// Keeps a block that is added at the end from catching the objects of the one before it.

@@ -22,13 +22,20 @@ impl Editor<'_> {
         {
             return Err(format!("The name `{new}` is already used."));
         }
-        let (scope, mut edit) =
-            (Path::agent(self.scene, agent), self.rename_all(agent, &[(old, new.to_owned())].into()));
+        let (scope, mut edit) = (
+            Path::agent(self.scene, agent),
+            self.rename_all(agent, &[(old, new.to_owned())].into()),
+        );
         edit.select = match self.directory.element(agent, old) {
             Some(place) if self.scene[place].kind.section().is_map() => {
                 vec![scope.field(self.scene[place].kind.section().key()).name(new)]
             }
-            _ => self.directory.agent(old).map(|_| scope.field("agents").name(new)).into_iter().collect(),
+            _ => self
+                .directory
+                .agent(old)
+                .map(|_| scope.field("agents").name(new))
+                .into_iter()
+                .collect(),
         };
         Ok(edit)
     }
@@ -39,15 +46,33 @@ impl Editor<'_> {
             .into_iter()
             .flatten()
             .map(|entry| (&entry.key, &entry.key_span));
-        let agents = self.scene.agents[1..].iter().filter(|_| agent == 0).map(|inner| (&inner.name, &inner.name_span));
-        for (name, span) in
-            entries.chain(scope.elements.iter().map(|element| (&element.name, &element.name_span))).chain(agents)
+        let agents = self.scene.agents[1..]
+            .iter()
+            .filter(|_| agent == 0)
+            .map(|inner| (&inner.name, &inner.name_span));
+        for (name, span) in entries
+            .chain(scope.elements.iter().map(|element| (&element.name, &element.name_span)))
+            .chain(agents)
         {
-            edit.changes.extend(renames.get(name.as_str()).map(|new| Change::Replace(span.clone(), write::text(new))));
+            edit.changes.extend(
+                renames
+                    .get(name.as_str())
+                    .map(|new| Change::Replace(span.clone(), write::text(new))),
+            );
         }
         for (reader, scope) in self.scene.agents.iter().enumerate() {
-            let top = self.scene.expect.iter().chain(&self.scene.charts).filter(|_| reader == 0);
-            let formulas = scope.params.iter().chain(&scope.measures).map(|entry| &entry.value).chain(top);
+            let top = self
+                .scene
+                .expect
+                .iter()
+                .chain(&self.scene.charts)
+                .filter(|_| reader == 0);
+            let formulas = scope
+                .params
+                .iter()
+                .chain(&scope.measures)
+                .map(|entry| &entry.value)
+                .chain(top);
             let references = formulas.flat_map(|item| Reference::all_in(item, "", FieldType::Formula));
             for reference in references.chain(scope.elements.iter().flat_map(|element| element.references())) {
                 edit.changes.extend(self.respelt(&reference, reader, agent, renames));
@@ -56,7 +81,11 @@ impl Editor<'_> {
         for place in self.scene.places() {
             let element = &self.scene[place];
             let addressee = element.text("to").map_or(Some(agent), |to| self.directory.agent(to));
-            for (field, item) in element.kind.fields().filter_map(|field| Some((field, element.get(field.name)?))) {
+            for (field, item) in element
+                .kind
+                .fields()
+                .filter_map(|field| Some((field, element.get(field.name)?)))
+            {
                 let text = item.text().unwrap_or_default();
                 let new = match (element.kind, field.name) {
                     (Kind::Exit, "next_block") if addressee == Some(agent) => renames.get(text).cloned(),
@@ -69,7 +98,8 @@ impl Editor<'_> {
                     _ => None,
                 };
                 edit.changes.extend(
-                    new.filter(|new| new != text).map(|new| Change::Replace(item.span.clone(), write::text(&new))),
+                    new.filter(|new| new != text)
+                        .map(|new| Change::Replace(item.span.clone(), write::text(&new))),
                 );
             }
         }
@@ -87,7 +117,14 @@ impl Editor<'_> {
             if let Some((new, span)) =
                 part_of(name).and_then(|part| Some((renames.get(name[part].0.as_str())?, name[part].1.clone())))
             {
-                text.replace_range(span, &if reference.is_formula() { quote_name(new) } else { new.clone() });
+                text.replace_range(
+                    span,
+                    &if reference.is_formula() {
+                        quote_name(new)
+                    } else {
+                        new.clone()
+                    },
+                );
             }
         }
         (text != reference.text).then(|| Change::Replace(reference.span.clone(), write::text(&text)))
@@ -101,7 +138,10 @@ fn in_code(code: &str, renames: &Renames) -> String {
     let mut renamed = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let (name, rest) = piece.split_at(piece.find(|c| !is_name_char(c)).unwrap_or(piece.len()));
-        renamed += &match renames.get(name).filter(|_| owners.iter().any(|owner| renamed.ends_with(owner))) {
+        renamed += &match renames
+            .get(name)
+            .filter(|_| owners.iter().any(|owner| renamed.ends_with(owner)))
+        {
             Some(new) if quote_name(new) == *new || renamed.ends_with('?') => format!(".{new}{rest}"),
             Some(new) => format!("[{}]{rest}", write::text(new)),
             None => format!(".{piece}"),

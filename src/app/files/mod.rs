@@ -75,12 +75,27 @@ pub(super) struct Files {
 
 impl Files {
     pub fn new(home: Option<PathBuf>, waker: Waker) -> Self {
-        let stored = home.as_ref().and_then(|home| std::fs::read(home.join("preferences.json")).ok());
-        let preferences = stored.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+        let stored = home
+            .as_ref()
+            .and_then(|home| std::fs::read(home.join("preferences.json")).ok());
+        let preferences = stored
+            .and_then(|json| serde_json::from_slice(&json).ok())
+            .unwrap_or_default();
         let recovery = home.as_ref().and_then(|home| Recovery::new(&home.join("drafts")).ok());
         let question = recovery.as_ref().and_then(Recovery::abandoned).map(Question::Recover);
         let (picker, import, watcher, is_disk_stirred, table_times) = Default::default();
-        Self { preferences, question, home, recovery, picker, import, watcher, is_disk_stirred, table_times, waker }
+        Self {
+            preferences,
+            question,
+            home,
+            recovery,
+            picker,
+            import,
+            watcher,
+            is_disk_stirred,
+            table_times,
+            waker,
+        }
     }
 
     pub fn is_asking(&self) -> bool {
@@ -89,7 +104,11 @@ impl Files {
 
     pub fn store_preferences(&self) {
         // They are a convenience, so failing to keep them is not worth a message.
-        if let Some((home, json)) = self.home.as_ref().zip(serde_json::to_vec_pretty(&self.preferences).ok()) {
+        if let Some((home, json)) = self
+            .home
+            .as_ref()
+            .zip(serde_json::to_vec_pretty(&self.preferences).ok())
+        {
             file::replace(&home.join("preferences.json"), json).ok();
         }
     }
@@ -104,7 +123,9 @@ impl Files {
             }
         };
         self.watcher = notify::recommended_watcher(on_event).ok();
-        self.watcher.as_mut().map(|watcher| watcher.watch(file::folder_of(path), notify::RecursiveMode::NonRecursive));
+        self.watcher
+            .as_mut()
+            .map(|watcher| watcher.watch(file::folder_of(path), notify::RecursiveMode::NonRecursive));
         self.preferences.recent.retain(|recent| recent != path);
         self.preferences.recent.insert(0, path.to_owned());
         self.preferences.recent.truncate(RECENT_FILES);
@@ -122,7 +143,9 @@ fn is_foreign(path: &Path) -> bool {
 }
 
 fn imported(path: &Path) -> Result<Next, String> {
-    import(path).map(|imported| Next::Imported(imported, stem(path))).map_err(|error| error.to_string())
+    import(path)
+        .map(|imported| Next::Imported(imported, stem(path)))
+        .map_err(|error| error.to_string())
 }
 
 impl Workbench {
@@ -174,7 +197,10 @@ impl Workbench {
             return imported(path).map(|next| self.discard_for(next));
         }
         let unreadable = |error| format!("cannot read {}: {error}", path.display());
-        let (text, path) = (file::read_text(path).map_err(unreadable)?, path.canonicalize().map_err(unreadable)?);
+        let (text, path) = (
+            file::read_text(path).map_err(unreadable)?,
+            path.canonicalize().map_err(unreadable)?,
+        );
         self.files.follow(&path);
         self.replace_document(Document::new(text, &stem(&path), Some(path)));
         Ok(())
@@ -203,7 +229,9 @@ impl Workbench {
     }
 
     fn changed_on_disk(&self) -> Option<String> {
-        file::read_text(self.document.path.as_ref()?).ok().filter(|text| self.document.saved.as_ref() != Some(text))
+        file::read_text(self.document.path.as_ref()?)
+            .ok()
+            .filter(|text| self.document.saved.as_ref() != Some(text))
     }
 
     /// Takes the text on disk as the saved one, and as the document too unless the edits are kept. Undo brings them back.
@@ -227,9 +255,15 @@ impl Workbench {
     }
 
     fn keep_draft(&mut self) -> bool {
-        let result = self.files.recovery.as_mut().map(|recovery| recovery.keep(&self.document));
+        let result = self
+            .files
+            .recovery
+            .as_mut()
+            .map(|recovery| recovery.keep(&self.document));
         result.is_some_and(|result| {
-            result.map_err(|error| self.complain(format!("Unsaved changes cannot be backed up: {error}"))).is_ok()
+            result
+                .map_err(|error| self.complain(format!("Unsaved changes cannot be backed up: {error}")))
+                .is_ok()
         })
     }
 
@@ -275,7 +309,13 @@ impl Workbench {
                 _ => {}
             }
         }
-        match self.files.import.as_ref().filter(|_| self.files.question.is_none()).map(|import| import.try_recv()) {
+        match self
+            .files
+            .import
+            .as_ref()
+            .filter(|_| self.files.question.is_none())
+            .map(|import| import.try_recv())
+        {
             Some(Ok(Ok(next))) => self.go_to(next),
             Some(Ok(Err(message))) => self.complain(message),
             _ => {}
@@ -302,8 +342,9 @@ impl Workbench {
             .iter()
             .flat_map(|agent| agent.section(Section::Schedules))
             .filter_map(|schedule| schedule.text("file"));
-        let times: Vec<_> =
-            files.map(|name| scene.folder.as_ref()?.join(name).metadata().ok()?.modified().ok()).collect();
+        let times: Vec<_> = files
+            .map(|name| scene.folder.as_ref()?.join(name).metadata().ok()?.modified().ok())
+            .collect();
         if std::mem::replace(&mut self.files.table_times, times) != self.files.table_times {
             self.document.reload();
         }

@@ -42,34 +42,63 @@ impl Recovery {
         let folder = builder.prefix("window").tempdir_in(drafts)?.keep();
         let lock = File::create(folder.join("lock"))?;
         lock.lock()?;
-        Ok(Self { folder, _lock: lock, kept: None })
+        Ok(Self {
+            folder,
+            _lock: lock,
+            kept: None,
+        })
     }
 
     /// A draft whose window is gone.
     pub fn abandoned(&self) -> Option<Draft> {
-        let folders = self.folder.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
-        folders.filter(|folder| File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock().is_ok())).find_map(
-            |folder| match std::fs::read(folder.join("draft.json")) {
-                Ok(json) => serde_json::from_slice(&json).ok().map(|draft| Draft { folder, ..draft }),
-                Err(error) => {
-                    (error.kind() == io::ErrorKind::NotFound).then(|| std::fs::remove_dir_all(folder)).and(None)
-                }
-            },
-        )
+        let folders = self
+            .folder
+            .parent()?
+            .read_dir()
+            .ok()?
+            .flatten()
+            .map(|entry| entry.path());
+        folders
+            .filter(|folder| File::open(folder.join("lock")).is_ok_and(|lock| lock.try_lock().is_ok()))
+            .find_map(|folder| match std::fs::read(folder.join("draft.json")) {
+                Ok(json) => serde_json::from_slice(&json)
+                    .ok()
+                    .map(|draft| Draft { folder, ..draft }),
+                Err(error) => (error.kind() == io::ErrorKind::NotFound)
+                    .then(|| std::fs::remove_dir_all(folder))
+                    .and(None),
+            })
     }
 
     pub fn keep(&mut self, document: &Document) -> io::Result<()> {
-        let (state, path) = (Some((document.revision, document.is_modified())), self.folder.join("draft.json"));
+        let (state, path) = (
+            Some((document.revision, document.is_modified())),
+            self.folder.join("draft.json"),
+        );
         if std::mem::replace(&mut self.kept, state) == state {
             return Ok(());
         }
         if !document.is_modified() {
-            return if path.exists() { std::fs::remove_file(path) } else { Ok(()) };
+            return if path.exists() {
+                std::fs::remove_file(path)
+            } else {
+                Ok(())
+            };
         }
-        let (name, saved, text) = (document.name.clone(), document.saved.clone(), document.text().to_owned());
+        let (name, saved, text) = (
+            document.name.clone(),
+            document.saved.clone(),
+            document.text().to_owned(),
+        );
         file::replace(
             &path,
-            serde_json::to_vec(&Draft { name, path: document.path.clone(), saved, text, folder: PathBuf::new() })?,
+            serde_json::to_vec(&Draft {
+                name,
+                path: document.path.clone(),
+                saved,
+                text,
+                folder: PathBuf::new(),
+            })?,
         )
     }
 

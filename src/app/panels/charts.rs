@@ -13,17 +13,29 @@ use crate::report::number::or_dash;
 const NARROWEST: f32 = 240.0;
 
 pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
-    let Some(snapshot) = bench.playback.snapshot.as_ref().filter(|snapshot| !snapshot.series.is_empty()) else {
+    let Some(snapshot) = bench
+        .playback
+        .snapshot
+        .as_ref()
+        .filter(|snapshot| !snapshot.series.is_empty())
+    else {
         ui.weak("Select an element, and click the chart icon beside any of its measures to pin it here.");
         return;
     };
     let count = snapshot.series.len() as f32;
-    let size =
-        egui::vec2(((ui.available_width() - 24.0 * (count - 1.0)) / count).max(NARROWEST) - 0.5, ui.available_height());
+    let size = egui::vec2(
+        ((ui.available_width() - 24.0 * (count - 1.0)) / count).max(NARROWEST) - 0.5,
+        ui.available_height(),
+    );
     // The axis of a long run grows with it, or its start would be a sliver.
     let span = Some(snapshot.model.settings.steps)
         .filter(|steps| *steps <= 1500)
-        .unwrap_or(snapshot.step.next_power_of_two().clamp(128, snapshot.model.settings.steps.max(128)));
+        .unwrap_or(
+            snapshot
+                .step
+                .next_power_of_two()
+                .clamp(128, snapshot.model.settings.steps.max(128)),
+        );
     let mut unpinned = None;
     egui::ScrollArea::horizontal().show(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 24.0;
@@ -49,9 +61,13 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
                         .width(1.5)
                         .fill(0.0)
                         .fill_alpha(0.12);
-                    let plot =
-                        widgets::plot(ui, formula).include_x(0.0).include_x(span as f64).include_y(0.0).include_y(1.0);
-                    plot.set_margin_fraction(egui::vec2(0.03, 0.08)).show(ui, |plot| plot.line(line));
+                    let plot = widgets::plot(ui, formula)
+                        .include_x(0.0)
+                        .include_x(span as f64)
+                        .include_y(0.0)
+                        .include_y(1.0);
+                    plot.set_margin_fraction(egui::vec2(0.03, 0.08))
+                        .show(ui, |plot| plot.line(line));
                 });
             }
         });

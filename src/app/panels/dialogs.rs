@@ -34,12 +34,22 @@ pub(super) fn show(ctx: &egui::Context, bench: &mut Workbench) {
     }
     let Some(sheet) = bench.panels.sheet else { return };
     let height = ctx.content_rect().height() - 200.0;
-    let title = if sheet == Sheet::Gallery { "Examples" } else { "Mouse and keys" };
+    let title = if sheet == Sheet::Gallery {
+        "Examples"
+    } else {
+        "Mouse and keys"
+    };
     let answer = modal(ctx, title, 720.0, &["Close"], |ui| {
         egui::ScrollArea::vertical()
             .max_height(height)
             .min_scrolled_height(height)
-            .show(ui, |ui| if sheet == Sheet::Gallery { gallery(ui, bench) } else { help(ui) });
+            .show(ui, |ui| {
+                if sheet == Sheet::Gallery {
+                    gallery(ui, bench)
+                } else {
+                    help(ui)
+                }
+            });
     });
     bench.panels.sheet.take_if(|_| answer.is_some());
 }
@@ -58,7 +68,11 @@ fn modal(ctx: &egui::Context, title: &str, width: f32, buttons: &[&str], body: i
             _ => egui::Button::new(*label),
         };
         let clicks = ui.horizontal(|ui| {
-            buttons.iter().enumerate().map(|entry| ui.add(button(entry)).clicked()).collect::<Vec<_>>()
+            buttons
+                .iter()
+                .enumerate()
+                .map(|entry| ui.add(button(entry)).clicked())
+                .collect::<Vec<_>>()
         });
         clicks.inner.iter().position(|clicked| *clicked)
     });
@@ -83,11 +97,18 @@ fn ask(ctx: &egui::Context, bench: &mut Workbench, question: Question) {
             let text = format!(
                 "Another program has changed {name}, and you have unsaved edits here. If you load its version, Undo brings yours back. If you keep yours, saving replaces its version."
             );
-            plain("The file has changed on disk", text, &["Load the file", "Keep my edits"])
+            plain(
+                "The file has changed on disk",
+                text,
+                &["Load the file", "Keep my edits"],
+            )
         }
         Question::Recover(draft) => plain(
             "Recover unsaved work?",
-            format!("Flowgate did not close in good order, and {}.ron had unsaved changes.", draft.name),
+            format!(
+                "Flowgate did not close in good order, and {}.ron had unsaved changes.",
+                draft.name
+            ),
             &["Recover", "Discard", "Not now"],
         ),
         Question::Imported(notes) => modal(ctx, "Imported, with these notes", 620.0, &["Close"], |ui| {
@@ -109,14 +130,21 @@ fn ask(ctx: &egui::Context, bench: &mut Workbench, question: Question) {
 
 fn gallery(ui: &mut Ui, bench: &mut Workbench) {
     static SCENES: std::sync::LazyLock<Vec<Scene>> = std::sync::LazyLock::new(|| {
-        examples::ALL.iter().map(|example| Scene::parse(example.text, None).unwrap_or_default()).collect()
+        examples::ALL
+            .iter()
+            .map(|example| Scene::parse(example.text, None).unwrap_or_default())
+            .collect()
     });
     for (examples, scenes) in examples::ALL.chunks(2).zip(SCENES.chunks(2)) {
         ui.columns_const::<2, _>(|columns| {
             for ((ui, example), scene) in columns.iter_mut().zip(examples).zip(scenes) {
                 let (rect, card) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 84.0), egui::Sense::click());
                 let theme = Theme::of(ui);
-                ui.painter().rect_filled(rect, 8.0, theme.ink(if card.hovered() { Ink::Rule } else { Ink::Raised }));
+                ui.painter().rect_filled(
+                    rect,
+                    8.0,
+                    theme.ink(if card.hovered() { Ink::Rule } else { Ink::Raised }),
+                );
                 ui.painter().text(
                     rect.min + egui::vec2(12.0, 10.0),
                     egui::Align2::LEFT_TOP,
@@ -151,12 +179,18 @@ fn help(ui: &mut Ui) {
         .iter()
         .filter(|command| !command.shortcuts().is_empty())
         .map(|command| (command.label(), keys(ui.ctx(), *command)));
-    let rows: Vec<_> = GESTURES.iter().map(|(what, how)| (*what, (*how).to_owned())).chain(keyed).collect();
+    let rows: Vec<_> = GESTURES
+        .iter()
+        .map(|(what, how)| (*what, (*how).to_owned()))
+        .chain(keyed)
+        .collect();
     ui.spacing_mut().item_spacing = egui::vec2(32.0, 3.0);
     ui.columns_const::<2, _>(|columns| {
         for (ui, half) in columns.iter_mut().zip(rows.chunks(rows.len().div_ceil(2))) {
             half.iter().for_each(|(what, how)| {
-                drop(widgets::pair(ui, *what, |ui| ui.label(RichText::new(how).small().weak())))
+                drop(widgets::pair(ui, *what, |ui| {
+                    ui.label(RichText::new(how).small().weak())
+                }))
             });
         }
     });

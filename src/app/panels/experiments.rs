@@ -17,8 +17,12 @@ use crate::report::number::{evidence, interval, or_dash};
 use crate::report::{Report, headline_measures, main_measures, table};
 use crate::scene::{Agent, Item};
 
-const AIMS: [(Aim, &str); 4] =
-    [(Aim::Compare, "Compare all"), (Aim::Minimize, "Minimise"), (Aim::Maximize, "Maximise"), (Aim::Target, "Aim for")];
+const AIMS: [(Aim, &str); 4] = [
+    (Aim::Compare, "Compare all"),
+    (Aim::Minimize, "Minimise"),
+    (Aim::Maximize, "Maximise"),
+    (Aim::Target, "Aim for"),
+];
 
 pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
     let scene = bench.scene.clone();
@@ -34,7 +38,15 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
         &mut ui.new_child(egui::UiBuilder::new().max_rect(left.shrink2(egui::vec2(0.0, 2.0)))),
         |ui| {
             varied(ui, &mut plan, &scene.agents[0]);
-            aim(ui, &mut plan, &Form { bench, scene: &scene, agent: 0 });
+            aim(
+                ui,
+                &mut plan,
+                &Form {
+                    bench,
+                    scene: &scene,
+                    agent: 0,
+                },
+            );
         },
     );
     bench.lab.plan = plan;
@@ -42,29 +54,42 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
         &mut ui.new_child(egui::UiBuilder::new().max_rect(right.with_min_x(right.left() + 20.0))),
         &mut bench.lab.experiment,
     );
-    job.error.iter().for_each(|error| callout(ui, Ink::Trouble, "The experiment stopped", error));
+    job.error
+        .iter()
+        .for_each(|error| callout(ui, Ink::Trouble, "The experiment stopped", error));
     let mut applied = None;
-    egui::ScrollArea::vertical().id_salt("findings").auto_shrink(false).show(ui, |ui| match &job.report {
-        Some(Report::Tune(tuned)) => applied = winner(ui, tuned),
-        Some(report) => sweep(ui, report.scenarios(), &mut job.measure),
-        None if job.error.is_some() => {}
-        None => drop(
-            ui.weak("Every scenario runs on the same random numbers, so that differences between them are not luck."),
-        ),
-    });
+    egui::ScrollArea::vertical()
+        .id_salt("findings")
+        .auto_shrink(false)
+        .show(ui, |ui| match &job.report {
+            Some(Report::Tune(tuned)) => applied = winner(ui, tuned),
+            Some(report) => sweep(ui, report.scenarios(), &mut job.measure),
+            None if job.error.is_some() => {}
+            None => drop(ui.weak(
+                "Every scenario runs on the same random numbers, so that differences between them are not luck.",
+            )),
+        });
     if let Some(params) = applied {
         let path = crate::scene::edit::Path::default().field("params");
         let changes = params
             .iter()
             .map(|(name, value)| crate::scene::edit::Change::Set(path.name(name), crate::scene::write::formula(value)))
             .collect();
-        bench.edit(None, |_| Ok(crate::app::editing::Edit { changes, select: Vec::new() }));
+        bench.edit(None, |_| {
+            Ok(crate::app::editing::Edit {
+                changes,
+                select: Vec::new(),
+            })
+        });
     }
 }
 
 /// Values around a param's own, within its slider if it has one.
 fn suggestion(main: &Agent, param: usize) -> (String, String) {
-    let (name, value) = (&main.params[param].key, main.params[param].value.number().unwrap_or(1.0));
+    let (name, value) = (
+        &main.params[param].key,
+        main.params[param].value.number().unwrap_or(1.0),
+    );
     let slider = main
         .sliders
         .iter()
@@ -72,27 +97,36 @@ fn suggestion(main: &Agent, param: usize) -> (String, String) {
         .and_then(|slider| slider.value.items().get(1))
         .and_then(Item::number);
     let values = match value.fract() == 0.0 && value.abs() < 20.0 {
-        true => format!("{value}..{}", slider.unwrap_or(f64::MAX).floor().clamp(value + 1.0, value + 3.0)),
-        false => [1.0, 0.8, 1.2].map(|factor| crate::report::number::short(value * factor).replace(',', "")).join(","),
+        true => format!(
+            "{value}..{}",
+            slider.unwrap_or(f64::MAX).floor().clamp(value + 1.0, value + 3.0)
+        ),
+        false => [1.0, 0.8, 1.2]
+            .map(|factor| crate::report::number::short(value * factor).replace(',', ""))
+            .join(","),
     };
     (name.to_string(), values)
 }
 
 fn varied(ui: &mut Ui, plan: &mut Plan, main: &Agent) {
-    plan.varied.retain(|(name, _)| main.params.iter().any(|param| param.key == name));
+    plan.varied
+        .retain(|(name, _)| main.params.iter().any(|param| param.key == name));
     if plan.varied.is_empty() {
         plan.varied.push(suggestion(main, 0));
     }
     let mut removed = None;
     for (index, row) in plan.varied.iter_mut().enumerate() {
         ui.horizontal(|ui| {
-            widgets::menu(("varied", index), &row.0).width(0.4 * ui.available_width()).truncate().show_ui(ui, |ui| {
-                for (place, param) in main.params.iter().enumerate() {
-                    ui.selectable_label(param.key == row.0, param.key.as_str())
-                        .clicked()
-                        .then(|| *row = suggestion(main, place));
-                }
-            });
+            widgets::menu(("varied", index), &row.0)
+                .width(0.4 * ui.available_width())
+                .truncate()
+                .show_ui(ui, |ui| {
+                    for (place, param) in main.params.iter().enumerate() {
+                        ui.selectable_label(param.key == row.0, param.key.as_str())
+                            .clicked()
+                            .then(|| *row = suggestion(main, place));
+                    }
+                });
             let values = egui::TextEdit::singleline(&mut row.1)
                 .margin(widgets::FIELD_MARGIN)
                 .desired_width(ui.available_width() - 26.0);
@@ -105,23 +139,35 @@ fn varied(ui: &mut Ui, plan: &mut Plan, main: &Agent) {
         });
     }
     removed.map(|index| plan.varied.remove(index));
-    let unused = main.params.iter().position(|param| plan.varied.iter().all(|row| row.0 != param.key));
-    plan.varied
-        .extend(unused.filter(|_| ui.button("Vary another param").clicked()).map(|param| suggestion(main, param)));
+    let unused = main
+        .params
+        .iter()
+        .position(|param| plan.varied.iter().all(|row| row.0 != param.key));
+    plan.varied.extend(
+        unused
+            .filter(|_| ui.button("Vary another param").clicked())
+            .map(|param| suggestion(main, param)),
+    );
 }
 
 fn aim(ui: &mut Ui, plan: &mut Plan, form: &Form) {
     ui.horizontal(|ui| {
         let title = AIMS.iter().find(|aim| aim.0 == plan.aim).map_or("", |aim| aim.1);
-        widgets::menu("aim", title)
-            .show_ui(ui, |ui| AIMS.map(|(aim, title)| ui.selectable_value(&mut plan.aim, aim, title)));
+        widgets::menu("aim", title).show_ui(ui, |ui| {
+            AIMS.map(|(aim, title)| ui.selectable_value(&mut plan.aim, aim, title))
+        });
         (plan.aim == Aim::Target).then(|| ui.add(egui::DragValue::new(&mut plan.target)));
     });
-    let fields =
-        [(&mut plan.goal, "A measure, or a formula of them"), (&mut plan.requirement, "A condition to meet, if any")];
+    let fields = [
+        (&mut plan.goal, "A measure, or a formula of them"),
+        (&mut plan.requirement, "A condition to meet, if any"),
+    ];
     for (text, hint) in fields.into_iter().filter(|_| plan.aim != Aim::Compare) {
-        if let Some(new) =
-            (LineEdit { hint, ..LineEdit::new(Id::new(hint), hint, text) }).show(ui, |word| form.completions(word))
+        if let Some(new) = (LineEdit {
+            hint,
+            ..LineEdit::new(Id::new(hint), hint, text)
+        })
+        .show(ui, |word| form.completions(word))
         {
             *text = new;
         }
@@ -140,53 +186,66 @@ fn sweep(ui: &mut Ui, scenarios: &[Measured], measure: &mut String) {
             .for_each(|name| drop(ui.selectable_value(measure, name.clone(), name)));
     });
     let (theme, shown) = (Theme::of(ui), &scenarios[..scenarios.len().min(200)]);
-    let statistics: Vec<_> = shown.iter().map(|measured| measured.summary.get(measure).unwrap_or_default()).collect();
+    let statistics: Vec<_> = shown
+        .iter()
+        .map(|measured| measured.summary.get(measure).unwrap_or_default())
+        .collect();
     // One param that is a number makes the axis. Otherwise the scenarios are numbered.
     let x = |index: usize| match &shown[index].scenario.variant.params[..] {
         [(_, value)] => value.parse().unwrap_or(index as f64 + 1.0),
         _ => index as f64 + 1.0,
     };
-    widgets::plot(ui, "sweep").height(110.0).set_margin_fraction(egui::vec2(0.06, 0.15)).show(ui, |plot| {
-        for (index, statistic) in statistics.iter().enumerate() {
-            let (Some(mean), half) = (statistic.mean(), statistic.half_width().unwrap_or(0.0)) else { continue };
-            plot.line(
-                Line::new("", vec![[x(index), mean - half], [x(index), mean + half]])
-                    .color(theme.ink(Ink::Objects))
-                    .width(1.5),
-            );
-            plot.points(
-                Points::new(shown[index].scenario.variant.title(), vec![[x(index), mean]])
-                    .radius(3.5)
-                    .color(theme.ink(Ink::Objects)),
-            );
-        }
-    });
-    egui::Grid::new("scenarios").spacing([18.0, 4.0]).min_row_height(16.0).show(ui, |ui| {
-        for title in ["Scenario", "Mean ± 95%", "Against the first"] {
-            ui.label(RichText::new(title).small().weak());
-        }
-        ui.end_row();
-        for (measured, statistic) in shown.iter().zip(&statistics) {
-            ui.label(measured.scenario.variant.title());
-            ui.label(strong(interval(statistic)));
-            if let Some(difference) = measured.difference(measure) {
-                ui.label(table::change(&difference));
-                ui.colored_label(
-                    theme.ink(if difference.is_real { Ink::Text } else { Ink::Dim }),
-                    table::verdict(&difference),
+    widgets::plot(ui, "sweep")
+        .height(110.0)
+        .set_margin_fraction(egui::vec2(0.06, 0.15))
+        .show(ui, |plot| {
+            for (index, statistic) in statistics.iter().enumerate() {
+                let (Some(mean), half) = (statistic.mean(), statistic.half_width().unwrap_or(0.0)) else {
+                    continue;
+                };
+                plot.line(
+                    Line::new("", vec![[x(index), mean - half], [x(index), mean + half]])
+                        .color(theme.ink(Ink::Objects))
+                        .width(1.5),
+                );
+                plot.points(
+                    Points::new(shown[index].scenario.variant.title(), vec![[x(index), mean]])
+                        .radius(3.5)
+                        .color(theme.ink(Ink::Objects)),
                 );
             }
-            let codes: indexmap::IndexSet<_> = measured
-                .summary
-                .warnings()
-                .into_iter()
-                .map(|warning| warning.code)
-                .filter(|code| code != "idle_interactive")
-                .collect();
-            codes.iter().for_each(|code| drop(ui.colored_label(theme.ink(Ink::Tokens), code)));
+        });
+    egui::Grid::new("scenarios")
+        .spacing([18.0, 4.0])
+        .min_row_height(16.0)
+        .show(ui, |ui| {
+            for title in ["Scenario", "Mean ± 95%", "Against the first"] {
+                ui.label(RichText::new(title).small().weak());
+            }
             ui.end_row();
-        }
-    });
+            for (measured, statistic) in shown.iter().zip(&statistics) {
+                ui.label(measured.scenario.variant.title());
+                ui.label(strong(interval(statistic)));
+                if let Some(difference) = measured.difference(measure) {
+                    ui.label(table::change(&difference));
+                    ui.colored_label(
+                        theme.ink(if difference.is_real { Ink::Text } else { Ink::Dim }),
+                        table::verdict(&difference),
+                    );
+                }
+                let codes: indexmap::IndexSet<_> = measured
+                    .summary
+                    .warnings()
+                    .into_iter()
+                    .map(|warning| warning.code)
+                    .filter(|code| code != "idle_interactive")
+                    .collect();
+                codes
+                    .iter()
+                    .for_each(|code| drop(ui.colored_label(theme.ink(Ink::Tokens), code)));
+                ui.end_row();
+            }
+        });
 }
 
 /// Shows what a search found, and gives the winner's params if they are to go into the scene.
@@ -196,7 +255,10 @@ fn winner(ui: &mut Ui, tuned: &Tuned) -> Option<Vec<(String, String)>> {
             ui,
             Ink::Trouble,
             "No winner",
-            &format!("None of the {} points that were tried meets the conditions.", tuned.trials.len()),
+            &format!(
+                "None of the {} points that were tried meets the conditions.",
+                tuned.trials.len()
+            ),
         );
         return None;
     };
@@ -223,12 +285,22 @@ fn winner(ui: &mut Ui, tuned: &Tuned) -> Option<Vec<(String, String)>> {
             .collect::<Vec<_>>()
     };
     let (good, dim) = (Theme::of(ui).ink(Ink::Good), Theme::of(ui).ink(Ink::Dim));
-    widgets::plot(ui, "trials").height(120.0).set_margin_fraction(egui::vec2(0.06, 0.15)).show(ui, |plot| {
-        plot.points(Points::new("meets the conditions", points(true)).radius(3.5).color(good));
-        plot.points(
-            Points::new("misses them", points(false)).radius(4.0).shape(egui_plot::MarkerShape::Cross).color(dim),
-        );
-    });
+    widgets::plot(ui, "trials")
+        .height(120.0)
+        .set_margin_fraction(egui::vec2(0.06, 0.15))
+        .show(ui, |plot| {
+            plot.points(
+                Points::new("meets the conditions", points(true))
+                    .radius(3.5)
+                    .color(good),
+            );
+            plot.points(
+                Points::new("misses them", points(false))
+                    .radius(4.0)
+                    .shape(egui_plot::MarkerShape::Cross)
+                    .color(dim),
+            );
+        });
     cautions(ui, best);
     is_applied.then(|| best.scenario.variant.params.clone())
 }

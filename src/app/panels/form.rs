@@ -30,7 +30,10 @@ pub(super) struct Slot {
 
 impl Slot {
     pub fn field(&self, name: &'static str) -> Self {
-        Self { path: self.path.field(name), id: self.id.with(name) }
+        Self {
+            path: self.path.field(name),
+            id: self.id.with(name),
+        }
     }
 }
 
@@ -58,7 +61,12 @@ pub(super) fn labelled<T>(ui: &mut Ui, label: &str, help: &str, add: impl FnOnce
 impl Form<'_> {
     /// The fields of a record, with those that have a heading folded under it.
     pub fn record(&mut self, ui: &mut Ui, at: &Slot, entries: &[Entry], fields: &[&'static Field]) {
-        let value = |field: &Field| entries.iter().find(|entry| entry.key == field.name).map(|entry| &entry.value);
+        let value = |field: &Field| {
+            entries
+                .iter()
+                .find(|entry| entry.key == field.name)
+                .map(|entry| &entry.value)
+        };
         let mut headings: indexmap::IndexSet<_> = fields.iter().map(|field| field.heading).collect();
         headings.sort_by_key(|heading| (!heading.is_empty(), *heading == "More"));
         for heading in headings {
@@ -69,7 +77,10 @@ impl Form<'_> {
             } else {
                 let is_used =
                     group().any(|field| value(field).is_some() && !["label", "from", "to", "at"].contains(&field.name));
-                widgets::fold(heading).id_salt((at.id, heading)).default_open(is_used).show_unindented(ui, show);
+                widgets::fold(heading)
+                    .id_salt((at.id, heading))
+                    .default_open(is_used)
+                    .show_unindented(ui, show);
             }
         }
     }
@@ -85,7 +96,11 @@ impl Form<'_> {
                     &at,
                     item.map_or(&[], Item::entries),
                     field.holds,
-                    if field.holds == FieldType::Template { "size" } else { "obj.size" },
+                    if field.holds == FieldType::Template {
+                        "size"
+                    } else {
+                        "obj.size"
+                    },
                 );
             }
             FieldType::Record(fields) => return self.nested(ui, &at, &label, item, fields),
@@ -93,38 +108,73 @@ impl Form<'_> {
                 for (index, record) in item.map_or(&[][..], Item::items).iter().enumerate() {
                     self.nested(
                         ui,
-                        &Slot { path: at.path.index(index), id: id.with(index) },
+                        &Slot {
+                            path: at.path.index(index),
+                            id: id.with(index),
+                        },
                         &format!("{} {}", label.trim_end_matches('s'), index + 1),
                         Some(record),
                         fields,
                     );
                 }
-                return self.nested(ui, &Slot { path: at.path.end(), id }, label.trim_end_matches('s'), None, fields);
+                return self.nested(
+                    ui,
+                    &Slot {
+                        path: at.path.end(),
+                        id,
+                    },
+                    label.trim_end_matches('s'),
+                    None,
+                    fields,
+                );
             }
             FieldType::Flag => {
                 let mut is_set = item.is_some_and(|item| item.data == Data::Flag(true));
                 let tick = labelled(ui, &label, field.help, |ui| ui.checkbox(&mut is_set, ""));
-                ui.ctx().accesskit_node_builder(tick.id, |node| node.set_label(label.as_str()));
-                tick.on_hover_text(field.help).changed().then(|| is_set.then(|| "true".to_owned()))
+                ui.ctx()
+                    .accesskit_node_builder(tick.id, |node| node.set_label(label.as_str()));
+                tick.on_hover_text(field.help)
+                    .changed()
+                    .then(|| is_set.then(|| "true".to_owned()))
             }
             FieldType::Word(words) => {
-                let words = words.iter().filter(|word| **word != "OnEnabling").map(|word| (*word).to_owned());
-                labelled(ui, &label, field.help, |ui| choice(ui, id, &label, item, "default", words.collect()))
+                let words = words
+                    .iter()
+                    .filter(|word| **word != "OnEnabling")
+                    .map(|word| (*word).to_owned());
+                labelled(ui, &label, field.help, |ui| {
+                    choice(ui, id, &label, item, "default", words.collect())
+                })
             }
             FieldType::Block | FieldType::Resource => {
-                let next =
-                    self.bench.selected_place().filter(|place| self.scene[*place].onward_field() == Some(field.name));
+                let next = self
+                    .bench
+                    .selected_place()
+                    .filter(|place| self.scene[*place].onward_field() == Some(field.name));
                 let next = next.and_then(|place| self.scene.next_entry(place));
-                let unset = next.map_or("none".into(), |next| format!("{} (the next entry)", self.scene[next].name));
+                let unset = next.map_or("none".into(), |next| {
+                    format!("{} (the next entry)", self.scene[next].name)
+                });
                 let names = self.names_for(field);
                 labelled(ui, &label, field.help, |ui| choice(ui, id, &label, item, &unset, names))
                     .map(|name| name.as_deref().map(write::text))
             }
             holds => {
-                let default = field.help.split_once("Default ").map_or("", |(_, rest)| rest.trim_end_matches('.'));
+                let default = field
+                    .help
+                    .split_once("Default ")
+                    .map_or("", |(_, rest)| rest.trim_end_matches('.'));
                 let hint = default.split(", ").next().unwrap_or_default();
                 labelled(ui, &label, field.help, |ui| {
-                    self.text_with_hint(ui, LineEdit { hint, ..LineEdit::new(id, &label, "") }, item, holds)
+                    self.text_with_hint(
+                        ui,
+                        LineEdit {
+                            hint,
+                            ..LineEdit::new(id, &label, "")
+                        },
+                        item,
+                        holds,
+                    )
                 })
             }
         };
@@ -169,42 +219,74 @@ impl Form<'_> {
         for (index, entry) in entries.iter().enumerate().take(200) {
             let (id, own) = (at.id.with(index), path.name(&entry.key));
             ui.horizontal_top(|ui| {
-                let key = LineEdit { waits_for_enter: true, ..LineEdit::new(id.with("name"), "Name", &entry.key) };
-                if self.bench.panels.wanted_field.take_if(|wanted| *wanted == key.id).is_some() {
+                let key = LineEdit {
+                    waits_for_enter: true,
+                    ..LineEdit::new(id.with("name"), "Name", &entry.key)
+                };
+                if self
+                    .bench
+                    .panels
+                    .wanted_field
+                    .take_if(|wanted| *wanted == key.id)
+                    .is_some()
+                {
                     key.focus(ui);
                 }
                 match ui
-                    .allocate_ui(egui::vec2(0.45 * ui.available_width(), 24.0), |ui| key.show(ui, |_| Vec::new()))
+                    .allocate_ui(egui::vec2(0.45 * ui.available_width(), 24.0), |ui| {
+                        key.show(ui, |_| Vec::new())
+                    })
                     .inner
                 {
-                    Some(new) if is_declaration => {
-                        self.bench.edit(None, |editor| editor.rename(self.agent, &entry.key, new.trim()))
-                    }
-                    Some(new) => self.bench.edit(None, |_| Ok(Change::Rekey(own.clone(), new.trim().into()).into())),
+                    Some(new) if is_declaration => self
+                        .bench
+                        .edit(None, |editor| editor.rename(self.agent, &entry.key, new.trim())),
+                    Some(new) => self
+                        .bench
+                        .edit(None, |_| Ok(Change::Rekey(own.clone(), new.trim().into()).into())),
                     None => {}
                 }
-                let holds = if holds == FieldType::Template { holds } else { FieldType::Formula };
+                let holds = if holds == FieldType::Template {
+                    holds
+                } else {
+                    FieldType::Formula
+                };
                 if let Some(value) = ui
                     .allocate_ui(egui::vec2(ui.available_width() - 24.0, 24.0), |ui| {
                         self.text(ui, id, &entry.key, Some(&entry.value), holds)
                     })
                     .inner
                 {
-                    self.bench.set(own.clone(), value.or(Some("\"\"".into())), Some(id.value()));
+                    self.bench
+                        .set(own.clone(), value.or(Some("\"\"".into())), Some(id.value()));
                 }
                 if icon_button(ui, icons::X, &format!("Remove {}", entry.key), Ink::Dim).clicked() {
                     let slider =
                         is_declaration.then(|| Path::agent(self.scene, self.agent).field("sliders").name(&entry.key));
                     let changes = [own].into_iter().chain(slider).map(Change::Remove).collect();
-                    self.bench.edit(None, |_| Ok(crate::app::editing::Edit { changes, select: Vec::new() }));
+                    self.bench.edit(None, |_| {
+                        Ok(crate::app::editing::Edit {
+                            changes,
+                            select: Vec::new(),
+                        })
+                    });
                 }
             });
             self.faults(ui, &(entry.key_span.start..entry.value.span.end));
         }
-        if ui.button(format!("Add {}", if is_declaration { new_name } else { "entry" })).clicked() {
+        if ui
+            .button(format!("Add {}", if is_declaration { new_name } else { "entry" }))
+            .clicked()
+        {
             let is_taken = |name: &str| entries.iter().any(|entry| entry.key == name);
             let unused = (1..)
-                .map(|number| if number == 1 { new_name.to_owned() } else { format!("{new_name}{number}") })
+                .map(|number| {
+                    if number == 1 {
+                        new_name.to_owned()
+                    } else {
+                        format!("{new_name}{number}")
+                    }
+                })
                 .find(|name| !is_taken(name));
             self.bench.edit(None, |editor| {
                 let name = if is_declaration {
@@ -234,11 +316,19 @@ impl Form<'_> {
 
     /// The faults that lie within a part of the text.
     pub fn faults(&self, ui: &mut Ui, span: &crate::scene::Span) {
-        let errors = self.bench.document.errors().filter(|_| self.bench.document.scene().text == self.scene.text);
-        for problem in errors.filter(|problem| problem.span.as_ref().is_some_and(|at| span.contains(&at.start))).take(2)
+        let errors = self
+            .bench
+            .document
+            .errors()
+            .filter(|_| self.bench.document.scene().text == self.scene.text);
+        for problem in errors
+            .filter(|problem| problem.span.as_ref().is_some_and(|at| span.contains(&at.start)))
+            .take(2)
         {
             ui.label(
-                egui::RichText::new(widgets::problem_text(problem)).small().color(Theme::of(ui).ink(Ink::Trouble)),
+                egui::RichText::new(widgets::problem_text(problem))
+                    .small()
+                    .color(Theme::of(ui).ink(Ink::Trouble)),
             );
         }
     }
@@ -271,13 +361,20 @@ fn choice(
     let shown = current.map_or(egui::RichText::new(unset).weak(), |name| {
         egui::RichText::new(if name.is_empty() { "nowhere" } else { name })
     });
-    let menu = widgets::menu(id, shown).width(ui.available_width()).truncate().show_ui(ui, |ui| {
-        for name in [None].into_iter().chain(names.into_iter().map(Some)) {
-            if ui.selectable_label(name.as_deref() == current, name.as_deref().unwrap_or(unset)).clicked() {
-                chosen = Some(name);
+    let menu = widgets::menu(id, shown)
+        .width(ui.available_width())
+        .truncate()
+        .show_ui(ui, |ui| {
+            for name in [None].into_iter().chain(names.into_iter().map(Some)) {
+                if ui
+                    .selectable_label(name.as_deref() == current, name.as_deref().unwrap_or(unset))
+                    .clicked()
+                {
+                    chosen = Some(name);
+                }
             }
-        }
-    });
-    ui.ctx().accesskit_node_builder(menu.response.id, |node| node.set_label(label));
+        });
+    ui.ctx()
+        .accesskit_node_builder(menu.response.id, |node| node.set_label(label));
     chosen
 }

@@ -14,27 +14,41 @@ use crate::scene::{Data, FieldType, Item, Kind, Place, RUN_FIELDS, Section, writ
 
 pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
     let (scene, selection) = (bench.scene.clone(), bench.selection.clone());
-    egui::ScrollArea::vertical().id_salt(selection.first()).auto_shrink(false).show(ui, |ui| {
-        let (place, followed) = (bench.selected_place(), bench.playback.followed);
-        let mut form = Form { bench, scene: &scene, agent: place.map_or(0, |place| place.agent) };
-        match (place, &selection[..], followed) {
-            (Some(place), ..) => element(ui, &mut form, place),
-            (_, [Selected::Part(Part::Agent(index))], _) => agent(ui, &mut Form { agent: *index, ..form }),
-            (_, [], Some(number)) => measures::object(ui, form.bench, number),
-            (_, [], None) => whole_scene(ui, &mut form),
-            _ => {
-                ui.heading(format!("{} selected", selection.len()));
-                for command in [Command::Duplicate, Command::Copy, Command::Delete] {
-                    ui.button(command.label()).clicked().then(|| form.bench.run(command, ui.ctx()));
+    egui::ScrollArea::vertical()
+        .id_salt(selection.first())
+        .auto_shrink(false)
+        .show(ui, |ui| {
+            let (place, followed) = (bench.selected_place(), bench.playback.followed);
+            let mut form = Form {
+                bench,
+                scene: &scene,
+                agent: place.map_or(0, |place| place.agent),
+            };
+            match (place, &selection[..], followed) {
+                (Some(place), ..) => element(ui, &mut form, place),
+                (_, [Selected::Part(Part::Agent(index))], _) => agent(ui, &mut Form { agent: *index, ..form }),
+                (_, [], Some(number)) => measures::object(ui, form.bench, number),
+                (_, [], None) => whole_scene(ui, &mut form),
+                _ => {
+                    ui.heading(format!("{} selected", selection.len()));
+                    for command in [Command::Duplicate, Command::Copy, Command::Delete] {
+                        ui.button(command.label())
+                            .clicked()
+                            .then(|| form.bench.run(command, ui.ctx()));
+                    }
                 }
             }
-        }
-    });
+        });
     bench.panels.wants_name_focus = false;
     // Under its field, the help would push the other fields about whenever the focus moves.
     if let Some(help) = bench.panels.help.take() {
-        let foot = egui::UiBuilder::new().max_rect(ui.max_rect()).layout(egui::Layout::bottom_up(egui::Align::Min));
-        let frame = egui::Frame::new().fill(bench.theme().ink(Ink::Raised)).corner_radius(8).inner_margin(10);
+        let foot = egui::UiBuilder::new()
+            .max_rect(ui.max_rect())
+            .layout(egui::Layout::bottom_up(egui::Align::Min));
+        let frame = egui::Frame::new()
+            .fill(bench.theme().ink(Ink::Raised))
+            .corner_radius(8)
+            .inner_margin(10);
         frame.show(&mut ui.new_child(foot), |ui| {
             ui.set_width(ui.available_width());
             ui.label(RichText::new(help).size(12.0));
@@ -51,22 +65,38 @@ fn title(ui: &mut Ui, kind: Kind, title: &str, note: &str) {
 }
 
 fn name(ui: &mut Ui, form: &mut Form, agent: usize, at: &Slot, old: &str) {
-    let field = LineEdit { waits_for_enter: true, ..LineEdit::new(at.id.with("own name"), "Name", old) };
+    let field = LineEdit {
+        waits_for_enter: true,
+        ..LineEdit::new(at.id.with("own name"), "Name", old)
+    };
     if form.bench.panels.wants_name_focus {
         field.focus(ui);
     }
-    if let Some(new) =
-        labelled(ui, "Name", "What formulas and results call it. Renaming updates every reference.", |ui| {
-            field.show(ui, |_| Vec::new())
-        })
-    {
+    if let Some(new) = labelled(
+        ui,
+        "Name",
+        "What formulas and results call it. Renaming updates every reference.",
+        |ui| field.show(ui, |_| Vec::new()),
+    ) {
         form.bench.edit(None, |editor| editor.rename(agent, old, new.trim()));
     }
 }
 
 fn element(ui: &mut Ui, form: &mut Form, place: Place) {
-    let (element, at) = (&form.scene[place], Slot { path: Path::element(form.scene, place), id: Id::new(place) });
-    let ends = || format!("{} → {}", element.text("from").unwrap_or_default(), element.text("to").unwrap_or_default());
+    let (element, at) = (
+        &form.scene[place],
+        Slot {
+            path: Path::element(form.scene, place),
+            id: Id::new(place),
+        },
+    );
+    let ends = || {
+        format!(
+            "{} → {}",
+            element.text("from").unwrap_or_default(),
+            element.text("to").unwrap_or_default()
+        )
+    };
     let caption = match element.caption() {
         "" if element.kind.section() == Section::Connections => ends(),
         "" if element.name.is_empty() => element.kind.title().to_owned(),
@@ -82,19 +112,29 @@ fn element(ui: &mut Ui, form: &mut Form, place: Place) {
             .into_iter()
             .find(|field| element.kind.field(field).is_some())
             .unwrap_or_default();
-        LineEdit::new(at.field(first).id, first, &element.get(first).map(Item::plain).unwrap_or_default()).focus(ui);
+        LineEdit::new(
+            at.field(first).id,
+            first,
+            &element.get(first).map(Item::plain).unwrap_or_default(),
+        )
+        .focus(ui);
     }
     if element.kind.section() == Section::Connections {
         labelled(ui, "Kind", "What the connection does.", |ui| {
-            widgets::menu("kind", element.kind.title()).width(ui.available_width()).show_ui(ui, |ui| {
-                for kind in Section::Connections.kinds() {
-                    if ui.selectable_label(kind == element.kind, kind.title()).on_hover_text(kind.help()).clicked()
-                        && kind != element.kind
-                    {
-                        form.bench.edit(None, |editor| editor.change_kind(place, kind));
+            widgets::menu("kind", element.kind.title())
+                .width(ui.available_width())
+                .show_ui(ui, |ui| {
+                    for kind in Section::Connections.kinds() {
+                        if ui
+                            .selectable_label(kind == element.kind, kind.title())
+                            .on_hover_text(kind.help())
+                            .clicked()
+                            && kind != element.kind
+                        {
+                            form.bench.edit(None, |editor| editor.change_kind(place, kind));
+                        }
                     }
-                }
-            })
+                })
         });
     }
     // The label is what the canvas shows, so it stands by the name.
@@ -121,16 +161,33 @@ fn element(ui: &mut Ui, form: &mut Form, place: Place) {
 fn agent(ui: &mut Ui, form: &mut Form) {
     let (agent, path) = (&form.scene.agents[form.agent], Path::agent(form.scene, form.agent));
     title(ui, Kind::Group, &agent.name, "Agent");
-    name(ui, form, 0, &Slot { path: path.clone(), id: Id::new(Part::Agent(form.agent)) }, &agent.name);
+    name(
+        ui,
+        form,
+        0,
+        &Slot {
+            path: path.clone(),
+            id: Id::new(Part::Agent(form.agent)),
+        },
+        &agent.name,
+    );
     let mut is_template = agent.template;
     if ui
         .checkbox(&mut is_template, "Template")
         .on_hover_text("It runs only as the copies that create_agent makes.")
         .changed()
     {
-        form.bench.set(path.field("template"), is_template.then(|| "true".into()), None);
+        form.bench
+            .set(path.field("template"), is_template.then(|| "true".into()), None);
     }
-    if ui.button(if form.bench.options.folded.contains(agent.name.as_str()) { "Unfold" } else { "Fold" }).clicked() {
+    if ui
+        .button(if form.bench.options.folded.contains(agent.name.as_str()) {
+            "Unfold"
+        } else {
+            "Fold"
+        })
+        .clicked()
+    {
         form.bench.toggle_fold(form.agent);
     }
     declarations(ui, form);
@@ -138,18 +195,31 @@ fn agent(ui: &mut Ui, form: &mut Form) {
 
 fn whole_scene(ui: &mut Ui, form: &mut Form) {
     let (scene, top) = (form.scene, Path::default());
-    widgets::pair(ui, RichText::new(if scene.title.is_empty() { "Untitled" } else { &scene.title }).heading(), |ui| {
-        ui.weak("Scene")
-    });
+    widgets::pair(
+        ui,
+        RichText::new(if scene.title.is_empty() {
+            "Untitled"
+        } else {
+            &scene.title
+        })
+        .heading(),
+        |ui| ui.weak("Scene"),
+    );
     if !scene.about.is_empty() {
         ui.label(RichText::new(&scene.about).size(12.0).weak());
     }
     widgets::fold("Title and description").show_unindented(ui, |ui| {
         for (key, label, text) in [("title", "Title", &scene.title), ("about", "About", &scene.about)] {
-            let (id, item) = (Id::new(key), Item { span: 0..0, data: Data::Text(text.into()) });
-            if let Some(value) =
-                labelled(ui, label, "Shown in reports.", |ui| form.text(ui, id, label, Some(&item), FieldType::Text))
-            {
+            let (id, item) = (
+                Id::new(key),
+                Item {
+                    span: 0..0,
+                    data: Data::Text(text.into()),
+                },
+            );
+            if let Some(value) = labelled(ui, label, "Shown in reports.", |ui| {
+                form.text(ui, id, label, Some(&item), FieldType::Text)
+            }) {
                 form.bench.set(top.field(key), value, Some(id.value()));
             }
         }
@@ -158,7 +228,10 @@ fn whole_scene(ui: &mut Ui, form: &mut Form) {
     heading(ui, "Run");
     form.record(
         ui,
-        &Slot { path: top.field("run"), id: Id::new("run") },
+        &Slot {
+            path: top.field("run"),
+            id: Id::new("run"),
+        },
         &scene.run,
         &RUN_FIELDS.iter().collect::<Vec<_>>(),
     );
@@ -173,7 +246,8 @@ fn whole_scene(ui: &mut Ui, form: &mut Form) {
                 })
                 .inner
             {
-                form.bench.set(path.clone(), value.or(Some(write::text(""))), Some(id.value()));
+                form.bench
+                    .set(path.clone(), value.or(Some(write::text(""))), Some(id.value()));
             }
             widgets::icon_button(ui, icons::X, "Remove expectation", Ink::Dim)
                 .clicked()
@@ -186,42 +260,56 @@ fn whole_scene(ui: &mut Ui, form: &mut Form) {
         .on_hover_text("A condition on the means across runs, such as triage.wait.mean < 10.")
         .clicked()
     {
-        form.bench.set(top.field("expect").end(), Some(write::text("true")), None);
+        form.bench
+            .set(top.field("expect").end(), Some(write::text("true")), None);
     }
 }
 
 /// An agent's params, their sliders, and its measures.
 fn declarations(ui: &mut Ui, form: &mut Form) {
     let (agent, path) = (&form.scene.agents[form.agent], Path::agent(form.scene, form.agent));
-    let at = Slot { path: path.clone(), id: Id::new(Part::Agent(form.agent)) };
+    let at = Slot {
+        path: path.clone(),
+        id: Id::new(Part::Agent(form.agent)),
+    };
     ui.separator();
     heading(ui, "Parameters");
     form.map(ui, &at.field("params"), &agent.params, FieldType::Formula, "param");
     widgets::fold("Sliders").show_unindented(ui, |ui| {
         for param in agent.params.iter().take(200) {
-            let (own, slider) =
-                (path.field("sliders").name(&param.key), agent.sliders.iter().find(|slider| slider.key == param.key));
+            let (own, slider) = (
+                path.field("sliders").name(&param.key),
+                agent.sliders.iter().find(|slider| slider.key == param.key),
+            );
             let id = Id::new(&own);
-            let new = labelled(ui, &param.key, "The slider's low end, high end and step.", |ui| {
-                match (slider, param.value.number().unwrap_or(1.0)) {
-                    (Some(slider), _) => form.text(ui, id, "Slider", Some(&slider.value), FieldType::Formulas(Some(3))),
-                    (None, value) => {
-                        let (reach, step) = if value.fract() == 0.0 {
-                            ((3.0 * value.abs()).max(10.0), 1.0)
-                        } else {
-                            (value.abs().ceil() * 2.0, 0.01)
-                        };
-                        ui.button("Add slider")
-                            .clicked()
-                            .then(|| Some(format!("({}, {reach}, {step})", if value < 0.0 { -reach } else { 0.0 })))
-                    }
+            let new = labelled(ui, &param.key, "The slider's low end, high end and step.", |ui| match (
+                slider,
+                param.value.number().unwrap_or(1.0),
+            ) {
+                (Some(slider), _) => form.text(ui, id, "Slider", Some(&slider.value), FieldType::Formulas(Some(3))),
+                (None, value) => {
+                    let (reach, step) = if value.fract() == 0.0 {
+                        ((3.0 * value.abs()).max(10.0), 1.0)
+                    } else {
+                        (value.abs().ceil() * 2.0, 0.01)
+                    };
+                    ui.button("Add slider")
+                        .clicked()
+                        .then(|| Some(format!("({}, {reach}, {step})", if value < 0.0 { -reach } else { 0.0 })))
                 }
             });
-            new.into_iter().for_each(|value| form.bench.set(own.clone(), value, Some(id.value())));
+            new.into_iter()
+                .for_each(|value| form.bench.set(own.clone(), value, Some(id.value())));
             slider.inspect(|slider| form.faults(ui, &slider.value.span));
         }
     });
     ui.separator();
     heading(ui, "Measures of your own");
-    form.map(ui, &at.field("measures"), &agent.measures, FieldType::Formula, "measure");
+    form.map(
+        ui,
+        &at.field("measures"),
+        &agent.measures,
+        FieldType::Formula,
+        "measure",
+    );
 }

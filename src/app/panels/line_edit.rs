@@ -31,13 +31,24 @@ fn last_word(text: &str) -> usize {
 fn offered(text: &str, complete: impl Fn(&str) -> Vec<String>) -> Vec<String> {
     let word = &text[last_word(text)..];
     let mut names = complete(word);
-    names.truncate(if names.iter().any(|name| name == word) { 0 } else { MOST_COMPLETIONS });
+    names.truncate(if names.iter().any(|name| name == word) {
+        0
+    } else {
+        MOST_COMPLETIONS
+    });
     names
 }
 
 impl<'a> LineEdit<'a> {
     pub fn new(id: Id, name: &'a str, value: &'a str) -> Self {
-        Self { id, name, value, hint: "", is_multiline: false, waits_for_enter: false }
+        Self {
+            id,
+            name,
+            value,
+            hint: "",
+            is_multiline: false,
+            waits_for_enter: false,
+        }
     }
 
     /// Gives the field the focus, with all of its text selected.
@@ -48,7 +59,9 @@ impl<'a> LineEdit<'a> {
 
     fn select(&self, ui: &Ui, from: usize, to: usize) {
         let mut state = egui::TextEdit::load_state(ui.ctx(), self.id).unwrap_or_default();
-        state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(from), CCursor::new(to))));
+        state
+            .cursor
+            .set_char_range(Some(CCursorRange::two(CCursor::new(from), CCursor::new(to))));
         state.store(ui.ctx(), self.id);
     }
 
@@ -57,8 +70,14 @@ impl<'a> LineEdit<'a> {
         let typed = ui.data(|data| data.get_temp::<Typed>(self.id));
         let mut text = typed.clone().map_or_else(|| self.value.to_owned(), |typed| typed.0);
         let start = last_word(&text);
-        let names = if typed.is_some() { offered(&text, &complete) } else { Vec::new() };
-        let mut accepted = names.first().filter(|_| ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Tab)));
+        let names = if typed.is_some() {
+            offered(&text, &complete)
+        } else {
+            Vec::new()
+        };
+        let mut accepted = names
+            .first()
+            .filter(|_| ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Tab)));
 
         let field = if self.is_multiline {
             egui::TextEdit::multiline(&mut text).desired_rows(3)
@@ -76,11 +95,17 @@ impl<'a> LineEdit<'a> {
                 .desired_width(f32::INFINITY)
                 .lock_focus(!names.is_empty()),
         );
-        ui.ctx().accesskit_node_builder(self.id, |node| node.set_label(self.name));
+        ui.ctx()
+            .accesskit_node_builder(self.id, |node| node.set_label(self.name));
         if response.changed() {
             // A Tab may come in the very next frame, so what it does must follow the new text.
             let tab = !offered(&text, &complete).is_empty();
-            let filter = egui::EventFilter { tab, horizontal_arrows: true, vertical_arrows: true, escape: false };
+            let filter = egui::EventFilter {
+                tab,
+                horizontal_arrows: true,
+                vertical_arrows: true,
+                escape: false,
+            };
             ui.memory_mut(|memory| memory.set_focus_lock_filter(self.id, filter));
         }
         if response.has_focus() && !self.is_multiline && ui.input(|input| input.key_pressed(Key::Enter)) {

@@ -46,13 +46,20 @@ enum Wish {
 }
 
 pub(super) fn element(ui: &mut Ui, bench: &mut Workbench, place: Place) {
-    let Some((snapshot, id)) = bench.playback.snapshot.as_ref().zip(bench.binding.id(place)) else { return };
-    let Some(focus) = snapshot.focus.as_ref().filter(|focus| focus.id == id) else { return };
+    let Some((snapshot, id)) = bench.playback.snapshot.as_ref().zip(bench.binding.id(place)) else {
+        return;
+    };
+    let Some(focus) = snapshot.focus.as_ref().filter(|focus| focus.id == id) else {
+        return;
+    };
     let mut wish = None;
     if !focus.measures.is_empty() {
         ui.separator();
     }
-    if bench.diagram.figure_of(Part::Element(place)).is_some_and(|figure| bench.diagram.figures[figure].is_interactive)
+    if bench
+        .diagram
+        .figure_of(Part::Element(place))
+        .is_some_and(|figure| bench.diagram.figures[figure].is_interactive)
     {
         let register = [("Lower", InputAction::Nudge(-1.0)), ("Raise", InputAction::Nudge(1.0))];
         let actions = if bench.scene[place].kind == Kind::Register {
@@ -73,8 +80,10 @@ pub(super) fn element(ui: &mut Ui, bench: &mut Workbench, place: Place) {
     let charted = table(ui, bench, focus);
     let name = snapshot.model.name(id);
     let resource = bench.scene[place].text("resource");
-    for warning in
-        snapshot.warnings.iter().filter(|warning| warning.element == name || Some(warning.element.as_str()) == resource)
+    for warning in snapshot
+        .warnings
+        .iter()
+        .filter(|warning| warning.element == name || Some(warning.element.as_str()) == resource)
     {
         let title = if warning.code == "overload" {
             "This queue keeps growing".into()
@@ -105,7 +114,10 @@ fn with_unit(number: f64, unit: &str) -> String {
 fn table(ui: &mut Ui, bench: &Workbench, focus: &Focus) -> Option<Wish> {
     let (mut wish, unit) = (None, &bench.binding.model.settings.unit);
     let mut row = |ui: &mut Ui, suffix: &str, title: &str, value: Option<f64>| {
-        let formula = [bench.formula_name(focus.id), suffix.to_owned()].join(".").trim_end_matches('.').to_owned();
+        let formula = [bench.formula_name(focus.id), suffix.to_owned()]
+            .join(".")
+            .trim_end_matches('.')
+            .to_owned();
         let text = match value {
             Some(share) if ["utilization", "service_level", "delayed"].contains(&suffix) => {
                 format!("{:.1}%", 100.0 * share)
@@ -116,8 +128,11 @@ fn table(ui: &mut Ui, bench: &Workbench, focus: &Focus) -> Option<Wish> {
             other => or_dash(other),
         };
         pair(ui, RichText::new(title).weak(), |ui| {
-            let (ink, verb) =
-                if bench.is_charted(&formula) { (Ink::Objects, "Stop charting") } else { (Ink::Edge, "Chart") };
+            let (ink, verb) = if bench.is_charted(&formula) {
+                (Ink::Objects, "Stop charting")
+            } else {
+                (Ink::Edge, "Chart")
+            };
             if widgets::icon_button(ui, icons::CHART_LINE, &format!("{verb} {formula}"), ink).clicked() {
                 wish = Some(Wish::Chart(formula));
             }
@@ -147,7 +162,9 @@ fn table(ui: &mut Ui, bench: &Workbench, focus: &Focus) -> Option<Wish> {
 }
 
 fn branches(ui: &mut Ui, snapshot: &Snapshot, focus: &Focus) {
-    let Some((_, first)) = focus.branches.first() else { return };
+    let Some((_, first)) = focus.branches.first() else {
+        return;
+    };
     let title = match first {
         BranchView::Turn(_) => "Cycle",
         BranchView::Drawn(_) => "Bag",
@@ -158,22 +175,31 @@ fn branches(ui: &mut Ui, snapshot: &Snapshot, focus: &Focus) {
     for (link, view) in &focus.branches {
         let link = snapshot.model.element(*link);
         let formula = link.get("formula").map_or("1".into(), Item::plain);
-        let formula = snapshot.model.param(&formula).and_then(|param| param.as_number()).map_or(formula, short);
+        let formula = snapshot
+            .model
+            .param(&formula)
+            .and_then(|param| param.as_number())
+            .map_or(formula, short);
         let state = match view {
             BranchView::Turn(Some(taken)) => format!("its turn: {} of {formula} taken", short(*taken)),
             BranchView::Drawn(drawn) => format!("{drawn} of {formula} drawn"),
             BranchView::Credit(credit) => format!("{formula}, credit {}", short(*credit)),
             BranchView::Turn(None) | BranchView::Stateless => formula,
         };
-        pair(ui, RichText::new(link.text("to").unwrap_or_default()).weak(), |ui| ui.label(strong(state)));
+        pair(ui, RichText::new(link.text("to").unwrap_or_default()).weak(), |ui| {
+            ui.label(strong(state))
+        });
     }
 }
 
 fn objects(ui: &mut Ui, snapshot: &Snapshot, focus: &Focus) -> Option<Wish> {
     let mut wish = None;
     for (title, is_waiting) in [("In line", true), ("Inside", false)] {
-        let mut listed =
-            focus.objects.iter().filter(|object| (object.view.state == ObjectState::InLine) == is_waiting).peekable();
+        let mut listed = focus
+            .objects
+            .iter()
+            .filter(|object| (object.view.state == ObjectState::InLine) == is_waiting)
+            .peekable();
         if listed.peek().is_some() {
             ui.separator();
             heading(ui, title);
@@ -184,14 +210,26 @@ fn objects(ui: &mut Ui, snapshot: &Snapshot, focus: &Focus) -> Option<Wish> {
                 .iter()
                 .filter(|(_, value)| value != "false")
                 .map(|(name, value)| if value == "true" { name } else { value });
-            let facts: String = facts.map(|fact| format!("   {fact}")).collect::<String>().chars().take(22).collect();
+            let facts: String = facts
+                .map(|fact| format!("   {fact}"))
+                .collect::<String>()
+                .chars()
+                .take(22)
+                .collect();
             let time = with_unit(
                 ((snapshot.step as f64 - object.view.since) * 10.0).round() / 10.0,
                 &snapshot.model.settings.unit,
             );
             ui.add_space(-6.0);
-            if widgets::row(ui, None, &format!("#{}{facts}", object.view.number), &time, false, egui::Sense::click())
-                .clicked()
+            if widgets::row(
+                ui,
+                None,
+                &format!("#{}{facts}", object.view.number),
+                &time,
+                false,
+                egui::Sense::click(),
+            )
+            .clicked()
             {
                 wish = Some(Wish::Follow(object.view.number));
             }
@@ -201,8 +239,12 @@ fn objects(ui: &mut Ui, snapshot: &Snapshot, focus: &Focus) -> Option<Wish> {
 }
 
 pub(super) fn object(ui: &mut Ui, bench: &Workbench, number: u64) {
-    pair(ui, RichText::new(format!("#{number}")).heading(), |ui| ui.weak("Object"));
-    let Some(snapshot) = &bench.playback.snapshot else { return };
+    pair(ui, RichText::new(format!("#{number}")).heading(), |ui| {
+        ui.weak("Object")
+    });
+    let Some(snapshot) = &bench.playback.snapshot else {
+        return;
+    };
     let unit = &snapshot.model.settings.unit;
     if let Some(object) = &snapshot.followed {
         let state = match object.view.state {
@@ -211,10 +253,17 @@ pub(super) fn object(ui: &mut Ui, bench: &Workbench, number: u64) {
             ObjectState::Held => "held".into(),
             ObjectState::Carried => "in a batch".into(),
         };
-        let own =
-            [("State".to_owned(), state), ("Age".to_owned(), with_unit(snapshot.step as f64 - object.view.born, unit))];
+        let own = [
+            ("State".to_owned(), state),
+            (
+                "Age".to_owned(),
+                with_unit(snapshot.step as f64 - object.view.born, unit),
+            ),
+        ];
         for (name, value) in own.iter().chain(&object.facts) {
-            pair(ui, RichText::new(name).weak(), |ui| ui.label(strong(value.chars().take(26).collect::<String>())));
+            pair(ui, RichText::new(name).weak(), |ui| {
+                ui.label(strong(value.chars().take(26).collect::<String>()))
+            });
         }
     } else {
         ui.weak("It is not in the model at this step.");

@@ -57,10 +57,17 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench) {
     if !bench.files.is_asking() && bench.panels.finder.is_none() && bench.panels.sheet.is_none() {
         bench.take_keys(&ctx);
     }
-    bench.update(if ctx.current_pass_index() == 0 { ctx.input(|input| input.unstable_dt).into() } else { 0.0 });
+    bench.update(if ctx.current_pass_index() == 0 {
+        ctx.input(|input| input.unstable_dt).into()
+    } else {
+        0.0
+    });
 
-    let frame =
-        |x: i8, y: i8| Frame::new().fill(bench.theme().ink(Ink::Panel)).inner_margin(egui::Margin::symmetric(x, y));
+    let frame = |x: i8, y: i8| {
+        Frame::new()
+            .fill(bench.theme().ink(Ink::Panel))
+            .inner_margin(egui::Margin::symmetric(x, y))
+    };
     let ([top, side, bottom], size) = ([frame(12, 9), frame(14, 12), frame(18, 8)], ui.max_rect().size());
     let is_narrow = size.x < 1200.0;
     Panel::top("top bar").frame(top).show(ui, |ui| top_bar::show(ui, bench));
@@ -75,14 +82,21 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench) {
         .exact_size(if is_narrow { 280.0 } else { 316.0 })
         .show(ui, |ui| inspector::show(ui, bench));
     // Charts are glanced at and the other tabs are read, so each keeps a height of its own.
-    let (id, share) = if bench.tab == Tab::Charts { ("charts", 0.27) } else { ("tabs", 0.4) };
+    let (id, share) = if bench.tab == Tab::Charts {
+        ("charts", 0.27)
+    } else {
+        ("tabs", 0.4)
+    };
     Panel::bottom(egui::Id::new((id, is_narrow)))
         .frame(bottom)
         .resizable(true)
         .default_size(share * size.y)
         .size_range(120.0..=0.7 * size.y)
         .show(ui, |ui| tabs(ui, bench));
-    Panel::bottom("timeline").frame(bottom).resizable(false).show(ui, |ui| timeline(ui, bench));
+    Panel::bottom("timeline")
+        .frame(bottom)
+        .resizable(false)
+        .show(ui, |ui| timeline(ui, bench));
     egui::CentralPanel::no_frame().show(ui, |ui| canvas::show(ui, bench));
 
     problems::banner(&ctx, bench);
@@ -98,7 +112,11 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench) {
 }
 
 fn timeline(ui: &mut Ui, bench: &mut Workbench) {
-    let settings = bench.document.model().map(|model| model.settings.clone()).unwrap_or_default();
+    let settings = bench
+        .document
+        .model()
+        .map(|model| model.settings.clone())
+        .unwrap_or_default();
     let reached = bench.playback.snapshot.as_ref().map_or(0, |snapshot| snapshot.step);
     let last = settings.steps.max(reached);
     ui.horizontal(|ui| {
@@ -125,7 +143,8 @@ fn timeline(ui: &mut Ui, bench: &mut Workbench) {
                 .desired_width(110.0)
                 .margin(widgets::FIELD_MARGIN);
             let field = ui.add(field);
-            ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Pause when"));
+            ui.ctx()
+                .accesskit_node_builder(field.id, |node| node.set_label("Pause when"));
             let fault = bench
                 .document
                 .model()
@@ -143,7 +162,11 @@ fn timeline(ui: &mut Ui, bench: &mut Workbench) {
                 field.on_hover_text("A condition, such as treat.queue > 10. Playing pauses when it comes true.");
             }
             ui.weak(grouped(last));
-            let mut step = if bench.playback.is_playing { reached } else { bench.playback.step().min(last) } as f64;
+            let mut step = if bench.playback.is_playing {
+                reached
+            } else {
+                bench.playback.step().min(last)
+            } as f64;
             if widgets::slider(ui, "Timeline", &mut step, 0.0..=last as f64, ui.available_width()).changed() {
                 bench.playback.is_playing = false;
                 bench.playback.seek(step.round() as u64);
@@ -154,7 +177,11 @@ fn timeline(ui: &mut Ui, bench: &mut Workbench) {
 
 fn tabs(ui: &mut Ui, bench: &mut Workbench) {
     let count = problems::count(bench);
-    let problems = if count == 0 { "Problems".to_owned() } else { format!("Problems ({count})") };
+    let problems = if count == 0 {
+        "Problems".to_owned()
+    } else {
+        format!("Problems ({count})")
+    };
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 24.0;
         let titles = [

@@ -46,8 +46,17 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
             .margin(egui::Margin::symmetric(10, 6))
             .desired_width(f32::INFINITY),
     );
-    let count = bench.scene.agents.iter().map(|agent| agent.sliders.len()).sum::<usize>();
-    let room = if count == 0 { 0.0 } else { (34.0 + 46.0 * count as f32).min(0.45 * ui.available_height()) };
+    let count = bench
+        .scene
+        .agents
+        .iter()
+        .map(|agent| agent.sliders.len())
+        .sum::<usize>();
+    let room = if count == 0 {
+        0.0
+    } else {
+        (34.0 + 46.0 * count as f32).min(0.45 * ui.available_height())
+    };
     egui::ScrollArea::vertical()
         .id_salt("kinds")
         .max_height(ui.available_height() - room)
@@ -55,7 +64,9 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
         .show(ui, |ui| shelves(ui, bench));
     if count > 0 {
         heading(ui, "Parameters");
-        egui::ScrollArea::vertical().id_salt("sliders").show(ui, |ui| sliders(ui, bench));
+        egui::ScrollArea::vertical()
+            .id_salt("sliders")
+            .show(ui, |ui| sliders(ui, bench));
     }
 }
 
@@ -63,21 +74,32 @@ fn shelves(ui: &mut Ui, bench: &mut Workbench) {
     let kinds = matching(&bench.panels.search);
     ui.spacing_mut().item_spacing.y = 2.0;
     for (shelf, first) in SHELVES {
-        let (kinds, id): (Vec<_>, _) =
-            (kinds.iter().filter(|kind| shelf_of(**kind) == Some(shelf)).collect(), ui.id().with(shelf));
-        let (is_open, is_searched) =
-            (ui.data(|data| data.get_temp(id)).unwrap_or(false), !bench.panels.search.is_empty());
+        let (kinds, id): (Vec<_>, _) = (
+            kinds.iter().filter(|kind| shelf_of(**kind) == Some(shelf)).collect(),
+            ui.id().with(shelf),
+        );
+        let (is_open, is_searched) = (
+            ui.data(|data| data.get_temp(id)).unwrap_or(false),
+            !bench.panels.search.is_empty(),
+        );
         if !kinds.is_empty() {
             heading(ui, shelf);
         }
-        for kind in kinds.iter().take(if is_open || is_searched { usize::MAX } else { first }) {
+        for kind in kinds
+            .iter()
+            .take(if is_open || is_searched { usize::MAX } else { first })
+        {
             let response = widgets::row(ui, Some(**kind), kind.title(), "", false, Sense::click_and_drag())
                 .on_hover_text(kind.help());
             response.dnd_set_drag_payload(**kind);
             if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
                 let layer = egui::LayerId::new(egui::Order::Tooltip, id);
                 widgets::paint_kind(
-                    &Ui::new(ui.ctx().clone(), id.with("ghost"), egui::UiBuilder::new().layer_id(layer)),
+                    &Ui::new(
+                        ui.ctx().clone(),
+                        id.with("ghost"),
+                        egui::UiBuilder::new().layer_id(layer),
+                    ),
                     **kind,
                     pointer,
                 );
@@ -113,14 +135,17 @@ fn sliders(ui: &mut Ui, bench: &mut Workbench) {
             let known = param
                 .and_then(|param| param.value.number())
                 .or_else(|| bench.document.model()?.param(&name)?.as_number());
-            widgets::pair(ui, &name, |ui| ui.label(widgets::strong(known.map_or("random".into(), short))));
+            widgets::pair(ui, &name, |ui| {
+                ui.label(widgets::strong(known.map_or("random".into(), short)))
+            });
             ui.add_space(-4.0);
             let mut value = known.unwrap_or(low);
             let response = widgets::slider(ui, &name, &mut value, low..=high, ui.available_width());
             let step = if step > 0.0 { step } else { (high - low) / 1000.0 };
             // Through text, to drop the digits that are only a float's error.
-            let value: f64 =
-                format!("{:.9e}", (low + ((value - low) / step).round() * step).min(high)).parse().unwrap_or(low);
+            let value: f64 = format!("{:.9e}", (low + ((value - low) / step).round() * step).min(high))
+                .parse()
+                .unwrap_or(low);
             if response.changed() && param.is_some() && Some(value) != known {
                 bench.set(
                     Path::agent(&scene, index).field("params").name(&slider.key),

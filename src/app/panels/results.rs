@@ -22,8 +22,16 @@ pub(super) fn controls(ui: &mut Ui, bench: &mut Workbench, tab: Tab, label: &str
     if ui.add(egui::DragValue::new(&mut runs).range(1..=10_000_000)).changed() {
         bench.lab.runs = Some(runs);
     }
-    let job = if tab == Tab::Results { &bench.lab.results } else { &bench.lab.experiment };
-    let is_stale = job.model.as_ref().zip(bench.document.model()).is_some_and(|(then, now)| !Arc::ptr_eq(then, now));
+    let job = if tab == Tab::Results {
+        &bench.lab.results
+    } else {
+        &bench.lab.experiment
+    };
+    let is_stale = job
+        .model
+        .as_ref()
+        .zip(bench.document.model())
+        .is_some_and(|(then, now)| !Arc::ptr_eq(then, now));
     if let Some((done, all, seconds)) = job.progress() {
         ui.button("Cancel").clicked().then(|| job.cancel());
         let share = done as f64 / all.max(1) as f64;
@@ -36,7 +44,12 @@ pub(super) fn controls(ui: &mut Ui, bench: &mut Workbench, tab: Tab, label: &str
         ui.weak(if done == 0 {
             String::new()
         } else {
-            format!("{} of {}, {:.0} s left", grouped(done), grouped(all), seconds * (1.0 - share) / share)
+            format!(
+                "{} of {}, {:.0} s left",
+                grouped(done),
+                grouped(all),
+                seconds * (1.0 - share) / share
+            )
         });
         return ui.ctx().request_repaint();
     }
@@ -53,7 +66,9 @@ pub(super) fn controls(ui: &mut Ui, bench: &mut Workbench, tab: Tab, label: &str
 pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
     ui.horizontal(|ui| controls(ui, bench, Tab::Results, "Start"));
     let job = &mut bench.lab.results;
-    job.error.iter().for_each(|error| callout(ui, Ink::Trouble, "The runs stopped", error));
+    job.error
+        .iter()
+        .for_each(|error| callout(ui, Ink::Trouble, "The runs stopped", error));
     let Some(measured) = job.report.as_ref().and_then(|report| report.scenarios().first()) else {
         ui.weak("One run is one possible day. Many give each measure with its 95% confidence interval.");
         return;
@@ -62,7 +77,9 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
         job.measure = headline_measures(measured, 1).pop().unwrap_or_default();
     }
     let replayed = ui.columns_const(|[left, right]| {
-        egui::ScrollArea::vertical().auto_shrink(false).show(left, |ui| list(ui, measured, &mut job.measure));
+        egui::ScrollArea::vertical()
+            .auto_shrink(false)
+            .show(left, |ui| list(ui, measured, &mut job.measure));
         plots(right, measured, &job.measure)
     });
     if let Some(run) = replayed {
@@ -73,7 +90,13 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
 
 /// A scenario's warnings, and its expectations that are false.
 pub(super) fn cautions(ui: &mut Ui, measured: &Measured) {
-    for warning in measured.summary.warnings().iter().filter(|warning| warning.code != "idle_interactive").take(10) {
+    for warning in measured
+        .summary
+        .warnings()
+        .iter()
+        .filter(|warning| warning.code != "idle_interactive")
+        .take(10)
+    {
         let title = format!(
             "{}, in {} of {} runs",
             widgets::sentence(&warning.code.replace('_', " ")),
@@ -90,10 +113,15 @@ pub(super) fn cautions(ui: &mut Ui, measured: &Measured) {
 fn list(ui: &mut Ui, measured: &Measured, chosen: &mut String) {
     cautions(ui, measured);
     // Finding and summing up the measures is too slow for every frame.
-    let id = ui.id().with((Arc::as_ptr(&measured.scenario.model), measured.summary.runs));
+    let id = ui
+        .id()
+        .with((Arc::as_ptr(&measured.scenario.model), measured.summary.runs));
     let rows = || {
-        let names: indexmap::IndexSet<_> =
-            headline_measures(measured, 8).into_iter().chain(main_measures(measured)).take(500).collect();
+        let names: indexmap::IndexSet<_> = headline_measures(measured, 8)
+            .into_iter()
+            .chain(main_measures(measured))
+            .take(500)
+            .collect();
         Arc::new(
             names
                 .into_iter()
@@ -102,7 +130,10 @@ fn list(ui: &mut Ui, measured: &Measured, chosen: &mut String) {
         )
     };
     ui.spacing_mut().item_spacing.y = 0.0;
-    for (value, name) in ui.data_mut(|data| Arc::clone(data.get_temp_mut_or_insert_with(id, rows))).iter() {
+    for (value, name) in ui
+        .data_mut(|data| Arc::clone(data.get_temp_mut_or_insert_with(id, rows)))
+        .iter()
+    {
         if widgets::row(ui, None, name, value, name == chosen, Sense::click()).clicked() {
             chosen.clone_from(name);
         }
@@ -119,19 +150,37 @@ fn plots(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
     let mut is_over_time = ui.data(|data| data.get_temp(id)).unwrap_or(false);
     let statistic = measured.summary.get(name).unwrap_or_default();
     let spread = [5, 95].map(|percent| or_dash(statistic.get(Column::Percentile(percent))));
-    widgets::pair(ui, widgets::strong(name), |ui| band.map(|_| ui.checkbox(&mut is_over_time, "Over time")));
+    widgets::pair(ui, widgets::strong(name), |ui| {
+        band.map(|_| ui.checkbox(&mut is_over_time, "Over time"))
+    });
     ui.data_mut(|data| data.insert_temp(id, is_over_time));
     if let Some(band) = band.filter(|_| is_over_time) {
-        ui.label(egui::RichText::new("The median, within bands that hold 50% and 90% of the runs.").small().weak());
+        ui.label(
+            egui::RichText::new("The median, within bands that hold 50% and 90% of the runs.")
+                .small()
+                .weak(),
+        );
         let steps: Vec<_> = band.points.iter().map(|point| point.step as f64).collect();
-        let at = |place: usize| band.points.iter().map(|point| point.percentiles[place]).collect::<Vec<_>>();
+        let at = |place: usize| {
+            band.points
+                .iter()
+                .map(|point| point.percentiles[place])
+                .collect::<Vec<_>>()
+        };
         widgets::plot(ui, "bands").show(ui, |plot| {
             [(0, 4), (1, 3)].into_iter().for_each(|(low, high)| {
                 plot.add(FilledArea::new("", &steps, &at(low), &at(high)).fill_color(blue.gamma_multiply(0.2)))
             });
             plot.line(
-                Line::new("median", steps.iter().zip(at(2)).map(|(step, value)| [*step, value]).collect::<Vec<_>>())
-                    .color(blue),
+                Line::new(
+                    "median",
+                    steps
+                        .iter()
+                        .zip(at(2))
+                        .map(|(step, value)| [*step, value])
+                        .collect::<Vec<_>>(),
+                )
+                .color(blue),
             );
         });
         return None;
@@ -144,7 +193,9 @@ fn plots(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
         .small()
         .weak(),
     );
-    let bins = measured.summary.histogram(name, ((statistic.n() as f64).sqrt() as usize * 2).clamp(8, 40));
+    let bins = measured
+        .summary
+        .histogram(name, ((statistic.n() as f64).sqrt() as usize * 2).clamp(8, 40));
     let fill = Theme::of(ui).ink(Ink::Panel).lerp_to_gamma(blue, 0.7);
     let bars = bins.iter().map(|bin| {
         Bar::new(bin.low.midpoint(bin.high), bin.runs as f64)
@@ -160,5 +211,7 @@ fn plots(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
         plot.pointer_coordinate()
     });
     let clicked = plot.inner.filter(|_| plot.response.clicked())?;
-    bins.iter().find(|bin| (bin.low..=bin.high).contains(&clicked.x))?.example
+    bins.iter()
+        .find(|bin| (bin.low..=bin.high).contains(&clicked.x))?
+        .example
 }

@@ -26,11 +26,17 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
         return;
     }
     let (id, theme, place) = (Id::new("scene text"), Theme::of(ui), bench.selected_place());
-    let selected = place.filter(|_| bench.document.parses()).map(|place| bench.scene[place].span());
+    let selected = place
+        .filter(|_| bench.document.parses())
+        .map(|place| bench.scene[place].span());
     if std::mem::replace(&mut bench.panels.text.shown, place) != place && !ui.memory(|memory| memory.has_focus(id)) {
         bench.panels.text.wanted = bench.panels.text.wanted.or(selected.as_ref().map(|span| span.start));
     }
-    let faults: Vec<_> = bench.document.errors().filter_map(|problem| problem.span.clone()).collect();
+    let faults: Vec<_> = bench
+        .document
+        .errors()
+        .filter_map(|problem| problem.span.clone())
+        .collect();
     let mut layouter = |ui: &Ui, text: &dyn egui::TextBuffer, width: f32| {
         let mut job = highlighted(text.as_str(), theme, selected.as_ref(), &faults);
         job.wrap.max_width = width;
@@ -82,17 +88,34 @@ fn highlighted(text: &str, theme: Theme, selected: Option<&Span>, faults: &[Span
             Some(blank @ 1..) => (blank, Ink::Edge),
             _ if first == '"' => {
                 let length = string_length(rest).unwrap_or(rest.len());
-                (length, if rest[length..].starts_with(':') { Ink::Text } else { Ink::Good })
+                (
+                    length,
+                    if rest[length..].starts_with(':') {
+                        Ink::Text
+                    } else {
+                        Ink::Good
+                    },
+                )
             }
             _ if word == 0 => (first.len_utf8(), Ink::Dim),
             _ if first.is_ascii_digit() => (word, Ink::Tokens),
-            _ => (word, if rest[word..].starts_with(':') { Ink::Triggers } else { Ink::Objects }),
+            _ => (
+                word,
+                if rest[word..].starts_with(':') {
+                    Ink::Triggers
+                } else {
+                    Ink::Objects
+                },
+            ),
         };
         let mut format = TextFormat::simple(egui::FontId::monospace(12.5), theme.ink(ink));
         if selected.is_some_and(|span| span.contains(&at)) {
             format.background = theme.tint(Ink::Objects);
         }
-        if faults.iter().any(|span| span.start < at + length && at < span.end.max(span.start + 1)) {
+        if faults
+            .iter()
+            .any(|span| span.start < at + length && at < span.end.max(span.start + 1))
+        {
             format.underline = egui::Stroke::new(1.5, theme.ink(Ink::Trouble));
         }
         job.append(&rest[..length], 0.0, format);

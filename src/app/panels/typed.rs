@@ -35,13 +35,19 @@ impl Form<'_> {
         let written = || item.map_or("", |item| &self.scene.text[item.span.clone()]).to_owned();
         let shown = match holds {
             Template | Points => written(),
-            Formulas(_) | Names | Point => {
-                item.map_or(&[][..], Item::items).iter().map(Item::plain).collect::<Vec<_>>().join(", ")
-            }
+            Formulas(_) | Names | Point => item
+                .map_or(&[][..], Item::items)
+                .iter()
+                .map(Item::plain)
+                .collect::<Vec<_>>()
+                .join(", "),
             _ => item.map(Item::plain).unwrap_or_default(),
         };
-        let field =
-            LineEdit { is_multiline: holds == Code || ["About", "Text"].contains(&field.name), value: &shown, ..field };
+        let field = LineEdit {
+            is_multiline: holds == Code || ["About", "Text"].contains(&field.name),
+            value: &shown,
+            ..field
+        };
         let typed = field.show(ui, |word| {
             if matches!(holds, Formula | Label | Formulas(_) | Name | Names) {
                 self.completions(word)
@@ -80,8 +86,9 @@ impl Form<'_> {
             return Vec::new();
         }
         let agents = || [self.agent, 0].into_iter().map(|agent| &self.scene.agents[agent]);
-        let entries =
-            agents().flat_map(|agent| agent.params.iter().chain(&agent.measures)).map(|entry| quote_name(&entry.key));
+        let entries = agents()
+            .flat_map(|agent| agent.params.iter().chain(&agent.measures))
+            .map(|entry| quote_name(&entry.key));
         let stem = word.split('.').next().unwrap_or_default();
         let elements = agents()
             .flat_map(|agent| &agent.elements)
@@ -108,18 +115,26 @@ impl Form<'_> {
             .chain(functions)
             .chain(["time", "step", "obj.age"].map(str::to_owned))
             .chain(fields);
-        all.filter(|name| name.starts_with(word)).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        all.filter(|name| name.starts_with(word))
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
+            .collect()
     }
 }
 
 /// A small histogram of a formula's draws.
 pub(super) fn preview(ui: &mut Ui, mut samples: Vec<f64>) {
     let tail = samples.len() - samples.len() / 200 - 1;
-    let (high, mean) =
-        (*samples.select_nth_unstable_by(tail, f64::total_cmp).1, samples.iter().sum::<f64>() / samples.len() as f64);
+    let (high, mean) = (
+        *samples.select_nth_unstable_by(tail, f64::total_cmp).1,
+        samples.iter().sum::<f64>() / samples.len() as f64,
+    );
     let low = samples.iter().copied().fold(high, f64::min);
-    let bars =
-        if samples.iter().all(|value| value.fract() == 0.0) { (high - low + 1.0).min(28.0) as usize } else { 28 };
+    let bars = if samples.iter().all(|value| value.fract() == 0.0) {
+        (high - low + 1.0).min(28.0) as usize
+    } else {
+        28
+    };
     let mut counts = vec![0.0_f32; bars];
     for value in &samples[..=tail] {
         counts[(((value - low) / (high - low) * bars as f64) as usize).min(bars - 1)] += 1.0;
@@ -128,18 +143,27 @@ pub(super) fn preview(ui: &mut Ui, mut samples: Vec<f64>) {
     let (width, tallest) = (rect.width() / bars as f32, counts.iter().copied().fold(1.0, f32::max));
     for (index, count) in counts.iter().enumerate() {
         let corner = rect.left_bottom() + egui::Vec2::X * width * index as f32;
-        let bar = egui::Rect::from_two_pos(corner, corner + egui::vec2(width - 1.0, -rect.height() * count / tallest));
+        let bar = egui::Rect::from_two_pos(
+            corner,
+            corner + egui::vec2(width - 1.0, -rect.height() * count / tallest),
+        );
         ui.painter().rect_filled(
             bar,
             1.0,
-            Theme::of(ui).ink(Ink::Panel).lerp_to_gamma(Theme::of(ui).ink(Ink::Objects), 0.6),
+            Theme::of(ui)
+                .ink(Ink::Panel)
+                .lerp_to_gamma(Theme::of(ui).ink(Ink::Objects), 0.6),
         );
     }
     let small = |number: f64| short(format!("{number:.1e}").parse().unwrap_or(number));
     // An end that is 0 to the eye is written so.
     let low = if low.abs() < (high - low) / 200.0 { 0.0 } else { low };
     ui.add_space(-4.0);
-    widgets::pair(ui, egui::RichText::new(format!("{} to {}", small(low), small(high))).small().weak(), |ui| {
-        ui.label(egui::RichText::new(format!("mean ≈ {}", small(mean))).small().weak())
-    });
+    widgets::pair(
+        ui,
+        egui::RichText::new(format!("{} to {}", small(low), small(high)))
+            .small()
+            .weak(),
+        |ui| ui.label(egui::RichText::new(format!("mean ≈ {}", small(mean))).small().weak()),
+    );
 }

@@ -34,17 +34,25 @@ pub(super) fn menu(id: impl std::hash::Hash + std::fmt::Debug, chosen: impl Into
 fn chevron(ui: &Ui, center: egui::Pos2, openness: f32) {
     let turn = egui::emath::Rot2::from_angle(openness * std::f32::consts::FRAC_PI_2);
     let points = [(-2.0, -4.0), (2.0, 0.0), (-2.0, 4.0)].map(|point| center + turn * egui::Vec2::from(point));
-    ui.painter().line(points.into(), egui::Stroke::new(1.3, Theme::of(ui).ink(Ink::Dim)));
+    ui.painter()
+        .line(points.into(), egui::Stroke::new(1.3, Theme::of(ui).ink(Ink::Dim)));
 }
 
 /// A name on the left, and what `right` adds from the right.
 pub(super) fn pair<T>(ui: &mut Ui, name: impl Into<egui::WidgetText>, right: impl FnOnce(&mut Ui) -> T) -> T {
     let row = |ui: &mut Ui| {
         let result = right(ui);
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(egui::Label::new(name).truncate()));
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(egui::Label::new(name).truncate())
+        });
         result
     };
-    ui.allocate_ui_with_layout(egui::vec2(ui.available_width(), 18.0), Layout::right_to_left(Align::Center), row).inner
+    ui.allocate_ui_with_layout(
+        egui::vec2(ui.available_width(), 18.0),
+        Layout::right_to_left(Align::Center),
+        row,
+    )
+    .inner
 }
 
 pub(super) fn strong(text: impl Into<String>) -> RichText {
@@ -54,9 +62,14 @@ pub(super) fn strong(text: impl Into<String>) -> RichText {
 /// A button that is just an icon. `label` is its tooltip, and its name for screen readers.
 pub(super) fn icon_button(ui: &mut Ui, glyph: &str, label: &str, ink: Ink) -> Response {
     let (rect, response) = ui.allocate_exact_size(egui::vec2(16.0, ui.spacing().interact_size.y), Sense::click());
-    let color = Theme::of(ui).ink(if response.hovered() || response.has_focus() { Ink::Text } else { ink });
+    let color = Theme::of(ui).ink(if response.hovered() || response.has_focus() {
+        Ink::Text
+    } else {
+        ink
+    });
     let font = egui::FontId::new(14.0, egui::FontFamily::Name("icons".into()));
-    ui.painter().text(rect.center(), egui::Align2::CENTER_CENTER, glyph, font, color);
+    ui.painter()
+        .text(rect.center(), egui::Align2::CENTER_CENTER, glyph, font, color);
     named(response, label)
 }
 
@@ -76,11 +89,25 @@ pub(super) fn row(ui: &mut Ui, kind: Option<Kind>, title: &str, note: &str, is_c
     let (rect, response) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 26.0), sense);
     let (theme, font) = (Theme::of(ui), egui::FontId::proportional(13.0));
     if is_chosen || response.hovered() {
-        ui.painter().rect_filled(rect, 6.0, if is_chosen { theme.tint(Ink::Objects) } else { theme.ink(Ink::Raised) });
+        ui.painter().rect_filled(
+            rect,
+            6.0,
+            if is_chosen {
+                theme.tint(Ink::Objects)
+            } else {
+                theme.ink(Ink::Raised)
+            },
+        );
     }
     kind.inspect(|kind| paint_kind(ui, *kind, rect.left_center() + egui::vec2(13.0, 0.0)));
     let indent = egui::vec2(if kind.is_some() { 33.0 } else { 8.0 }, 0.0);
-    ui.painter().text(rect.left_center() + indent, egui::Align2::LEFT_CENTER, title, font, theme.ink(Ink::Text));
+    ui.painter().text(
+        rect.left_center() + indent,
+        egui::Align2::LEFT_CENTER,
+        title,
+        font,
+        theme.ink(Ink::Text),
+    );
     ui.painter().text(
         rect.right_center() - egui::vec2(8.0, 0.0),
         egui::Align2::RIGHT_CENTER,
@@ -101,28 +128,43 @@ pub(super) fn slider(ui: &mut Ui, name: &str, value: &mut f64, range: RangeInclu
         let wanted = low + (high - low) * f64::from((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
         (std::mem::replace(value, wanted) != wanted).then(|| response.mark_changed());
     }
-    let share = if high > low { ((*value - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 };
+    let share = if high > low {
+        ((*value - low) / (high - low)).clamp(0.0, 1.0)
+    } else {
+        0.0
+    };
     let knob = track.left_center() + egui::Vec2::X * track.width() * share as f32;
     ui.painter().rect_filled(track, 2.0, theme.ink(Ink::Rule));
-    ui.painter().rect_filled(track.with_max_x(knob.x), 2.0, theme.ink(Ink::Objects));
-    ui.painter().circle_filled(knob, if response.hovered() { 7.5 } else { 6.5 }, theme.ink(Ink::Text));
+    ui.painter()
+        .rect_filled(track.with_max_x(knob.x), 2.0, theme.ink(Ink::Objects));
+    ui.painter()
+        .circle_filled(knob, if response.hovered() { 7.5 } else { 6.5 }, theme.ink(Ink::Text));
     response.widget_info(|| egui::WidgetInfo::slider(true, *value, name));
     response
 }
 
 /// A tinted box with a heading.
 pub(super) fn callout(ui: &mut Ui, ink: Ink, title: &str, text: &str) {
-    egui::Frame::new().fill(Theme::of(ui).tint(ink)).corner_radius(8).inner_margin(12).show(ui, |ui| {
-        ui.set_width(ui.available_width());
-        ui.label(strong(title).color(Theme::of(ui).ink(ink)));
-        ui.add(egui::Label::new(RichText::new(text).size(12.0)).wrap());
-    });
+    egui::Frame::new()
+        .fill(Theme::of(ui).tint(ink))
+        .corner_radius(8)
+        .inner_margin(12)
+        .show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            ui.label(strong(title).color(Theme::of(ui).ink(ink)));
+            ui.add(egui::Label::new(RichText::new(text).size(12.0)).wrap());
+        });
 }
 
 /// Text that starts with a capital.
 pub(super) fn sentence(text: &str) -> String {
     let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
 }
 
 pub(super) fn problem_text(problem: &Problem) -> String {
@@ -144,10 +186,19 @@ pub(super) fn problem_text(problem: &Problem) -> String {
 fn round_marks(input: &egui_plot::GridInput, spread: f64) -> Vec<egui_plot::GridMark> {
     let least = input.base_step_size * spread;
     let power = 10_f64.powf(least.log10().floor());
-    let step_size =
-        [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|step| *step >= least).unwrap_or(10.0 * power);
+    let step_size = [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|digit| digit * power)
+        .find(|step| *step >= least)
+        .unwrap_or(10.0 * power);
     let indices = (input.bounds.0 / step_size).ceil() as i64..=(input.bounds.1 / step_size).floor() as i64;
-    indices.take(100).map(|index| egui_plot::GridMark { value: index as f64 * step_size, step_size }).collect()
+    indices
+        .take(100)
+        .map(|index| egui_plot::GridMark {
+            value: index as f64 * step_size,
+            step_size,
+        })
+        .collect()
 }
 
 /// A plot that does not move, in the app's colours.
@@ -183,5 +234,9 @@ pub(super) fn plot<'a>(ui: &Ui, id: impl std::hash::Hash + std::fmt::Debug) -> e
         .y_grid_spacer(|input| round_marks(&input, 8.0))
         .min_size(egui::vec2(40.0, 30.0));
     plot.custom_x_axes(axis(egui_plot::AxisHints::new_x().label_spacing(44.0..=46.0)))
-        .custom_y_axes(axis(egui_plot::AxisHints::new_y().min_thickness(36.0).label_spacing(18.0..=19.0)))
+        .custom_y_axes(axis(
+            egui_plot::AxisHints::new_y()
+                .min_thickness(36.0)
+                .label_spacing(18.0..=19.0),
+        ))
 }

@@ -26,14 +26,20 @@ fn identities(scene: &Scene) -> HashMap<Identity<'_>, Place> {
     let mut repeats = HashMap::new();
     let identified = scene.places().map(|place| {
         let (element, end) = (&scene[place], |field| {
-            scene[place].text(field).filter(|_| scene[place].name.is_empty()).unwrap_or_default()
+            scene[place]
+                .text(field)
+                .filter(|_| scene[place].name.is_empty())
+                .unwrap_or_default()
         });
         let key = (
             scene.agents[place.agent].name.as_str(),
             element.kind.section(),
             [element.name.as_str(), end("from"), end("to")],
         );
-        ((key, *repeats.entry(key).and_modify(|count| *count += 1).or_default()), place)
+        (
+            (key, *repeats.entry(key).and_modify(|count| *count += 1).or_default()),
+            place,
+        )
     });
     identified.collect()
 }
@@ -46,8 +52,11 @@ impl Binding {
             .filter_map(|(identity, old)| Some((*old, *current.get(identity)?)))
             .collect();
         let place_of = |id| {
-            now.get(&Place { agent: model.origin(id).0, position: model.origin(id).1 })
-                .filter(|place| scene[**place].kind == model.kind(id))
+            now.get(&Place {
+                agent: model.origin(id).0,
+                position: model.origin(id).1,
+            })
+            .filter(|place| scene[**place].kind == model.kind(id))
         };
         let places: HashMap<_, _> = model.elements().filter_map(|id| Some((id, *place_of(id)?))).collect();
         let edges = || diagram.edges.iter().enumerate().rev();

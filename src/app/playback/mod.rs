@@ -62,7 +62,13 @@ impl Playback {
 
     /// Forgets the run, for another document.
     pub fn clear(&mut self) {
-        (self.is_playing, self.playhead, self.request, self.snapshot, self.followed) = (false, 0.0, None, None, None);
+        (
+            self.is_playing,
+            self.playhead,
+            self.request,
+            self.snapshot,
+            self.followed,
+        ) = (false, 0.0, None, None, None);
         self.pause_when.clear();
     }
 
@@ -78,12 +84,18 @@ impl Playback {
     /// Whether the engine has yet to reach what was asked for.
     pub fn is_behind(&self) -> bool {
         self.request.as_ref().is_some_and(|request| {
-            self.snapshot.as_ref().is_none_or(|snapshot| snapshot.answers != Some(request.serial))
+            self.snapshot
+                .as_ref()
+                .is_none_or(|snapshot| snapshot.answers != Some(request.serial))
         })
     }
 
     fn has_ended(&self) -> bool {
-        !self.is_behind() && self.snapshot.as_ref().is_some_and(|snapshot| snapshot.status != Status::Running)
+        !self.is_behind()
+            && self
+                .snapshot
+                .as_ref()
+                .is_some_and(|snapshot| snapshot.status != Status::Running)
     }
 
     pub fn toggle(&mut self) {
@@ -122,7 +134,10 @@ impl Playback {
     /// Whether a click on a node waits for the next step.
     pub fn is_pending(&self, node: &str) -> bool {
         let step = self.snapshot.as_ref().map_or(0, |snapshot| snapshot.step) + 1;
-        self.request.iter().flat_map(|request| &request.inputs).any(|input| input.0 == step && input.1 == node)
+        self.request
+            .iter()
+            .flat_map(|request| &request.inputs)
+            .any(|input| input.0 == step && input.1 == node)
     }
 
     fn change(&mut self, change: impl FnOnce(&mut Request)) {
@@ -130,9 +145,10 @@ impl Playback {
         let before = request.clone();
         change(request);
         if !request.asks_the_same(&before) {
-            request.serial = self
-                .worker
-                .send(request.clone(), !Arc::ptr_eq(&request.model, &before.model) || request.target < before.target);
+            request.serial = self.worker.send(
+                request.clone(),
+                !Arc::ptr_eq(&request.model, &before.model) || request.target < before.target,
+            );
         }
     }
 
@@ -147,8 +163,10 @@ impl Playback {
             (self.playhead, self.is_playing, snapshot.is_paused) = (snapshot.step as f64, false, false);
             self.is_stopping = false;
         }
-        let (reached, last) =
-            (self.snapshot.as_ref().map_or(0, |snapshot| snapshot.step) as f64, model.settings.last_step() as f64);
+        let (reached, last) = (
+            self.snapshot.as_ref().map_or(0, |snapshot| snapshot.step) as f64,
+            model.settings.last_step() as f64,
+        );
         if self.has_ended() && self.playhead >= reached {
             (self.playhead, self.is_playing) = (reached, false);
         } else if self.is_playing {

@@ -66,12 +66,18 @@ pub(in crate::app) struct Listed {
 
 impl Listed {
     fn of(run: &Inspector, view: ObjectView) -> Self {
-        let fields = run.fields(&view).into_iter().map(|(name, value)| (name, value.as_name().to_string()));
+        let fields = run
+            .fields(&view)
+            .into_iter()
+            .map(|(name, value)| (name, value.as_name().to_string()));
         let held = run
             .holdings(&view)
             .into_iter()
             .map(|(resource, units)| ("holds".to_owned(), format!("{units} {}", run.model().name(resource))));
-        Self { facts: fields.chain(held).take(LISTED).collect(), view }
+        Self {
+            facts: fields.chain(held).take(LISTED).collect(),
+            view,
+        }
     }
 }
 
@@ -88,8 +94,11 @@ fn keep_first(first: &mut Vec<ObjectView>, most: usize, object: &ObjectView) {
 impl Snapshot {
     pub(super) fn of(run: &mut Inspector, request: &Request) -> Self {
         let (model, time) = (&request.model, run.run().time());
-        let mut gauges: HashMap<_, _> =
-            model.elements().filter(|id| id.section < Section::Connections).map(|id| (id, gauge(run, id))).collect();
+        let mut gauges: HashMap<_, _> = model
+            .elements()
+            .filter(|id| id.section < Section::Connections)
+            .map(|id| (id, gauge(run, id)))
+            .collect();
         let focus = request.focus.filter(|id| model.elements().any(|known| known == *id));
         let uses_focus = |block: ElementId| {
             Some(block) == focus || (run.resource_of(block).is_some() && run.resource_of(block) == focus)
@@ -110,14 +119,16 @@ impl Snapshot {
         }
         for object in by_block.into_values().flatten() {
             match (gauges.get_mut(&object.block), object.state) {
-                (Some(gauge), ObjectState::Busy(due)) => {
-                    gauge.busy.push((object.number, ((time - object.since) / (due - object.since)) as f32))
-                }
+                (Some(gauge), ObjectState::Busy(due)) => gauge
+                    .busy
+                    .push((object.number, ((time - object.since) / (due - object.since)) as f32)),
                 (Some(gauge), ObjectState::InLine | ObjectState::Held) => gauge.waiting.push(object.number),
                 _ => {}
             }
         }
-        let loaded = model.elements().filter(|id| id.section == Section::Resources && gauges[id].value > Some(0.8));
+        let loaded = model
+            .elements()
+            .filter(|id| id.section == Section::Resources && gauges[id].value > Some(0.8));
         let queues = loaded.filter_map(|id| Some((run.measure(id, "queue.mean").filter(|queue| *queue > 0.5)?, id)));
         Self {
             model: Arc::clone(model),
@@ -149,9 +160,15 @@ fn gauge(run: &Inspector, id: ElementId) -> Gauge {
             capacity: amount("capacity"),
             ..Gauge::default()
         },
-        Kind::End => Gauge { value: read("reached"), ..Gauge::default() },
+        Kind::End => Gauge {
+            value: read("reached"),
+            ..Gauge::default()
+        },
         _ if id.section == Section::Blocks => {
-            let capacity = run.resource_of(id).and_then(|resource| run.measure(resource, "capacity")).unwrap_or(0.0);
+            let capacity = run
+                .resource_of(id)
+                .and_then(|resource| run.measure(resource, "capacity"))
+                .unwrap_or(0.0);
             Gauge {
                 value: read("count"),
                 queue: amount("queue"),
@@ -161,7 +178,11 @@ fn gauge(run: &Inspector, id: ElementId) -> Gauge {
             }
         }
         _ => {
-            let colors = model.color_names().enumerate().skip(1).map(|(index, name)| (index, amount(name)));
+            let colors = model
+                .color_names()
+                .enumerate()
+                .skip(1)
+                .map(|(index, name)| (index, amount(name)));
             Gauge {
                 value: run.stock(id),
                 colors: colors.filter(|(_, count)| *count > 0.0).collect(),

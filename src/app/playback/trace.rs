@@ -36,11 +36,17 @@ impl Trace {
             return;
         }
         let known = simulation.run_mut().observer_mut::<Self>().map(std::mem::take);
-        let mut trace = known.unwrap_or(Self { followed, ..Self::default() });
+        let mut trace = known.unwrap_or(Self {
+            followed,
+            ..Self::default()
+        });
         let was_animating = std::mem::replace(&mut trace.is_animating, is_animating);
         if is_animating && !was_animating {
             trace.places = simulation.inspect(|run| {
-                run.objects().take(10 * MOST_EVENTS).map(|object| (object.number, object.block)).collect()
+                run.objects()
+                    .take(10 * MOST_EVENTS)
+                    .map(|object| (object.number, object.block))
+                    .collect()
             });
         }
         simulation.run_mut().replace_observer(Some(Box::new(trace)));
@@ -77,13 +83,18 @@ impl Observer for Trace {
         self.remember(model, time, happening);
         let event = match happening {
             _ if !self.is_animating => None,
-            Happening::Entered(number, block) => {
-                self.places.insert(number, block).map(|from| Event::Hop(number, [from, block]))
-            }
+            Happening::Entered(number, block) => self
+                .places
+                .insert(number, block)
+                .map(|from| Event::Hop(number, [from, block])),
             Happening::Ended(number) => self.places.remove(&number).and(None),
             Happening::Started(..) | Happening::Balked(_) | Happening::Reneged(_) | Happening::Interrupted(_) => None,
             other => Some(Event::Other(other)),
         };
-        self.events.extend(event.filter(|_| self.events.len() < MOST_EVENTS).map(|event| (time, event)));
+        self.events.extend(
+            event
+                .filter(|_| self.events.len() < MOST_EVENTS)
+                .map(|event| (time, event)),
+        );
     }
 }

@@ -39,14 +39,32 @@ pub(super) struct Request {
 impl Request {
     pub fn new(model: Arc<Model>) -> Self {
         let (serial, run, inputs, target, stops, is_animated, focus, followed, charts, pause_when) = Default::default();
-        Self { serial, model, run, inputs, target, stops, is_animated, focus, followed, charts, pause_when }
+        Self {
+            serial,
+            model,
+            run,
+            inputs,
+            target,
+            stops,
+            is_animated,
+            focus,
+            followed,
+            charts,
+            pause_when,
+        }
     }
 
     pub fn asks_the_same(&self, other: &Self) -> bool {
         self.is_same_run(other)
             && self.stops == other.stops
             && (self.serial, self.target, self.focus, &self.inputs, &self.pause_when)
-                == (other.serial, other.target, other.focus, &other.inputs, &other.pause_when)
+                == (
+                    other.serial,
+                    other.target,
+                    other.focus,
+                    &other.inputs,
+                    &other.pause_when,
+                )
     }
 
     /// Whether what has been recorded for the other holds for this one too.
@@ -71,7 +89,15 @@ impl Worker {
         let ((requests, inbox), (outbox, snapshots), cancel) = (channel(), channel(), Arc::<AtomicBool>::default());
         let (flag, wake) = (Arc::clone(&cancel), Arc::clone(&waker));
         std::thread::spawn(move || serve(&inbox, &flag, |snapshot| outbox.send(snapshot).is_ok().then(&*wake)));
-        Self { requests, snapshots, cancel, cancelled_at: None, last: None, serial: 0, waker }
+        Self {
+            requests,
+            snapshots,
+            cancel,
+            cancelled_at: None,
+            last: None,
+            serial: 0,
+            waker,
+        }
     }
 
     /// Sends a request, and gives its serial number. `is_urgent` breaks off the step under way.
@@ -88,7 +114,10 @@ impl Worker {
 
     pub fn snapshots(&mut self) -> impl Iterator<Item = Snapshot> {
         self.cancelled_at.take_if(|_| !self.cancel.load(Ordering::SeqCst));
-        if let Some(request) = self.last.take_if(|_| self.cancelled_at.is_some_and(|at| at.elapsed() > PATIENCE)) {
+        if let Some(request) = self
+            .last
+            .take_if(|_| self.cancelled_at.is_some_and(|at| at.elapsed() > PATIENCE))
+        {
             let serial = self.serial;
             *self = Self::new(Arc::clone(&self.waker));
             self.serial = serial - 1;
@@ -141,10 +170,23 @@ impl Player {
         let mut player = old.unwrap_or_else(|| {
             let (probes, series, pause_when, is_paused, is_replaying) = Default::default();
             let (simulation, request) = (Simulation::new(Model::default()), Request::new(Arc::default()));
-            Self { simulation, request, probes, series, pause_when, is_paused, is_replaying }
+            Self {
+                simulation,
+                request,
+                probes,
+                series,
+                pause_when,
+                is_paused,
+                is_replaying,
+            }
         });
-        let (old, step) = (std::mem::replace(&mut player.request, request), player.simulation.run().step());
-        let Request { inputs, target, model, .. } = &player.request;
+        let (old, step) = (
+            std::mem::replace(&mut player.request, request),
+            player.simulation.run().step(),
+        );
+        let Request {
+            inputs, target, model, ..
+        } = &player.request;
         if !Arc::ptr_eq(&old.model, model) {
             player.simulation.load(Arc::clone(model));
             player.simulation.run_mut().set_cancel_flag(Arc::clone(cancel));
@@ -158,7 +200,11 @@ impl Player {
             None => player.restart(),
         }
         if player.request.pause_when != old.pause_when || !player.request.is_same_run(&old) {
-            let probe = player.request.pause_when.as_ref().and_then(|text| player.request.model.probe(text).ok());
+            let probe = player
+                .request
+                .pause_when
+                .as_ref()
+                .and_then(|text| player.request.model.probe(text).ok());
             player.pause_when = probe.map(|probe| (probe, player.simulation.run().step() > 0));
             player.is_paused = false;
             player.test_pause();
@@ -172,7 +218,12 @@ impl Player {
     fn restart(&mut self) {
         self.simulation.run_mut().replace_observer(None);
         self.simulation.restart(self.request.run);
-        self.probes = self.request.charts.iter().map(|formula| self.request.model.probe(formula).ok()).collect();
+        self.probes = self
+            .request
+            .charts
+            .iter()
+            .map(|formula| self.request.model.probe(formula).ok())
+            .collect();
         (self.series, self.is_replaying, self.is_paused) = (vec![Vec::new(); self.probes.len()], true, false);
         self.add_inputs(0);
         self.sample();
@@ -181,7 +232,11 @@ impl Player {
     fn add_inputs(&mut self, from: usize) {
         for (step, name, action) in &self.request.inputs[from..] {
             self.request.model.find(name).inspect(|node| {
-                self.simulation.run_mut().add_input(Input { step: *step, node: *node, action: *action })
+                self.simulation.run_mut().add_input(Input {
+                    step: *step,
+                    node: *node,
+                    action: *action,
+                })
             });
         }
     }
@@ -205,7 +260,12 @@ impl Player {
         simulation.inspect(|run| {
             let time = run.run().time();
             for (line, probe) in lines.iter_mut().zip(probes) {
-                line.extend(probe.as_ref().and_then(|probe| run.read(probe)).map(|value| [time, value]));
+                line.extend(
+                    probe
+                        .as_ref()
+                        .and_then(|probe| run.read(probe))
+                        .map(|value| [time, value]),
+                );
             }
         });
     }
@@ -213,7 +273,10 @@ impl Player {
     /// Pauses when the condition comes true, not for as long as it stays so.
     fn test_pause(&mut self) {
         if let Some((probe, held)) = &mut self.pause_when {
-            let holds = self.simulation.inspect(|run| run.read(probe)).is_some_and(|truth| truth != 0.0);
+            let holds = self
+                .simulation
+                .inspect(|run| run.read(probe))
+                .is_some_and(|truth| truth != 0.0);
             self.is_paused = !std::mem::replace(held, holds) && holds && !self.is_replaying;
         }
     }
@@ -230,10 +293,18 @@ impl Player {
         while !self.has_arrived() && start.elapsed() < budget {
             let step = self.simulation.run().step();
             let gap = sample_gap(step + 1);
-            let is_near = step + if self.request.is_animated && !self.is_replaying { 64 } else { 1 } >= target;
+            let is_near =
+                step + if self.request.is_animated && !self.is_replaying {
+                    64
+                } else {
+                    1
+                } >= target;
             Trace::attach(&mut self.simulation, is_near, self.request.followed);
-            let stride =
-                if self.pause_when.is_some() || is_near { 1 } else { (gap - step % gap).min(target - step - 1) };
+            let stride = if self.pause_when.is_some() || is_near {
+                1
+            } else {
+                (gap - step % gap).min(target - step - 1)
+            };
             if *self.simulation.advance(stride) == Status::Cancelled {
                 return None;
             }

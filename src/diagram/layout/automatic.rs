@@ -20,13 +20,19 @@ const SNAP: f32 = 2.0;
 pub(super) fn place_the_rest(figures: &mut [Figure], members: &[usize], edges: &[&Edge]) {
     let (placed, loose): (Vec<usize>, Vec<usize>) = members.iter().partition(|index| figures[**index].is_placed);
     let mut loose: IndexSet<_> = loose.into_iter().collect();
-    let edges: Vec<_> =
-        edges.iter().copied().filter(|edge| edge.figures.iter().all(|end| loose.contains(end))).collect();
+    let edges: Vec<_> = edges
+        .iter()
+        .copied()
+        .filter(|edge| edge.figures.iter().all(|end| loose.contains(end)))
+        .collect();
     let perches = Perches::of(&edges);
     loose.retain(|index| !perches.block_of.contains_key(index));
 
     let clusters = clusters(&loose, &edges);
-    let rects: Vec<_> = clusters.iter().map(|cluster| cluster.lay_out(figures, &perches)).collect();
+    let rects: Vec<_> = clusters
+        .iter()
+        .map(|cluster| cluster.lay_out(figures, &perches))
+        .collect();
     let start = around(placed.iter().map(|index| figures[*index].bounds())).map_or(Vec2::ZERO, corner_below);
     let corners = packed(&rects.iter().map(Rect::size).collect::<Vec<_>>());
     for ((cluster, rect), corner) in clusters.iter().zip(rects).zip(corners) {
@@ -50,7 +56,11 @@ struct Perches {
 impl Perches {
     fn of(edges: &[&Edge]) -> Self {
         let mut perches = Self::default();
-        for [resource, block] in edges.iter().filter(|edge| edge.style == Style::Uses).map(|edge| edge.figures) {
+        for [resource, block] in edges
+            .iter()
+            .filter(|edge| edge.style == Style::Uses)
+            .map(|edge| edge.figures)
+        {
             if !perches.block_of.contains_key(&resource) && perches.blocks.insert(block) {
                 perches.block_of.insert(resource, block);
             }
@@ -72,10 +82,16 @@ struct Cluster<'a> {
 
 fn clusters<'a>(nodes: &IndexSet<usize>, edges: &[&'a Edge]) -> Vec<Cluster<'a>> {
     // Weaker lines decide a place only for what has no stronger ones.
-    let solid: HashSet<_> = edges.iter().filter(|edge| edge.style.is_solid()).flat_map(|edge| edge.figures).collect();
+    let solid: HashSet<_> = edges
+        .iter()
+        .filter(|edge| edge.style.is_solid())
+        .flat_map(|edge| edge.figures)
+        .collect();
     let (mut sets, mut links) = (UnionFind::new(nodes.len()), Vec::new());
     for edge in edges {
-        let [Some(from), Some(to)] = edge.figures.map(|end| nodes.get_index_of(&end)) else { continue };
+        let [Some(from), Some(to)] = edge.figures.map(|end| nodes.get_index_of(&end)) else {
+            continue;
+        };
         if from != to && (!edge.style.is_dotted() || edge.figures.iter().any(|end| !solid.contains(end))) {
             sets.union(from, to);
             links.push((from, *edge));
@@ -97,9 +113,17 @@ type Chain = Vec<usize>;
 impl Cluster<'_> {
     /// Places its figures relative to one another, and gives the rectangle around them.
     fn lay_out(&self, figures: &mut [Figure], perches: &Perches) -> Rect {
-        let sizes: Vec<_> = self.nodes.iter().map(|index| room(&figures[*index], perches.room_above(*index))).collect();
+        let sizes: Vec<_> = self
+            .nodes
+            .iter()
+            .map(|index| room(&figures[*index], perches.room_above(*index)))
+            .collect();
         let is_layered = (2..=LARGEST_LAYERED).contains(&self.nodes.len());
-        let centers = if is_layered { layered(&self.nodes, &sizes, &self.edges) } else { in_rows(&sizes) };
+        let centers = if is_layered {
+            layered(&self.nodes, &sizes, &self.edges)
+        } else {
+            in_rows(&sizes)
+        };
         for (index, center) in self.nodes.iter().zip(centers) {
             figures[*index].center = center;
         }
@@ -108,7 +132,10 @@ impl Cluster<'_> {
         }
         let with_perch = |index: &usize| {
             let bounds = figures[*index].bounds();
-            Rect { min: bounds.min - Vec2::Y * perches.room_above(*index), ..bounds }
+            Rect {
+                min: bounds.min - Vec2::Y * perches.room_above(*index),
+                ..bounds
+            }
         };
         around(self.nodes.iter().map(with_perch)).unwrap_or(Rect::EMPTY)
     }
@@ -123,7 +150,11 @@ impl Cluster<'_> {
             for index in &row {
                 figures[*index].center.y = level;
             }
-            top = row.iter().map(|index| figures[*index].bounds().max.y).fold(level, f32::max) + GAP;
+            top = row
+                .iter()
+                .map(|index| figures[*index].bounds().max.y)
+                .fold(level, f32::max)
+                + GAP;
         }
     }
 
@@ -143,8 +174,13 @@ impl Cluster<'_> {
     /// The figure to the right that a chain goes on to, by the main way if it can.
     fn next(&self, from: usize, figures: &[Figure], done: &HashSet<usize>) -> Option<usize> {
         let is_open = |to: usize| !done.contains(&to) && figures[to].center.x > figures[from].center.x;
-        let ways = self.edges.iter().filter(|edge| edge.style.is_solid() && edge.figures[0] == from);
-        let best = ways.filter(|edge| is_open(edge.figures[1])).min_by_key(|edge| !edge.is_main_way())?;
+        let ways = self
+            .edges
+            .iter()
+            .filter(|edge| edge.style.is_solid() && edge.figures[0] == from);
+        let best = ways
+            .filter(|edge| is_open(edge.figures[1]))
+            .min_by_key(|edge| !edge.is_main_way())?;
         Some(best.figures[1])
     }
 }

@@ -15,7 +15,10 @@ const GAP: f32 = 56.0;
 const PADDING_BEFORE: Vec2 = Vec2::new(32.0, HEADER + 16.0);
 const PADDING_AFTER: Vec2 = Vec2::splat(32.0);
 /// What an agent with nothing to show takes up.
-const EMPTY_AGENT: Rect = Rect { min: Vec2::ZERO, max: Vec2::new(200.0, 80.0) };
+const EMPTY_AGENT: Rect = Rect {
+    min: Vec2::ZERO,
+    max: Vec2::new(200.0, 80.0),
+};
 /// The size of a group that gives none.
 const GROUP_SIZE: Vec2 = Vec2::new(320.0, 200.0);
 
@@ -23,7 +26,13 @@ const GROUP_SIZE: Vec2 = Vec2::new(320.0, 200.0);
 type Positions<'a> = HashMap<&'a str, Vec2>;
 
 pub(super) fn arrange(diagram: &mut Diagram, scene: &Scene, options: &Options) {
-    let Diagram { figures, edges, frames, origins, .. } = diagram;
+    let Diagram {
+        figures,
+        edges,
+        frames,
+        origins,
+        ..
+    } = diagram;
     let mut own_figures = vec![Vec::new(); scene.agents.len()];
     for (index, figure) in figures.iter().enumerate() {
         own_figures[figure.agent()].push(index);
@@ -43,7 +52,11 @@ pub(super) fn arrange(diagram: &mut Diagram, scene: &Scene, options: &Options) {
         automatic::place_the_rest(figures, members, &own_edges[index]);
 
         let is_folded = options.folded.contains(agent.name.as_str());
-        let mut own_frames = if is_folded { Vec::new() } else { group_frames(index, agent) };
+        let mut own_frames = if is_folded {
+            Vec::new()
+        } else {
+            group_frames(index, agent)
+        };
         let symbols = members.iter().map(|member| figures[*member].bounds());
         let contents = around(symbols.chain(own_frames.iter().map(|frame| frame.rect)));
         let (mut rect, mut origin) = (contents.unwrap_or(Rect::EMPTY), Vec2::ZERO);
@@ -53,15 +66,28 @@ pub(super) fn arrange(diagram: &mut Diagram, scene: &Scene, options: &Options) {
                 own_frames.insert(0, agent_frame(index, agent, rect));
                 rect = own_frames[0].rect;
             }
-            let below = if taken.is_empty() { Vec2::ZERO } else { corner_below(taken) - rect.min };
-            origin = agent_positions.get(agent.name.as_str()).copied().unwrap_or(below.round());
+            let below = if taken.is_empty() {
+                Vec2::ZERO
+            } else {
+                corner_below(taken) - rect.min
+            };
+            origin = agent_positions
+                .get(agent.name.as_str())
+                .copied()
+                .unwrap_or(below.round());
         }
 
-        let moved = |rect: Rect| Rect { min: rect.min + origin, max: rect.max + origin };
+        let moved = |rect: Rect| Rect {
+            min: rect.min + origin,
+            max: rect.max + origin,
+        };
         for member in members {
             figures[*member].center += origin;
         }
-        frames.extend(own_frames.into_iter().map(|frame| Frame { rect: moved(frame.rect), ..frame }));
+        frames.extend(own_frames.into_iter().map(|frame| Frame {
+            rect: moved(frame.rect),
+            ..frame
+        }));
         origins.push(origin);
         taken = taken.union(moved(rect));
     }
@@ -74,7 +100,9 @@ fn corner_below(rect: Rect) -> Vec2 {
 
 fn positions<'a>(agent: &'a Agent, options: &Options) -> Positions<'a> {
     let entries = agent.layout.iter().filter(|_| !options.ignores_layout);
-    entries.filter_map(|entry| Some((entry.key.as_str(), entry.value.point()?.into()))).collect()
+    entries
+        .filter_map(|entry| Some((entry.key.as_str(), entry.value.point()?.into())))
+        .collect()
 }
 
 fn point(element: &Element, field: &str) -> Option<Vec2> {
@@ -93,7 +121,11 @@ fn place_as_written(figure: &mut Figure, scene: &Scene, written: &Positions) {
 }
 
 fn group_frames(index: usize, agent: &Agent) -> Vec<Frame> {
-    let groups = agent.elements.iter().enumerate().filter(|(_, element)| element.kind == Kind::Group);
+    let groups = agent
+        .elements
+        .iter()
+        .enumerate()
+        .filter(|(_, element)| element.kind == Kind::Group);
     let frame = |(position, group): (usize, &Element)| {
         let corner = point(group, "at").unwrap_or_default();
         Frame {
@@ -108,7 +140,10 @@ fn group_frames(index: usize, agent: &Agent) -> Vec<Frame> {
 fn agent_frame(index: usize, agent: &Agent, contents: Rect) -> Frame {
     Frame {
         part: Part::Agent(index),
-        rect: Rect { min: contents.min - PADDING_BEFORE, max: contents.max + PADDING_AFTER },
+        rect: Rect {
+            min: contents.min - PADDING_BEFORE,
+            max: contents.max + PADDING_AFTER,
+        },
         title: format!("{} ({})", agent.name, if agent.template { "template" } else { "agent" }),
     }
 }

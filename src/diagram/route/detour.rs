@@ -46,18 +46,36 @@ struct Search<'a> {
 
 /// The corners of a detour, if one is found.
 pub(super) fn find(router: &Router, edge: &Edge, start: Vec2, end: Vec2) -> Option<Vec<Vec2>> {
-    let obstacles = router.obstacles.distinct_near(Rect::from_corners(start, end).inflate(REACH));
+    let obstacles = router
+        .obstacles
+        .distinct_near(Rect::from_corners(start, end).inflate(REACH));
     if obstacles.len() > MOST_OBSTACLES {
         return None;
     }
     let [xs, ys] = [0, 1].map(|axis| ways(&obstacles, axis, start[axis], end[axis]));
-    let search = Search { router, edge, end, xs, ys };
+    let search = Search {
+        router,
+        edge,
+        end,
+        xs,
+        ys,
+    };
 
-    let (first, goal) = (Visit { crossing: search.crossing_at(start), heading: None }, search.crossing_at(end));
+    let (first, goal) = (
+        Visit {
+            crossing: search.crossing_at(start),
+            heading: None,
+        },
+        search.crossing_at(end),
+    );
     let mut visits = 0;
     let moves = |from: &Visit| {
         visits += 1;
-        if visits < MOST_VISITS { search.moves(*from) } else { SmallVec::new() }
+        if visits < MOST_VISITS {
+            search.moves(*from)
+        } else {
+            SmallVec::new()
+        }
     };
     let estimate = |visit: &Visit| (search.point(*visit) - end).abs().element_sum() as u32;
     let (path, _) = pathfinding::prelude::astar(&first, moves, estimate, |visit| visit.crossing == goal)?;
@@ -85,7 +103,10 @@ impl Search<'_> {
     }
 
     fn crossing_at(&self, point: Vec2) -> (usize, usize) {
-        (self.xs.partition_point(|x| *x < point.x), self.ys.partition_point(|y| *y < point.y))
+        (
+            self.xs.partition_point(|x| *x < point.x),
+            self.ys.partition_point(|y| *y < point.y),
+        )
     }
 
     /// The neighbours that a line can go on to, each with its cost.
@@ -94,7 +115,10 @@ impl Search<'_> {
         let step = |(dx, dy)| {
             let x = from.crossing.0.checked_add_signed(dx).filter(|x| *x < self.xs.len())?;
             let y = from.crossing.1.checked_add_signed(dy).filter(|y| *y < self.ys.len())?;
-            let to = Visit { crossing: (x, y), heading: Some((dx, dy)) };
+            let to = Visit {
+                crossing: (x, y),
+                heading: Some((dx, dy)),
+            };
             let is_turn = from.heading.is_some() && from.heading != to.heading;
             Some((to, self.cost(self.point(from), self.point(to), is_turn)?))
         };

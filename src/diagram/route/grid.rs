@@ -17,14 +17,22 @@ pub(super) struct Grid<T> {
 }
 
 fn cells(rect: Rect) -> impl Iterator<Item = (i32, i32)> {
-    let (low, high) = ((rect.min / CELL).floor().as_ivec2(), (rect.max / CELL).floor().as_ivec2());
+    let (low, high) = (
+        (rect.min / CELL).floor().as_ivec2(),
+        (rect.max / CELL).floor().as_ivec2(),
+    );
     let is_vast = (rect.size() / CELL + 1.0).element_product() > MOST_CELLS;
-    (low.x..=high.x).take_while(move |_| !is_vast).flat_map(move |x| (low.y..=high.y).map(move |y| (x, y)))
+    (low.x..=high.x)
+        .take_while(move |_| !is_vast)
+        .flat_map(move |x| (low.y..=high.y).map(move |y| (x, y)))
 }
 
 impl<T: Copy> Grid<T> {
     pub fn new() -> Self {
-        Self { entries: Vec::new(), cells: HashMap::new() }
+        Self {
+            entries: Vec::new(),
+            cells: HashMap::new(),
+        }
     }
 
     pub fn add(&mut self, rect: Rect, meaning: T) {

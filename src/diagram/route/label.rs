@@ -23,7 +23,11 @@ pub(super) fn places(edge: &Edge, size: Vec2) -> Vec<Vec2> {
     // Tokens would hide a label that sat on their way, so a flow's goes beside it.
     if edge.style == Style::Tokens {
         let aside = clear_of(path, size);
-        places.extend(along[..NEAR_THE_MIDDLE].iter().flat_map(|point| [*point + aside, *point - aside]));
+        places.extend(
+            along[..NEAR_THE_MIDDLE]
+                .iter()
+                .flat_map(|point| [*point + aside, *point - aside]),
+        );
     }
     let is_upright = path.at(0.0).x == path.at(length).x;
     if length > size.x + LEAST_SHOWING || (is_upright && length > SHORTEST_UPRIGHT) {
@@ -39,7 +43,9 @@ pub(super) fn places(edge: &Edge, size: Vec2) -> Vec<Vec2> {
 /// The offset, upward if there is a choice, that takes a label off the middle of a line.
 fn clear_of(path: &Polyline, size: Vec2) -> Vec2 {
     let length = path.length();
-    let normal = (path.at(0.55 * length) - path.at(0.45 * length)).normalize_or(Vec2::X).perp();
+    let normal = (path.at(0.55 * length) - path.at(0.45 * length))
+        .normalize_or(Vec2::X)
+        .perp();
     let offset = normal * (normal.abs().dot(size / 2.0) + FLOW_GAP);
     if normal.y > 0.0 { -offset } else { offset }
 }

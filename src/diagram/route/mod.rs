@@ -74,7 +74,9 @@ fn routing_order(figures: &[Figure], edges: &[Edge]) -> Vec<usize> {
     let mut order: Vec<_> = (0..edges.len()).collect();
     order.sort_by_cached_key(|index| {
         let edge = &edges[*index];
-        let depth = std::iter::successors(edge.onto, |onto| edges[*onto].onto).take(LONGEST_CHAIN).count();
+        let depth = std::iter::successors(edge.onto, |onto| edges[*onto].onto)
+            .take(LONGEST_CHAIN)
+            .count();
         let [from, to] = edge.figures.map(|figure| figures[figure].center);
         (depth, edge.style, from.y != to.y)
     });
@@ -84,7 +86,8 @@ fn routing_order(figures: &[Figure], edges: &[Edge]) -> Vec<usize> {
 impl Edge {
     /// What a line that ends on this one aims at.
     fn as_target(&self) -> Rect {
-        self.label_rect().unwrap_or(Rect::from_center_size(self.label_at, Vec2::splat(BARE_TARGET)))
+        self.label_rect()
+            .unwrap_or(Rect::from_center_size(self.label_at, Vec2::splat(BARE_TARGET)))
     }
 
     /// Whether it starts or ends at this figure, if that is one.
@@ -118,7 +121,9 @@ impl Fans {
 
     /// How many places to one side of the middle of its fan an edge goes.
     fn next(&mut self, edge: &Edge) -> f32 {
-        let Some(fan) = Self::pair(edge).and_then(|pair| self.0.get_mut(&pair)) else { return 0.0 };
+        let Some(fan) = Self::pair(edge).and_then(|pair| self.0.get_mut(&pair)) else {
+            return 0.0;
+        };
         fan.routed += 1;
         let side = fan.routed as f32 - (fan.edges + 1) as f32 / 2.0;
         if edge.figures[0] < edge.figures[1] { side } else { -side }
@@ -144,12 +149,20 @@ struct Rim<'a> {
 
 impl<'a> Rim<'a> {
     fn new(figure: &'a Figure, gap: f32) -> Self {
-        Self { figure, outline: figure.outline(0.0), gap: gap + if figure.is_interactive { RING_GAP } else { 0.0 } }
+        Self {
+            figure,
+            outline: figure.outline(0.0),
+            gap: gap + if figure.is_interactive { RING_GAP } else { 0.0 },
+        }
     }
 
     /// Cuts off the start of a line. One that would pass through the figure's caption starts beyond it.
     fn trim(&self, path: &mut Polyline) {
-        if self.figure.caption_rect().is_some_and(|caption| path.pieces().any(|(a, b)| crosses(a, b, caption))) {
+        if self
+            .figure
+            .caption_rect()
+            .is_some_and(|caption| path.pieces().any(|(a, b)| crosses(a, b, caption)))
+        {
             let bounds = self.figure.bounds().inflate(CAPTION_GAP);
             path.trim_start(|point| bounds.contains(point));
         } else {
@@ -162,7 +175,13 @@ impl<'a> Course<'a> {
     fn new(figures: &'a [Figure], edge: &Edge, target: Option<Rect>) -> Self {
         let [from, to] = edge.figures.map(|index| &figures[index]);
         let end = target.map_or(to.center, |rect| rect.center());
-        Self { from: Rim::new(from, START_GAP), to: Rim::new(to, END_GAP), target, start: from.center, end }
+        Self {
+            from: Rim::new(from, START_GAP),
+            to: Rim::new(to, END_GAP),
+            target,
+            start: from.center,
+            end,
+        }
     }
 
     fn trimmed(&self, mut path: Polyline) -> Polyline {
@@ -183,7 +202,11 @@ impl<'a> Course<'a> {
     fn arc(&self, bulge: f32) -> Polyline {
         let Self { start, end, .. } = *self;
         let control = start.midpoint(end) + (end - start).normalize_or_zero().perp() * bulge;
-        let points = if bulge == 0.0 { vec![start, end] } else { curve(start, control, end, ARC_PIECES).collect() };
+        let points = if bulge == 0.0 {
+            vec![start, end]
+        } else {
+            curve(start, control, end, ARC_PIECES).collect()
+        };
         self.trimmed(Polyline { points })
     }
 
@@ -191,7 +214,14 @@ impl<'a> Course<'a> {
     fn loop_over(&self, nth: usize) -> Polyline {
         let side = self.from.figure.size.x / 2.0 + LOOP_GAP;
         let top = self.from.figure.bounds().min.y - self.start.y - LOOP_GAP - LOOP_STEP * nth as f32;
-        let corners = [(0.0, 0.0), (side, 0.0), (side, top), (-side, top), (-side, 0.0), (0.0, 0.0)];
+        let corners = [
+            (0.0, 0.0),
+            (side, 0.0),
+            (side, top),
+            (-side, top),
+            (-side, 0.0),
+            (0.0, 0.0),
+        ];
         self.through(&corners.map(|corner| self.start + Vec2::from(corner)), CORNER_RADIUS)
     }
 }
@@ -205,7 +235,11 @@ impl Router {
                 obstacles.add(caption, None);
             }
         }
-        Self { obstacles, lanes: Grid::new(), searches: 0 }
+        Self {
+            obstacles,
+            lanes: Grid::new(),
+            searches: 0,
+        }
     }
 
     /// `fan` is the edge's place among those that join the same two figures.
@@ -228,8 +262,13 @@ impl Router {
             true => (&[], 0.0),
             false => (&BULGES, fan * FAN_STEP),
         };
-        let direct = bulges.iter().map(|bulge| course.arc(bulge + aside)).find(|arc| self.is_free(arc, edge, course));
-        let path = direct.or_else(|| self.detour(edge, course)).unwrap_or_else(|| course.arc(aside));
+        let direct = bulges
+            .iter()
+            .map(|bulge| course.arc(bulge + aside))
+            .find(|arc| self.is_free(arc, edge, course));
+        let path = direct
+            .or_else(|| self.detour(edge, course))
+            .unwrap_or_else(|| course.arc(aside));
         if !edge.is_on_demand {
             self.take_lanes(&path, edge);
         }
@@ -262,7 +301,10 @@ impl Router {
         for (a, b) in path.pieces() {
             let is_level_or_upright = (a - b).abs().min_element() < 0.5;
             if is_level_or_upright && a.distance(b) > SHORTEST_LANE {
-                let lane = Lane { figures: edge.figures, style: edge.style };
+                let lane = Lane {
+                    figures: edge.figures,
+                    style: edge.style,
+                };
                 self.lanes.add(Rect::from_corners(a, b).inflate(MARGIN), lane);
             }
         }
@@ -270,10 +312,19 @@ impl Router {
 
     fn place_label(&mut self, edge: &mut Edge) {
         edge.label_at = edge.path.at(edge.path.length() / 2.0);
-        let Some(size) = edge.label_rect().map(|rect| rect.size()) else { return };
-        let is_free =
-            |at: &Vec2| self.obstacles.near(Rect::from_center_size(*at, size + 2.0 * MARGIN)).next().is_none();
-        edge.label_at = label::places(edge, size).into_iter().find(is_free).unwrap_or(edge.label_at);
+        let Some(size) = edge.label_rect().map(|rect| rect.size()) else {
+            return;
+        };
+        let is_free = |at: &Vec2| {
+            self.obstacles
+                .near(Rect::from_center_size(*at, size + 2.0 * MARGIN))
+                .next()
+                .is_none()
+        };
+        edge.label_at = label::places(edge, size)
+            .into_iter()
+            .find(is_free)
+            .unwrap_or(edge.label_at);
         self.obstacles.add(Rect::from_center_size(edge.label_at, size), None);
     }
 }

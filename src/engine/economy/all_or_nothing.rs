@@ -11,8 +11,11 @@ impl Sim<'_> {
         let flows = if node.pushes { &node.outputs } else { &node.inputs };
         for id in flows {
             let spec = &self.specs.links[*id];
-            self.links[*id].planned =
-                if !spec.is_fed && self.is_usable::<false>(*id, spec)? { self.ask::<false>(*id, spec)? } else { 0.0 };
+            self.links[*id].planned = if !spec.is_fed && self.is_usable::<false>(*id, spec)? {
+                self.ask::<false>(*id, spec)?
+            } else {
+                0.0
+            };
         }
         if !(self.can_supply::<false>(flows)? && self.has_room(flows)?) {
             return Ok(true);
@@ -70,8 +73,16 @@ impl Sim<'_> {
             if amount > 0.0 {
                 let pool = &mut self.pools[spec.from];
                 pool.planned += amount;
-                let excess = if spec.from_source { 0.0 } else { pool.planned - pool.givable(None) };
-                let of_color = if spec.only.is_some() { self.planned_like(*id, &flows[..=index]) } else { amount };
+                let excess = if spec.from_source {
+                    0.0
+                } else {
+                    pool.planned - pool.givable(None)
+                };
+                let of_color = if spec.only.is_some() {
+                    self.planned_like(*id, &flows[..=index])
+                } else {
+                    amount
+                };
                 if !self.can_give::<false>(*id, of_color, excess)? {
                     return Ok(false);
                 }

@@ -58,17 +58,25 @@ impl Sim<'_> {
 }
 
 fn in_turn(gate: &mut Gate, branches: &mut [Branch], actions: f64) -> f64 {
-    branches.iter_mut().for_each(|branch| branch.number = whole_tokens(branch.number));
+    branches
+        .iter_mut()
+        .for_each(|branch| branch.number = whole_tokens(branch.number));
     let cycle: f64 = branches.iter().map(|branch| branch.number).sum();
     if cycle == 0.0 {
         return actions;
     }
     let mut turn = branches.iter().position(|branch| branch.link >= gate.turn).unwrap_or(0);
-    let mut taken = if branches[turn].link == gate.turn { gate.taken } else { 0.0 };
+    let mut taken = if branches[turn].link == gate.turn {
+        gate.taken
+    } else {
+        0.0
+    };
     let mut left = if actions < cycle { actions } else { actions % cycle };
     if left < actions {
         let cycles = ((actions - left) / cycle).round();
-        branches.iter_mut().for_each(|branch| branch.actions = cycles * branch.number);
+        branches
+            .iter_mut()
+            .for_each(|branch| branch.actions = cycles * branch.number);
     }
     while left > 0.0 {
         let share = least(branches[turn].number - taken, left);
@@ -90,9 +98,13 @@ fn from_bag(links: &mut [Connection], branches: &mut [Branch], stream: &mut Stre
     if branches.iter().all(|branch| left(branch, links) == 0.0) {
         branches.iter().for_each(|branch| links[branch.link].credit = 0);
     }
-    branches.iter_mut().for_each(|branch| branch.number = left(branch, links));
+    branches
+        .iter_mut()
+        .for_each(|branch| branch.number = left(branch, links));
     let missed = at_random(branches.iter().map(|branch| branch.number).sum(), branches, 1.0, stream);
-    branches.iter().for_each(|branch| links[branch.link].credit += branch.actions as i64);
+    branches
+        .iter()
+        .for_each(|branch| links[branch.link].credit += branch.actions as i64);
     missed
 }
 
@@ -110,7 +122,12 @@ fn at_random(total: f64, branches: &mut [Branch], actions: f64, stream: &mut Str
         return 1.0;
     }
     branches.iter_mut().for_each(|branch| branch.actions = branch.number);
-    multinomial(actions, total, branches.iter_mut().map(|branch| &mut branch.actions), stream);
+    multinomial(
+        actions,
+        total,
+        branches.iter_mut().map(|branch| &mut branch.actions),
+        stream,
+    );
     actions - branches.iter().map(|branch| branch.actions).sum::<f64>()
 }
 
@@ -118,16 +135,26 @@ fn at_random(total: f64, branches: &mut [Branch], actions: f64, stream: &mut Str
 fn by_credit(links: &mut [Connection], branches: &mut [Branch], actions: f64) -> f64 {
     // Totals over 10,000% are scaled down first, which keeps the rule's period within reach.
     let scale = 1e4 / (branches.iter().map(|branch| branch.number).sum::<f64>() / 1e4).max(1.0);
-    let shares: SmallVec<[i64; 4]> = branches.iter().map(|branch| (branch.number * scale + 0.5) as i64).collect();
+    let shares: SmallVec<[i64; 4]> = branches
+        .iter()
+        .map(|branch| (branch.number * scale + 0.5) as i64)
+        .collect();
     let mut credits: SmallVec<[i64; 4]> = branches.iter().map(|branch| links[branch.link].credit).collect();
     let total = shares.iter().sum::<i64>().max(WHOLE);
-    let period = if actions > 1.0 { total / shares.iter().fold(total, |a, b| gcd(a, *b)) } else { 1 } as f64;
+    let period = if actions > 1.0 {
+        total / shares.iter().fold(total, |a, b| gcd(a, *b))
+    } else {
+        1
+    } as f64;
     let mut left = actions;
     while left > 0.0 {
         let (round, before) = (least(period, left), credits.clone());
         let mut counts: SmallVec<[f64; 4]> = SmallVec::from_elem(0.0, shares.len());
         for _ in 0..round as u64 {
-            credits.iter_mut().zip(&shares).for_each(|(credit, share)| *credit += share);
+            credits
+                .iter_mut()
+                .zip(&shares)
+                .for_each(|(credit, share)| *credit += share);
             if let Some(first) = credits.iter().position(|credit| *credit > 0) {
                 credits[first] -= total;
                 counts[first] += 1.0;
@@ -135,11 +162,21 @@ fn by_credit(links: &mut [Connection], branches: &mut [Branch], actions: f64) ->
         }
         // A period that ends with the credits it began with repeats exactly.
         let rest = if credits == before { left % round } else { left - round };
-        let rounds = if credits == before { ((left - rest) / round).round() } else { 1.0 };
-        branches.iter_mut().zip(counts).for_each(|(branch, count)| branch.actions += count * rounds);
+        let rounds = if credits == before {
+            ((left - rest) / round).round()
+        } else {
+            1.0
+        };
+        branches
+            .iter_mut()
+            .zip(counts)
+            .for_each(|(branch, count)| branch.actions += count * rounds);
         left = rest;
     }
-    branches.iter().zip(credits).for_each(|(branch, credit)| links[branch.link].credit = credit);
+    branches
+        .iter()
+        .zip(credits)
+        .for_each(|(branch, credit)| links[branch.link].credit = credit);
     actions - branches.iter().map(|branch| branch.actions).sum::<f64>()
 }
 
@@ -151,9 +188,17 @@ fn gcd(a: i64, b: i64) -> i64 {
 fn test(branches: &mut [Branch], number: f64, actions: f64) -> f64 {
     let is_taken = branches.iter().any(|branch| branch.condition.holds(number));
     let takes = |branch: &&mut Branch| {
-        if is_taken { branch.condition.holds(number) } else { branch.condition == Condition::Else }
+        if is_taken {
+            branch.condition.holds(number)
+        } else {
+            branch.condition == Condition::Else
+        }
     };
-    let takers = branches.iter_mut().filter(takes).map(|branch| branch.actions += actions).count();
+    let takers = branches
+        .iter_mut()
+        .filter(takes)
+        .map(|branch| branch.actions += actions)
+        .count();
     if takers == 0 { actions } else { 0.0 }
 }
 
@@ -164,7 +209,9 @@ fn stretches(branches: &[Branch], first: f64, count: f64) -> Vec<(f64, f64)> {
         Condition::Between(low, high) => [low, high],
         Condition::Else => [first; 2],
     });
-    let cuts = bounds.flat_map(|bound| [bound.round(), bound.round() + 1.0]).chain([first, first + count]);
+    let cuts = bounds
+        .flat_map(|bound| [bound.round(), bound.round() + 1.0])
+        .chain([first, first + count]);
     let mut cuts: Vec<_> = cuts.map(|cut| cut.clamp(first, first + count)).collect();
     cuts.sort_by(f64::total_cmp);
     cuts.dedup();
@@ -175,7 +222,10 @@ fn by_number(branches: &mut [Branch], first: f64, actions: f64) -> f64 {
     if actions == 1.0 {
         return test(branches, first, 1.0);
     }
-    stretches(branches, first, actions).into_iter().map(|(number, length)| test(branches, number, length)).sum()
+    stretches(branches, first, actions)
+        .into_iter()
+        .map(|(number, length)| test(branches, number, length))
+        .sum()
 }
 
 fn by_die(branches: &mut [Branch], sides: u64, actions: f64, stream: &mut Stream) -> f64 {
@@ -183,6 +233,11 @@ fn by_die(branches: &mut [Branch], sides: u64, actions: f64, stream: &mut Stream
         return test(branches, stream.random_range(1..=sides) as f64, 1.0);
     }
     let mut faces = stretches(branches, 1.0, sides as f64);
-    multinomial(actions, sides as f64, faces.iter_mut().map(|(_, length)| length), stream);
+    multinomial(
+        actions,
+        sides as f64,
+        faces.iter_mut().map(|(_, length)| length),
+        stream,
+    );
     faces.into_iter().map(|(face, rolls)| test(branches, face, rolls)).sum()
 }

@@ -26,13 +26,18 @@ impl Stacks {
     }
 
     fn newest(&self) -> Option<ColorId> {
-        let tops = self.stacks.iter().zip(0..).filter_map(|(stack, color)| Some((stack.layers.last()?.0, color)));
+        let tops = self
+            .stacks
+            .iter()
+            .zip(0..)
+            .filter_map(|(stack, color)| Some((stack.layers.last()?.0, color)));
         tops.max().map(|(_, color)| ColorId(color))
     }
 
     fn push(&mut self, color: ColorId, amount: f64) {
         let is_on_top = self.newest() == Some(color);
-        self.stacks.resize_with(self.stacks.len().max(color.0 as usize + 1), Stack::default);
+        self.stacks
+            .resize_with(self.stacks.len().max(color.0 as usize + 1), Stack::default);
         self.layers += 1;
         let stack = &mut self.stacks[color];
         stack.count += amount;
@@ -52,7 +57,11 @@ impl Stacks {
         if top.1 <= SLACK {
             stack.layers.pop();
         }
-        stack.count = if stack.layers.is_empty() { 0.0 } else { stack.count - taken };
+        stack.count = if stack.layers.is_empty() {
+            0.0
+        } else {
+            stack.count - taken
+        };
         Some((color, taken))
     }
 
@@ -60,7 +69,10 @@ impl Stacks {
     #[inline(never)]
     pub fn settle(&mut self, total: f64, own: ColorId) {
         let mut arriving = std::mem::take(&mut self.arriving);
-        arriving.drain(..).filter(|(_, amount)| *amount > 0.0).for_each(|(color, amount)| self.push(color, amount));
+        arriving
+            .drain(..)
+            .filter(|(_, amount)| *amount > 0.0)
+            .for_each(|(color, amount)| self.push(color, amount));
         self.arriving = arriving;
         let mut excess = self.stacks.iter().map(|stack| stack.count).sum::<f64>() - total;
         if excess < -SLACK {

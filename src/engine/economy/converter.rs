@@ -17,7 +17,11 @@ impl Sim<'_> {
                 continue;
             }
             // A random amount is not drawn again while it is being gathered, or small draws would win.
-            let asked = if self.links[*id].is_owed { self.links[*id].asked } else { self.ask::<SIMPLE>(*id, input)? };
+            let asked = if self.links[*id].is_owed {
+                self.links[*id].asked
+            } else {
+                self.ask::<SIMPLE>(*id, input)?
+            };
             let link = &mut self.links[*id];
             link.asked_in = self.run.step as u32;
             link.is_owed =
@@ -30,7 +34,11 @@ impl Sim<'_> {
             return self.take_planned::<SIMPLE>(node, spec);
         }
         if !self.can_supply::<SIMPLE>(&spec.inputs)? {
-            return if spec.has_triggers { self.raise_later(&spec.reverse_triggers) } else { Ok(()) };
+            return if spec.has_triggers {
+                self.raise_later(&spec.reverse_triggers)
+            } else {
+                Ok(())
+            };
         }
         if !(SIMPLE && is_empty && lacks_any) {
             return self.take_planned::<SIMPLE>(node, spec);
@@ -55,19 +63,31 @@ impl Sim<'_> {
         for id in &spec.inputs {
             let (input, amount) = (&self.specs.links[*id], self.links[*id].planned);
             if amount > 0.0 {
-                let supply = if spec.all_or_nothing { amount } else { self.supply::<SIMPLE>(input, amount)? };
+                let supply = if spec.all_or_nothing {
+                    amount
+                } else {
+                    self.supply::<SIMPLE>(input, amount)?
+                };
                 is_short |= self.move_some::<SIMPLE>(*id, input, amount, supply, f64::INFINITY)?;
             }
         }
         self.nodes[node].is_gathering = false;
-        if is_short { self.raise_later(&spec.reverse_triggers) } else { self.convert(node, spec) }
+        if is_short {
+            self.raise_later(&spec.reverse_triggers)
+        } else {
+            self.convert(node, spec)
+        }
     }
 
     /// How many tokens one conversion needs from an input.
     #[inline(always)]
     fn need(&mut self, id: LinkId, spec: &LinkSpec) -> Step<f64> {
         let link = &self.links[id];
-        if link.asked_in == self.run.step as u32 { Ok(link.asked) } else { self.standing_need(id, spec) }
+        if link.asked_in == self.run.step as u32 {
+            Ok(link.asked)
+        } else {
+            self.standing_need(id, spec)
+        }
     }
 
     /// The need of an input that has not been used in this step.
@@ -91,14 +111,25 @@ impl Sim<'_> {
         let mut times = f64::INFINITY;
         for id in &spec.inputs {
             let input = &self.specs.links[*id];
-            let need = if !input.can_close || self.is_link_open(*id)? { self.need(*id, input)? } else { 0.0 };
+            let need = if !input.can_close || self.is_link_open(*id)? {
+                self.need(*id, input)?
+            } else {
+                0.0
+            };
             self.links[*id].need = need;
             if need > 0.0 {
                 let held = self.links[*id].held;
                 if held < need - SLACK {
                     return Ok(());
                 }
-                times = least(times, if held <= need { 1.0 } else { whole_tokens(least(held / need, f64::MAX)) });
+                times = least(
+                    times,
+                    if held <= need {
+                        1.0
+                    } else {
+                        whole_tokens(least(held / need, f64::MAX))
+                    },
+                );
             }
         }
         if times == f64::INFINITY {
@@ -143,7 +174,11 @@ impl Sim<'_> {
         let amount = self.ask_times::<SIMPLE>(id, spec, times)?;
         if times > 1.0 {
             // A converter further on needs what one use brings.
-            self.links[id].asked = if spec.fractional { amount / times } else { (amount / times).max(1.0) };
+            self.links[id].asked = if spec.fractional {
+                amount / times
+            } else {
+                (amount / times).max(1.0)
+            };
         }
         if amount <= 0.0 {
             Ok(())

@@ -18,7 +18,11 @@ impl<'w> Sim<'w> {
     /// A delay's one output, and whether it is a queue.
     fn way_out(&self, node: NodeId) -> (LinkId, &'w LinkSpec, bool) {
         let spec = &self.specs.nodes[node];
-        (spec.outputs[0], &self.specs.links[spec.outputs[0]], matches!(spec.role, Role::Delay { queue: true }))
+        (
+            spec.outputs[0],
+            &self.specs.links[spec.outputs[0]],
+            matches!(spec.role, Role::Delay { queue: true }),
+        )
     }
 
     fn due_after_wait(&mut self, output: &LinkSpec) -> Step<u64> {
@@ -32,18 +36,30 @@ impl<'w> Sim<'w> {
 
     pub(super) fn enter_delay(&mut self, node: NodeId, amount: f64, color: ColorId) -> Step {
         let (_, output, is_queue) = self.way_out(node);
-        let due = if is_queue { None } else { Some(self.due_after_wait(output)?) };
+        let due = if is_queue {
+            None
+        } else {
+            Some(self.due_after_wait(output)?)
+        };
         self.admit::<false>(node, amount, color);
         self.run.economy.delays.insert(node.0);
         let parcels = &mut self.pools[node].parcels;
-        let place = if is_queue { parcels.len() } else { parcels.partition_point(|parcel| parcel.due <= due) };
+        let place = if is_queue {
+            parcels.len()
+        } else {
+            parcels.partition_point(|parcel| parcel.due <= due)
+        };
         match place.checked_sub(1).and_then(|before| parcels.get_mut(before)) {
             Some(before) if before.color == color && (is_queue || before.due == due) => before.amount += amount,
             _ => parcels.insert(place, Parcel { due, amount, color }),
         }
         // Only tokens that have no wait, or whose turn comes now, need looking at.
         let is_first = parcels.front().is_some_and(|first| first.due.is_none());
-        if is_first || due == Some(self.run.step) { self.passing(node, |sim| sim.release_due(node)) } else { Ok(()) }
+        if is_first || due == Some(self.run.step) {
+            self.passing(node, |sim| sim.release_due(node))
+        } else {
+            Ok(())
+        }
     }
 
     /// Lets out the tokens whose time has come, as far as there is room.
@@ -65,13 +81,20 @@ impl<'w> Sim<'w> {
             }
             // With no wait, and none to be drawn, a queue's tokens all have their turn at once.
             let goes_singly = is_queue && (!is_new_turn || output.label.formulas().iter().any(|wait| wait.is_random()));
-            let amount = least(if goes_singly { 1.0 } else { parcel.amount }, self.room::<false>(output)?);
+            let amount = least(
+                if goes_singly { 1.0 } else { parcel.amount },
+                self.room::<false>(output)?,
+            );
             if amount <= 0.0 {
                 self.show(|| Happening::Blocked(id.into()));
                 break;
             }
             let parcels = &mut self.pools[node].parcels;
-            parcels[place] = Parcel { amount: parcel.amount - amount, due: parcel.due.filter(|_| !is_queue), ..parcel };
+            parcels[place] = Parcel {
+                amount: parcel.amount - amount,
+                due: parcel.due.filter(|_| !is_queue),
+                ..parcel
+            };
             if parcels[place].amount <= SLACK {
                 parcels.remove(place);
             }

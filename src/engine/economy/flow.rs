@@ -43,21 +43,30 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn amount_of_uses(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
-        let times = if spec.is_plain { times } else { self.moving_uses(id, spec, times)? };
+        let times = if spec.is_plain {
+            times
+        } else {
+            self.moving_uses(id, spec, times)?
+        };
         match &spec.label {
             _ if times == 0.0 => Ok(0.0),
             Label::Chance { points, tries, stream } => {
                 let (chance, tries) = (self.bounded(spec, points, Aim::Points)?.max(0.0) / 100.0, tries * times);
                 let certain = whole_tokens(chance);
                 Ok(certain * tries
-                    + binomial(tries, (chance - certain).max(0.0), &mut self.run.streams[*stream as usize]))
+                    + binomial(
+                        tries,
+                        (chance - certain).max(0.0),
+                        &mut self.run.streams[*stream as usize],
+                    ))
             }
             Label::Number(formula) if formula.is_random() && times > 1.0 => self.sum_of_draws(spec, formula, times),
             Label::Number(formula) => Ok(self.bounded(spec, formula, Aim::Amount)? * times),
             _ => {
                 let all = self.available::<false>(spec, f64::INFINITY);
                 let amount = self.modify(spec, all, Aim::Amount)?;
-                self.clamp(spec, amount, 1.0).map(|amount| if spec.fractional { amount } else { whole_tokens(amount) })
+                self.clamp(spec, amount, 1.0)
+                    .map(|amount| if spec.fractional { amount } else { whole_tokens(amount) })
             }
         }
     }
@@ -70,7 +79,9 @@ impl Sim<'_> {
             if !is_random || self.links[id].uses == 0.0 {
                 self.links[id].every = self.global_or(spec.every.as_deref(), 1.0)?;
             }
-            let every = (self.modify(spec, self.links[id].every, Aim::Every)? - SLACK).ceil().max(1.0);
+            let every = (self.modify(spec, self.links[id].every, Aim::Every)? - SLACK)
+                .ceil()
+                .max(1.0);
             let link = &mut self.links[id];
             let to_go = (every - link.uses).max(1.0);
             if left < to_go {
@@ -88,7 +99,13 @@ impl Sim<'_> {
     }
 
     fn sum_of_draws(&mut self, spec: &LinkSpec, formula: &Formula, times: f64) -> Step<f64> {
-        let limit = || if times > MAX_DRAWS { formula.expr.normal_sum(times) } else { None };
+        let limit = || {
+            if times > MAX_DRAWS {
+                formula.expr.normal_sum(times)
+            } else {
+                None
+            }
+        };
         if spec.is_plain
             && let Some(expr) = formula.expr.exact_sum(times).or_else(limit)
         {
@@ -115,6 +132,8 @@ impl Sim<'_> {
 
     fn clamp(&mut self, spec: &LinkSpec, number: f64, scale: f64) -> Step<f64> {
         let min = self.global_or(spec.min.as_deref(), f64::NEG_INFINITY)?;
-        Ok(number.max(min * scale).min(self.global_or(spec.max.as_deref(), f64::INFINITY)? * scale))
+        Ok(number
+            .max(min * scale)
+            .min(self.global_or(spec.max.as_deref(), f64::INFINITY)? * scale))
     }
 }

@@ -51,7 +51,10 @@ impl Sim<'_> {
         let mut branches = Branches::new();
         self.open_branches(spec, None, &mut branches)?;
         self.pick(node, gate, &mut branches, 1.0, self.run.step as f64)?;
-        let picked = branches.iter().filter(|branch| branch.actions > 0.0).map(|branch| branch.link);
+        let picked = branches
+            .iter()
+            .filter(|branch| branch.actions > 0.0)
+            .map(|branch| branch.link);
         for id in picked.chain(spec.triggers.iter().copied()) {
             if self.is_link_open(id)? {
                 self.show(|| Happening::Triggered(id.into()));
@@ -117,6 +120,10 @@ impl Sim<'_> {
     #[inline(always)]
     fn take_branch<const SIMPLE: bool>(&mut self, id: LinkId, tokens: f64, color: ColorId) -> Step {
         let link = &self.specs.links[id];
-        if link.is_flow { self.deliver::<SIMPLE>(id, link, tokens, color, true) } else { self.raise_later(&[id]) }
+        if link.is_flow {
+            self.deliver::<SIMPLE>(id, link, tokens, color, true)
+        } else {
+            self.raise_later(&[id])
+        }
     }
 }

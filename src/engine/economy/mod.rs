@@ -133,9 +133,22 @@ pub(super) struct EconomyState {
 impl EconomyState {
     pub fn reset(&mut self) {
         (self.is_frozen, self.is_stirred, self.depth, self.touches) = (false, true, 0, 0);
-        let Self { next_nodes, next_sources, actors, movers, sources, supplied, delays, .. } = self;
-        [next_nodes, next_sources, actors, movers, sources, supplied, delays].into_iter().for_each(RowSet::clear);
-        [&mut self.chain, &mut self.triggered_ends].into_iter().for_each(Vec::clear);
+        let Self {
+            next_nodes,
+            next_sources,
+            actors,
+            movers,
+            sources,
+            supplied,
+            delays,
+            ..
+        } = self;
+        [next_nodes, next_sources, actors, movers, sources, supplied, delays]
+            .into_iter()
+            .for_each(RowSet::clear);
+        [&mut self.chain, &mut self.triggered_ends]
+            .into_iter()
+            .for_each(Vec::clear);
     }
 
     /// Whether the next step may do something even if no event comes.
@@ -148,7 +161,11 @@ impl EconomyState {
 #[inline(always)]
 fn whole_tokens(amount: f64) -> f64 {
     let amount = if amount > 0.0 { amount + SLACK } else { 0.0 };
-    let nearest = if amount < ROUNDER { amount + ROUNDER - ROUNDER } else { amount };
+    let nearest = if amount < ROUNDER {
+        amount + ROUNDER - ROUNDER
+    } else {
+        amount
+    };
     if nearest > amount { nearest - 1.0 } else { nearest }
 }
 

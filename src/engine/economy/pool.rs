@@ -43,7 +43,11 @@ impl Pool {
     }
 
     pub(in crate::engine) fn count(&self, color: ColorId) -> f64 {
-        let in_transit = self.parcels.iter().filter(|parcel| parcel.color == color).map(|parcel| parcel.amount);
+        let in_transit = self
+            .parcels
+            .iter()
+            .filter(|parcel| parcel.color == color)
+            .map(|parcel| parcel.amount);
         self.givable(Some(color)) + in_transit.sum::<f64>()
     }
 
@@ -59,7 +63,11 @@ impl Sim<'_> {
         self.nodes[id] = Node { id, ..Node::default() };
         self.gates[id] = Gate::default();
         self.run.economy.touched.resize(self.nodes.len() + 1, id);
-        self.pools[id] = Pool { level: Level::new(0.0, self.run.now), stacks, ..Pool::default() };
+        self.pools[id] = Pool {
+            level: Level::new(0.0, self.run.now),
+            stacks,
+            ..Pool::default()
+        };
     }
 
     pub(in crate::engine) fn start_node(&mut self, id: NodeId) -> Step {
@@ -78,11 +86,17 @@ impl Sim<'_> {
     /// What still fits into the pool that a flow leads to. A trader has no space.
     #[inline]
     pub(super) fn space(&mut self, flow: &LinkSpec) -> Step<f64> {
-        let Role::Pool { capacity, .. } = &self.specs.nodes[flow.receiver].role else { return Ok(0.0) };
+        let Role::Pool { capacity, .. } = &self.specs.nodes[flow.receiver].role else {
+            return Ok(0.0);
+        };
         let capacity = self.global_or(capacity.as_deref(), f64::INFINITY)?;
         let pool = &self.pools[flow.receiver];
         let space = capacity - (pool.level.value - pool.given + pool.received);
-        Ok(if flow.fractional { space.max(0.0) } else { whole_tokens(space) })
+        Ok(if flow.fractional {
+            space.max(0.0)
+        } else {
+            whole_tokens(space)
+        })
     }
 
     #[inline(always)]
@@ -134,7 +148,11 @@ impl Sim<'_> {
 
     /// Sets a pool from outside the flows, cut at its capacity.
     pub(in crate::engine) fn set_stock(&mut self, id: NodeId, mut value: f64) -> Step {
-        if let Role::Pool { capacity: Some(capacity), .. } = &self.specs.nodes[id].role {
+        if let Role::Pool {
+            capacity: Some(capacity),
+            ..
+        } = &self.specs.nodes[id].role
+        {
             let capacity = self.global(capacity)?;
             if value > capacity {
                 self.nodes[id].lost += value - capacity;

@@ -46,12 +46,18 @@ impl Sim<'_> {
     /// Settles, in one pass, whatever may have changed. What an earlier one must see of a later one waits a step.
     pub(super) fn settle_all(&mut self) -> Step {
         let stale = &mut self.run.stale;
-        self.model.economy.always_settling.iter().for_each(|rank| stale.settlers.insert(*rank));
+        self.model
+            .economy
+            .always_settling
+            .iter()
+            .for_each(|rank| stale.settlers.insert(*rank));
         let mut from = 0;
         loop {
             let stale = &mut self.run.stale;
             let next = [stale.followers.first_from(from), stale.settlers.first_from(from)];
-            let Some(rank) = next.into_iter().flatten().min() else { return Ok(()) };
+            let Some(rank) = next.into_iter().flatten().min() else {
+                return Ok(());
+            };
             stale.followers.remove(rank);
             stale.settlers.remove(rank);
             self.run.economy.is_stirred = true;
@@ -62,7 +68,9 @@ impl Sim<'_> {
 
     pub(in crate::engine) fn settle(&mut self, rank: u32) -> Step {
         let node = self.model.economy.settling[rank as usize];
-        let Role::Register(register) = &self.specs.nodes[node].role else { return self.modify_pool(node) };
+        let Role::Register(register) = &self.specs.nodes[node].role else {
+            return self.modify_pool(node);
+        };
         let value = self.global(&register.formula)?;
         let value = self.within_bounds(register, value)?;
         self.store(node, value);
@@ -74,11 +82,16 @@ impl Sim<'_> {
         if let Some(min) = &register.min {
             value = value.max(self.global(min)?);
         }
-        register.max.as_ref().map_or(Ok(value), |max| Ok(value.min(self.global(max)?)))
+        register
+            .max
+            .as_ref()
+            .map_or(Ok(value), |max| Ok(value.min(self.global(max)?)))
     }
 
     pub(super) fn nudge(&mut self, node: NodeId, steps: f64) -> Step {
-        let Role::Register(register) = &self.specs.nodes[node].role else { return Ok(()) };
+        let Role::Register(register) = &self.specs.nodes[node].role else {
+            return Ok(());
+        };
         if let Some(step) = &register.step {
             let value = self.pools[node].value() + steps * self.global(step)?;
             let value = self.within_bounds(register, value)?;
@@ -100,6 +113,10 @@ impl Sim<'_> {
                 _ => value + self.effect(spec, before, now, Aim::Amount)?,
             };
         }
-        if value == self.pools[node].value() { Ok(()) } else { self.set_stock(node, value) }
+        if value == self.pools[node].value() {
+            Ok(())
+        } else {
+            self.set_stock(node, value)
+        }
     }
 }

@@ -54,7 +54,12 @@ impl Sim<'_> {
 
     fn make_due(&mut self, node: NodeId) {
         let economy = &mut self.run.economy;
-        if self.specs.nodes[node].acts_first { &mut economy.actors } else { &mut economy.movers }.insert(node.0);
+        if self.specs.nodes[node].acts_first {
+            &mut economy.actors
+        } else {
+            &mut economy.movers
+        }
+        .insert(node.0);
     }
 
     /// Fires a player or a trigger gate.
@@ -64,7 +69,9 @@ impl Sim<'_> {
             return Ok(());
         }
         self.nodes[node].acted_in = self.run.step as u32;
-        let Role::Player(rules) = &spec.role else { return self.act_as_trigger_gate(node, spec) };
+        let Role::Player(rules) = &spec.role else {
+            return self.act_as_trigger_gate(node, spec);
+        };
         for (when, targets) in rules {
             if self.global(when)? != 0.0 {
                 targets.iter().for_each(|target| self.trigger_now(*target));
@@ -107,7 +114,11 @@ impl Sim<'_> {
     /// Fires those of some triggers that are not blocked, for the next step.
     #[inline(always)]
     pub(super) fn raise_later(&mut self, triggers: &[LinkId]) -> Step {
-        if triggers.is_empty() { Ok(()) } else { self.raise(triggers) }
+        if triggers.is_empty() {
+            Ok(())
+        } else {
+            self.raise(triggers)
+        }
     }
 
     #[inline(never)]
@@ -137,7 +148,11 @@ impl Sim<'_> {
         }
         for node in if merged.is_empty() { automatic } else { &merged } {
             let spec = &self.specs.nodes[*node];
-            if spec.is_simple { self.fire::<true>(*node, spec) } else { self.fire_any(*node, spec) }?;
+            if spec.is_simple {
+                self.fire::<true>(*node, spec)
+            } else {
+                self.fire_any(*node, spec)
+            }?;
         }
         if !merged.is_empty() {
             self.run.economy.firing = merged;
@@ -184,7 +199,11 @@ impl Sim<'_> {
         if is_short {
             self.raise_later(&spec.reverse_triggers)?;
         }
-        if spec.inputs.is_empty() { self.raise_later(&spec.triggers) } else { Ok(()) }
+        if spec.inputs.is_empty() {
+            self.raise_later(&spec.triggers)
+        } else {
+            Ok(())
+        }
     }
 
     pub(in crate::engine) fn settle_stage(&mut self, is_resuming: bool) -> Step {

@@ -59,11 +59,18 @@ impl Sim<'_> {
     /// While values are frozen the answer is kept, so that a random condition is drawn once a step.
     #[inline(always)]
     fn activation(&mut self, known: Activation, activators: &[LinkId]) -> Step<Activation> {
-        let step = if self.run.economy.is_frozen { self.run.step as u32 } else { 0 };
+        let step = if self.run.economy.is_frozen {
+            self.run.step as u32
+        } else {
+            0
+        };
         if step != 0 && known.step == step {
             return Ok(known);
         }
-        Ok(Activation { step, is_open: self.activators_hold(activators)? })
+        Ok(Activation {
+            step,
+            is_open: self.activators_hold(activators)?,
+        })
     }
 
     #[inline(never)]
@@ -96,7 +103,11 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn modified(&mut self, spec: &LinkSpec, formula: &Formula, aim: Aim) -> Step<f64> {
         let number = self.global(formula)?;
-        if spec.modifiers.is_empty() { Ok(number) } else { self.modify(spec, number, aim) }
+        if spec.modifiers.is_empty() {
+            Ok(number)
+        } else {
+            self.modify(spec, number, aim)
+        }
     }
 
     /// A connection's number after its modifiers.
@@ -105,7 +116,9 @@ impl Sim<'_> {
         let mut added = 0.0;
         for id in &target.modifiers {
             let spec = &self.specs.links[*id];
-            let (Label::Copy { to_every } | Label::Add { to_every, .. }) = spec.label else { continue };
+            let (Label::Copy { to_every } | Label::Add { to_every, .. }) = spec.label else {
+                continue;
+            };
             if to_every != (aim == Aim::Every) || !self.is_link_open(*id)? {
                 continue;
             }
@@ -123,7 +136,12 @@ impl Sim<'_> {
 
     /// What a modifier adds as its origin goes from one value to another.
     pub(super) fn effect(&mut self, spec: &LinkSpec, before: f64, now: f64, aim: Aim) -> Step<f64> {
-        let Label::Add { factor, per, in_points, .. } = &spec.label else { return Ok(0.0) };
+        let Label::Add {
+            factor, per, in_points, ..
+        } = &spec.label
+        else {
+            return Ok(0.0);
+        };
         let change = match per {
             _ if now == before => return Ok(0.0),
             None => now - before,
@@ -132,7 +150,10 @@ impl Sim<'_> {
                 per => (now / per + SLACK).floor() - (before / per + SLACK).floor(),
             },
         };
-        let (factor, scale) = (self.global(factor)?, if *in_points && aim != Aim::Points { 100.0 } else { 1.0 });
+        let (factor, scale) = (
+            self.global(factor)?,
+            if *in_points && aim != Aim::Points { 100.0 } else { 1.0 },
+        );
         Ok(self.modify(spec, factor, if *in_points { Aim::Points } else { aim.for_factor() })? * change / scale)
     }
 }

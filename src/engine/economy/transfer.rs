@@ -23,7 +23,11 @@ impl Sim<'_> {
     pub(super) fn stock<const SIMPLE: bool>(&self, spec: &LinkSpec) -> f64 {
         let only = if SIMPLE { None } else { spec.only };
         if spec.from_source {
-            return if only.is_none_or(|only| only == spec.color) { f64::INFINITY } else { 0.0 };
+            return if only.is_none_or(|only| only == spec.color) {
+                f64::INFINITY
+            } else {
+                0.0
+            };
         }
         self.pools[spec.from].givable(only)
     }
@@ -41,7 +45,11 @@ impl Sim<'_> {
     /// How much of an amount a flow's origin can give it.
     #[inline(always)]
     pub(super) fn supply<const SIMPLE: bool>(&mut self, spec: &LinkSpec, wanted: f64) -> Step<f64> {
-        Ok(if SIMPLE || self.is_open(spec.from)? { self.available::<SIMPLE>(spec, wanted) } else { 0.0 })
+        Ok(if SIMPLE || self.is_open(spec.from)? {
+            self.available::<SIMPLE>(spec, wanted)
+        } else {
+            0.0
+        })
     }
 
     /// What a flow's target will take. A pool that spills takes everything.
@@ -106,7 +114,13 @@ impl Sim<'_> {
         let amount = if SIMPLE { supply } else { least(supply, room) };
         let is_short = amount < asked - SLACK;
         if is_short {
-            self.show(|| if room < supply { Happening::Blocked(id.into()) } else { Happening::Starved(id.into()) });
+            self.show(|| {
+                if room < supply {
+                    Happening::Blocked(id.into())
+                } else {
+                    Happening::Starved(id.into())
+                }
+            });
         }
         if amount > 0.0 {
             self.carry::<SIMPLE>(id, spec, id, amount, !is_short)?;
@@ -197,7 +211,11 @@ impl Sim<'_> {
         match spec.intake {
             Intake::Converter => {
                 self.links[id].held += amount;
-                if self.nodes[to].is_gathering { Ok(()) } else { self.pass_through(to, amount, color) }
+                if self.nodes[to].is_gathering {
+                    Ok(())
+                } else {
+                    self.pass_through(to, amount, color)
+                }
             }
             Intake::Passage => self.pass_through(to, amount, color),
             _ => Ok(()),
@@ -240,7 +258,11 @@ impl Sim<'_> {
             return Err(self.circle(node));
         }
         (self.nodes[node].depth, self.run.economy.depth) = (depth, depth);
-        if depth < 16 { pass(self) } else { self.pass_on_more_stack(pass) }?;
+        if depth < 16 {
+            pass(self)
+        } else {
+            self.pass_on_more_stack(pass)
+        }?;
         (self.nodes[node].depth, self.run.economy.depth) = (0, depth - 1);
         Ok(())
     }
@@ -258,11 +280,19 @@ impl Sim<'_> {
         let (model, first) = (self.model, self.nodes[node].depth);
         let mut circle: Vec<_> = self.nodes.iter().filter(|other| other.depth >= first).collect();
         circle.sort_by_key(|other| other.depth);
-        let names: Vec<_> =
-            circle.iter().take(30).map(|other| other.id).chain([node]).map(|id| model.name(id)).collect();
+        let names: Vec<_> = circle
+            .iter()
+            .take(30)
+            .map(|other| other.id)
+            .chain([node])
+            .map(|id| model.name(id))
+            .collect();
         self.fail(
             node,
-            format!("tokens came round the circle `{}` without reaching a pool; put one in it", names.join("` → `")),
+            format!(
+                "tokens came round the circle `{}` without reaching a pool; put one in it",
+                names.join("` → `")
+            ),
         )
     }
 }

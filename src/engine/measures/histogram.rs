@@ -48,7 +48,10 @@ mod tests {
 
     #[test]
     fn gives_any_value_back_within_one_percent() {
-        for value in (0..1000).map(f64::from).chain((0..440).map(|power| 1.1f64.powi(power).floor())) {
+        for value in (0..1000)
+            .map(f64::from)
+            .chain((0..440).map(|power| 1.1f64.powi(power).floor()))
+        {
             let mut histogram = Histogram::new();
             histogram.add(&[0.0, value, 4e18]);
             assert!((histogram.value_at(2) - value).abs() <= 0.008 * value, "{value}");

@@ -21,7 +21,14 @@ pub(in crate::engine) struct Level {
 
 impl Level {
     pub fn new(value: f64, now: Ticks) -> Self {
-        Self { value, since: now, area: 0.0, min: f64::INFINITY, max: f64::NEG_INFINITY, from: now }
+        Self {
+            value,
+            since: now,
+            area: 0.0,
+            min: f64::INFINITY,
+            max: f64::NEG_INFINITY,
+            from: now,
+        }
     }
 
     pub fn clear(&mut self, now: Ticks) {
@@ -54,9 +61,9 @@ impl Level {
     pub fn read(&self, stat: LevelStat, now: Ticks) -> Option<f64> {
         match stat {
             LevelStat::Now => Some(self.value),
-            LevelStat::Mean => {
-                (now > self.from).then(|| self.area(now) / (now - self.from) as f64).filter(|mean| mean.is_finite())
-            }
+            LevelStat::Mean => (now > self.from)
+                .then(|| self.area(now) / (now - self.from) as f64)
+                .filter(|mean| mean.is_finite()),
             LevelStat::Min => Some(self.min.min(self.value)),
             LevelStat::Max => Some(self.max.max(self.value)),
         }

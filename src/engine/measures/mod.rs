@@ -57,10 +57,17 @@ impl Sim<'_> {
     pub(super) fn result(&self) -> RunResult {
         let (model, base) = (self.model, &self.loaded.base);
         let mut memo = read::Memo::default();
-        let values = self.loaded.catalog.iter().map(|measure| self.measure_with(measure, &mut memo)).collect();
+        let values = self
+            .loaded
+            .catalog
+            .iter()
+            .map(|measure| self.measure_with(measure, &mut memo))
+            .collect();
         let mut others: Vec<Measure> = (base.measures.len()..model.measures.len()).map(Measure::Own).collect();
         if model.agents.len() > base.agents.len() {
-            let created = model.elements().filter(|id| model.agent_of(*id).0 as usize >= base.agents.len());
+            let created = model
+                .elements()
+                .filter(|id| model.agent_of(*id).0 as usize >= base.agents.len());
             others.extend(created.flat_map(|id| model.aspects(id).map(move |(_, aspect)| Measure::Of(id, aspect))));
         }
         for (block, id) in self.blocks.iter().zip((0..).map(BlockId)) {
@@ -79,13 +86,22 @@ impl Sim<'_> {
         };
         let extras = others.iter().map(extra).collect();
         let process_data = (self.run.index == 0).then(|| serde_json::to_value(self.process_data()).unwrap_or_default());
-        RunResult { values, extras, warnings: self.warnings(), process_data }
+        RunResult {
+            values,
+            extras,
+            warnings: self.warnings(),
+            process_data,
+        }
     }
 
     pub(super) fn evaluate_own_measures(&mut self) -> Step {
         for named in &self.model.measures {
             let formula = &named.formula;
-            let value = match formula.expr.value(&mut self.strict_reader(formula.stream)).as_ref().map(Value::to_number)
+            let value = match formula
+                .expr
+                .value(&mut self.strict_reader(formula.stream))
+                .as_ref()
+                .map(Value::to_number)
             {
                 Ok(Ok(number)) => Some(number),
                 Err(fault) if fault.is_absent() => None,
@@ -108,13 +124,20 @@ impl Sim<'_> {
                     .for_each(|level| level.clear(now));
             }
             sim.pools.iter_mut().for_each(|pool| pool.level.clear(now));
-            sim.nodes.iter_mut().for_each(|node| (node.fired, node.total, node.lost) = (0.0, 0.0, 0.0));
+            sim.nodes
+                .iter_mut()
+                .for_each(|node| (node.fired, node.total, node.lost) = (0.0, 0.0, 0.0));
             sim.links.iter_mut().for_each(|link| link.total = 0.0);
         })?;
-        let watchers =
-            model.blocks.iter().map(|spec| &spec.watchers).chain(model.resources.iter().map(|spec| &spec.watchers));
+        let watchers = model
+            .blocks
+            .iter()
+            .map(|spec| &spec.watchers)
+            .chain(model.resources.iter().map(|spec| &spec.watchers));
         let watchers = watchers.chain(model.nodes.iter().map(|spec| &spec.watchers));
-        watchers.chain(model.economy.frozen.iter().map(|entry| &entry.1)).for_each(|watchers| self.mark(watchers));
+        watchers
+            .chain(model.economy.frozen.iter().map(|entry| &entry.1))
+            .for_each(|watchers| self.mark(watchers));
         self.run.economy.is_stirred = true;
         Ok(())
     }

@@ -5,17 +5,29 @@ use crate::formula::Value;
 use crate::model::{Action, AgentId, Aspect, BlockId, Measure, ResourceId};
 use crate::scene::Section;
 
-const KEYS: [&str; 6] =
-    ["counts", "through_times", "avg_through_times", "wait_times", "avg_wait_times", "resource_utilization"];
+const KEYS: [&str; 6] = [
+    "counts",
+    "through_times",
+    "avg_through_times",
+    "wait_times",
+    "avg_wait_times",
+    "resource_utilization",
+];
 
 impl Sim<'_> {
     pub(super) fn process_data(&self) -> Value {
         let of = |agent: u32| KEYS.map(|key| (key.into(), self.process_data_entry(AgentId(agent), key)));
         let others = self.model.agents.iter().zip(0..).skip(1);
-        let agents =
-            Value::Record(others.map(|(agent, id)| (agent.name.clone(), Value::Record(of(id).into()))).collect());
+        let agents = Value::Record(
+            others
+                .map(|(agent, id)| (agent.name.clone(), Value::Record(of(id).into())))
+                .collect(),
+        );
         Value::Record(
-            of(0).into_iter().chain((self.model.agents.len() > 1).then_some(("agents".into(), agents))).collect(),
+            of(0)
+                .into_iter()
+                .chain((self.model.agents.len() > 1).then_some(("agents".into(), agents)))
+                .collect(),
         )
     }
 
@@ -23,8 +35,12 @@ impl Sim<'_> {
         let rows = |section: Section| self.model.agents[agent].elements[section as usize].clone();
         if key == "resource_utilization" {
             let each = |read: &dyn Fn(ResourceId) -> Option<f64>| {
-                let entry =
-                    |id: ResourceId| (self.model.element(id).name.clone(), read(id).map_or(Value::Null, Value::Number));
+                let entry = |id: ResourceId| {
+                    (
+                        self.model.element(id).name.clone(),
+                        read(id).map_or(Value::Null, Value::Number),
+                    )
+                };
                 Value::Record(rows(Section::Resources).map(ResourceId).map(entry).collect())
             };
             let current = each(&|id| {

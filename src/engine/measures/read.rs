@@ -30,10 +30,17 @@ impl Sim<'_> {
         match measure {
             Measure::Of(id, aspect) => self.aspect(*id, None, *aspect, memo),
             Measure::Group(id, key, aspect) => {
-                match self.blocks[*id].rare.as_ref().and_then(|rare| rare.groups.get_index_of(key)) {
+                match self.blocks[*id]
+                    .rare
+                    .as_ref()
+                    .and_then(|rare| rare.groups.get_index_of(key))
+                {
                     Some(group) => self.aspect((*id).into(), Some(group), *aspect, memo),
-                    None => matches!(aspect, Aspect::Count | Aspect::Tally(_, TallyStat::Count | TallyStat::Sum))
-                        .then_some(0.0),
+                    None => matches!(
+                        aspect,
+                        Aspect::Count | Aspect::Tally(_, TallyStat::Count | TallyStat::Sum)
+                    )
+                    .then_some(0.0),
                 }
             }
             Measure::Steps => Some(step_of(self.run.now) as f64),
@@ -46,7 +53,9 @@ impl Sim<'_> {
 
     fn group(&self, row: usize, group: Option<usize>) -> &Group {
         let block = &self.blocks[row];
-        group.and_then(|group| Some(&block.rare.as_ref()?.groups[group])).unwrap_or(&block.all)
+        group
+            .and_then(|group| Some(&block.rare.as_ref()?.groups[group]))
+            .unwrap_or(&block.all)
     }
 
     fn level(&self, id: ElementId, kind: LevelKind) -> &Level {
@@ -67,7 +76,10 @@ impl Sim<'_> {
         let read = || match id.section {
             // A resource's waits are those of its blocks, so they are not recorded twice.
             Section::Resources => Reading::new(
-                self.specs.resources[id.row as usize].users.iter().map(|user| &self.blocks[*user].all.tallies[0]),
+                self.specs.resources[id.row as usize]
+                    .users
+                    .iter()
+                    .map(|user| &self.blocks[*user].all.tallies[0]),
             ),
             _ => Reading::new([&self.group(id.row as usize, group).tallies[kind.slot()]]),
         };

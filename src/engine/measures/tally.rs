@@ -32,12 +32,20 @@ struct Moments {
 }
 
 impl Moments {
-    const NONE: Self = Self { count: 0, mean: 0.0, spread: 0.0, min: f64::INFINITY, max: 0.0 };
+    const NONE: Self = Self {
+        count: 0,
+        mean: 0.0,
+        spread: 0.0,
+        min: f64::INFINITY,
+        max: 0.0,
+    };
 
     fn of(values: &[f64]) -> Self {
         // Separate totals for each of a few places let the processor work on that many values at once.
         const LANES: usize = 4;
-        let Some(&first) = values.first() else { return Self::NONE };
+        let Some(&first) = values.first() else {
+            return Self::NONE;
+        };
         let (chunks, rest) = values.as_chunks::<LANES>();
         let last = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(first));
         let [mut sum, mut squares, mut min, mut max] = [0.0, 0.0, first, first].map(|start| [start; LANES]);
@@ -92,7 +100,12 @@ impl Tally {
             // Capacity is always a power of two up to KEPT, so where folding happens does not depend on earlier runs.
             self.recent.reserve_exact(self.recent.len().max(4));
         } else {
-            let new = || Box::new(Folded { moments: Moments::NONE, histogram: Histogram::new() });
+            let new = || {
+                Box::new(Folded {
+                    moments: Moments::NONE,
+                    histogram: Histogram::new(),
+                })
+            };
             let folded = self.folded.get_or_insert_with(new);
             folded.moments = folded.moments.merge(Moments::of(&self.recent));
             folded.histogram.add(&self.recent);
@@ -125,7 +138,11 @@ pub(super) struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     pub fn new(tallies: impl IntoIterator<Item = &'a Tally>) -> Self {
-        Self { tallies: tallies.into_iter().collect(), moments: None, percentiles: None }
+        Self {
+            tallies: tallies.into_iter().collect(),
+            moments: None,
+            percentiles: None,
+        }
     }
 
     pub fn read(&mut self, stat: TallyStat) -> Option<f64> {
@@ -147,16 +164,24 @@ impl<'a> Reading<'a> {
     }
 
     pub fn share_above_zero(&mut self) -> Option<f64> {
-        let (count, zeros) = (self.moments().count, self.tallies.iter().map(|tally| tally.zeros()).sum::<u64>());
+        let (count, zeros) = (
+            self.moments().count,
+            self.tallies.iter().map(|tally| tally.zeros()).sum::<u64>(),
+        );
         (count > 0).then(|| (count - zeros) as f64 / count as f64)
     }
 
     fn moments(&mut self) -> Moments {
-        let parts = self
-            .tallies
-            .iter()
-            .flat_map(|tally| tally.folded.iter().map(|folded| folded.moments).chain([Moments::of(&tally.recent)]));
-        *self.moments.get_or_insert_with(|| parts.fold(Moments::NONE, Moments::merge))
+        let parts = self.tallies.iter().flat_map(|tally| {
+            tally
+                .folded
+                .iter()
+                .map(|folded| folded.moments)
+                .chain([Moments::of(&tally.recent)])
+        });
+        *self
+            .moments
+            .get_or_insert_with(|| parts.fold(Moments::NONE, Moments::merge))
     }
 
     fn find_percentiles(&mut self) -> [f64; 4] {
@@ -168,7 +193,9 @@ impl<'a> Reading<'a> {
         if self.tallies.iter().all(|tally| tally.folded.is_none()) {
             // Floats that are not negative are in the order of their bits, which are quicker to compare.
             let mut all: Vec<u64> = Vec::with_capacity(count as usize);
-            self.tallies.iter().for_each(|tally| all.extend(tally.recent.iter().map(|value| value.to_bits())));
+            self.tallies
+                .iter()
+                .for_each(|tally| all.extend(tally.recent.iter().map(|value| value.to_bits())));
             let mut below = 0;
             return ranks.map(|rank| {
                 let from = std::mem::replace(&mut below, rank as usize - 1);

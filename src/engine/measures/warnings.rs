@@ -14,9 +14,15 @@ impl Sim<'_> {
             element: id.map_or("", |id| self.model.name(id)).into(),
             message,
         };
-        let mut found: Vec<_> =
-            self.deadlock().map(|(id, message)| warning("deadlock", id, message)).into_iter().collect();
-        for id in (0..self.resources.len() as u32).map(ResourceId).filter(|id| self.is_overloaded(*id)) {
+        let mut found: Vec<_> = self
+            .deadlock()
+            .map(|(id, message)| warning("deadlock", id, message))
+            .into_iter()
+            .collect();
+        for id in (0..self.resources.len() as u32)
+            .map(ResourceId)
+            .filter(|id| self.is_overloaded(*id))
+        {
             let message = format!(
                 "The queue for `{}` grows through the whole run: work comes faster than it is done, so its waits only measure \
                  the run's length. Add capacity, or cut the work.",
@@ -34,7 +40,12 @@ impl Sim<'_> {
                 found.push(warning("unfinished", Some(id.into()), message));
             }
         }
-        found.extend(self.run.warnings.iter().map(|((code, id), message)| warning(code, *id, message.clone())));
+        found.extend(
+            self.run
+                .warnings
+                .iter()
+                .map(|((code, id), message)| warning(code, *id, message.clone())),
+        );
         found
     }
 
@@ -44,9 +55,18 @@ impl Sim<'_> {
             return false;
         }
         let ([a, b, c], length) = (self.resources[id].quarters, (third - self.quarter(2)) as f64);
-        let means = [a / length, (b - a) / length, (c - b) / length, (queue.area(now) - c) / (now - third) as f64];
-        let arrivals =
-            self.specs.resources[id].users.iter().map(|user| self.decided(*user)).sum::<u64>() as f64 + queue.value;
+        let means = [
+            a / length,
+            (b - a) / length,
+            (c - b) / length,
+            (queue.area(now) - c) / (now - third) as f64,
+        ];
+        let arrivals = self.specs.resources[id]
+            .users
+            .iter()
+            .map(|user| self.decided(*user))
+            .sum::<u64>() as f64
+            + queue.value;
         means.is_sorted_by(|earlier, later| earlier < later)
             && means[3] > 1.5 * means[1]
             && 100.0 * queue.value >= arrivals
@@ -66,20 +86,26 @@ impl Sim<'_> {
                 )
             });
             let advice = "Take resources in one order everywhere, give one back first, or add a `patience`.";
-            return Some((Some(block.into()), format!("Deadlock: {}. {advice}", lines.collect::<Vec<_>>().join("; "))));
+            return Some((
+                Some(block.into()),
+                format!("Deadlock: {}. {advice}", lines.collect::<Vec<_>>().join("; ")),
+            ));
         }
         let stuck = self
             .blocks
             .iter()
             .zip(&self.model.blocks)
             .filter(|(block, _)| block.queue.value + self.inside_of(BlockId(block.element().row)).value > 0.0);
-        let places = stuck.filter(|_| self.run.process.is_stuck).take(8).map(|(block, spec)| {
-            let name = self.model.name(block.element());
-            match &spec.action {
-                Action::Seize(seize) => format!("in `{name}` for `{}`", self.model.name(seize.resource)),
-                _ => format!("in `{name}`"),
-            }
-        });
+        let places = stuck
+            .filter(|_| self.run.process.is_stuck)
+            .take(8)
+            .map(|(block, spec)| {
+                let name = self.model.name(block.element());
+                match &spec.action {
+                    Action::Seize(seize) => format!("in `{name}` for `{}`", self.model.name(seize.resource)),
+                    _ => format!("in `{name}`"),
+                }
+            });
         let advice = "See that what they wait for still comes after the sources stop.";
         self.run.process.is_stuck.then(|| {
             (
@@ -97,7 +123,10 @@ impl Sim<'_> {
         let is_contested = |id: &ResourceId| self.resources[*id].busy() > 0.0 && self.queue_of(*id).value > 0.0;
         let can_hold =
             |spec: &crate::model::BlockSpec| matches!(&spec.action, Action::Seize(seize) if seize.time.is_none());
-        let mut stuck: BTreeSet<_> = (0..self.resources.len() as u32).map(ResourceId).filter(is_contested).collect();
+        let mut stuck: BTreeSet<_> = (0..self.resources.len() as u32)
+            .map(ResourceId)
+            .filter(is_contested)
+            .collect();
         if stuck.is_empty() || !self.model.blocks.iter().any(can_hold) {
             return BTreeSet::new();
         }
@@ -116,11 +145,16 @@ impl Sim<'_> {
         loop {
             holdings.retain(|(_, wanted, held, _)| stuck.contains(wanted) && stuck.contains(held));
             let mut held = vec![0.0; self.resources.len()];
-            holdings.iter().for_each(|(.., resource, units)| held[*resource] += units);
+            holdings
+                .iter()
+                .for_each(|(.., resource, units)| held[*resource] += units);
             let before = stuck.len();
             stuck.retain(|id| held[*id] >= self.resources[*id].busy());
             if stuck.len() == before {
-                return holdings.into_iter().map(|(block, wanted, held, _)| (block, wanted, held)).collect();
+                return holdings
+                    .into_iter()
+                    .map(|(block, wanted, held, _)| (block, wanted, held))
+                    .collect();
             }
         }
     }

@@ -19,10 +19,22 @@ pub(super) struct OpenBatch {
 impl Sim<'_> {
     pub(super) fn batch(&mut self, id: ObjectId, block: BlockId, spec: &BatchSpec) -> Onward {
         if self.blocks[block].rare().batch.members.is_empty() {
-            let size = spec.size.as_ref().map_or(Ok(u64::MAX), |size| self.count(size, id, 1.0))?;
-            let timeout = spec.timeout.as_ref().map(|timeout| self.duration(timeout, id)).transpose()?;
+            let size = spec
+                .size
+                .as_ref()
+                .map_or(Ok(u64::MAX), |size| self.count(size, id, 1.0))?;
+            let timeout = spec
+                .timeout
+                .as_ref()
+                .map(|timeout| self.duration(timeout, id))
+                .transpose()?;
             if let Some(timeout) = timeout.filter(|timeout| *timeout > 0) {
-                self.schedule(later(self.run.now, timeout), What::BatchTimeout, block.0, self.blocks[block].generation);
+                self.schedule(
+                    later(self.run.now, timeout),
+                    What::BatchTimeout,
+                    block.0,
+                    self.blocks[block].generation,
+                );
             }
             let batch = &mut self.blocks[block].rare().batch;
             (batch.size, batch.has_timeout) = (if timeout == Some(0) { 1 } else { size }, timeout > Some(0));
@@ -45,15 +57,24 @@ impl Sim<'_> {
     pub(super) fn close_batch(&mut self, block: BlockId) -> Step<ObjectId> {
         let state = &mut self.blocks[block];
         state.generation = state.generation.wrapping_add(1);
-        let OpenBatch { members, size, has_timeout } = std::mem::take(&mut state.rare().batch);
+        let OpenBatch {
+            members,
+            size,
+            has_timeout,
+        } = std::mem::take(&mut state.rare().batch);
         state.inside.add(-(members.len() as f64), self.run.now);
         if has_timeout && members.len() as u64 >= size {
             self.note_overtaken();
         }
         let first = &self.objects[members[0]];
-        let (fields, hops) = (first.fields().to_vec(), if first.since == self.run.now { first.hops } else { 0 });
+        let (fields, hops) = (
+            first.fields().to_vec(),
+            if first.since == self.run.now { first.hops } else { 0 },
+        );
         let id = self.create(block, first.born)?;
-        members.iter().for_each(|member| self.objects[*member].waiting = Waiting::Carried);
+        members
+            .iter()
+            .for_each(|member| self.objects[*member].waiting = Waiting::Carried);
         self.rest_in(id, block, Waiting::Others);
         let (object, count) = (&mut self.objects[id], members.len() as f64);
         object.hops = hops;

@@ -167,7 +167,11 @@ impl Sim<'_> {
     fn find_group(&mut self, id: ObjectId, block: BlockId, by: &Formula) -> Step<u16> {
         let value = self.value(by, id)?;
         let rare = self.blocks[block].rare();
-        let bits = if let Value::Number(number) = value { Some(number.to_bits()) } else { None };
+        let bits = if let Value::Number(number) = value {
+            Some(number.to_bits())
+        } else {
+            None
+        };
         if let Some(index) = bits.and_then(|bits| rare.numbered_groups.get(&bits)) {
             return Ok(*index);
         }

@@ -26,8 +26,14 @@ pub(super) struct Claim {
 
 impl Claim {
     /// What every request for a plain resource comes to.
-    pub const PLAIN: Self =
-        Self { units: 1.0, priority: Priority::DEFAULT, place: 0, slot: None, time: 0, group: None };
+    pub const PLAIN: Self = Self {
+        units: 1.0,
+        priority: Priority::DEFAULT,
+        place: 0,
+        slot: None,
+        time: 0,
+        group: None,
+    };
 }
 
 impl Sim<'_> {
@@ -41,7 +47,11 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn claim(&mut self, id: ObjectId, block: BlockId, spec: &SeizeSpec, next: BlockId) -> Onward {
         let resource = spec.resource;
-        let units = if let Some(amount) = &spec.terms.amount { self.count(amount, id, 0.0)? as f64 } else { 1.0 };
+        let units = if let Some(amount) = &spec.terms.amount {
+            self.count(amount, id, 0.0)? as f64
+        } else {
+            1.0
+        };
         let priority = if let Some(priority) = &spec.terms.priority {
             Priority::new(self.number(priority, id)?)
         } else {
@@ -52,7 +62,13 @@ impl Sim<'_> {
             std::hint::cold_path();
             self.run.process.claims.resize(self.objects.len(), Claim::PLAIN);
         }
-        self.run.process.claims[id] = Claim { units, priority, place, group, ..Claim::PLAIN };
+        self.run.process.claims[id] = Claim {
+            units,
+            priority,
+            place,
+            group,
+            ..Claim::PLAIN
+        };
         // Drawn for every object, so that each has the same patience in every scenario.
         let patience = match &spec.terms.patience {
             Some((patience, way)) => Some((self.duration(patience, id)?, *way)),
@@ -65,9 +81,10 @@ impl Sim<'_> {
         }
         if units > pool.capacity() && !pool.is_down && self.specs.resources[resource].is_fixed {
             let (name, capacity) = (self.model.name(resource), pool.capacity());
-            return Err(self
-                .reborrow()
-                .fail(block, format!("an object needs {units} of `{name}`, whose capacity is only ever {capacity}")));
+            return Err(self.reborrow().fail(
+                block,
+                format!("an object needs {units} of `{name}`, whose capacity is only ever {capacity}"),
+            ));
         }
         let preempts = spec.terms.preempts
             && self.can_force(resource, units, priority)
@@ -96,7 +113,12 @@ impl Sim<'_> {
         }
         self.rest_in(id, block, patience.map_or(Waiting::Units, |_| Waiting::UnitsOrTimeout));
         let generation = self.objects[id].generation;
-        self.resources[resource].line.join(Ticket { priority, place, object: id, generation });
+        self.resources[resource].line.join(Ticket {
+            priority,
+            place,
+            object: id,
+            generation,
+        });
         self.change_queue::<false>(block, spec, 1.0);
         if let Some((patience, _)) = patience {
             self.schedule(later(self.run.now, patience), What::Renege, id.0, generation);
@@ -118,8 +140,14 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(in crate::engine) fn renege(&mut self, id: ObjectId) -> Step<Trip> {
-        let Some(spec) = self.request_of(id) else { return Ok(Trip::new(id, BlockId::NONE)) };
-        let way = spec.terms.patience.as_ref().map_or(BlockId::NONE, |patience| patience.1);
+        let Some(spec) = self.request_of(id) else {
+            return Ok(Trip::new(id, BlockId::NONE));
+        };
+        let way = spec
+            .terms
+            .patience
+            .as_ref()
+            .map_or(BlockId::NONE, |patience| patience.1);
         let object = &mut self.objects[id];
         let (block, wait) = (object.block, self.run.now - object.since);
         object.move_on();

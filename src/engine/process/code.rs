@@ -36,7 +36,10 @@ impl Host for ScriptHost<'_> {
     fn params(&self) -> Value {
         let (model, run) = (self.sim.model, &self.sim.run);
         // An agent's own params come last, and so hide those of `main`.
-        let indices = model.agents[AgentId::MAIN].params.clone().chain(model.agents[self.spec.agent].params.clone());
+        let indices = model.agents[AgentId::MAIN]
+            .params
+            .clone()
+            .chain(model.agents[self.spec.agent].params.clone());
         let name = |index: usize| model.params[index].name.rsplit('.').next().unwrap_or_default().into();
         Value::Record(indices.map(|index| (name(index), run.params[index].clone())).collect())
     }
@@ -50,7 +53,9 @@ impl Host for ScriptHost<'_> {
 
     fn state_names(&self) -> Vec<String> {
         let model = self.sim.model;
-        let own = model.elements().filter(|id| model.agent_of(*id) == self.spec.agent && self.state_of(*id).is_some());
+        let own = model
+            .elements()
+            .filter(|id| model.agent_of(*id) == self.spec.agent && self.state_of(*id).is_some());
         own.map(|id| model.element(id).name.to_string()).collect()
     }
 
@@ -62,11 +67,26 @@ impl Host for ScriptHost<'_> {
 impl Sim<'_> {
     fn run_script(&mut self, script: ScriptId, id: ObjectId) -> Step<Value> {
         let spec = &self.model.scripts[script];
-        let mut fields = if spec.script.reads_object { self.named_fields(id) } else { Vec::new() };
-        let mut sandbox =
-            self.scripts.0.take().map_or_else(Sandbox::new, Ok).map_err(|cause| self.fail_at(spec.site, &cause))?;
-        let result =
-            sandbox.call(script.0 as usize, &spec.script, &mut fields, &mut ScriptHost { sim: self.reborrow(), spec });
+        let mut fields = if spec.script.reads_object {
+            self.named_fields(id)
+        } else {
+            Vec::new()
+        };
+        let mut sandbox = self
+            .scripts
+            .0
+            .take()
+            .map_or_else(Sandbox::new, Ok)
+            .map_err(|cause| self.fail_at(spec.site, &cause))?;
+        let result = sandbox.call(
+            script.0 as usize,
+            &spec.script,
+            &mut fields,
+            &mut ScriptHost {
+                sim: self.reborrow(),
+                spec,
+            },
+        );
         self.scripts.0 = Some(sandbox);
         if spec.script.may_change_object {
             self.replace_fields(id, fields);
@@ -85,7 +105,10 @@ impl Sim<'_> {
 
     fn wrong_type(&mut self, script: ScriptId, value: &Value, wanted: &str) -> Halt {
         let value: String = value.to_string().chars().take(100).collect();
-        self.fail_at(self.model.scripts[script].site, &format!("the JavaScript gave {value}, but must give {wanted}"))
+        self.fail_at(
+            self.model.scripts[script].site,
+            &format!("the JavaScript gave {value}, but must give {wanted}"),
+        )
     }
 
     pub(super) fn script_template(&mut self, script: ScriptId, id: ObjectId) -> Step {

@@ -14,7 +14,11 @@ impl Sim<'_> {
     #[inline(always)]
     fn family_of(&self, id: ObjectId) -> u64 {
         let object = &self.objects[id];
-        object.cargo().map(|cargo| cargo.family).filter(|family| *family != 0).unwrap_or(object.number)
+        object
+            .cargo()
+            .map(|cargo| cargo.family)
+            .filter(|family| *family != 0)
+            .unwrap_or(object.number)
     }
 
     /// The copies are made as the very next work, which can be taken up again if the table must grow first.
@@ -29,7 +33,9 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn copy(&mut self, id: ObjectId, copies: u64) -> Step {
         let (family, block) = (self.family_of(id), self.objects[id].block);
-        let Action::Split { start, .. } = self.specs.blocks[block].action else { return Ok(()) };
+        let Action::Split { start, .. } = self.specs.blocks[block].action else {
+            return Ok(());
+        };
         for _ in 0..copies {
             let new = self.create(block, self.objects[id].born)?;
             self.rest_in(new, block, Waiting::Others);
@@ -69,7 +75,11 @@ impl Sim<'_> {
         self.blocks[block].inside.add(-(others.len() as f64 + 1.0), now);
         let mut oldest = id;
         for other in others {
-            oldest = select_unpredictable(self.objects[*other].number < self.objects[oldest].number, *other, oldest);
+            oldest = select_unpredictable(
+                self.objects[*other].number < self.objects[oldest].number,
+                *other,
+                oldest,
+            );
         }
         // Those who end, in the order in which they came.
         let mut is_past_oldest = false;
@@ -87,7 +97,11 @@ impl Sim<'_> {
     /// Ends an object and its members, and gives all that they held to another.
     #[inline(always)]
     fn merge_into(&mut self, heir: ObjectId, id: ObjectId) {
-        if self.objects[id].is_loaded() { self.reborrow().merge_load_into(heir, id) } else { self.destroy(id) }
+        if self.objects[id].is_loaded() {
+            self.reborrow().merge_load_into(heir, id)
+        } else {
+            self.destroy(id)
+        }
     }
 
     #[cold]

@@ -31,7 +31,12 @@ impl HoldLine {
     fn push(&mut self, id: ObjectId, keys: Keys) {
         if self.slots.len() == self.tree.len() / 2 {
             let leaves = self.tree.split_off(self.slots.len());
-            let waiting: Vec<_> = self.slots.drain(..).zip(leaves).filter(|entry| entry.1 != NOBODY).collect();
+            let waiting: Vec<_> = self
+                .slots
+                .drain(..)
+                .zip(leaves)
+                .filter(|entry| entry.1 != NOBODY)
+                .collect();
             self.tree = vec![NOBODY; 2 * (2 * waiting.len() + 4).next_power_of_two()];
             self.tested = 0;
             waiting.into_iter().for_each(|(id, keys)| self.push(id, keys));
@@ -98,12 +103,18 @@ impl Sim<'_> {
 
     /// Lets the oldest object through for which the condition is true, and comes back for the next.
     pub(in crate::engine) fn test_hold(&mut self, block: BlockId) -> Step<Option<Work>> {
-        let Action::Hold(spec) = &self.specs.blocks[block].action else { return Ok(None) };
-        let test =
-            spec.threshold.as_ref().and_then(|(_, op, bound)| Some((*op, self.try_number(bound, ObjectId::NONE)?)));
+        let Action::Hold(spec) = &self.specs.blocks[block].action else {
+            return Ok(None);
+        };
+        let test = spec
+            .threshold
+            .as_ref()
+            .and_then(|(_, op, bound)| Some((*op, self.try_number(bound, ObjectId::NONE)?)));
         loop {
             let line = &mut self.blocks[block].rare().hold;
-            let Some(slot) = line.find(line.tested, test) else { return Ok(None) };
+            let Some(slot) = line.find(line.tested, test) else {
+                return Ok(None);
+            };
             let id = line.slots[slot];
             line.tested = slot + 1;
             if self.number(&spec.until, id)? != 0.0 {

@@ -96,7 +96,13 @@ impl Line {
     fn open_lane(&mut self, index: usize, priority: Priority) -> Option<()> {
         self.is_mixed = self.lanes.len() == MAX_LANES;
         (!self.is_mixed).then(|| {
-            self.lanes.insert(index, Lane { priority, tickets: VecDeque::new() });
+            self.lanes.insert(
+                index,
+                Lane {
+                    priority,
+                    tickets: VecDeque::new(),
+                },
+            );
             // Adding bits to themselves moves them up by one.
             self.occupied += self.occupied & !OTHERS & (u32::MAX << index);
         })
@@ -114,7 +120,11 @@ impl Line {
 
     #[inline(always)]
     pub fn first(&self) -> Option<&Ticket> {
-        if self.is_led_by_others() { self.others.first() } else { self.first_in_lanes() }
+        if self.is_led_by_others() {
+            self.others.first()
+        } else {
+            self.first_in_lanes()
+        }
     }
 
     /// Whether a ticket of this priority would be the first.
@@ -127,7 +137,11 @@ impl Line {
     fn drop_first(&mut self) {
         if self.is_led_by_others() {
             self.others.drop_first();
-            self.occupied &= if self.others.first().is_none() { !OTHERS } else { u32::MAX };
+            self.occupied &= if self.others.first().is_none() {
+                !OTHERS
+            } else {
+                u32::MAX
+            };
         } else if let Some(lane) = self.lanes.get_mut(self.occupied.trailing_zeros() as usize) {
             lane.tickets.pop_front();
             self.occupied &= self.occupied - u32::from(lane.tickets.is_empty());
@@ -204,7 +218,12 @@ mod tests {
             for place in 0..objects.len() as u64 {
                 if random.random_bool(joins) {
                     let priority = Priority::new(random.random_range(0..priorities) as f64 - 2.5);
-                    let ticket = Ticket { priority, place, object: ObjectId(place as u32), generation: 0 };
+                    let ticket = Ticket {
+                        priority,
+                        place,
+                        object: ObjectId(place as u32),
+                        generation: 0,
+                    };
                     line.join(ticket);
                     sorted.insert(ticket);
                 } else if random.random_bool(0.2) && !served.is_empty() {

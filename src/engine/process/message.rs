@@ -47,7 +47,9 @@ impl Sim<'_> {
     #[inline(always)]
     pub(in crate::engine) fn deliver_message(&mut self, id: ObjectId) -> Step<Trip> {
         let block = self.objects[id].block;
-        let Action::Exit(spec) = &self.specs.blocks[block].action else { return Ok(Trip::new(id, BlockId::NONE)) };
+        let Action::Exit(spec) = &self.specs.blocks[block].action else {
+            return Ok(Trip::new(id, BlockId::NONE));
+        };
         Ok(Trip::new(id, self.route(id, block, spec)?))
     }
 
@@ -76,15 +78,21 @@ impl Sim<'_> {
     /// Lets the embedding app read a message.
     #[inline(never)]
     fn post(&mut self, id: ObjectId, to: &SmolStr, spec: &ExitSpec) {
-        let message =
-            AgentMessage { to: to.clone(), message_type: spec.message_type.clone(), fields: self.named_fields(id) };
+        let message = AgentMessage {
+            to: to.clone(),
+            message_type: spec.message_type.clone(),
+            fields: self.named_fields(id),
+        };
         self.run.process.outbox.get_or_insert_default().push(message);
     }
 
     /// Finds where a message goes in, or ends it.
     fn take_message(&mut self, id: ObjectId, to: &str, message_type: &str, exit: Option<BlockId>) -> Onward {
         let (model, address) = (self.model, to.to_lowercase());
-        let symbol = model.addresses.get(&address).and_then(|agent| model.agents[*agent].names.get(message_type));
+        let symbol = model
+            .addresses
+            .get(&address)
+            .and_then(|agent| model.agents[*agent].names.get(message_type));
         let mut growth = None;
         match (symbol, exit) {
             (Some(Symbol::Element(block)), _) if model.kind(*block) == Kind::Enter => return Ok(BlockId(block.row)),
@@ -118,17 +126,35 @@ impl Sim<'_> {
                 self.run.warnings.entry(("undelivered", None)).or_insert(message);
             }
         }
-        self.with_members(id).into_iter().for_each(|ending| self.destroy(ending));
+        self.with_members(id)
+            .into_iter()
+            .for_each(|ending| self.destroy(ending));
         growth.map_or(STAYS, |growth| Err(self.pause_for(growth)))
     }
 
     fn new_agent(&mut self, id: ObjectId, exit: Option<BlockId>) -> Step<Growth> {
         let mut params = self.named_fields(id);
-        let mut take = |name: &str| Some(params.remove(params.iter().position(|field| field.0 == name)?).1.as_name());
+        let mut take = |name: &str| {
+            Some(
+                params
+                    .remove(params.iter().position(|field| field.0 == name)?)
+                    .1
+                    .as_name(),
+            )
+        };
         let sender = exit.map_or("a message", |exit| self.model.name(exit)).to_owned();
         match (take("template"), take("agent_name")) {
-            (Some(template), Some(name)) => Ok(Growth::Agent { template, name, params, sender }),
-            _ => Err(self.fail_as(&sender, None, "`create_agent` needs the fields `template` and `agent_name`".into())),
+            (Some(template), Some(name)) => Ok(Growth::Agent {
+                template,
+                name,
+                params,
+                sender,
+            }),
+            _ => Err(self.fail_as(
+                &sender,
+                None,
+                "`create_agent` needs the fields `template` and `agent_name`".into(),
+            )),
         }
     }
 
@@ -136,7 +162,9 @@ impl Sim<'_> {
     pub(super) fn take_in_messages(&mut self) -> Step {
         while !self.run.process.inbox.is_empty() {
             self.reserve(1, BlockId::NONE)?;
-            let Some(message) = self.run.process.inbox.pop_front() else { break };
+            let Some(message) = self.run.process.inbox.pop_front() else {
+                break;
+            };
             let id = self.create(BlockId::NONE, self.run.now)?;
             for (name, value) in message.fields {
                 let field = self.field_named(name);

@@ -89,7 +89,8 @@ impl Object {
     /// Whether it holds a resource, or is a batch.
     #[inline(always)]
     pub(super) fn is_loaded(&self) -> bool {
-        self.cargo().is_some_and(|cargo| !cargo.members.is_empty() || !cargo.held.is_empty())
+        self.cargo()
+            .is_some_and(|cargo| !cargo.members.is_empty() || !cargo.held.is_empty())
     }
 
     #[inline]
@@ -106,7 +107,11 @@ impl Object {
     /// A field that holds a finite number.
     #[inline(always)]
     pub(in crate::engine) fn number_in(&self, id: FieldId) -> Option<f64> {
-        if let Some(&Value::Number(number)) = self.field(id) { number.is_finite().then_some(number) } else { None }
+        if let Some(&Value::Number(number)) = self.field(id) {
+            number.is_finite().then_some(number)
+        } else {
+            None
+        }
     }
 
     #[inline]

@@ -21,7 +21,11 @@ impl Sim<'_> {
     /// Makes sure that this many objects can be created, or pauses for the table to grow.
     #[inline(always)]
     pub(super) fn reserve(&mut self, count: u64, maker: BlockId) -> Step {
-        if self.has_rows_for(count) { Ok(()) } else { Err(self.reborrow().ask_for_rows(count, maker)) }
+        if self.has_rows_for(count) {
+            Ok(())
+        } else {
+            Err(self.reborrow().ask_for_rows(count, maker))
+        }
     }
 
     #[cold]
@@ -38,7 +42,11 @@ impl Sim<'_> {
             "more than {} objects would be {when}, the limit `max_objects`",
             grouped(self.model.settings.max_objects)
         );
-        if maker == BlockId::NONE { self.fail_as("a message", None, cause) } else { self.fail(maker, cause) }
+        if maker == BlockId::NONE {
+            self.fail_as("a message", None, cause)
+        } else {
+            self.fail(maker, cause)
+        }
     }
 
     /// Counts towards the most that can be created at one instant.
@@ -98,14 +106,21 @@ impl Sim<'_> {
         let (mut all, mut open) = (SmallVec::new(), SmallVec::<[ObjectId; 4]>::from_slice(&[id]));
         while let Some(next) = open.pop() {
             all.push(next);
-            open.extend(self.objects[next].cargo().into_iter().flat_map(|cargo| cargo.members.iter().rev().copied()));
+            open.extend(
+                self.objects[next]
+                    .cargo()
+                    .into_iter()
+                    .flat_map(|cargo| cargo.members.iter().rev().copied()),
+            );
         }
         all
     }
 
     /// Stops the run if an object, or a member of it, is about to leave with a resource.
     pub(super) fn require_empty_hands(&mut self, objects: &[ObjectId], block: BlockId) -> Step {
-        let held = objects.iter().find_map(|id| self.objects[*id].cargo()?.held.first().copied());
+        let held = objects
+            .iter()
+            .find_map(|id| self.objects[*id].cargo()?.held.first().copied());
         let Some((resource, _)) = held else { return Ok(()) };
         let cause = format!(
             "an object came here while it still holds `{}`; put a Release before this block",
@@ -116,11 +131,17 @@ impl Sim<'_> {
 
     /// Empties the rows that the last run used.
     pub(in crate::engine) fn discard_objects(&mut self) {
-        self.objects.iter_mut().take(self.run.process.used).for_each(Object::clear);
+        self.objects
+            .iter_mut()
+            .take(self.run.process.used)
+            .for_each(Object::clear);
     }
 
     pub(in crate::engine) fn field_name(&self, id: FieldId) -> &SmolStr {
-        self.model.fields.get_index(id.0 as usize).unwrap_or_else(|| &self.run.process.extra_fields[!id.0 as usize])
+        self.model
+            .fields
+            .get_index(id.0 as usize)
+            .unwrap_or_else(|| &self.run.process.extra_fields[!id.0 as usize])
     }
 
     pub(super) fn field_named(&mut self, name: SmolStr) -> FieldId {

@@ -13,7 +13,12 @@ impl Sim<'_> {
     pub(super) fn note_serving(&mut self, id: ObjectId, resource: ResourceId, time: Ticks) {
         let place = self.next_place();
         let claim = &mut self.run.process.claims[id];
-        let ticket = Ticket { priority: claim.priority, place, object: id, generation: 0 };
+        let ticket = Ticket {
+            priority: claim.priority,
+            place,
+            object: id,
+            generation: 0,
+        };
         (claim.slot, claim.time) = (Some(self.resources[resource].serving.add(ticket)), time);
     }
 
@@ -49,7 +54,9 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn can_force(&mut self, id: ResourceId, units: f64, priority: Priority) -> bool {
         let (pool, claims) = (&mut self.resources[id], &self.run.process.claims);
-        let Some(first) = pool.serving.first_below(priority) else { return false };
+        let Some(first) = pool.serving.first_below(priority) else {
+            return false;
+        };
         let mut lacking = units - pool.spare();
         claims[first].units >= lacking
             || pool.serving.any_below(priority, move |object| {
@@ -69,13 +76,22 @@ impl Sim<'_> {
             let end = Event::new(object.due, What::End, victim.0, object.generation);
             object.move_on();
             let (block, claim) = (object.block, &mut self.run.process.claims[victim]);
-            claim.time = if spec.terms.restarts { claim.time } else { object.due - now };
+            claim.time = if spec.terms.restarts {
+                claim.time
+            } else {
+                object.due - now
+            };
             if let Some(slot) = claim.slot.take() {
                 pool.serving.remove(slot);
             }
             pool.give_back(claim.units, now);
             let (priority, place, generation) = (claim.priority, claim.place, object.generation);
-            pool.line.rejoin(Ticket { priority, place, object: victim, generation });
+            pool.line.rejoin(Ticket {
+                priority,
+                place,
+                object: victim,
+                generation,
+            });
             self.rest_in(victim, block, Waiting::Resumption);
             self.change_inside(block, spec, -1.0);
             self.change_queue::<false>(block, spec, 1.0);

@@ -75,7 +75,9 @@ impl ResourcePool {
 
 impl<'w> Sim<'w> {
     pub(in crate::engine) fn queue_of(&self, id: ResourceId) -> &Level {
-        self.specs.resources[id].sole_user.map_or(&self.resources[id].queue, |block| &self.blocks[block].queue)
+        self.specs.resources[id]
+            .sole_user
+            .map_or(&self.resources[id].queue, |block| &self.blocks[block].queue)
     }
 
     pub(in crate::engine) fn start_resource(&mut self, id: ResourceId) -> Step {
@@ -92,7 +94,10 @@ impl<'w> Sim<'w> {
             let instants = &mut self.resources[id].instant_failures;
             *instants = if time == 0 { *instants + 1 } else { 0 };
             if *instants > MAX_INSTANT_FAILURES {
-                return Err(self.fail(id, "its `uptime` and `downtime` are both 0, so time stands still".into()));
+                return Err(self.fail(
+                    id,
+                    "its `uptime` and `downtime` are both 0, so time stands still".into(),
+                ));
             }
             self.schedule(later(self.run.now, time), What::Failure, id.0, 0);
         }
@@ -107,7 +112,11 @@ impl<'w> Sim<'w> {
 
     pub(in crate::engine) fn update_capacity(&mut self, id: ResourceId) -> Step {
         let (spec, now) = (&self.specs.resources[id], self.run.now);
-        let capacity = if self.resources[id].is_down { 0.0 } else { whole_units(self.global(&spec.capacity)?) };
+        let capacity = if self.resources[id].is_down {
+            0.0
+        } else {
+            whole_units(self.global(&spec.capacity)?)
+        };
         let pool = &mut self.resources[id];
         if capacity != pool.capacity.value {
             pool.capacity.set(capacity, now);
@@ -119,7 +128,11 @@ impl<'w> Sim<'w> {
 
     #[inline(always)]
     pub(super) fn request_of(&self, object: ObjectId) -> Option<&'w SeizeSpec> {
-        if let Action::Seize(spec) = &self.specs.blocks[self.objects[object].block].action { Some(spec) } else { None }
+        if let Action::Seize(spec) = &self.specs.blocks[self.objects[object].block].action {
+            Some(spec)
+        } else {
+            None
+        }
     }
 
     #[inline(always)]
@@ -144,7 +157,11 @@ impl<'w> Sim<'w> {
         let pool = &mut self.resources[id];
         let spare = pool.spare();
         if PLAIN {
-            return if spare >= 1.0 { pool.line.plain.pop_front() } else { None };
+            return if spare >= 1.0 {
+                pool.line.plain.pop_front()
+            } else {
+                None
+            };
         }
         if self.specs.resources[id].is_uniform && spare < 1.0 {
             return None;
@@ -170,8 +187,15 @@ impl<'w> Sim<'w> {
     #[inline(always)]
     pub(super) fn serve_line_if_due(&mut self, id: ResourceId) -> Step {
         let pool = &self.resources[id];
-        let can_start = pool.line.first().is_some_and(|first| self.units_of(first.object) <= pool.spare());
-        if can_start || self.units_to_force(id).is_some() { self.reborrow().serve_line(id, false) } else { Ok(()) }
+        let can_start = pool
+            .line
+            .first()
+            .is_some_and(|first| self.units_of(first.object) <= pool.spare());
+        if can_start || self.units_to_force(id).is_some() {
+            self.reborrow().serve_line(id, false)
+        } else {
+            Ok(())
+        }
     }
 
     /// As [`Self::hand_out`], but interrupts services where the rules say so.
@@ -185,7 +209,9 @@ impl<'w> Sim<'w> {
         self.resources[id].is_recheck_due &= !is_recheck;
         loop {
             self.hand_out::<false>(id)?;
-            let Some(units) = self.units_to_force(id) else { return Ok(()) };
+            let Some(units) = self.units_to_force(id) else {
+                return Ok(());
+            };
             if !is_recheck && self.has_ends_due() {
                 if !std::mem::replace(&mut self.resources[id].is_recheck_due, true) {
                     self.schedule(self.run.now, What::Recheck, id.0, 0);
@@ -200,9 +226,9 @@ impl<'w> Sim<'w> {
 /// Asks for several objects at once, so that the waits for memory overlap.
 #[cold]
 fn preview(soon: impl Iterator<Item = ObjectId>, objects: &[Object], claims: &[Claim]) {
-    std::hint::black_box(
-        soon.fold(0, |any, id| any | objects[id].number | claims[id].units.to_bits() | claims[id].place),
-    );
+    std::hint::black_box(soon.fold(0, |any, id| {
+        any | objects[id].number | claims[id].units.to_bits() | claims[id].place
+    }));
 }
 
 fn whole_units(capacity: f64) -> f64 {

@@ -84,7 +84,11 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn start_from_line<const PLAIN: bool>(&mut self, id: ObjectId, known: Option<User>) -> Step {
         // Where the block is known, finding the service's time need not wait for the object to be fetched.
-        let user = if known.is_some() { known } else { self.request_of(id).map(|spec| (self.objects[id].block, spec)) };
+        let user = if known.is_some() {
+            known
+        } else {
+            self.request_of(id).map(|spec| (self.objects[id].block, spec))
+        };
         let Some((block, spec)) = user else { return Ok(()) };
         let object = &mut self.objects[id];
         let (wait, waiting) = (self.run.now - object.since, object.waiting);
@@ -102,7 +106,11 @@ impl Sim<'_> {
             self.note_overtaken();
         }
         if !self.start::<PLAIN>(id, block, spec, time)? {
-            self.move_later(if spec.time.is_some() { Work::Finish(id) } else { Work::Leave(id) });
+            self.move_later(if spec.time.is_some() {
+                Work::Finish(id)
+            } else {
+                Work::Leave(id)
+            });
         }
         if self.is_watched {
             self.notify(&self.specs.blocks[block].watchers);
@@ -112,7 +120,11 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn claim_of<const PLAIN: bool>(&self, id: ObjectId) -> &Claim {
-        if PLAIN { &Claim::PLAIN } else { &self.run.process.claims[id] }
+        if PLAIN {
+            &Claim::PLAIN
+        } else {
+            &self.run.process.claims[id]
+        }
     }
 
     #[inline(always)]
@@ -209,7 +221,11 @@ impl Sim<'_> {
         } else {
             is_even || self.units_to_force(resource).is_none()
         };
-        if is_served { Ok(()) } else { self.reborrow().serve_line(resource, false) }
+        if is_served {
+            Ok(())
+        } else {
+            self.reborrow().serve_line(resource, false)
+        }
     }
 
     #[inline(always)]

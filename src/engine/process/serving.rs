@@ -7,7 +7,12 @@ use super::tree::first_slot;
 use crate::model::ObjectId;
 
 /// Fills an empty slot, and is never the least.
-const NOBODY: Ticket = Ticket { priority: Priority::ABOVE_ALL, place: 0, object: ObjectId::NONE, generation: 0 };
+const NOBODY: Ticket = Ticket {
+    priority: Priority::ABOVE_ALL,
+    place: 0,
+    object: ObjectId::NONE,
+    generation: 0,
+};
 
 /// Where a service is kept.
 #[derive(Clone, Copy)]
@@ -106,7 +111,10 @@ impl Serving {
         if !self.changed.is_empty() {
             self.replay();
         }
-        self.tree.get(1).filter(|least| least.priority < priority).map(|least| least.object)
+        self.tree
+            .get(1)
+            .filter(|least| least.priority < priority)
+            .map(|least| least.object)
     }
 
     /// Shows the services below a priority, in any order, until `is_enough` says so. Tells whether it did.
@@ -152,14 +160,23 @@ mod tests {
             for place in 1..1000 {
                 let priority = Priority::new(f64::from(random.random_range(-3..4)));
                 if all.len() < most && (all.is_empty() || random.random_bool(0.6)) {
-                    let ticket = Ticket { priority, place, object: ObjectId(place as u32), generation: 0 };
+                    let ticket = Ticket {
+                        priority,
+                        place,
+                        object: ObjectId(place as u32),
+                        generation: 0,
+                    };
                     all.push((ticket, serving.add(ticket)));
                 } else {
                     serving.remove(all.swap_remove(random.random_range(0..all.len())).1);
                 }
                 assert_eq!(serving.is_empty(), all.is_empty());
                 if random.random_bool(asks) {
-                    let below = || all.iter().map(|entry| entry.0).filter(|ticket| ticket.priority < priority);
+                    let below = || {
+                        all.iter()
+                            .map(|entry| entry.0)
+                            .filter(|ticket| ticket.priority < priority)
+                    };
                     assert_eq!(serving.first_below(priority), below().min().map(|ticket| ticket.object));
                     let mut shown = 0;
                     let is_enough = |_| {

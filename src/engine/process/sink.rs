@@ -40,10 +40,16 @@ impl Sim<'_> {
             }
             let (object, keeps_lists) = (&self.objects[id], self.run.process.keeps_lists);
             if spec.records_through_time && keeps_lists {
-                self.blocks[block].rare().through_times.push(steps(self.run.now - object.born));
+                self.blocks[block]
+                    .rare()
+                    .through_times
+                    .push(steps(self.run.now - object.born));
             }
             if spec.records_waits && keeps_lists {
-                self.blocks[block].rare().waits.push(steps(object.cargo().map_or(0, |cargo| cargo.tracked_wait)));
+                self.blocks[block]
+                    .rare()
+                    .waits
+                    .push(steps(object.cargo().map_or(0, |cargo| cargo.tracked_wait)));
             }
             let group = self.group_of(id, block, spec.by.as_deref())?;
             self.count_and_destroy(id, block, group);

@@ -39,16 +39,31 @@ pub(super) struct Emission {
 impl<'w> Sim<'w> {
     #[inline(always)]
     fn source_spec(&self, block: BlockId) -> Option<&'w SourceSpec> {
-        if let Action::Source(spec) = &self.specs.blocks[block].action { Some(spec) } else { None }
+        if let Action::Source(spec) = &self.specs.blocks[block].action {
+            Some(spec)
+        } else {
+            None
+        }
     }
 
     pub(in crate::engine) fn start_source(&mut self, block: BlockId) -> Step {
-        let Some(spec) = self.source_spec(block) else { return Ok(()) };
+        let Some(spec) = self.source_spec(block) else {
+            return Ok(());
+        };
         let now = self.run.now;
-        let until = spec.until.as_ref().map_or(Ok(NEVER), |until| self.duration(until, ObjectId::NONE))?;
+        let until = spec
+            .until
+            .as_ref()
+            .map_or(Ok(NEVER), |until| self.duration(until, ObjectId::NONE))?;
         let left = (self.global_or(spec.limit.as_ref(), f64::INFINITY)? + 1e-9) as u64;
         let last = later(now, until).min(end_of(self.model.settings.steps));
-        self.blocks[block].clock = Clock { next: now, last, left, anchor: now, ..Clock::default() };
+        self.blocks[block].clock = Clock {
+            next: now,
+            last,
+            left,
+            anchor: now,
+            ..Clock::default()
+        };
         match &spec.timing {
             Timing::Gaps { gap, .. }
                 if gap.constant() == Some(0.0)
@@ -95,10 +110,16 @@ impl<'w> Sim<'w> {
         let clock = &mut self.blocks[block].clock;
         match timing {
             Timing::Rate { stream: None, .. } => clock.owed += 1.0,
-            Timing::Rate { stream: Some(stream), .. } => {
+            Timing::Rate {
+                stream: Some(stream), ..
+            } => {
                 let draw: f64 = self.run.streams[*stream as usize].sample(Exp1);
                 // Under `whole_steps`, the rate may have been reckoned anew since the exact arrival.
-                clock.owed = if clock.next >= clock.anchor { draw } else { clock.owed + draw };
+                clock.owed = if clock.next >= clock.anchor {
+                    draw
+                } else {
+                    clock.owed + draw
+                };
                 clock.anchor = clock.anchor.max(clock.next);
             }
             Timing::At(instants) if (clock.owed as usize) < instants.len() => {
@@ -130,7 +151,9 @@ impl<'w> Sim<'w> {
 
     /// Moves the next arrival to where the new rate puts it.
     pub(in crate::engine) fn update_rate(&mut self, block: BlockId) -> Step {
-        let Some(Timing::Rate { rate, .. }) = self.source_spec(block).map(|spec| &spec.timing) else { return Ok(()) };
+        let Some(Timing::Rate { rate, .. }) = self.source_spec(block).map(|spec| &spec.timing) else {
+            return Ok(());
+        };
         let (rate, now) = (self.rate_of(rate)?, self.run.now);
         let state = &mut self.blocks[block];
         let clock = &mut state.clock;
@@ -139,7 +162,11 @@ impl<'w> Sim<'w> {
         }
         // An arrival that is due, or under way, still comes.
         let is_due = clock.next <= now;
-        clock.owed = if clock.next == now { 0.0 } else { clock.owed - clock.rate * steps(now - clock.anchor) };
+        clock.owed = if clock.next == now {
+            0.0
+        } else {
+            clock.owed - clock.rate * steps(now - clock.anchor)
+        };
         (clock.anchor, clock.rate) = (now, rate);
         if !is_due {
             let (next, was_scheduled) = (clock.due_by_rate(), clock.is_scheduled);
@@ -165,7 +192,11 @@ impl<'w> Sim<'w> {
     pub(in crate::engine) fn end_arrival(&mut self, source: BlockId, spec: &SourceSpec, moved: Step) -> Step {
         if moved.is_err() {
             std::hint::cold_path();
-            self.run.process.emission = Some(Emission { source, left: 0, is_timed: true });
+            self.run.process.emission = Some(Emission {
+                source,
+                left: 0,
+                is_timed: true,
+            });
             return moved;
         }
         self.schedule_arrival(source, spec)
@@ -173,14 +204,24 @@ impl<'w> Sim<'w> {
 
     /// Emits a batch for a trigger.
     pub(in crate::engine) fn trigger_source(&mut self, block: BlockId) -> Step {
-        if self.run.now <= self.blocks[block].clock.last { self.emit_batch(block, false) } else { Ok(()) }
+        if self.run.now <= self.blocks[block].clock.last {
+            self.emit_batch(block, false)
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
     pub(in crate::engine) fn emit_batch(&mut self, block: BlockId, is_timed: bool) -> Step {
-        let Some(spec) = self.source_spec(block) else { return Ok(()) };
+        let Some(spec) = self.source_spec(block) else {
+            return Ok(());
+        };
         let left = self.batch_size(block, spec)?.min(self.blocks[block].clock.left);
-        self.emit(Emission { source: block, left, is_timed })
+        self.emit(Emission {
+            source: block,
+            left,
+            is_timed,
+        })
     }
 
     fn batch_size(&mut self, block: BlockId, spec: &SourceSpec) -> Step<u64> {
@@ -193,7 +234,11 @@ impl<'w> Sim<'w> {
             return Err(self.too_many(block, "created at one instant"));
         }
         // Empty arrivals with no gap between them would never end either.
-        if size == 0 { self.count_burst(block).map(|()| 0) } else { Ok(size) }
+        if size == 0 {
+            self.count_burst(block).map(|()| 0)
+        } else {
+            Ok(size)
+        }
     }
 
     /// Goes on with whatever was under way when the tables had to grow.
@@ -206,7 +251,9 @@ impl<'w> Sim<'w> {
     }
 
     fn emit(&mut self, mut emission: Emission) -> Step {
-        let Some(spec) = self.source_spec(emission.source) else { return Ok(()) };
+        let Some(spec) = self.source_spec(emission.source) else {
+            return Ok(());
+        };
         while emission.left > 0 {
             let moved = self.reserve(1, emission.source).and_then(|()| {
                 emission.left -= 1;
@@ -215,7 +262,11 @@ impl<'w> Sim<'w> {
             });
             moved.inspect_err(|_| self.run.process.emission = Some(emission))?;
         }
-        if emission.is_timed { self.schedule_arrival(emission.source, spec) } else { Ok(()) }
+        if emission.is_timed {
+            self.schedule_arrival(emission.source, spec)
+        } else {
+            Ok(())
+        }
     }
 
     /// Makes an object for which room has been reserved.

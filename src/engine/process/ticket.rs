@@ -83,7 +83,11 @@ impl TicketQueue {
 
     #[inline(always)]
     pub fn first(&self) -> Option<&Ticket> {
-        if self.is_overtaken() { self.overtakers.peek() } else { self.in_order.front() }
+        if self.is_overtaken() {
+            self.overtakers.peek()
+        } else {
+            self.in_order.front()
+        }
     }
 
     /// Those who have overtaken nobody, or have been sorted in.
@@ -100,7 +104,9 @@ impl TicketQueue {
         // One sort is far kinder to the cache than emptying a large heap.
         if self.overtakers.len() > CROWD.max(self.in_order.len()) {
             self.in_order.extend(self.overtakers.drain());
-            self.in_order.make_contiguous().sort_unstable_by(|one, other| other.cmp(one));
+            self.in_order
+                .make_contiguous()
+                .sort_unstable_by(|one, other| other.cmp(one));
         }
     }
 

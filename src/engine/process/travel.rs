@@ -52,7 +52,14 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn pass_blocks(&mut self, Trip { id, mut block, mut hops }: Trip) -> Step {
+    fn pass_blocks(
+        &mut self,
+        Trip {
+            id,
+            mut block,
+            mut hops,
+        }: Trip,
+    ) -> Step {
         while block != BlockId::NONE {
             hops += 1;
             if self.run.stale.is_behind || self.is_observed || hops > MAX_HOPS - NOTED_HOPS {
@@ -76,7 +83,14 @@ impl Sim<'_> {
         if hops <= MAX_HOPS {
             return Ok(());
         }
-        let names: Vec<_> = self.run.process.suspects.iter().take(30).map(|id| self.model.name(*id)).collect();
+        let names: Vec<_> = self
+            .run
+            .process
+            .suspects
+            .iter()
+            .take(30)
+            .map(|id| self.model.name(*id))
+            .collect();
         let cause = format!(
             "an object passed the limit of 1,000,000 blocks with no time going by, in the loop `{}`; let something in it take time",
             names.join("` → `")

@@ -51,7 +51,11 @@ impl Sim<'_> {
             }
         };
         let object = &self.objects[id];
-        Ok(Trip { id, block, hops: if object.since == self.run.now { object.hops } else { 0 } })
+        Ok(Trip {
+            id,
+            block,
+            hops: if object.since == self.run.now { object.hops } else { 0 },
+        })
     }
 
     #[inline(always)]

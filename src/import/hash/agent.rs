@@ -13,7 +13,13 @@ use crate::import::report::{Report, excerpt};
 use crate::scene::{FieldType, Kind, write};
 
 /// The fields of an agent that are read as a whole.
-const STRUCTURE: [&str; 5] = ["agent_name", "agent_id", "behaviors", "process_labels", "process_parameters"];
+const STRUCTURE: [&str; 5] = [
+    "agent_name",
+    "agent_id",
+    "behaviors",
+    "process_labels",
+    "process_parameters",
+];
 
 #[derive(Default)]
 pub struct Agent {
@@ -30,12 +36,19 @@ pub struct Agent {
 impl Agent {
     /// Reads the agent that the scene calls `name`, and HASH `given`.
     pub fn read(name: String, given: &str, fields: &Value, names: Names, report: &mut Report) -> Self {
-        let mut agent = Self { name, names, ..Self::default() };
+        let mut agent = Self {
+            name,
+            names,
+            ..Self::default()
+        };
         let (labels, parameters) = (json::list(&fields["process_labels"]), &fields["process_parameters"]);
         let behaviors = json::list(&fields["behaviors"]);
         if labels.len() != behaviors.len() {
             let (labels, behaviors) = (labels.len(), behaviors.len());
-            report.about(given, format!("it has {labels} labels for {behaviors} behaviours; check how they pair up"));
+            report.about(
+                given,
+                format!("it has {labels} labels for {behaviors} behaviours; check how they pair up"),
+            );
         }
         let mut seen = HashSet::new();
         for (index, behavior) in behaviors.iter().enumerate() {
@@ -43,20 +56,33 @@ impl Agent {
                 let is_age = behavior.as_str().is_some_and(|name| name.starts_with("@hash/age/"));
                 // Ages and the use of resources are always kept.
                 if !is_age && block::library_name(behavior).as_deref() != Some("resource_data") {
-                    report.about(given, format!("the behaviour {} cannot be carried over", json::shown(behavior)));
+                    report.about(
+                        given,
+                        format!("the behaviour {} cannot be carried over", json::shown(behavior)),
+                    );
                 }
                 continue;
             };
             let written = labels.get(index).and_then(Value::as_str).unwrap_or_default();
             let label = written.trim();
-            let mut block = Block { label: label.into(), ..Block::new(Part::new(kind, label)) };
+            let mut block = Block {
+                label: label.into(),
+                ..Block::new(Part::new(kind, label))
+            };
             // A label has one set of parameters, so a repeat of it would only copy them without bound.
             let is_first = seen.insert((label, kind));
             if !is_first && !label.is_empty() {
-                report.about(label, "this label is used again, and its parameters go to the first such block");
+                report.about(
+                    label,
+                    "this label is used again, and its parameters go to the first such block",
+                );
             }
             block.read(
-                if is_first { parameters.get(written).unwrap_or(&parameters[label]) } else { &Value::Null },
+                if is_first {
+                    parameters.get(written).unwrap_or(&parameters[label])
+                } else {
+                    &Value::Null
+                },
                 report,
             );
             agent.labels.entry(label.into()).or_insert(agent.blocks.len());
@@ -78,7 +104,13 @@ impl Agent {
     pub fn claim(&mut self, wanted: &str, report: &mut Report) -> String {
         let name = self.names.claim(&legal(wanted));
         if name != wanted {
-            report.about(wanted, format!("that name is taken or not allowed, so this is called {}", excerpt(&name)));
+            report.about(
+                wanted,
+                format!(
+                    "that name is taken or not allowed, so this is called {}",
+                    excerpt(&name)
+                ),
+            );
         }
         name
     }
@@ -100,8 +132,10 @@ impl Agent {
             match (units, *most) {
                 (None, None) => report.about(&name, "the agent has no number for this resource, so its capacity is 1"),
                 (Some(units), Some(most)) if units != most => {
-                    report
-                        .about(&name, format!("its capacity is the agent's {units}, not the {most} of max_resources"));
+                    report.about(
+                        &name,
+                        format!("its capacity is the agent's {units}, not the {most} of max_resources"),
+                    );
                 }
                 _ => {}
             }
@@ -109,7 +143,11 @@ impl Agent {
                 .push(Part::new(Kind::Resource, name).with("capacity", number(units.or(*most).unwrap_or(1.0))));
         }
         for block in &mut self.blocks {
-            if let Some(index) = block.resource.as_ref().and_then(|resource| maxima.get_index_of(resource)) {
+            if let Some(index) = block
+                .resource
+                .as_ref()
+                .and_then(|resource| maxima.get_index_of(resource))
+            {
                 block.part.set("resource", write::text(&self.resources[index].name));
             }
         }
@@ -121,13 +159,17 @@ impl Agent {
             let fields = block.part.kind.fields().filter(|field| field.holds == FieldType::Code);
             fields.filter_map(|field| block.part.get(field.name))
         });
-        let words: HashSet<_> = code.flat_map(|code| code.split(|c| !is_name_char(c))).map(str::to_owned).collect();
+        let words: HashSet<_> = code
+            .flat_map(|code| code.split(|c| !is_name_char(c)))
+            .map(str::to_owned)
+            .collect();
         let others = fields.as_object().into_iter().flatten();
         for (key, value) in others.filter(|(key, _)| !STRUCTURE.contains(&key.as_str()) && !resources.contains(*key)) {
             match value.as_f64() {
                 Some(value) if !key.is_empty() && words.contains(key) => {
                     let name = self.claim(key, report);
-                    self.nodes.push(Part::new(Kind::Register, name).with("value", number(value)));
+                    self.nodes
+                        .push(Part::new(Kind::Register, name).with("value", number(value)));
                 }
                 _ if value.is_null() => {}
                 _ => report.about(key, "this field of the agent is no resource, and is left out"),

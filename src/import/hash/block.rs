@@ -45,7 +45,11 @@ pub fn library_name(behavior: &Value) -> Option<String> {
     let path = behavior.as_str()?.trim().to_lowercase();
     // HASH's own manual has `processs`, and a fork of the library has another owner.
     let (folder, file) = path.rsplit_once('/')?;
-    folder.rsplit('/').next()?.starts_with("process").then(|| file.trim_end_matches(".js").to_owned())
+    folder
+        .rsplit('/')
+        .next()?
+        .starts_with("process")
+        .then(|| file.trim_end_matches(".js").to_owned())
 }
 
 /// The block that a behaviour is, if it is one.
@@ -56,15 +60,24 @@ pub fn kind(behavior: &Value) -> Option<Kind> {
 
 impl Block {
     pub fn new(part: Part) -> Self {
-        Self { part, label: String::new(), ways: Vec::new(), resource: None, to: None }
+        Self {
+            part,
+            label: String::new(),
+            ways: Vec::new(),
+            resource: None,
+            to: None,
+        }
     }
 
     pub fn read(&mut self, parameters: &Value, report: &mut Report) {
         let given = parameters.as_object().into_iter().flatten();
         for (key, value) in given.filter(|(key, value)| !value.is_null() && *value != "" && *key != "max_resources") {
             if !self.set(key, value) {
-                let message =
-                    format!("its parameter {} with the value {} is left out", excerpt(key), json::shown(value));
+                let message = format!(
+                    "its parameter {} with the value {} is left out",
+                    excerpt(key),
+                    json::shown(value)
+                );
                 report.about(&self.part.name, message);
             }
         }
@@ -72,7 +85,10 @@ impl Block {
             let given: Vec<_> = fields.iter().filter(|field| self.part.has(field)).collect();
             for loser in given.iter().skip(1) {
                 self.part.remove(loser);
-                report.about(&self.part.name, format!("`{}` wins over `{loser}`, which is left out", given[0]));
+                report.about(
+                    &self.part.name,
+                    format!("`{}` wins over `{loser}`, which is left out", given[0]),
+                );
             }
         }
         self.complete(report);
@@ -80,7 +96,9 @@ impl Block {
 
     /// Sets a field, and tells whether the block has one of that name and type.
     fn set(&mut self, key: &str, value: &Value) -> bool {
-        let Some(field) = self.part.kind.field(key) else { return false };
+        let Some(field) = self.part.kind.field(key) else {
+            return false;
+        };
         let formula = |value: &Value| json::numeric(value).map(number);
         let spelt = match (field.holds, value) {
             (FieldType::Flag, Value::Bool(false)) => return true,

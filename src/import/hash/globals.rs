@@ -20,7 +20,9 @@ impl Project {
         globals: Value,
         names: &mut Names,
     ) -> Result<Map<String, Value>, ImportError> {
-        let Value::Object(globals) = globals else { return Err(ImportError("globals.json is not an object".into())) };
+        let Value::Object(globals) = globals else {
+            return Err(ImportError("globals.json is not an object".into()));
+        };
         if globals.len() > MAX_ELEMENTS {
             return Err(ImportError::too_many());
         }
@@ -33,7 +35,8 @@ impl Project {
                 }
                 (fault, _) => fault.unwrap_or("a param is a number, a flag, text or a list of them".into()),
             };
-            self.report.about(&name, format!("this global is not a param, as {why}"));
+            self.report
+                .about(&name, format!("this global is not a param, as {why}"));
             if others.len() < MAX_COPIED && name.len() + value.to_string().len() <= LONGEST_COPIED {
                 others.insert(name, value);
             }
@@ -43,16 +46,28 @@ impl Project {
 
     /// Writes globals that are not params into the JavaScript that reads them.
     pub(super) fn copy_into_code(&mut self, globals: &Map<String, Value>) {
-        for part in self.agents.iter_mut().flat_map(|agent| &mut agent.blocks).map(|block| &mut block.part) {
+        for part in self
+            .agents
+            .iter_mut()
+            .flat_map(|agent| &mut agent.blocks)
+            .map(|block| &mut block.part)
+        {
             for field in part.kind.fields().filter(|field| field.holds == FieldType::Code) {
-                let Some(code) = part.get(field.name).filter(|code| code.contains(CALL)) else { continue };
+                let Some(code) = part.get(field.name).filter(|code| code.contains(CALL)) else {
+                    continue;
+                };
                 let read = globals.iter().filter(|(name, _)| code.contains(name.as_str()));
                 let read: Map<_, _> = read.map(|(name, value)| (name.clone(), value.clone())).collect();
                 if !read.is_empty() {
                     let merged = write::text(&format!("Object.assign({}, {CALL})", Value::Object(read)));
-                    part.set(field.name, code.replacen(CALL, &merged[1..merged.len() - 1], MAX_COPIED));
-                    self.report
-                        .about(&part.name, "the globals that it reads and that are not params are now in its code");
+                    part.set(
+                        field.name,
+                        code.replacen(CALL, &merged[1..merged.len() - 1], MAX_COPIED),
+                    );
+                    self.report.about(
+                        &part.name,
+                        "the globals that it reads and that are not params are now in its code",
+                    );
                 }
             }
         }

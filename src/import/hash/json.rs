@@ -30,7 +30,10 @@ pub fn shown(value: &Value) -> String {
 
 /// A number, also where a form has saved it as text.
 pub fn numeric(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())
+    value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok())
+        .filter(|number| number.is_finite())
 }
 
 /// A value of a template.
@@ -42,7 +45,9 @@ pub fn literal(value: &Value) -> String {
         Value::String(text) => write::text(text),
         Value::Array(items) => write::list(items.iter().map(literal)),
         Value::Object(fields) => {
-            let fields = fields.iter().map(|(key, value)| format!("{}: {}", write::text(key), literal(value)));
+            let fields = fields
+                .iter()
+                .map(|(key, value)| format!("{}: {}", write::text(key), literal(value)));
             format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
         }
     }

@@ -18,7 +18,9 @@ impl Draft for Project {
 
     fn write(&mut self) -> Page<Key> {
         self.params.retain(|(_, value)| !value.is_empty());
-        self.agents.iter_mut().for_each(|agent| agent.close_ends(&mut self.report));
+        self.agents
+            .iter_mut()
+            .for_each(|agent| agent.close_ends(&mut self.report));
         let mut page = Page::new();
         page.line(None, "run: (whole_steps: true)");
         page.section("params: {", |page| {
@@ -30,7 +32,9 @@ impl Draft for Project {
             [only] => sections(&mut page, 0, only),
             agents => page.section("agents: {", |page| {
                 for (index, agent) in agents.iter().enumerate() {
-                    page.section(&format!("{}: (", write::text(&agent.name)), |page| sections(page, index, agent));
+                    page.section(&format!("{}: (", write::text(&agent.name)), |page| {
+                        sections(page, index, agent)
+                    });
                 }
             }),
         }
@@ -53,8 +57,13 @@ impl Draft for Project {
             ("", Kind::Exit) if cause.contains("has no field") => "to_field",
             _ => field,
         };
-        let Some(old) = block.part.remove(field) else { return false };
-        self.report.about(&block.part.name, format!("its {field} {} is left out, as {cause}", excerpt(&old)));
+        let Some(old) = block.part.remove(field) else {
+            return false;
+        };
+        self.report.about(
+            &block.part.name,
+            format!("its {field} {} is left out, as {cause}", excerpt(&old)),
+        );
         block.complete(&mut self.report);
         true
     }
@@ -65,11 +74,15 @@ impl Draft for Project {
 }
 
 fn sections(page: &mut Page<Key>, index: usize, agent: &Agent) {
-    page.section("resources: {", |page| agent.resources.iter().for_each(|part| page.part(None, part)));
+    page.section("resources: {", |page| {
+        agent.resources.iter().for_each(|part| page.part(None, part))
+    });
     page.section("blocks: {", |page| {
         for (block, entry) in agent.blocks.iter().enumerate() {
             page.part(Some(Key::Block { agent: index, block }), &entry.part);
         }
     });
-    page.section("nodes: {", |page| agent.nodes.iter().for_each(|part| page.part(None, part)));
+    page.section("nodes: {", |page| {
+        agent.nodes.iter().for_each(|part| page.part(None, part))
+    });
 }

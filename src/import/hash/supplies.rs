@@ -14,22 +14,37 @@ impl Agent {
     pub fn use_up_supplies(&mut self, report: &mut Report) {
         let used_by = |kinds: &[Kind]| -> HashSet<String> {
             let blocks = self.blocks.iter().filter(|block| kinds.contains(&block.part.kind));
-            blocks.filter_map(|block| block.part.get("resource")).map(str::to_owned).collect()
+            blocks
+                .filter_map(|block| block.part.get("resource"))
+                .map(str::to_owned)
+                .collect()
         };
         let used_up = &used_by(&[Kind::Seize]) - &used_by(&[Kind::Release, Kind::Service]);
         let mut pools = HashMap::new();
-        for mut resource in self.resources.extract_if(.., |resource| used_up.contains(&write::text(&resource.name))) {
-            report.about(&resource.name, "nothing releases this resource, so it is a pool that objects use up");
+        for mut resource in self
+            .resources
+            .extract_if(.., |resource| used_up.contains(&write::text(&resource.name)))
+        {
+            report.about(
+                &resource.name,
+                "nothing releases this resource, so it is a pool that objects use up",
+            );
             pools.insert(write::text(&resource.name), resource.name.clone());
             let units = resource.remove("capacity");
-            self.nodes.push(Part::new(Kind::Pool, resource.name).with("start", units));
+            self.nodes
+                .push(Part::new(Kind::Pool, resource.name).with("start", units));
         }
         for index in 0..self.blocks.len() {
-            let Some(pool) = self.blocks[index].part.get("resource").and_then(|name| pools.get(name)) else { continue };
+            let Some(pool) = self.blocks[index].part.get("resource").and_then(|name| pools.get(name)) else {
+                continue;
+            };
             let following = self.blocks.get(index + 1).map(|next| write::text(&next.part.name));
             let (hold, stock) = (&mut self.blocks[index].part, quote_name(pool));
             let take = Part::new(Kind::Assign, self.names.claim(&format!("{}_take", hold.name)))
-                .with("set", format!("{{{}: {}}}", write::text(pool), write::text(&format!("{stock} - 1"))))
+                .with(
+                    "set",
+                    format!("{{{}: {}}}", write::text(pool), write::text(&format!("{stock} - 1"))),
+                )
                 .with("next_block", hold.remove("next_block").or(following));
             if hold.has("track_wait") {
                 report.about(&hold.name, "it waits for a pool, so its `track_wait` is left out");

@@ -21,7 +21,10 @@ impl Agent {
                 _ => self.claim(&label, report),
             };
             let part = &mut self.blocks[index].part;
-            part.set("label", (name != label && !label.is_empty()).then(|| write::text(&label)));
+            part.set(
+                "label",
+                (name != label && !label.is_empty()).then(|| write::text(&label)),
+            );
             part.name = name;
         }
         for index in 0..self.blocks.len() {
@@ -39,18 +42,31 @@ impl Agent {
 
     /// The start and the end of each time measure, by their label.
     fn time_measures(&mut self, report: &mut Report) -> HashMap<String, (usize, usize)> {
-        let starts = self.blocks.iter().enumerate().filter(|(_, block)| block.part.kind == Kind::TimeMeasureStart);
-        let starts: HashMap<_, _> = starts.rev().map(|(index, block)| (block.label.clone(), index)).collect();
+        let starts = self
+            .blocks
+            .iter()
+            .enumerate()
+            .filter(|(_, block)| block.part.kind == Kind::TimeMeasureStart);
+        let starts: HashMap<_, _> = starts
+            .rev()
+            .map(|(index, block)| (block.label.clone(), index))
+            .collect();
         let mut pairs = HashMap::new();
-        for (end, block) in
-            self.blocks.iter_mut().enumerate().filter(|(_, block)| block.part.kind == Kind::TimeMeasureEnd)
+        for (end, block) in self
+            .blocks
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, block)| block.part.kind == Kind::TimeMeasureEnd)
         {
             if let Some(start) = starts.get(&block.label) {
                 pairs.entry(block.label.clone()).or_insert((*start, end));
             } else {
                 block.part.kind = Kind::Delay;
                 block.part.set("time", "0".to_owned());
-                report.about(&block.label, "no time measure starts under this label, so objects only pass through");
+                report.about(
+                    &block.label,
+                    "no time measure starts under this label, so objects only pass through",
+                );
             }
         }
         pairs
@@ -74,8 +90,10 @@ impl Agent {
             };
             block.part.set(field, name.filter(|_| is_meant));
             if target.is_none() {
-                let message =
-                    format!("its {field} {} is no block that takes objects, and is left out", excerpt(&label));
+                let message = format!(
+                    "its {field} {} is no block that takes objects, and is left out",
+                    excerpt(&label)
+                );
                 report.about(&block.part.name, message);
             }
         }
@@ -85,7 +103,10 @@ impl Agent {
     pub fn close_ends(&mut self, report: &mut Report) {
         let mut sink = None;
         for index in 0..self.blocks.len() {
-            let has_next = self.blocks.get(index + 1).is_some_and(|next| !is_entrance(next.part.kind));
+            let has_next = self
+                .blocks
+                .get(index + 1)
+                .is_some_and(|next| !is_entrance(next.part.kind));
             let part = &mut self.blocks[index].part;
             let needed: &[&'static str] = match part.kind {
                 Kind::Sink | Kind::Exit => &[],
@@ -98,11 +119,15 @@ impl Agent {
                 if !part.has(field) {
                     let sink: &String = sink.get_or_insert_with(|| self.names.claim("dead_end"));
                     part.set(field, write::text(sink));
-                    report.about(&part.name, format!("it has no {field}, so objects go to the new sink `{sink}`"));
+                    report.about(
+                        &part.name,
+                        format!("it has no {field}, so objects go to the new sink `{sink}`"),
+                    );
                 }
             }
         }
-        self.blocks.extend(sink.map(|name| Block::new(Part::new(Kind::Sink, name))));
+        self.blocks
+            .extend(sink.map(|name| Block::new(Part::new(Kind::Sink, name))));
     }
 }
 

@@ -31,7 +31,12 @@ pub fn read(graph: Tag) -> Result<Diagram, ImportError> {
     }
     let mut diagram = settings(graph);
     // Connections name their ends by position among all the tags.
-    let position = |tag, attribute| text(tag, attribute)?.parse::<usize>().ok().filter(|at| *at < tags.len());
+    let position = |tag, attribute| {
+        text(tag, attribute)?
+            .parse::<usize>()
+            .ok()
+            .filter(|at| *at < tags.len())
+    };
     let is_chart: Vec<_> = tags.iter().map(|tag| word(*tag, "symbol") == "chart").collect();
     let feeds_chart = |tag| position(tag, "end").is_some_and(|end| is_chart[end]);
     let (mut ends, mut links) = (Vec::new(), Vec::new());
@@ -45,7 +50,13 @@ pub fn read(graph: Tag) -> Result<Diagram, ImportError> {
             Some(End::Link(links.len() - 1))
         });
     }
-    let origin = |tag| if let End::Node(node) = ends[position(tag, "start")?]? { Some(node) } else { None };
+    let origin = |tag| {
+        if let End::Node(node) = ends[position(tag, "start")?]? {
+            Some(node)
+        } else {
+            None
+        }
+    };
     for node in tags.iter().copied().filter(|tag| feeds_chart(*tag)).filter_map(origin) {
         diagram.nodes[node].is_charted = true;
     }
@@ -60,24 +71,46 @@ pub fn read(graph: Tag) -> Result<Diagram, ImportError> {
             (link.color, link.filters) = (ink, true);
         }
         if is_flow {
-            let mut attributes = Attributes { tag, name: &format!("#{id}"), report: &mut diagram.report };
+            let mut attributes = Attributes {
+                tag,
+                name: &format!("#{id}"),
+                report: &mut diagram.report,
+            };
             (link.min, link.max) = attributes.bounds(["min", "max"]);
         }
-        link.points = tag.children().filter(Tag::is_element).map(|point| pair(point, ["x", "y"])).collect();
+        link.points = tag
+            .children()
+            .filter(Tag::is_element)
+            .map(|point| pair(point, ["x", "y"]))
+            .collect();
         diagram.add_link(link);
     }
     Ok(diagram)
 }
 
 fn settings(graph: Tag) -> Diagram {
-    let mut diagram = Diagram { is_classic: true, ..Diagram::default() };
+    let mut diagram = Diagram {
+        is_classic: true,
+        ..Diagram::default()
+    };
     diagram.title = text(graph, "name").unwrap_or_default().into();
-    diagram.about = text(graph, "author").map(|author| format!("By {author}.")).unwrap_or_default();
-    diagram.runs = Attributes { tag: graph, name: "graph", report: &mut diagram.report }.count("numberOfRuns");
+    diagram.about = text(graph, "author")
+        .map(|author| format!("By {author}."))
+        .unwrap_or_default();
+    diagram.runs = Attributes {
+        tag: graph,
+        name: "graph",
+        report: &mut diagram.report,
+    }
+    .count("numberOfRuns");
     diagram.read_dice(graph, "");
-    diagram.report.general("the classic tool moved tokens in real time, so totals agree only in the long run");
+    diagram
+        .report
+        .general("the classic tool moved tokens in real time, so totals agree only in the long run");
     if word(graph, "timeMode") == "turnbased" {
-        diagram.report.general("the diagram is turn-based: here a turn is one step, however many actions are taken");
+        diagram
+            .report
+            .general("the diagram is turn-based: here a turn is one step, however many actions are taken");
     }
     diagram
 }
@@ -100,7 +133,9 @@ fn node(diagram: &mut Diagram, tag: Tag, id: &str) -> Option<End> {
                 let message = format!("what the chart {} showed is in `charts`", excerpt(&caption));
                 diagram.report.about(&name, message);
             }
-            _ => diagram.report.about(&name, "this kind of element is not known, and is left out"),
+            _ => diagram
+                .report
+                .about(&name, "this kind of element is not known, and is left out"),
         }
         return None;
     };
@@ -108,25 +143,47 @@ fn node(diagram: &mut Diagram, tag: Tag, id: &str) -> Option<End> {
     let (caption, source) = match kind {
         Kind::Register if !is_dial => {
             let (caption, formula) = split_caption(written);
-            (caption.replace('|', "\n"), formula.replace("||", " or ").replace('|', " "))
+            (
+                caption.replace('|', "\n"),
+                formula.replace("||", " or ").replace('|', " "),
+            )
         }
-        _ => (caption, tag.children().filter(Tag::is_text).filter_map(|text| text.text()).collect()),
+        _ => (
+            caption,
+            tag.children()
+                .filter(Tag::is_text)
+                .filter_map(|text| text.text())
+                .collect(),
+        ),
     };
     let mut report = std::mem::take(&mut diagram.report);
     let node = diagram.add_node(kind, id, &caption, place);
     node.source = source;
     [node.ink, node.color] = ["color", "resourceColor"].map(|name| color(text(tag, name).unwrap_or(BLACK)));
     let (name, part) = (node.part.name.clone(), &mut node.part);
-    let mut attributes = Attributes { tag, name: &name, report: &mut report };
+    let mut attributes = Attributes {
+        tag,
+        name: &name,
+        report: &mut report,
+    };
     attributes.firing(part, ["activationMode", "pullMode"]);
     match kind {
         Kind::Pool => {
-            let capacity = if tag.has_attribute("capacity") { "capacity" } else { "maxResources" };
+            let capacity = if tag.has_attribute("capacity") {
+                "capacity"
+            } else {
+                "maxResources"
+            };
             attributes.stock(part, ["startingResources", capacity]);
         }
         Kind::Gate => {
-            let types =
-                [("deterministic", ""), ("dice", "D"), ("skill", "S"), ("multiplayer", "M"), ("strategy", "ST")];
+            let types = [
+                ("deterministic", ""),
+                ("dice", "D"),
+                ("skill", "S"),
+                ("multiplayer", "M"),
+                ("strategy", "ST"),
+            ];
             node.dice = attributes.choice("gateType", &types);
             part.flag("random", !node.dice.is_empty());
         }
@@ -138,7 +195,9 @@ fn node(diagram: &mut Diagram, tag: Tag, id: &str) -> Option<End> {
             }
         }
         Kind::Player if attributes.number("actionsPerTurn").is_some_and(|actions| actions > 1.0) => {
-            attributes.report.about(&name, "a player takes one action a step here, not several");
+            attributes
+                .report
+                .about(&name, "a player takes one action a step here, not several");
         }
         _ => {}
     }

@@ -24,8 +24,11 @@ impl Diagram {
         let names_black = live().any(|link| filters(link) && link.color == BLACK);
         let is_named = |color: &str| names_black || color != BLACK;
 
-        let mut is_maker: Vec<_> =
-            self.nodes.iter().map(|node| node.part.kind != Kind::Pool || node.part.has("start")).collect();
+        let mut is_maker: Vec<_> = self
+            .nodes
+            .iter()
+            .map(|node| node.part.kind != Kind::Pool || node.part.has("start"))
+            .collect();
         for link in live() {
             if let (Kind::Modifier, Some(End::Node(pool))) = (link.part.kind, link.to) {
                 is_maker[pool] = true;
@@ -43,10 +46,20 @@ impl Diagram {
             link.part.set("only", only);
         }
         for (node, is_maker) in self.nodes.iter_mut().zip(&is_maker) {
-            node.part.set("color", (*is_maker && is_named(&node.color)).then(|| write::text(&node.color)));
+            node.part.set(
+                "color",
+                (*is_maker && is_named(&node.color)).then(|| write::text(&node.color)),
+            );
         }
-        let kept = self.links.iter().filter(|link| link.fate == Fate::Kept).map(|link| &link.part);
+        let kept = self
+            .links
+            .iter()
+            .filter(|link| link.fate == Fate::Kept)
+            .map(|link| &link.part);
         let parts = kept.chain(self.nodes.iter().map(|node| &node.part));
-        parts.filter_map(|part| part.kind.field("color").and(part.get("color"))).map(str::to_owned).collect()
+        parts
+            .filter_map(|part| part.kind.field("color").and(part.get("color")))
+            .map(str::to_owned)
+            .collect()
     }
 }

@@ -119,7 +119,11 @@ impl Diagram {
     pub fn add_node(&mut self, kind: Kind, id: &str, caption: &str, centre: Point) -> &mut Node {
         let (word, mut start) = (kind.word().to_lowercase(), stem(caption));
         if !start.starts_with(unicode_ident::is_xid_start) {
-            start = if start.is_empty() { word } else { format!("{word}_{start}") };
+            start = if start.is_empty() {
+                word
+            } else {
+                format!("{word}_{start}")
+            };
         }
         let part = Part::new(kind, self.names.claim(&format!("{start}_{}", stem(id))));
         let index = self.nodes.len();
@@ -138,18 +142,25 @@ impl Diagram {
     }
 
     pub fn add_link(&mut self, link: Link) {
-        self.links.push(Link { rank: self.links.len(), ..link });
+        self.links.push(Link {
+            rank: self.links.len(),
+            ..link
+        });
     }
 
     pub fn add_note(&mut self, text: &str, corner: Point, width: Option<f32>) {
-        let note = Part::new(Kind::Note, "").with("text", write::text(text)).with("at", point(corner));
+        let note = Part::new(Kind::Note, "")
+            .with("text", write::text(text))
+            .with("at", point(corner));
         let width = width.map(|width| number(f64::from((width * SCALE).round())));
-        self.decorations.extend((!text.is_empty()).then(|| note.with("width", width)));
+        self.decorations
+            .extend((!text.is_empty()).then(|| note.with("width", width)));
     }
 
     pub fn add_group(&mut self, label: &str, corner: Point, size: Point) {
         let group = Part::new(Kind::Group, "").with("label", (!label.is_empty()).then(|| write::text(label)));
-        self.decorations.push(group.with("at", point(corner)).with("size", point(size)));
+        self.decorations
+            .push(group.with("at", point(corner)).with("size", point(size)));
     }
 
     pub fn kind(&self, end: End) -> Kind {
@@ -167,7 +178,10 @@ impl Diagram {
             None => "?".into(),
         };
         let link = &self.links[index];
-        self.report.about(&format!("{} → {} #{}", name(link.from.map(End::Node)), name(link.to), link.id), message);
+        self.report.about(
+            &format!("{} → {} #{}", name(link.from.map(End::Node)), name(link.to), link.id),
+            message,
+        );
     }
 
     pub fn note_node(&mut self, index: usize, message: impl Into<String>) {
@@ -193,7 +207,9 @@ impl Diagram {
 
     /// The connections that are kept, in the scene's order.
     pub fn ranked(&self) -> Vec<usize> {
-        let mut kept: Vec<_> = (0..self.links.len()).filter(|link| self.links[*link].fate == Fate::Kept).collect();
+        let mut kept: Vec<_> = (0..self.links.len())
+            .filter(|link| self.links[*link].fate == Fate::Kept)
+            .collect();
         kept.sort_by_key(|link| self.links[*link].rank);
         kept
     }
@@ -206,7 +222,11 @@ pub fn point(original: Point) -> String {
 
 /// The first words of a text, in lower case and joined by underscores.
 fn stem(text: &str) -> String {
-    let text: String = text.chars().take(4 * LONGEST_STEM).flat_map(char::to_lowercase).collect();
+    let text: String = text
+        .chars()
+        .take(4 * LONGEST_STEM)
+        .flat_map(char::to_lowercase)
+        .collect();
     let mut stem = String::new();
     for word in text.split(|c| !is_name_char(c)).filter(|word| !word.is_empty()) {
         if !stem.is_empty() && stem.chars().count() + word.chars().count() >= LONGEST_STEM {

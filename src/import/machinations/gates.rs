@@ -23,7 +23,10 @@ impl Diagram {
         for index in self.ranked() {
             let link = &self.links[index];
             let is_branch = matches!(link.part.kind, Kind::Flow | Kind::Trigger) && link.formula != "*";
-            if let Some(gate) = link.from.filter(|from| is_branch && self.nodes[*from].part.kind == Kind::Gate) {
+            if let Some(gate) = link
+                .from
+                .filter(|from| is_branch && self.nodes[*from].part.kind == Kind::Gate)
+            {
                 branches[gate].push((index, branch(&link.formula)));
             }
         }
@@ -47,14 +50,21 @@ impl Diagram {
             }
         }
         let node = &mut self.nodes[gate];
-        let Some((_, dice)) = self.dice.iter().find(|dice| dice.0 == node.dice && node.part.has("random")) else {
+        let Some((_, dice)) = self
+            .dice
+            .iter()
+            .find(|dice| dice.0 == node.dice && node.part.has("random"))
+        else {
             return;
         };
         match parse(dice).map(|ast| ast.form) {
             Ok(Form::Dice { count: 1.0, sides, .. }) if sides >= 1.0 => {
                 node.part.set("die", (sides != 6.0).then(|| number(sides)));
             }
-            _ => self.note_node(gate, format!("a gate rolls one die, so it has a D6 in place of {}", excerpt(dice))),
+            _ => self.note_node(
+                gate,
+                format!("a gate rolls one die, so it has a D6 in place of {}", excerpt(dice)),
+            ),
         }
     }
 
@@ -85,8 +95,13 @@ impl Diagram {
             }
         }
         // Weights that are taken in turn are rounded down, which would lose these.
-        let weights: Option<Vec<_>> = branches.iter().map(|branch| constant(&self.links[branch.0].formula)).collect();
-        let Some(weights) = weights.filter(|weights| weights.iter().any(|weight| weight.fract() > 0.0)) else { return };
+        let weights: Option<Vec<_>> = branches
+            .iter()
+            .map(|branch| constant(&self.links[branch.0].formula))
+            .collect();
+        let Some(weights) = weights.filter(|weights| weights.iter().any(|weight| weight.fract() > 0.0)) else {
+            return;
+        };
         let total: f64 = weights.iter().map(|weight| weight.max(0.0)).sum();
         for (&(link, _), weight) in branches.iter().zip(weights) {
             self.links[link].formula = percentage(&number((weight.max(0.0) / total * 1e6).round() / 1e4));

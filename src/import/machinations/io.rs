@@ -45,9 +45,18 @@ pub fn read(model: Tag) -> Result<Diagram, ImportError> {
         return Err(ImportError("it is a drawing with no Machinations elements".into()));
     }
     cells.sort_by_cached_key(|cell| id(*cell).parse().unwrap_or(u64::MAX));
-    let frames = cells.iter().map(|cell| (id(*cell), (text(*cell, "parent"), geometry(*cell).0))).collect();
-    let version = text(model, "version").or(text(root, "version")).filter(|version| *version != "1");
-    let mut reader = Reader { diagram: Diagram::default(), frames, omits_defaults: version.is_some() };
+    let frames = cells
+        .iter()
+        .map(|cell| (id(*cell), (text(*cell, "parent"), geometry(*cell).0)))
+        .collect();
+    let version = text(model, "version")
+        .or(text(root, "version"))
+        .filter(|version| *version != "1");
+    let mut reader = Reader {
+        diagram: Diagram::default(),
+        frames,
+        omits_defaults: version.is_some(),
+    };
     reader.settings(model, version);
 
     let mut ends = HashMap::new();
@@ -70,8 +79,10 @@ pub fn read(model: Tag) -> Result<Diagram, ImportError> {
         }
     }
     let end = |cell, attribute| ends.get(text(cell, attribute)?).copied();
-    let notes: Vec<_> =
-        links.into_iter().map(|cell| reader.link(cell, end(cell, "source"), end(cell, "target"))).collect();
+    let notes: Vec<_> = links
+        .into_iter()
+        .map(|cell| reader.link(cell, end(cell, "source"), end(cell, "target")))
+        .collect();
     // A note names both ends, so it waits until every connection is there.
     for (index, notes) in notes.into_iter().enumerate() {
         notes.into_iter().for_each(|note| reader.diagram.note_link(index, note));
@@ -89,7 +100,11 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn settings(&mut self, model: Tag, version: Option<&str>) {
         let diagram = &mut self.diagram;
-        let mut attributes = Attributes { tag: model, name: "mxGraphModel", report: &mut diagram.report };
+        let mut attributes = Attributes {
+            tag: model,
+            name: "mxGraphModel",
+            report: &mut diagram.report,
+        };
         diagram.steps = attributes.count("diagram_time_steps_limit");
         diagram.runs = attributes.count("diagram_number_of_total_runs");
         diagram.read_dice(model, "diagram_");
@@ -101,12 +116,17 @@ impl Reader<'_> {
         }
         let is_unknown = |tag: &Tag| tag.is_element() && !["root", "chart"].contains(&tag.tag_name().name());
         for tag in model.children().filter(is_unknown) {
-            diagram.report.about(tag.tag_name().name(), "this part of the file is not known, and is left out");
+            diagram.report.about(
+                tag.tag_name().name(),
+                "this part of the file is not known, and is left out",
+            );
         }
     }
 
     fn note(&mut self, cell: Tag, message: String) {
-        self.diagram.report.about(&format!("{} #{}", cell.tag_name().name(), id(cell)), message);
+        self.diagram
+            .report
+            .about(&format!("{} #{}", cell.tag_name().name(), id(cell)), message);
     }
 
     /// A point of a cell, which counts from the corner of the cell's group.
@@ -123,10 +143,14 @@ impl Reader<'_> {
         match kind {
             Some(Kind::Group) => {
                 let open = child(cell, "mxGeometry").and_then(|tag| child(tag, "mxRectangle"));
-                let open = open.filter(|_| flag(cell, "collapsed")).map(|open| pair(open, ["width", "height"]));
+                let open = open
+                    .filter(|_| flag(cell, "collapsed"))
+                    .map(|open| pair(open, ["width", "height"]));
                 self.diagram.add_group(&caption, corner, open.unwrap_or(size));
             }
-            Some(_) => self.diagram.add_note(&caption, corner, Some(size[0]).filter(|width| *width >= NARROWEST_NOTE)),
+            Some(_) => self
+                .diagram
+                .add_note(&caption, corner, Some(size[0]).filter(|width| *width >= NARROWEST_NOTE)),
             None if is_layer(cell) => {}
             None => self.note(cell, "this kind of element is not known, and is left out".into()),
         }
@@ -158,7 +182,11 @@ impl Reader<'_> {
         let chart = child(cell, "mxChartCell").filter(|chart| text(*chart, "visible") != Some("0"));
         node.is_charted = flag(cell, "inChart") || chart.is_some();
         let (name, part) = (node.part.name.clone(), &mut node.part);
-        let mut attributes = Attributes { tag: cell, name: &name, report: &mut report };
+        let mut attributes = Attributes {
+            tag: cell,
+            name: &name,
+            report: &mut report,
+        };
         attributes.firing(part, ["activation", "actionMode"]);
         match kind {
             Kind::Pool => {
@@ -178,7 +206,10 @@ impl Reader<'_> {
                 }
             }
             Kind::TokenSource if self.omits_defaults && text(cell, "activation").is_none() => {
-                attributes.report.about(&name, "the file gives this source no activation; check that it is passive");
+                attributes.report.about(
+                    &name,
+                    "the file gives this source no activation; check that it is passive",
+                );
             }
             _ => {}
         }
@@ -200,20 +231,36 @@ impl Reader<'_> {
                 let is_clear = !value.is_empty() && value.parse::<f64>().is_err();
                 let outcome = if is_clear { "is read as written" } else { "is left out" };
                 let (unknown, shown) = (excerpt(unknown), excerpt(&value));
-                notes.push(format!("the formulaType {unknown} is not known, so its value {shown} {outcome}"));
+                notes.push(format!(
+                    "the formulaType {unknown} is not known, so its value {shown} {outcome}"
+                ));
                 is_clear.then_some(value)
             }
         };
         let is_lost = formula.is_none() && !is_flow;
         let mut link = Link::new(id(cell), is_flow, formula.unwrap_or_default());
-        (link.from, link.to) = (if let Some(End::Node(node)) = from { Some(node) } else { None }, to);
+        (link.from, link.to) = (
+            if let Some(End::Node(node)) = from {
+                Some(node)
+            } else {
+                None
+            },
+            to,
+        );
         (link.color, link.filters) = (color(cell), flag(cell, "colorCoding"));
         let points = child(cell, "mxGeometry").and_then(|geometry| child(geometry, "Array"));
         let points = points.iter().flat_map(Tag::children).filter(Tag::is_element);
-        link.points = points.map(|point| pair(point, ["x", "y"])).map(self.place(cell)).collect();
+        link.points = points
+            .map(|point| pair(point, ["x", "y"]))
+            .map(self.place(cell))
+            .collect();
         if is_flow {
             let name = format!("#{}", link.id);
-            let mut attributes = Attributes { tag: cell, name: &name, report: &mut self.diagram.report };
+            let mut attributes = Attributes {
+                tag: cell,
+                name: &name,
+                report: &mut self.diagram.report,
+            };
             (link.min, link.max) = attributes.bounds(["minValue", "maxValue"]);
             link.part.flag("fractional", flag(cell, "allowDecimals"));
             link.part.set("every", text(cell, "interval").map(str::to_owned));
@@ -238,7 +285,10 @@ fn id<'a>(cell: Tag<'a>) -> &'a str {
 }
 
 fn kind(cell: Tag) -> Option<Kind> {
-    KINDS.iter().find(|entry| cell.has_tag_name(entry.0)).map(|entry| entry.1)
+    KINDS
+        .iter()
+        .find(|entry| cell.has_tag_name(entry.0))
+        .map(|entry| entry.1)
 }
 
 fn is_layer(cell: Tag) -> bool {
@@ -246,18 +296,24 @@ fn is_layer(cell: Tag) -> bool {
 }
 
 fn caption(cell: Tag) -> String {
-    let texts = ["label", "value"].into_iter().filter_map(|attribute| text(cell, attribute)).map(xml::plain);
+    let texts = ["label", "value"]
+        .into_iter()
+        .filter_map(|attribute| text(cell, attribute))
+        .map(xml::plain);
     texts.into_iter().find(|text| !text.is_empty()).unwrap_or_default()
 }
 
 /// A cell's corner and size.
 fn geometry(cell: Tag) -> (Point, Point) {
-    child(cell, "mxGeometry").map(|tag| (pair(tag, ["x", "y"]), pair(tag, ["width", "height"]))).unwrap_or_default()
+    child(cell, "mxGeometry")
+        .map(|tag| (pair(tag, ["x", "y"]), pair(tag, ["width", "height"])))
+        .unwrap_or_default()
 }
 
 fn color(cell: Tag) -> String {
-    let json: serde_json::Value =
-        text(cell, "resourcesColor").and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+    let json: serde_json::Value = text(cell, "resourcesColor")
+        .and_then(|json| serde_json::from_str(json).ok())
+        .unwrap_or_default();
     let (name, code) = match child(cell, "Resource") {
         Some(resource) => (text(resource, "name"), text(resource, "color")),
         None => (json["colorName"].as_str(), json["colorCode"].as_str()),
@@ -269,7 +325,13 @@ fn color(cell: Tag) -> String {
 
 fn unknown_attributes(cell: Tag) -> impl Iterator<Item = String> {
     let is_known = |name: &str| KNOWN_ATTRIBUTES.split(' ').any(|known| known == name);
-    let unknown =
-        cell.attributes().filter(move |attribute| !attribute.value().is_empty() && !is_known(attribute.name()));
-    unknown.map(|attribute| format!("the attribute {} is not known, and is left out", excerpt(attribute.name())))
+    let unknown = cell
+        .attributes()
+        .filter(move |attribute| !attribute.value().is_empty() && !is_known(attribute.name()));
+    unknown.map(|attribute| {
+        format!(
+            "the attribute {} is not known, and is left out",
+            excerpt(attribute.name())
+        )
+    })
 }

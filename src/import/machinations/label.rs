@@ -9,8 +9,13 @@ use crate::import::report::excerpt;
 /// The two sides of `Caption: formula`. The first is empty if there is no caption.
 pub fn split_caption(text: &str) -> (&str, &str) {
     // A colon after a question mark belongs to `c ? a : b`, unless the question is the caption.
-    let head = text.split_once('?').filter(|(_, after)| !after.starts_with(':')).map_or(text, |(head, _)| head);
-    head.rfind(':').map_or(("", text.trim()), |colon| (text[..colon].trim(), text[colon + 1..].trim()))
+    let head = text
+        .split_once('?')
+        .filter(|(_, after)| !after.starts_with(':'))
+        .map_or(text, |(head, _)| head);
+    head.rfind(':').map_or(("", text.trim()), |colon| {
+        (text[..colon].trim(), text[colon + 1..].trim())
+    })
 }
 
 /// The ends of `2-5`, where that is no sum.
@@ -35,7 +40,16 @@ pub fn is_chance(text: &str) -> bool {
         Ok(Form::Percent(_)) => true,
         Ok(Form::Chain(tries, rest)) => {
             matches!(tries.form, Form::Literal(Value::Number(tries)) if tries.fract() == 0.0)
-                && matches!(rest[..], [(Op::Multiply, Ast { form: Form::Percent(_), .. })])
+                && matches!(
+                    rest[..],
+                    [(
+                        Op::Multiply,
+                        Ast {
+                            form: Form::Percent(_),
+                            ..
+                        }
+                    )]
+                )
         }
         _ => false,
     }
@@ -45,9 +59,15 @@ impl Speller<'_> {
     /// The condition that a text is, if it has the form of one.
     pub fn condition(&mut self, text: &str) -> Option<Spelt> {
         let mut text = text.to_owned();
-        for (theirs, ours) in
-            [("≥", ">="), ("≤", "<="), ("≠", "!="), ("=>", ">="), ("=<", "<="), ("<>", "!="), ("===", "==")]
-        {
+        for (theirs, ours) in [
+            ("≥", ">="),
+            ("≤", "<="),
+            ("≠", "!="),
+            ("=>", ">="),
+            ("=<", "<="),
+            ("<>", "!="),
+            ("===", "=="),
+        ] {
             text = text.replace(theirs, ours);
         }
         if text.len() > 1 && text.starts_with('=') && !text.starts_with("==") && text != "=i" {
@@ -75,21 +95,37 @@ impl Speller<'_> {
         }
         let points = constant(&spelt).map(|share| number((share * 1e10).round() / 1e8));
         let chance = percentage(&points.unwrap_or_else(|| format!("100 * ({spelt})")));
-        self.notes.push(format!("{} is read as the one percentage {}", excerpt(text), excerpt(&chance)));
+        self.notes.push(format!(
+            "{} is read as the one percentage {}",
+            excerpt(text),
+            excerpt(&chance)
+        ));
         Ok(chance)
     }
 
     /// A gate's weight or percentage. There a fraction is a probability.
     pub fn share(&mut self, text: &str) -> Spelt {
         let fraction = text.split_once('/').and_then(|(above, below)| {
-            Some((above.trim().parse::<u32>().ok()?, below.trim().parse::<u32>().ok().filter(|below| *below > 0)?))
+            Some((
+                above.trim().parse::<u32>().ok()?,
+                below.trim().parse::<u32>().ok().filter(|below| *below > 0)?,
+            ))
         });
-        let Some((above, below)) = fraction else { return self.amount(text) };
+        let Some((above, below)) = fraction else {
+            return self.amount(text);
+        };
         let points = 100 * u64::from(above);
         let is_whole = points % u64::from(below) == 0;
-        let chance =
-            percentage(&if is_whole { (points / u64::from(below)).to_string() } else { format!("{points} / {below}") });
-        self.notes.push(format!("the fraction {} is written {}", excerpt(text), excerpt(&chance)));
+        let chance = percentage(&if is_whole {
+            (points / u64::from(below)).to_string()
+        } else {
+            format!("{points} / {below}")
+        });
+        self.notes.push(format!(
+            "the fraction {} is written {}",
+            excerpt(text),
+            excerpt(&chance)
+        ));
         Ok(chance)
     }
 
@@ -103,6 +139,10 @@ impl Speller<'_> {
             _ => self.amount(text)?,
         };
         let sign = if factor.starts_with(['-', '=']) { "" } else { "+" };
-        Ok(format!("{sign}{}{}", factor.replace(" / ", "/"), if to_every { "i" } else { "" }))
+        Ok(format!(
+            "{sign}{}{}",
+            factor.replace(" / ", "/"),
+            if to_every { "i" } else { "" }
+        ))
     }
 }

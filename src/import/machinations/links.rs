@@ -60,7 +60,11 @@ impl Diagram {
     /// Sets a flow's `every`, and gives its formula.
     fn flow_formula(&mut self, index: usize, text: &str, from: Kind, speller: &mut Speller) -> String {
         let (part, is_branch) = (&mut self.links[index].part, from == Kind::Gate);
-        let mark = if self.is_classic && !is_branch && !text.contains('|') { '/' } else { '|' };
+        let mark = if self.is_classic && !is_branch && !text.contains('|') {
+            '/'
+        } else {
+            '|'
+        };
         let mut every = part.remove("every");
         let mut text = text;
         if let Some((amount, interval)) = text.split_once(mark).filter(|(_, interval)| !interval.starts_with('|')) {
@@ -69,9 +73,9 @@ impl Diagram {
         }
         match every.as_deref().map(|every| (every, speller.formula(every))) {
             Some((_, Ok(every))) if every != "1" && every != "0" => part.set("every", write::formula(&every)),
-            Some((every, Err(why))) => {
-                speller.notes.push(format!("the interval {} is left out: {why}", excerpt(every)))
-            }
+            Some((every, Err(why))) => speller
+                .notes
+                .push(format!("the interval {} is left out: {why}", excerpt(every))),
             _ => {}
         }
         let read = match range(text).filter(|_| self.is_classic) {
@@ -124,10 +128,19 @@ fn state(text: &str, from: Kind, to: Kind, speller: &mut Speller) -> Result<(Kin
         return Ok((Kind::Register, text.into()));
     }
     if !text.is_empty() {
-        return Ok((Kind::Modifier, if to == Kind::Register { String::new() } else { speller.factor(text)? }));
+        return Ok((
+            Kind::Modifier,
+            if to == Kind::Register {
+                String::new()
+            } else {
+                speller.factor(text)?
+            },
+        ));
     }
     if can_start(Kind::Modifier, from) && can_end(Kind::Modifier, to) {
-        speller.notes.push("it has no formula, and is read as the modifier `+1`".into());
+        speller
+            .notes
+            .push("it has no formula, and is read as the modifier `+1`".into());
         return Ok((Kind::Modifier, "+1".into()));
     }
     speller.notes.push("it has no formula, and is read as a trigger".into());

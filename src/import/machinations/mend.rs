@@ -44,7 +44,10 @@ impl Draft for Diagram {
         }
         if cause.ends_with("inf") && !self.is_capped {
             self.cap();
-            self.report.general(format!("what can grow without bound now stops at {}, as {cause}", number(CAP)));
+            self.report.general(format!(
+                "what can grow without bound now stops at {}, as {cause}",
+                number(CAP)
+            ));
             return true;
         }
         match key {
@@ -67,7 +70,9 @@ impl Draft for Diagram {
 impl Diagram {
     /// Gives a register its guarded formula, if it has one left to give.
     fn guard(&mut self, node: usize, cause: &str) -> bool {
-        let Some(guarded) = self.nodes[node].guarded.take() else { return false };
+        let Some(guarded) = self.nodes[node].guarded.take() else {
+            return false;
+        };
         self.nodes[node].part.set("formula", write::formula(&guarded));
         self.note_node(node, format!("its formula is now guarded, as {cause}"));
         true
@@ -80,13 +85,20 @@ impl Diagram {
             self.note_node(node, format!("its colour is renamed, as {cause}"));
             return true;
         }
-        let field = if field.is_empty() && part.kind == Kind::Register { "formula" } else { field };
+        let field = if field.is_empty() && part.kind == Kind::Register {
+            "formula"
+        } else {
+            field
+        };
         if let Some(old) = part.remove(field) {
             self.note_node(node, format!("its {field} {} is left out, as {cause}", excerpt(&old)));
             return true;
         }
         // A node with no field at fault is stopped by what leads into it.
-        let input = self.ranked().into_iter().rfind(|link| self.links[*link].to == Some(End::Node(node)));
+        let input = self
+            .ranked()
+            .into_iter()
+            .rfind(|link| self.links[*link].to == Some(End::Node(node)));
         input.map(|link| self.drop_link(link, cause)).is_some()
     }
 
@@ -99,7 +111,10 @@ impl Diagram {
                 node.part.set(field, given.unwrap_or_else(|| number(bound)));
             }
         }
-        let modifiers = self.links.iter().filter(|link| link.fate == Fate::Kept && link.part.kind == Kind::Modifier);
+        let modifiers = self
+            .links
+            .iter()
+            .filter(|link| link.fate == Fate::Kept && link.part.kind == Kind::Modifier);
         for target in modifiers.filter_map(|link| link.to).collect::<Vec<_>>() {
             match target {
                 End::Link(link) => self.links[link].max = self.links[link].max.or(Some(CAP)),

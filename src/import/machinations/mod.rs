@@ -45,14 +45,22 @@ pub(super) fn convert(text: &str) -> Result<Imported, ImportError> {
     diagram.break_circles();
     diagram.unify_branches();
     let text = trial::sound_text(&mut diagram)?;
-    Ok(Imported { text, notes: diagram.report.into_lines() })
+    Ok(Imported {
+        text,
+        notes: diagram.report.into_lines(),
+    })
 }
 
 fn parse(text: &str) -> Result<Document<'_>, ImportError> {
     if text.matches("xmlns").nth(MAX_NAME_SPACES).is_some() {
-        return Err(ImportError("it is not a Machinations diagram: those declare no XML name spaces".into()));
+        return Err(ImportError(
+            "it is not a Machinations diagram: those declare no XML name spaces".into(),
+        ));
     }
-    let options = ParsingOptions { nodes_limit: MAX_VALUES as u32, ..ParsingOptions::default() };
+    let options = ParsingOptions {
+        nodes_limit: MAX_VALUES as u32,
+        ..ParsingOptions::default()
+    };
     Document::parse_with_options(text, options).map_err(|error| match error {
         Error::NodesLimitReached => ImportError::too_many(),
         Error::UnexpectedEndOfStream | Error::UnclosedRootNode => {

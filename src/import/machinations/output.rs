@@ -22,32 +22,55 @@ impl Diagram {
             }
         }
         let mut page = Page::new();
-        for (key, text) in [("title", &self.title), ("about", &self.about)].iter().filter(|entry| !entry.1.is_empty()) {
+        for (key, text) in [("title", &self.title), ("about", &self.about)]
+            .iter()
+            .filter(|entry| !entry.1.is_empty())
+        {
             page.line(None, &format!("{key}: {}", write::text(text)));
         }
-        let run = [("steps", self.steps.filter(|steps| *steps != 100)), ("runs", self.runs.filter(|runs| *runs != 1))];
-        let run: Vec<_> = run.into_iter().filter_map(|(key, count)| Some((key, count?.to_string()))).collect();
+        let run = [
+            ("steps", self.steps.filter(|steps| *steps != 100)),
+            ("runs", self.runs.filter(|runs| *runs != 1)),
+        ];
+        let run: Vec<_> = run
+            .into_iter()
+            .filter_map(|(key, count)| Some((key, count?.to_string())))
+            .collect();
         if !run.is_empty() {
             page.line(None, &format!("run: {}", write::record("", run)));
         }
         page.section("nodes: {", |page| {
-            self.nodes.iter().enumerate().for_each(|(index, node)| page.part(Some(End::Node(index)), &node.part));
+            self.nodes
+                .iter()
+                .enumerate()
+                .for_each(|(index, node)| page.part(Some(End::Node(index)), &node.part));
         });
         page.section("connections: [", |page| {
-            ranked.iter().for_each(|index| page.part(Some(End::Link(*index)), &self.connection(&self.links[*index])));
+            ranked
+                .iter()
+                .for_each(|index| page.part(Some(End::Link(*index)), &self.connection(&self.links[*index])));
         });
         page.section("charts: [", |page| {
-            let charted = self.nodes.iter().filter(|node| node.is_charted && can_start(Kind::Modifier, node.part.kind));
+            let charted = self
+                .nodes
+                .iter()
+                .filter(|node| node.is_charted && can_start(Kind::Modifier, node.part.kind));
             charted.for_each(|node| page.line(None, &write::text(&quote_name(&node.part.name))));
         });
         for kind in [Kind::Note, Kind::Group] {
             page.section(&format!("{}: [", kind.section().key()), |page| {
-                self.decorations.iter().filter(|part| part.kind == kind).for_each(|part| page.part(None, part));
+                self.decorations
+                    .iter()
+                    .filter(|part| part.kind == kind)
+                    .for_each(|part| page.part(None, part));
             });
         }
         page.section("layout: {", |page| {
             for node in &self.nodes {
-                page.line(None, &format!("{}: {}", write::text(&node.part.name), point(node.centre)));
+                page.line(
+                    None,
+                    &format!("{}: {}", write::text(&node.part.name), point(node.centre)),
+                );
             }
         });
         page.section("bends: [", |page| self.bends(page, &ranked));
@@ -59,34 +82,51 @@ impl Diagram {
             End::Node(node) => write::text(&self.nodes[node].part.name),
             End::Link(link) => write::text(&self.links[link].part.name),
         };
-        part.with("from", link.from.map(End::Node).map(name)).with("to", link.to.map(name))
+        part.with("from", link.from.map(End::Node).map(name))
+            .with("to", link.to.map(name))
     }
 
     fn connection(&self, link: &Link) -> Part {
-        let is_default =
-            matches!((link.part.kind, &*link.formula), (_, "" | "*") | (Kind::Flow, "1") | (Kind::Modifier, "+1"));
+        let is_default = matches!(
+            (link.part.kind, &*link.formula),
+            (_, "" | "*") | (Kind::Flow, "1") | (Kind::Modifier, "+1")
+        );
         let formula = match link.part.kind {
             Kind::Modifier => write::text(&link.formula),
             _ => write::formula(&link.formula),
         };
-        let bound = |bound: f64| if is_chance(&link.formula) { format!("\"{bound}%\"") } else { number(bound) };
+        let bound = |bound: f64| {
+            if is_chance(&link.formula) {
+                format!("\"{bound}%\"")
+            } else {
+                number(bound)
+            }
+        };
         self.with_ends(link.part.clone(), link)
             .with("formula", (!is_default).then_some(formula))
             .with("min", link.min.filter(|min| *min > 0.0).map(bound))
             .with("max", link.max.map(bound))
-            .with("name", (!link.part.name.is_empty()).then(|| write::text(&link.part.name)))
+            .with(
+                "name",
+                (!link.part.name.is_empty()).then(|| write::text(&link.part.name)),
+            )
     }
 
     fn bends(&self, page: &mut Page<End>, ranked: &[usize]) {
         let variables = self.links.iter().filter(|link| link.fate == Fate::Variable);
         let mut counts = HashMap::new();
         for link in ranked.iter().map(|index| &self.links[*index]).chain(variables) {
-            let nth = *counts.entry((link.from, link.to)).and_modify(|count| *count += 1).or_insert(0);
+            let nth = *counts
+                .entry((link.from, link.to))
+                .and_modify(|count| *count += 1)
+                .or_insert(0);
             if !link.points.is_empty() {
                 let bend = Part::new(Kind::Bend, "").with("nth", (nth > 0).then(|| nth.to_string()));
                 page.part(
                     None,
-                    &self.with_ends(bend, link).with("points", write::list(link.points.iter().copied().map(point))),
+                    &self
+                        .with_ends(bend, link)
+                        .with("points", write::list(link.points.iter().copied().map(point))),
                 );
             }
         }

@@ -22,10 +22,16 @@ impl Diagram {
             if self.nodes[node].part.kind != Kind::Register {
                 continue;
             }
-            let read =
-                if self.nodes[node].part.has("value") { HashSet::new() } else { self.register(node, &inputs, &colors) };
+            let read = if self.nodes[node].part.has("value") {
+                HashSet::new()
+            } else {
+                self.register(node, &inputs, &colors)
+            };
             for link in inputs.into_iter().filter(|link| !read.contains(link)) {
-                self.drop_link(link, "its register does not read it, or has an earlier input of that name");
+                self.drop_link(
+                    link,
+                    "its register does not read it, or has an earlier input of that name",
+                );
             }
         }
     }
@@ -39,13 +45,23 @@ impl Diagram {
         if color.is_some_and(|color| !colors.contains(&write::text(color))) {
             return Some("0".into());
         }
-        Some([part.name.as_str()].into_iter().chain(color).map(quote_name).collect::<Vec<_>>().join("."))
+        Some(
+            [part.name.as_str()]
+                .into_iter()
+                .chain(color)
+                .map(quote_name)
+                .collect::<Vec<_>>()
+                .join("."),
+        )
     }
 
     /// Sets a register's formula, and gives the connections that it reads.
     fn register(&mut self, node: usize, inputs: &[usize], colors: &HashSet<String>) -> HashSet<usize> {
-        let mut variables: HashMap<_, _> =
-            inputs.iter().rev().map(|link| (self.links[*link].formula.clone(), *link)).collect();
+        let mut variables: HashMap<_, _> = inputs
+            .iter()
+            .rev()
+            .map(|link| (self.links[*link].formula.clone(), *link))
+            .collect();
         let mut source = self.nodes[node].source.clone();
         let is_extreme = source == "min" || source == "max";
         if is_extreme || source.is_empty() {
@@ -57,7 +73,11 @@ impl Diagram {
                 factor => factor.parse::<f64>().ok().map(|factor| format!("v{link} * {factor}")),
             };
             let terms: Vec<_> = inputs.iter().filter_map(term).collect();
-            source = if is_extreme { format!("{source}({})", terms.join(", ")) } else { terms.join(" + ") };
+            source = if is_extreme {
+                format!("{source}({})", terms.join(", "))
+            } else {
+                terms.join(" + ")
+            };
         }
         let read = RefCell::new(HashSet::new());
         let names = |name: &str| match variables.get(name) {
@@ -69,10 +89,17 @@ impl Diagram {
         };
         let mut speller = Speller::new(&names, &[]);
         speller.forgives_names = true;
-        let formula = if source.is_empty() { Ok("0".into()) } else { speller.formula(&source) };
+        let formula = if source.is_empty() {
+            Ok("0".into())
+        } else {
+            speller.formula(&source)
+        };
         let mut notes = std::mem::take(&mut speller.notes);
         speller.guards_all = true;
-        let guarded = speller.formula(&source).ok().filter(|guarded| Ok(guarded) != formula.as_ref());
+        let guarded = speller
+            .formula(&source)
+            .ok()
+            .filter(|guarded| Ok(guarded) != formula.as_ref());
         let mut read = read.into_inner();
         let register = &mut self.nodes[node];
         // A lone word that reads nothing was a caption all along.
@@ -81,7 +108,10 @@ impl Diagram {
             register.part.set("label", write::text(&source));
         }
         let formula = formula.unwrap_or_else(|why| {
-            notes.push(format!("{} is not a formula ({why}), so the register is 0", excerpt(&source)));
+            notes.push(format!(
+                "{} is not a formula ({why}), so the register is 0",
+                excerpt(&source)
+            ));
             read.clear();
             "0".into()
         });

@@ -20,12 +20,17 @@ impl Diagram {
                     self.note_node(node, "a delay with no output is now a pool");
                 }
                 Kind::TokenDelay => {
-                    outputs[1..].iter().for_each(|link| self.drop_link(*link, "a delay has only one output"));
+                    outputs[1..]
+                        .iter()
+                        .for_each(|link| self.drop_link(*link, "a delay has only one output"));
                 }
                 Kind::Trader if inputs.len() != outputs.len() => {
                     self.nodes[node].part.kind = Kind::Converter;
                     self.nodes[node].part.set("action", "PullAll".to_owned());
-                    self.note_node(node, "a trader whose inputs and outputs do not pair up is now a converter");
+                    self.note_node(
+                        node,
+                        "a trader whose inputs and outputs do not pair up is now a converter",
+                    );
                 }
                 _ => {}
             }
@@ -33,7 +38,10 @@ impl Diagram {
             if part.kind == Kind::Gate || (part.kind == Kind::TokenDelay && part.has("queue")) {
                 for link in inputs {
                     if self.links[*link].part.remove("fractional").is_some() {
-                        self.note_link(*link, "a gate or a queue takes whole tokens, so this moves no fractions");
+                        self.note_link(
+                            *link,
+                            "a gate or a queue takes whole tokens, so this moves no fractions",
+                        );
                     }
                 }
             }
@@ -51,7 +59,9 @@ impl Diagram {
                 continue;
             }
             for link in &outputs[node] {
-                let Some((_, to)) = self.links[*link].flow_ends() else { continue };
+                let Some((_, to)) = self.links[*link].flow_ends() else {
+                    continue;
+                };
                 self.drop_link(*link, "no flow can leave a gate that has no input");
                 feeds[to] -= 1;
                 dry.extend((feeds[to] == 0).then_some(to));
@@ -61,7 +71,13 @@ impl Diagram {
 
     /// Drops the connections that act on a connection, and never come to a node that way.
     fn drop_orphans(&mut self) {
-        let onward = |link: &usize| if let Some(End::Link(next)) = self.links[*link].to { Some(next) } else { None };
+        let onward = |link: &usize| {
+            if let Some(End::Link(next)) = self.links[*link].to {
+                Some(next)
+            } else {
+                None
+            }
+        };
         let is_orphan = |link: &usize| {
             let mut chain = std::iter::successors(Some(*link), onward).enumerate();
             chain.any(|(length, link)| length >= MAX_CHAIN || self.links[link].fate != Fate::Kept)
@@ -79,8 +95,12 @@ impl Diagram {
                 continue;
             }
             let mut by_color: HashMap<_, VecDeque<_>> = HashMap::new();
-            outputs.iter().for_each(|link| by_color.entry(&self.links[*link].color).or_default().push_back(*link));
-            let paired = inputs.iter().map(|link| by_color.get_mut(&self.links[*link].color)?.pop_front());
+            outputs
+                .iter()
+                .for_each(|link| by_color.entry(&self.links[*link].color).or_default().push_back(*link));
+            let paired = inputs
+                .iter()
+                .map(|link| by_color.get_mut(&self.links[*link].color)?.pop_front());
             let mut paired = paired.collect::<Option<Vec<_>>>().unwrap_or_else(|| outputs.clone());
             // With no colours to go by, nobody trades to get their own tokens back.
             let returns =
@@ -90,7 +110,10 @@ impl Diagram {
             }
             if paired != *outputs {
                 let ranks: Vec<_> = outputs.iter().map(|link| self.links[*link].rank).collect();
-                paired.into_iter().zip(ranks).for_each(|(link, rank)| self.links[link].rank = rank);
+                paired
+                    .into_iter()
+                    .zip(ranks)
+                    .for_each(|(link, rank)| self.links[link].rank = rank);
                 self.note_node(node, "its outputs are reordered to pair with its inputs");
             }
         }
@@ -120,10 +143,15 @@ impl Diagram {
             }
         }
         for (link, from, to) in closing {
-            self.note_link(link, "it closes a circle of gates or converters, so tokens now wait a step in a pool");
+            self.note_link(
+                link,
+                "it closes a circle of gates or converters, so tokens now wait a step in a pool",
+            );
             let ([x1, y1], [x2, y2]) = (self.nodes[from].centre, self.nodes[to].centre);
             let (id, pool) = (self.links[link].id.clone(), self.nodes.len());
-            let part = &mut self.add_node(Kind::Pool, &id, "", [(x1 + x2) / 2.0, (y1 + y2) / 2.0 + 60.0]).part;
+            let part = &mut self
+                .add_node(Kind::Pool, &id, "", [(x1 + x2) / 2.0, (y1 + y2) / 2.0 + 60.0])
+                .part;
             part.set("mode", "Automatic".to_owned());
             part.set("action", "PushAny".to_owned());
             let formula = match [from, to].map(|node| self.nodes[node].part.kind) {
@@ -132,7 +160,11 @@ impl Diagram {
                 _ => &self.links[link].formula,
             };
             let onward = Link::new(&id, true, formula.to_owned());
-            self.add_link(Link { from: Some(pool), to: Some(End::Node(to)), ..onward });
+            self.add_link(Link {
+                from: Some(pool),
+                to: Some(End::Node(to)),
+                ..onward
+            });
             self.links[link].to = Some(End::Node(pool));
         }
     }

@@ -25,7 +25,13 @@ pub struct Speller<'a> {
 
 impl<'a> Speller<'a> {
     pub fn new(names: &'a dyn Fn(&str) -> Option<String>, dice: &'a [(&'static str, String)]) -> Self {
-        Self { names, dice, guards_all: false, forgives_names: false, notes: Vec::new() }
+        Self {
+            names,
+            dice,
+            guards_all: false,
+            forgives_names: false,
+            notes: Vec::new(),
+        }
     }
 
     /// A formula that the loader takes.
@@ -36,14 +42,23 @@ impl<'a> Speller<'a> {
         let own_dice = |word: &str| {
             let dice = self.dice.iter().find(|dice| dice.0.eq_ignore_ascii_case(word))?;
             let is_whole = matches!(parse(&dice.1).ok()?.form, Form::Dice { .. });
-            (self.names)(word).is_none().then(|| if is_whole { dice.1.clone() } else { format!("({})", dice.1) })
+            (self.names)(word).is_none().then(|| {
+                if is_whole {
+                    dice.1.clone()
+                } else {
+                    format!("({})", dice.1)
+                }
+            })
         };
         let (expanded, notes) = (normalise(text, own_dice), self.notes.len());
-        let spelt = parse(&expanded).map_err(|error| error.message).and_then(|ast| self.whole(&ast));
+        let spelt = parse(&expanded)
+            .map_err(|error| error.message)
+            .and_then(|ast| self.whole(&ast));
         let spelt = spelt.and_then(|spelt| check(&spelt).map(|_| spelt));
         match &spelt {
             Ok(_) if expanded != text => {
-                self.notes.push(format!("{} is read as {}", excerpt(text), excerpt(&expanded)))
+                self.notes
+                    .push(format!("{} is read as {}", excerpt(text), excerpt(&expanded)))
             }
             Ok(_) => {}
             Err(_) => self.notes.truncate(notes),
@@ -55,7 +70,11 @@ impl<'a> Speller<'a> {
     fn whole(&mut self, ast: &Ast) -> Spelt {
         let text = self.part(ast)?;
         let is_wrapped = matches!(ast.form, Form::Call(..)) && text.starts_with('(');
-        Ok(if is_wrapped { text[1..text.len() - 1].to_owned() } else { text })
+        Ok(if is_wrapped {
+            text[1..text.len() - 1].to_owned()
+        } else {
+            text
+        })
     }
 
     fn part(&mut self, ast: &Ast) -> Spelt {
@@ -82,7 +101,11 @@ impl<'a> Speller<'a> {
             Form::Index(parts) => format!("{}[{} - 1]", self.part(&parts[0])?, self.operand(&parts[1])?),
             Form::Call(name, arguments) => self.call(name, &arguments.iter().map(|one| &one.1).collect::<Vec<_>>())?,
         };
-        if text.len() > LONGEST { Err("it grows over the limit of 10,000 characters".into()) } else { Ok(text) }
+        if text.len() > LONGEST {
+            Err("it grows over the limit of 10,000 characters".into())
+        } else {
+            Ok(text)
+        }
     }
 
     fn each<'b>(
@@ -98,7 +121,10 @@ impl<'a> Speller<'a> {
             (Some(spelt), _) => Ok(spelt),
             (_, "pi" | "PI") => Ok("pi".into()),
             _ if self.forgives_names => {
-                self.notes.push(format!("it reads {}, which is not connected and counts as 0", excerpt(name)));
+                self.notes.push(format!(
+                    "it reads {}, which is not connected and counts as 0",
+                    excerpt(name)
+                ));
                 Ok("0".into())
             }
             _ => Err(format!("nothing is called {}", excerpt(name))),
@@ -107,8 +133,12 @@ impl<'a> Speller<'a> {
 
     /// An operand that can stand beside any operator.
     fn operand(&mut self, ast: &Ast) -> Spelt {
-        let is_loose = matches!(ast.form, Form::Chain(..) | Form::Choose(_) | Form::Negate(_) | Form::Not(_));
-        self.part(ast).map(|text| if is_loose { format!("({text})") } else { text })
+        let is_loose = matches!(
+            ast.form,
+            Form::Chain(..) | Form::Choose(_) | Form::Negate(_) | Form::Not(_)
+        );
+        self.part(ast)
+            .map(|text| if is_loose { format!("({text})") } else { text })
     }
 
     fn chain(&mut self, first: &Ast, mut rest: &[(Op, Ast)]) -> Spelt {
@@ -116,10 +146,16 @@ impl<'a> Speller<'a> {
         match (&first.form, rest) {
             (_, [(Op::Power, exponent)]) if self.guards_all => return self.call("pow", &[first, exponent]),
             (Form::Literal(Value::Number(count)), [(Op::Multiply, die), after @ ..]) if count.fract() == 0.0 => {
-                if let Form::Dice { bare: Some(word), sides, .. } = &die.form
+                if let Form::Dice {
+                    bare: Some(word),
+                    sides,
+                    ..
+                } = &die.form
                     && (self.names)(word).is_none()
                 {
-                    self.notes.push(format!("`{count}*{word}` is {count} dice, so it is written `{count}D{sides}`"));
+                    self.notes.push(format!(
+                        "`{count}*{word}` is {count} dice, so it is written `{count}D{sides}`"
+                    ));
                     (text, rest) = (format!("{count}D{sides}"), after);
                 }
             }
@@ -142,9 +178,14 @@ impl<'a> Speller<'a> {
 
     /// What is not a call in the scene comes in brackets.
     fn call(&mut self, name: &str, arguments: &[&Ast]) -> Spelt {
-        let known = function_names().into_iter().find(|known| known.eq_ignore_ascii_case(name));
+        let known = function_names()
+            .into_iter()
+            .find(|known| known.eq_ignore_ascii_case(name));
         let is_plain = known.is_some() && !self.guards_all;
-        let parts = self.each(arguments.iter().copied(), if is_plain { Self::whole } else { Self::operand })?;
+        let parts = self.each(
+            arguments.iter().copied(),
+            if is_plain { Self::whole } else { Self::operand },
+        )?;
         let (list, parts) = (parts.join(", "), parts.iter().map(String::as_str).collect::<Vec<_>>());
         let guards = self.guards_all;
         let respelt = match (known.unwrap_or(name), &parts[..]) {
@@ -175,11 +216,13 @@ impl<'a> Speller<'a> {
         match numbers {
             Some((first, second)) if first <= second => {}
             Some(_) => {
-                self.notes.push("its random bounds were reversed, and are now in order".into());
+                self.notes
+                    .push("its random bounds were reversed, and are now in order".into());
                 (low, high) = (high, low);
             }
             None => {
-                self.notes.push("its random bounds could cross, and are kept in order".into());
+                self.notes
+                    .push("its random bounds could cross, and are kept in order".into());
                 (low, high) = (format!("min({low}, {high})"), format!("max({low}, {high})"));
             }
         }

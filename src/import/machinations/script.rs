@@ -20,21 +20,34 @@ impl Diagram {
         let mut captions = Captions::new();
         for node in self.nodes.iter().rev().filter(|node| !node.caption.is_empty()) {
             let kind = node.part.kind;
-            let uses =
-                [(Kind::Activator, can_start(Kind::Activator, kind)), (Kind::Trigger, can_end(Kind::Trigger, kind))];
+            let uses = [
+                (Kind::Activator, can_start(Kind::Activator, kind)),
+                (Kind::Trigger, can_end(Kind::Trigger, kind)),
+            ];
             for (usage, _) in uses.into_iter().filter(|usage| usage.1) {
                 captions.extend([None, Some(&*node.ink)].map(|ink| ((usage, &*node.caption, ink), &*node.part.name)));
             }
         }
         let mut players = Vec::new();
-        for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| node.part.kind == Kind::Player) {
+        for (index, node) in self
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|(_, node)| node.part.kind == Kind::Player)
+        {
             // Players share captions such as `Money`, and each means the node in its own colour.
             let find = |usage: Kind, caption: &str| {
                 let own = captions.get(&(usage, caption, Some(&node.ink)));
-                own.or(captions.get(&(usage, caption, None))).map(|name| (*name).to_owned())
+                own.or(captions.get(&(usage, caption, None)))
+                    .map(|name| (*name).to_owned())
             };
             let (mut rules, mut notes) = (Vec::new(), Vec::new());
-            for line in node.source.split(['\n', '\r', ';']).map(str::trim).filter(|line| !line.is_empty()) {
+            for line in node
+                .source
+                .split(['\n', '\r', ';'])
+                .map(str::trim)
+                .filter(|line| !line.is_empty())
+            {
                 match line_rules(line, &find, &mut notes) {
                     Ok(more) => rules.extend(more),
                     Err(why) => notes.push(format!("the line {} is left out: {why}", excerpt(line))),
@@ -55,14 +68,21 @@ fn line_rules(
     find: &dyn Fn(Kind, &str) -> Option<String>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<String>, String> {
-    let (head, arguments) = line.strip_suffix(')').and_then(|line| line.rsplit_once('(')).ok_or("it is no command")?;
+    let (head, arguments) = line
+        .strip_suffix(')')
+        .and_then(|line| line.rsplit_once('('))
+        .ok_or("it is no command")?;
     let head = head.trim_end();
     let test = head.trim_end_matches(|c: char| c.is_ascii_alphabetic());
     let command = &head[test.len()..];
     if !["fire", "fireAll", "fireRandom", "fireSequence"].contains(&command) {
         return Err(format!("players have no command {}", excerpt(command)));
     }
-    let captions: Vec<_> = arguments.split(',').map(str::trim).filter(|caption| !caption.is_empty()).collect();
+    let captions: Vec<_> = arguments
+        .split(',')
+        .map(str::trim)
+        .filter(|caption| !caption.is_empty())
+        .collect();
     if !(1..=MAX_TARGETS).contains(&captions.len()) {
         return Err(format!("it must name from 1 to {MAX_TARGETS} nodes"));
     }
@@ -79,9 +99,13 @@ fn line_rules(
     let mut speller = Speller::new(&names, &[]);
     let condition = match test.trim().strip_prefix("if").map(str::trim) {
         _ if test.is_empty() => None,
-        Some(test) => {
-            Some(speller.formula(test.strip_prefix('(').and_then(|test| test.strip_suffix(')')).unwrap_or(test))?)
-        }
+        Some(test) => Some(
+            speller.formula(
+                test.strip_prefix('(')
+                    .and_then(|test| test.strip_suffix(')'))
+                    .unwrap_or(test),
+            )?,
+        ),
         None => return Err("it is no command".into()),
     };
     notes.append(&mut speller.notes);
@@ -92,11 +116,18 @@ fn line_rules(
             (condition, also) => condition.or(also),
         };
         let fire = ("fire", write::list(targets.iter().map(|target| write::text(target))));
-        write::record("", when.map(|when| ("when", write::formula(&when))).into_iter().chain([fire]))
+        write::record(
+            "",
+            when.map(|when| ("when", write::formula(&when)))
+                .into_iter()
+                .chain([fire]),
+        )
     };
     let count = targets.len();
     let one_each = |also: &dyn Fn(usize) -> String| {
-        (0..count).map(|at| rule((at + 1 < count).then(|| also(at)), &targets[at..=at])).collect()
+        (0..count)
+            .map(|at| rule((at + 1 < count).then(|| also(at)), &targets[at..=at]))
+            .collect()
     };
     if count > 1 && matches!(command, "fireRandom" | "fireSequence") && test.contains("random") {
         notes.push(format!("{} draws its condition again for each node", excerpt(line)));

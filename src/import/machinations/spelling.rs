@@ -8,14 +8,25 @@ use crate::model::Read;
 /// Writes out what math.js and Machinations leave implied, and replaces each word for which `expand` has a text.
 pub fn normalise(text: &str, expand: impl Fn(&str) -> Option<String>) -> String {
     let mut text = text.replace("**", "^").replace("%%", "%");
-    for (theirs, ours) in [("×", "*"), ("÷", "/"), ("−", "-"), ("–", "-"), ("≥", ">="), ("≤", "<="), ("≠", "!=")]
-    {
+    for (theirs, ours) in [
+        ("×", "*"),
+        ("÷", "/"),
+        ("−", "-"),
+        ("–", "-"),
+        ("≥", ">="),
+        ("≤", "<="),
+        ("≠", "!="),
+    ] {
         text = text.replace(theirs, ours);
     }
     let (mut result, mut rest, mut after_value) = (String::new(), text.as_str(), false);
     while let Some(first) = rest.chars().next() {
         let word = &rest[..rest.find(|c| !is_name_char(c) && c != '.').unwrap_or(rest.len())];
-        let token = if word.is_empty() { &rest[..first.len_utf8()] } else { word };
+        let token = if word.is_empty() {
+            &rest[..first.len_utf8()]
+        } else {
+            word
+        };
         rest = &rest[token.len()..];
         let (factor, token) = split_factor(token, rest);
         let is_operator = matches!(token, "and" | "or" | "not" | "mod");
@@ -39,7 +50,10 @@ pub fn normalise(text: &str, expand: impl Fn(&str) -> Option<String>) -> String 
 
 /// The `2` and the `a` of `2a`. Dice and numbers with an exponent stay whole.
 fn split_factor<'a>(word: &'a str, after: &str) -> (&'a str, &'a str) {
-    let (digits, name) = word.split_at(word.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(word.len()));
+    let (digits, name) = word.split_at(
+        word.find(|c: char| !c.is_ascii_digit() && c != '.')
+            .unwrap_or(word.len()),
+    );
     let has_exponent = name.eq_ignore_ascii_case("e") && after.starts_with(['+', '-']);
     if digits.is_empty() || name.is_empty() || has_exponent || formula::parse(word).is_ok() {
         return ("", word);

@@ -15,12 +15,17 @@ pub type Tag<'a> = roxmltree::Node<'a, 'a>;
 
 /// An attribute that is there and not blank.
 pub fn text<'a>(tag: Tag<'a>, attribute: &str) -> Option<&'a str> {
-    tag.attribute(attribute).map(str::trim).filter(|value| !value.is_empty())
+    tag.attribute(attribute)
+        .map(str::trim)
+        .filter(|value| !value.is_empty())
 }
 
 /// An attribute's letters and digits in lower case, so that `pull-any` and `Pull Any` are one word.
 pub fn word(tag: Tag, attribute: &str) -> String {
-    text(tag, attribute).unwrap_or_default().replace(|c: char| !c.is_alphanumeric(), "").to_lowercase()
+    text(tag, attribute)
+        .unwrap_or_default()
+        .replace(|c: char| !c.is_alphanumeric(), "")
+        .to_lowercase()
 }
 
 pub fn flag(tag: Tag, attribute: &str) -> bool {
@@ -33,14 +38,23 @@ pub fn child<'a>(tag: Tag<'a>, name: &str) -> Option<Tag<'a>> {
 
 /// Two lengths, with 0 for one that is missing.
 pub fn pair(tag: Tag, attributes: [&str; 2]) -> Point {
-    let length = |attribute| text(tag, attribute)?.parse::<f32>().ok().filter(|length| length.abs() < FURTHEST);
+    let length = |attribute| {
+        text(tag, attribute)?
+            .parse::<f32>()
+            .ok()
+            .filter(|length| length.abs() < FURTHEST)
+    };
     attributes.map(|attribute| length(attribute).unwrap_or(0.0))
 }
 
 /// A colour as a scene names it.
 pub fn color(text: &str) -> String {
     let name = text.trim().to_lowercase();
-    match name.strip_prefix("0x").or(name.strip_prefix('#')).and_then(|hex| u32::from_str_radix(hex, 16).ok()) {
+    match name
+        .strip_prefix("0x")
+        .or(name.strip_prefix('#'))
+        .and_then(|hex| u32::from_str_radix(hex, 16).ok())
+    {
         Some(0) => BLACK.into(),
         Some(code) => format!("#{code:06x}"),
         None if !name.contains(char::is_alphanumeric) => BLACK.into(),
@@ -53,7 +67,12 @@ pub fn plain(html: &str) -> String {
     let mut pieces = html.split('<');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let name = piece.trim_start_matches('/').split([' ', '/', '>']).next().unwrap_or_default().to_lowercase();
+        let name = piece
+            .trim_start_matches('/')
+            .split([' ', '/', '>'])
+            .next()
+            .unwrap_or_default()
+            .to_lowercase();
         let is_block = ["div", "p", "li", "tr", "hr", "h1", "h2", "h3", "h4", "h5", "h6"].contains(&name.as_str());
         // Formulas are stored unescaped, as in `<span><=3</span>`.
         let is_tag = name.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -64,7 +83,9 @@ pub fn plain(html: &str) -> String {
             None => text.extend(["<", piece]),
         }
     }
-    let text = html_escape::decode_html_entities(&text).replace('\u{a0}', " ").replace(['\u{200b}', '\u{feff}'], "");
+    let text = html_escape::decode_html_entities(&text)
+        .replace('\u{a0}', " ")
+        .replace(['\u{200b}', '\u{feff}'], "");
     text.trim().lines().map(str::trim).collect::<Vec<_>>().join("\n")
 }
 
@@ -78,11 +99,17 @@ pub struct Attributes<'a> {
 impl Attributes<'_> {
     fn unread(&mut self, attribute: &str) {
         let value = excerpt(text(self.tag, attribute).unwrap_or_default());
-        self.report.about(self.name, format!("the {attribute} {value} cannot be read, so the default is used"));
+        self.report.about(
+            self.name,
+            format!("the {attribute} {value} cannot be read, so the default is used"),
+        );
     }
 
     pub fn number(&mut self, attribute: &str) -> Option<f64> {
-        let number = text(self.tag, attribute)?.parse().ok().filter(|number: &f64| number.is_finite());
+        let number = text(self.tag, attribute)?
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite());
         if number.is_none() {
             self.unread(attribute);
         }
@@ -93,7 +120,10 @@ impl Attributes<'_> {
     pub fn count(&mut self, attribute: &str) -> Option<u64> {
         let count = self.number(attribute).filter(|count| *count >= 1.0)? as u64;
         if count > MAX_STEPS {
-            self.report.about(self.name, format!("the {attribute} is cut to the limit of 1,000,000,000"));
+            self.report.about(
+                self.name,
+                format!("the {attribute} is cut to the limit of 1,000,000,000"),
+            );
         }
         Some(count.min(MAX_STEPS))
     }
@@ -103,7 +133,8 @@ impl Attributes<'_> {
         let low = self.number(min).filter(|low| *low != -NO_BOUND);
         let high = self.number(max).filter(|high| *high != NO_BOUND && *high != 0.0);
         if low.zip(high).is_some_and(|(low, high)| low > high) {
-            self.report.about(self.name, "its bounds were reversed, and are now in order");
+            self.report
+                .about(self.name, "its bounds were reversed, and are now in order");
             return (high, low);
         }
         (low, high)
@@ -129,7 +160,12 @@ impl Attributes<'_> {
             ("enabling", "Enabling"),
         ];
         part.set("mode", self.choice(mode, &modes).to_owned());
-        let actions = [("pullany", ""), ("pullall", "PullAll"), ("pushany", "PushAny"), ("pushall", "PushAll")];
+        let actions = [
+            ("pullany", ""),
+            ("pullall", "PullAll"),
+            ("pushany", "PushAny"),
+            ("pushall", "PushAll"),
+        ];
         let action = self.choice(action, &actions);
         let applies = action == "PullAll" || (part.kind == Kind::Pool && !action.is_empty());
         part.set("action", applies.then(|| action.to_owned()));
@@ -138,7 +174,10 @@ impl Attributes<'_> {
     /// Sets a pool's `start` and `capacity`.
     pub fn stock(&mut self, part: &mut Part, [start, capacity]: [&str; 2]) {
         part.set("start", self.number(start).filter(|start| *start != 0.0).map(number));
-        part.set("capacity", self.number(capacity).filter(|capacity| *capacity >= 0.0).map(number));
+        part.set(
+            "capacity",
+            self.number(capacity).filter(|capacity| *capacity >= 0.0).map(number),
+        );
     }
 
     /// Sets the `value` and `step` of a register that is set by hand.
@@ -160,7 +199,8 @@ impl Diagram {
     pub fn read_dice(&mut self, root: Tag, prefix: &str) {
         for (symbol, name) in [("D", "dice"), ("S", "skill"), ("M", "multiplayer"), ("ST", "strategy")] {
             let dice = text(root, &format!("{prefix}{name}")).or((symbol == "D").then_some("D6"));
-            self.dice.extend(dice.map(|dice| (symbol, dice.chars().take(100).collect())));
+            self.dice
+                .extend(dice.map(|dice| (symbol, dice.chars().take(100).collect())));
         }
     }
 }

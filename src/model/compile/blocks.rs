@@ -12,23 +12,33 @@ impl Compiler<'_> {
             self.owner = element.name.clone();
             let next = self.next(element, elements.get(position + 1));
             let action = self.action(element, next).unwrap_or(Action::Enter);
-            self.model.blocks.push(BlockSpec { action, next, watchers: Vec::new() });
+            self.model.blocks.push(BlockSpec {
+                action,
+                next,
+                watchers: Vec::new(),
+            });
         }
     }
 
     fn next(&mut self, element: &Element, following: Option<&Element>) -> BlockId {
-        let given = element.onward_field().or((element.kind == Kind::Branch).then_some("next_block"));
+        let given = element
+            .onward_field()
+            .or((element.kind == Kind::Branch).then_some("next_block"));
         if let Some(block) = given.and_then(|field| self.way(element, field)) {
             return block;
         }
-        let Some(field) = element.onward_field().filter(|_| !element.damaged) else { return BlockId::NONE };
+        let Some(field) = element.onward_field().filter(|_| !element.damaged) else {
+            return BlockId::NONE;
+        };
         let cause = match following {
             Some(next) if takes_objects(next.kind) => return BlockId(self.model.blocks.len() as u32 + 1),
             Some(next) => format!("the next entry, `{}`, is a {}", next.name, next.kind.word()),
             None => "it is the last block".into(),
         };
-        let problem =
-            Problem::at(&element.name_span, format!("objects have nowhere to go from `{}`: {cause}", element.name));
+        let problem = Problem::at(
+            &element.name_span,
+            format!("objects have nowhere to go from `{}`: {cause}", element.name),
+        );
         self.report(problem.help(format!("give it a `{field}`, or put a `Sink()` after it")));
         BlockId::NONE
     }
@@ -49,9 +59,18 @@ impl Compiler<'_> {
         };
         let name = self.model.name(id).to_owned();
         if self.model.agent_of(id) != self.agent {
-            self.error(&item.span, format!("`{name}` is in another agent; objects get there through an `Exit`"));
+            self.error(
+                &item.span,
+                format!("`{name}` is in another agent; objects get there through an `Exit`"),
+            );
         } else if !takes_objects(self.model.kind(id)) {
-            self.error(&item.span, format!("objects cannot go to `{name}`, which is a {}", self.model.kind(id).word()));
+            self.error(
+                &item.span,
+                format!(
+                    "objects cannot go to `{name}`, which is a {}",
+                    self.model.kind(id).word()
+                ),
+            );
         }
         BlockId(id.row)
     }
@@ -60,7 +79,9 @@ impl Compiler<'_> {
         Some(match element.kind {
             Kind::Source => Action::Source(Box::new(self.source_block(element))),
             Kind::Sink => Action::Sink(SinkSpec {
-                by: element.get("by").map(|item| Box::new(self.formula_of(item, "by", Reach::Object))),
+                by: element
+                    .get("by")
+                    .map(|item| Box::new(self.formula_of(item, "by", Reach::Object))),
                 records_count: element.flag("record_count"),
                 records_through_time: element.flag("record_through_time"),
                 records_waits: element.flag("record_wait_times"),
@@ -73,18 +94,26 @@ impl Compiler<'_> {
                 if otherwise.is_none() {
                     self.missing(element, "`false_block`");
                 }
-                Action::Select { test: self.test(element)?, otherwise: otherwise? }
+                Action::Select {
+                    test: self.test(element)?,
+                    otherwise: otherwise?,
+                }
             }
             Kind::Exit => Action::Exit(Box::new(self.exit(element)?)),
             Kind::TimeMeasureStart => Action::Stamp,
-            Kind::TimeMeasureEnd => Action::Elapsed { start: self.start_of(element)? },
+            Kind::TimeMeasureEnd => Action::Elapsed {
+                start: self.start_of(element)?,
+            },
             Kind::Assign => Action::Assign(self.assignments(element)),
             Kind::Branch => self.branch(element),
             Kind::Hold => Action::Hold(Box::new(self.hold(element))),
             Kind::Split => {
                 let copies = self.field_or(element, "copies", Reach::Object, 1.0);
                 self.require_whole(&copies, 0.0);
-                Action::Split { copies, start: self.way(element, "copy_block").unwrap_or(next) }
+                Action::Split {
+                    copies,
+                    start: self.way(element, "copy_block").unwrap_or(next),
+                }
             }
             Kind::Join => {
                 let count = self.required(element, "count", Reach::Object);
@@ -92,12 +121,18 @@ impl Compiler<'_> {
                 Action::Join(count)
             }
             Kind::Batch => {
-                let (size, timeout) =
-                    (self.count(element, "size", Reach::Object, 1.0), self.field(element, "timeout", Reach::Object));
+                let (size, timeout) = (
+                    self.count(element, "size", Reach::Object, 1.0),
+                    self.field(element, "timeout", Reach::Object),
+                );
                 if size.is_none() && timeout.is_none() {
                     self.missing(element, "a `size`, a `timeout` or both");
                 }
-                Action::Batch(Box::new(BatchSpec { size, timeout, size_field: self.field_id("size") }))
+                Action::Batch(Box::new(BatchSpec {
+                    size,
+                    timeout,
+                    size_field: self.field_id("size"),
+                }))
             }
             Kind::Unbatch => Action::Unbatch,
             _ => Action::Enter,
@@ -105,7 +140,8 @@ impl Compiler<'_> {
     }
 
     fn count(&mut self, element: &Element, field: &str, reach: Reach, least: f64) -> Option<Formula> {
-        self.field(element, field, reach).inspect(|formula| self.require_whole(formula, least))
+        self.field(element, field, reach)
+            .inspect(|formula| self.require_whole(formula, least))
     }
 
     fn source_block(&mut self, element: &Element) -> SourceSpec {
@@ -116,26 +152,40 @@ impl Compiler<'_> {
         }
         let timing = match field.zip(field.and_then(|field| element.get(field))) {
             None => Timing::Triggered,
-            Some(("frequency", item)) => Timing::Gaps { gap: self.number_of(item, "frequency", Reach::Run), first },
+            Some(("frequency", item)) => Timing::Gaps {
+                gap: self.number_of(item, "frequency", Reach::Run),
+                first,
+            },
             Some(("at", item)) => {
                 let instants = self.series(item, "at", Reach::Params);
                 if !instants.constants().is_sorted() {
-                    self.error(&item.span, format!("the instants of `{}` must be in rising order", element.name));
+                    self.error(
+                        &item.span,
+                        format!("the instants of `{}` must be in rising order", element.name),
+                    );
                 }
                 Timing::At(instants)
             }
             Some((field, item)) => {
                 let rate = self.number_of(item, field, Reach::Run);
                 self.require_watchable(&rate);
-                Timing::Rate { rate, stream: (field == "poisson_rate").then(|| self.stream(field)) }
+                Timing::Rate {
+                    rate,
+                    stream: (field == "poisson_rate").then(|| self.stream(field)),
+                }
             }
         };
         self.one_of(element, ALTERNATIVES[1], false);
         let template = element.get("template").map_or(&[][..], Item::entries);
         let outfit = Outfit {
-            template: template.iter().map(|entry| (self.field_id(&entry.key), literal(&entry.value))).collect(),
+            template: template
+                .iter()
+                .map(|entry| (self.field_id(&entry.key), literal(&entry.value)))
+                .collect(),
             code: self.script(element, "code_template"),
-            id: element.flag("add_id").then(|| (self.field_id("uuid"), self.stream("add_id"))),
+            id: element
+                .flag("add_id")
+                .then(|| (self.field_id("uuid"), self.stream("add_id"))),
             set: self.assignments(element),
         };
         let is_bare =
@@ -156,14 +206,19 @@ impl Compiler<'_> {
             let formula = self.formula_of(&entry.value, &entry.key, Reach::Object);
             let place = match entry.key.strip_prefix("obj.").map(|field| field.trim_matches('`')) {
                 Some(field) if field == "age" || field.contains('.') => {
-                    self.error(&entry.key_span, format!("`{}` cannot be set; choose another field", entry.key));
+                    self.error(
+                        &entry.key_span,
+                        format!("`{}` cannot be set; choose another field", entry.key),
+                    );
                     return None;
                 }
                 Some(field) => Place::Field(self.field_id(field)),
                 None => {
                     let pool = self.named_at(&entry.key, &entry.key_span, "pool", |kind| kind == Kind::Pool);
                     if let (None, Some(problem)) = (pool, self.problems.last_mut()) {
-                        problem.help.get_or_insert(format!("an object's field is written \"obj.{}\"", entry.key));
+                        problem
+                            .help
+                            .get_or_insert(format!("an object's field is written \"obj.{}\"", entry.key));
                     }
                     Place::Pool(NodeId(pool?.row))
                 }
@@ -182,8 +237,16 @@ impl Compiler<'_> {
             _ => Family::TriangularInAnyOrder,
         };
         let item = element.get(field)?;
-        let arguments = item.items().iter().map(|bound| self.expr_of(bound, Reach::Object)).collect();
-        Some(Term::Formula(self.wrap(Expr::draw(family, arguments), field, Some(&item.span))))
+        let arguments = item
+            .items()
+            .iter()
+            .map(|bound| self.expr_of(bound, Reach::Object))
+            .collect();
+        Some(Term::Formula(self.wrap(
+            Expr::draw(family, arguments),
+            field,
+            Some(&item.span),
+        )))
     }
 
     fn resource(&mut self, element: &Element) -> Option<ResourceId> {
@@ -191,11 +254,16 @@ impl Compiler<'_> {
             self.missing(element, "`resource`");
             return None;
         };
-        self.named(item, "resource", |kind| kind == Kind::Resource).map(|id| ResourceId(id.row))
+        self.named(item, "resource", |kind| kind == Kind::Resource)
+            .map(|id| ResourceId(id.row))
     }
 
     fn seize(&mut self, element: &Element) -> Option<SeizeSpec> {
-        let time = if element.kind == Kind::Service { self.time(element) } else { None };
+        let time = if element.kind == Kind::Service {
+            self.time(element)
+        } else {
+            None
+        };
         let mut escape = |field: &str, way: &str| {
             let (formula, block) = (self.field(element, field, Reach::Object), self.way(element, way));
             if formula.is_some() && block.is_none() {
@@ -204,7 +272,16 @@ impl Compiler<'_> {
             formula.zip(block)
         };
         let (queue_limit, patience) = (escape("queue_limit", "full_block"), escape("patience", "timeout_block"));
-        let extras = ["amount", "priority", "queue_limit", "patience", "within", "by", "preempt", "track_wait"];
+        let extras = [
+            "amount",
+            "priority",
+            "queue_limit",
+            "patience",
+            "within",
+            "by",
+            "preempt",
+            "track_wait",
+        ];
         let terms = Box::new(Terms {
             amount: self.count(element, "amount", Reach::Object, 0.0),
             priority: self.field(element, "priority", Reach::Object),
@@ -216,8 +293,18 @@ impl Compiler<'_> {
             restarts: element.text("on_interrupt") == Some("Restart"),
             tracks_wait: element.flag("track_wait"),
         });
-        let (resource, is_plain) = (self.resource(element)?, extras.iter().all(|field| element.get(field).is_none()));
-        let seize = SeizeSpec { resource, time, is_plain, is_sole_user: false, inside_is_busy: false, terms };
+        let (resource, is_plain) = (
+            self.resource(element)?,
+            extras.iter().all(|field| element.get(field).is_none()),
+        );
+        let seize = SeizeSpec {
+            resource,
+            time,
+            is_plain,
+            is_sole_user: false,
+            inside_is_busy: false,
+            terms,
+        };
         let amount = seize.terms.amount.as_ref().map_or(Some(1.0), Formula::constant);
         if let (Some(amount), Some(capacity)) = (amount, self.model.resources[seize.resource].capacity.constant())
             && amount > capacity + 1e-9
@@ -235,7 +322,10 @@ impl Compiler<'_> {
         Some(match field {
             "condition_field" => {
                 let field = self.field_id(item.text()?.trim_start_matches("obj."));
-                Test::Field { field, remove: element.flag("remove_condition_field") }
+                Test::Field {
+                    field,
+                    remove: element.flag("remove_condition_field"),
+                }
             }
             "code_condition" => Test::Term(Term::Script(self.script(element, field)?)),
             "condition" => Test::Term(Term::Formula(self.number_of(item, field, Reach::Object))),
@@ -261,7 +351,11 @@ impl Compiler<'_> {
             "to_field" => Address::Field(self.field_id(element.text("to_field")?.trim_start_matches("obj."))),
             field => Address::Script(self.script(element, field)?),
         };
-        Some(ExitSpec { address, message_type, latency: self.field_or(element, "latency", Reach::Object, 1.0) })
+        Some(ExitSpec {
+            address,
+            message_type,
+            latency: self.field_or(element, "latency", Reach::Object, 1.0),
+        })
     }
 
     fn start_of(&mut self, element: &Element) -> Option<BlockId> {
@@ -269,27 +363,42 @@ impl Compiler<'_> {
         if let Some(item) = element.get("start") {
             return self.named(item, "TimeMeasureStart", is_start).map(|id| BlockId(id.row));
         }
-        let (rows, blocks) = (&self.model.agents[self.agent].elements, self.source().section(Section::Blocks));
+        let (rows, blocks) = (
+            &self.model.agents[self.agent].elements,
+            self.source().section(Section::Blocks),
+        );
         let starts = self.starts.entry(self.agent).or_insert_with(|| {
             let mut starts = Starts::new();
-            for (start, row) in
-                blocks.iter().zip(rows[Section::Blocks as usize].clone()).filter(|(block, _)| is_start(block.kind))
+            for (start, row) in blocks
+                .iter()
+                .zip(rows[Section::Blocks as usize].clone())
+                .filter(|(block, _)| is_start(block.kind))
             {
-                starts.entry(start.text("label").map(SmolStr::from)).or_default().push(BlockId(row));
+                starts
+                    .entry(start.text("label").map(SmolStr::from))
+                    .or_default()
+                    .push(BlockId(row));
             }
             starts
         });
         match starts.get(&element.text("label").map(SmolStr::from)).map(Vec::as_slice) {
             Some(&[start]) => return Some(start),
             None => self.missing(element, "a `start`, since no TimeMeasureStart has its label"),
-            _ => self.missing(element, "a `start`, since several TimeMeasureStart blocks have its label"),
+            _ => self.missing(
+                element,
+                "a `start`, since several TimeMeasureStart blocks have its label",
+            ),
         }
         None
     }
 
     fn branch(&mut self, element: &Element) -> Action {
         let items = element.get("cases").map_or(&[][..], Item::items);
-        let field = if items.first().is_some_and(|case| case.get("weight").is_some()) { "weight" } else { "when" };
+        let field = if items.first().is_some_and(|case| case.get("weight").is_some()) {
+            "weight"
+        } else {
+            "when"
+        };
         if items.is_empty() {
             self.missing(element, "`cases`");
         }
@@ -302,7 +411,10 @@ impl Compiler<'_> {
                 }
                 _ => self.error(
                     &case.span,
-                    format!("each case of `{}` needs a `block`, and all a `when` or all a `weight`", element.name),
+                    format!(
+                        "each case of `{}` needs a `block`, and all a `when` or all a `weight`",
+                        element.name
+                    ),
                 ),
             }
         }
@@ -315,14 +427,20 @@ impl Compiler<'_> {
         {
             self.missing(element, "weights that are at least 0, and not all 0");
         }
-        Action::Weights { cases, stream: self.stream("cases") }
+        Action::Weights {
+            cases,
+            stream: self.stream("cases"),
+        }
     }
 
     fn hold(&mut self, element: &Element) -> HoldSpec {
         let until = self.required(element, "until", Reach::Object);
         self.require_watchable(&until);
         let is_field = |read: &&Read| matches!(read, Read::Field(_));
-        let part = |expr: &Expr<Read>| Formula { expr: expr.clone(), ..until.clone() };
+        let part = |expr: &Expr<Read>| Formula {
+            expr: expr.clone(),
+            ..until.clone()
+        };
         let splits = |key: &Expr<Read>, bound: &Expr<Read>| {
             key.reads().iter().all(is_field) && !bound.reads().iter().any(is_field) && bound.is_number()
         };
@@ -337,7 +455,11 @@ impl Compiler<'_> {
             _ => None,
         });
         let reads_object = until.expr.reads().iter().any(is_field);
-        HoldSpec { threshold: threshold.filter(|_| reads_object), reads_object, until }
+        HoldSpec {
+            threshold: threshold.filter(|_| reads_object),
+            reads_object,
+            until,
+        }
     }
 }
 
@@ -352,8 +474,11 @@ fn literal(item: &Item) -> Value {
         Data::Text(text) => Value::Text(text.clone()),
         Data::Word(_) => Value::Null,
         Data::List(items) => Value::List(items.iter().map(literal).collect()),
-        Data::Map(entries) | Data::Record(_, entries) => {
-            Value::Record(entries.iter().map(|entry| (entry.key.clone(), literal(&entry.value))).collect())
-        }
+        Data::Map(entries) | Data::Record(_, entries) => Value::Record(
+            entries
+                .iter()
+                .map(|entry| (entry.key.clone(), literal(&entry.value)))
+                .collect(),
+        ),
     }
 }

@@ -11,7 +11,8 @@ impl Compiler<'_> {
     }
 
     pub(super) fn field_or(&mut self, element: &Element, field: &str, reach: Reach, default: f64) -> Formula {
-        self.field(element, field, reach).unwrap_or_else(|| self.wrap(Expr::Number(default), field, None))
+        self.field(element, field, reach)
+            .unwrap_or_else(|| self.wrap(Expr::Number(default), field, None))
     }
 
     pub(super) fn required(&mut self, element: &Element, field: &str, reach: Reach) -> Formula {
@@ -25,7 +26,10 @@ impl Compiler<'_> {
     pub(super) fn number_of(&mut self, item: &Item, field: &str, reach: Reach) -> Formula {
         let formula = self.formula_of(item, field, reach);
         if let Some(value) = formula.expr.constant().filter(|value| value.as_number().is_none()) {
-            self.error(&item.span, format!("`{field}` of `{}` must be a number, but is {value}", self.owner));
+            self.error(
+                &item.span,
+                format!("`{field}` of `{}` must be a number, but is {value}", self.owner),
+            );
         }
         formula
     }
@@ -52,11 +56,15 @@ impl Compiler<'_> {
 
     /// Compiles `text`, which is all or part of the string in `item`.
     pub(super) fn expr_of_text(&mut self, text: &str, item: Option<&Item>, reach: Reach) -> Expr<Read> {
-        self.parse(text, item).map_or(Expr::Read(Read::Param(0)), |ast| self.expr_of_ast(&ast, text, item, reach))
+        self.parse(text, item).map_or(Expr::Read(Read::Param(0)), |ast| {
+            self.expr_of_ast(&ast, text, item, reach)
+        })
     }
 
     pub(super) fn parse(&mut self, text: &str, item: Option<&Item>) -> Option<Ast> {
-        formula::parse(text).map_err(|error| self.syntax_error(error, text, item)).ok()
+        formula::parse(text)
+            .map_err(|error| self.syntax_error(error, text, item))
+            .ok()
     }
 
     /// What is at fault becomes something that is not constant, so that no further fault follows from it.
@@ -66,7 +74,10 @@ impl Compiler<'_> {
         let compiled = formula::compile(ast, &mut names);
         let (fields, frozen) = (names.new_fields, names.new_frozen.unwrap_or_default());
         self.model.fields.extend(fields);
-        self.model.economy.frozen.extend(frozen.into_iter().map(|measure| (measure, Vec::new())));
+        self.model
+            .economy
+            .frozen
+            .extend(frozen.into_iter().map(|measure| (measure, Vec::new())));
         let may_be_absent = matches!(reach, Reach::Measures(_) | Reach::Summary);
         let checked = compiled.and_then(|expr| match expr.certain_fault() {
             Some(fault) if !(may_be_absent && fault.is_absent()) => {
@@ -78,7 +89,9 @@ impl Compiler<'_> {
             _ => Ok(expr),
         });
         checked.unwrap_or_else(|errors| {
-            errors.into_iter().for_each(|error| self.syntax_error(error, text, item));
+            errors
+                .into_iter()
+                .for_each(|error| self.syntax_error(error, text, item));
             Expr::Read(Read::Param(0))
         })
     }
@@ -88,8 +101,12 @@ impl Compiler<'_> {
             None => Problem::new(format!("in the value given for `{}`: {}", self.owner, error.message)),
             Some(item) => {
                 // With escapes in the string, places in the formula are not places in the file.
-                let start = self.scene.text[item.span.clone()].find(text).map(|offset| item.span.start + offset);
-                let span = start.map_or(item.span.clone(), |start| start + error.span.start..start + error.span.end);
+                let start = self.scene.text[item.span.clone()]
+                    .find(text)
+                    .map(|offset| item.span.start + offset);
+                let span = start.map_or(item.span.clone(), |start| {
+                    start + error.span.start..start + error.span.end
+                });
                 Problem::at(&span, format!("{}, in `{}`", error.message, self.owner))
             }
         };
@@ -101,13 +118,25 @@ impl Compiler<'_> {
         if let (Expr::Invalid(fault), Some(span)) = (&expr, span) {
             self.error(span, format!("{}, in `{}`", fault.message(), self.owner));
         }
-        let stream = if expr.is_random() { self.stream(field) } else { Formula::NO_STREAM };
-        Formula { expr, stream, site: self.site(field, span) }
+        let stream = if expr.is_random() {
+            self.stream(field)
+        } else {
+            Formula::NO_STREAM
+        };
+        Formula {
+            expr,
+            stream,
+            site: self.site(field, span),
+        }
     }
 
     pub(super) fn site(&mut self, field: &str, span: Option<&Span>) -> u32 {
         let owner = self.model.qualify(self.agent, &self.owner);
-        self.model.sites.push(Site { owner, field: field.into(), span: span.cloned() });
+        self.model.sites.push(Site {
+            owner,
+            field: field.into(),
+            span: span.cloned(),
+        });
         self.model.sites.len() as u32 - 1
     }
 
@@ -123,10 +152,20 @@ impl Compiler<'_> {
 
     /// Reports a formula that is evaluated again on every change, if it cannot be.
     pub(super) fn require_watchable(&mut self, formula: &Formula) {
-        let Site { owner, field, span: Some(span) } = self.model.sites[formula.site as usize].clone() else { return };
+        let Site {
+            owner,
+            field,
+            span: Some(span),
+        } = self.model.sites[formula.site as usize].clone()
+        else {
+            return;
+        };
         let (cause, help) = match formula.is_random() {
             true => ("be random", "draw the number once a run in a param, or use a schedule"),
-            false => ("read what changes with time alone", "put what changes with time in a schedule, or use a param"),
+            false => (
+                "read what changes with time alone",
+                "put what changes with time in a schedule, or use a param",
+            ),
         };
         if !formula.can_be_watched() {
             let message = format!("`{field}` of `{owner}` is watched, so it may not {cause}");
@@ -136,7 +175,14 @@ impl Compiler<'_> {
 
     /// Reports a constant that is not a whole number from `least` up.
     pub(super) fn require_whole(&mut self, formula: &Formula, least: f64) {
-        let Site { owner, field, span: Some(span) } = self.model.sites[formula.site as usize].clone() else { return };
+        let Site {
+            owner,
+            field,
+            span: Some(span),
+        } = self.model.sites[formula.site as usize].clone()
+        else {
+            return;
+        };
         if let Some(number) = formula.constant().filter(|number| whole(*number, least).is_none()) {
             self.error(
                 &span,
@@ -146,7 +192,11 @@ impl Compiler<'_> {
     }
 
     pub(super) fn series(&mut self, item: &Item, field: &str, reach: Reach) -> Series {
-        let items = if let Data::List(items) = &item.data { &items[..] } else { std::slice::from_ref(item) };
+        let items = if let Data::List(items) = &item.data {
+            &items[..]
+        } else {
+            std::slice::from_ref(item)
+        };
         let mut numbers = Vec::with_capacity(items.len());
         let mut formulas = Vec::new();
         for (index, one) in items.iter().enumerate() {
@@ -155,7 +205,9 @@ impl Compiler<'_> {
                 Some(number) if formulas.is_empty() => numbers.push(number),
                 _ => {
                     formulas.extend(
-                        numbers.drain(..).map(|number| self.wrap(Expr::Number(number), field, Some(&item.span))),
+                        numbers
+                            .drain(..)
+                            .map(|number| self.wrap(Expr::Number(number), field, Some(&item.span))),
                     );
                     formulas.push(self.wrap(expr, &format!("{field}[{index}]"), Some(&one.span)));
                 }
@@ -171,12 +223,23 @@ impl Compiler<'_> {
     pub(super) fn script(&mut self, element: &Element, field: &str) -> Option<ScriptId> {
         let item = element.get(field)?;
         let code = SmolStr::from(item.text()?);
-        let checked = self.scripts.get(&code).cloned().map_or_else(|| self.check_script(&code), Ok);
+        let checked = self
+            .scripts
+            .get(&code)
+            .cloned()
+            .map_or_else(|| self.check_script(&code), Ok);
         let failed = |message| format!("the JavaScript of `{}` does not compile: {message}", element.name);
-        let script = checked.map_err(|message| self.error(&item.span, failed(message))).ok()?;
+        let script = checked
+            .map_err(|message| self.error(&item.span, failed(message)))
+            .ok()?;
         self.scripts.insert(code, script.clone());
         let (stream, site) = (self.stream(field), self.site(field, Some(&item.span)));
-        self.model.scripts.push(ScriptSpec { script, agent: self.agent, stream, site });
+        self.model.scripts.push(ScriptSpec {
+            script,
+            agent: self.agent,
+            stream,
+            site,
+        });
         Some(ScriptId(self.model.scripts.len() as u32 - 1))
     }
 

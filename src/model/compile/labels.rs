@@ -13,7 +13,10 @@ impl Compiler<'_> {
             _ => "*",
         };
         let text = item.map_or(default.to_owned(), Item::plain);
-        let (span, is_branch) = (item.map_or(&element.body.span, |item| &item.span), from == Some(Kind::Gate));
+        let (span, is_branch) = (
+            item.map_or(&element.body.span, |item| &item.span),
+            from == Some(Kind::Gate),
+        );
         let fault = match (element.kind, LabelText::of(&text)) {
             (Kind::Trigger | Kind::ReverseTrigger, LabelText::Star) => return Label::Always,
             (Kind::Modifier, _) => return self.modifier(text.trim(), item),
@@ -52,7 +55,9 @@ impl Compiler<'_> {
     }
 
     fn amount(&mut self, text: &str, item: Option<&Item>) -> Label {
-        let Some(ast) = self.parse(text, item) else { return Label::Always };
+        let Some(ast) = self.parse(text, item) else {
+            return Label::Always;
+        };
         if let Some((tries, points)) = chances(&ast) {
             return Label::Chance {
                 points: self.compiled(points, text, "formula", item),
@@ -74,20 +79,31 @@ impl Compiler<'_> {
         }
         let (text, in_points) = text.strip_suffix('%').map_or((text, false), |points| (points, true));
         let (factor, per) = match self.parse(text, item) {
-            Some(Ast { form: Form::Chain(factor, rest), .. })
-                if matches!(rest[..], [(Op::Divide, _)]) && !in_points =>
-            {
+            Some(Ast {
+                form: Form::Chain(factor, rest),
+                ..
+            }) if matches!(rest[..], [(Op::Divide, _)]) && !in_points => {
                 let (factor, in_points) = match factor.form {
                     Form::Percent(points) => (points, true),
                     _ => (factor, false),
                 };
                 let per = Some(Box::new(self.compiled(&rest[0].1, text, "formula (per)", item)));
-                return Label::Add { factor: self.compiled(&factor, text, "formula", item), per, in_points, to_every };
+                return Label::Add {
+                    factor: self.compiled(&factor, text, "formula", item),
+                    per,
+                    in_points,
+                    to_every,
+                };
             }
             Some(ast) => (self.compiled(&ast, text, "formula", item), None),
             None => (self.wrap(Expr::Number(1.0), "formula", None), None),
         };
-        Label::Add { factor, per, in_points, to_every }
+        Label::Add {
+            factor,
+            per,
+            in_points,
+            to_every,
+        }
     }
 }
 
@@ -96,9 +112,18 @@ fn chances(ast: &Ast) -> Option<(f64, &Ast)> {
     match &ast.form {
         Form::Percent(points) => Some((1.0, points)),
         Form::Chain(first, rest) => match (&first.form, &rest[..]) {
-            (Form::Literal(Value::Number(tries)), [(Op::Multiply, Ast { form: Form::Percent(points), .. })]) => {
-                (tries.fract() == 0.0).then_some((*tries, points))
-            }
+            (
+                Form::Literal(Value::Number(tries)),
+                [
+                    (
+                        Op::Multiply,
+                        Ast {
+                            form: Form::Percent(points),
+                            ..
+                        },
+                    ),
+                ],
+            ) => (tries.fract() == 0.0).then_some((*tries, points)),
             _ => None,
         },
         _ => None,
@@ -107,7 +132,16 @@ fn chances(ast: &Ast) -> Option<(f64, &Ast)> {
 
 fn both_spellings(ast: &Ast, text: &str) -> String {
     if let Form::Chain(first, rest) = &ast.form
-        && let [before @ .., (Op::Multiply, Ast { form: Form::Percent(points), .. })] = &rest[..]
+        && let [
+            before @ ..,
+            (
+                Op::Multiply,
+                Ast {
+                    form: Form::Percent(points),
+                    ..
+                },
+            ),
+        ] = &rest[..]
     {
         let amount = &text[first.span.start..before.last().map_or(first.span.end, |part| part.1.span.end)];
         let share = match &points.form {
@@ -121,5 +155,8 @@ fn both_spellings(ast: &Ast, text: &str) -> String {
             "write \"{amount} * {share}\" for the share, or \"binomial({amount}, {share})\" for a chance each"
         );
     }
-    format!("write \"({})%\" for a chance, or divide by 100 for a share", text.replace('%', ""))
+    format!(
+        "write \"({})%\" for a chance, or divide by 100 for a share",
+        text.replace('%', "")
+    )
 }

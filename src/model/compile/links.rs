@@ -42,8 +42,10 @@ impl Compiler<'_> {
                 name => name.into(),
             };
             // Like connections must not share their streams.
-            let earlier =
-                repeats.entry((element.kind, self.owner.clone())).and_modify(|count| *count += 1).or_default();
+            let earlier = repeats
+                .entry((element.kind, self.owner.clone()))
+                .and_modify(|count| *count += 1)
+                .or_default();
             if *earlier > 0 || (element.name.is_empty() && element.kind != Kind::Flow) {
                 self.owner = format!("{} ({} {})", self.owner, element.kind.word(), *earlier + 1).into();
             }
@@ -66,8 +68,13 @@ impl Compiler<'_> {
         }
         let from = element.get("from").filter(|_| !reads_origin);
         let from = from.and_then(|item| self.named(item, start, |from| can_start(kind, from)));
-        let to = element.get("to").and_then(|item| self.named(item, end, |to| can_end(kind, to)));
-        let origin = element.get("from").filter(|_| reads_origin).map(|item| self.origin(element, item));
+        let to = element
+            .get("to")
+            .and_then(|item| self.named(item, end, |to| can_end(kind, to)));
+        let origin = element
+            .get("from")
+            .filter(|_| reads_origin)
+            .map(|item| self.origin(element, item));
         let from_kind = from.map(|id| self.model.kind(id));
         let label = self.label(element, from_kind);
         let mut field = |name: &str| self.field(element, name, Reach::Run).map(Box::new);
@@ -77,10 +84,15 @@ impl Compiler<'_> {
             && (self.model.kind(to) == Kind::Gate || self.model.element(to).flag("queue"))
         {
             let name = self.model.name(to);
-            self.error(&element.body.span, format!("`{name}` takes tokens one by one, so this cannot be `fractional`"));
+            self.error(
+                &element.body.span,
+                format!("`{name}` takes tokens one by one, so this cannot be `fractional`"),
+            );
         }
         let is_whole = self.problems.len() == faults && !element.damaged && (from.is_some() || origin.is_some());
-        let maker = from.and_then(|id| self.model.nodes.get(id.row as usize)).map_or(ColorId::PLAIN, |node| node.color);
+        let maker = from
+            .and_then(|id| self.model.nodes.get(id.row as usize))
+            .map_or(ColorId::PLAIN, |node| node.color);
         let read_node = origin.as_ref().and_then(|origin| match origin.expr.reads()[..] {
             [Read::Stock(node)] => Some(*node),
             _ => None,
@@ -121,10 +133,17 @@ impl Compiler<'_> {
         let holds_colors = matches!(self.model.lookup(self.agent, &parts),
             Some((Symbol::Element(id), [])) if matches!(self.model.kind(id), Kind::Pool | Kind::TokenDelay));
         if let Some(only) = element.get("only").filter(|_| !holds_colors) {
-            self.error(&only.span, format!("`{name}` is not a pool or a delay, so it has no colours to count"));
+            self.error(
+                &only.span,
+                format!("`{name}` is not a pool or a delay, so it has no colours to count"),
+            );
         }
         let parts = parts.into_iter().chain(element.text("only").filter(|_| holds_colors));
-        let expr = self.expr_of_text(&parts.map(quote_name).collect::<Vec<_>>().join("."), Some(item), Reach::Run);
+        let expr = self.expr_of_text(
+            &parts.map(quote_name).collect::<Vec<_>>().join("."),
+            Some(item),
+            Reach::Run,
+        );
         self.wrap(expr, "from", Some(&item.span))
     }
 
@@ -133,7 +152,9 @@ impl Compiler<'_> {
         let mut faulty = Vec::new();
         for id in (marks.links..self.model.links.len()).map(|row| LinkId(row as u32)) {
             let (kind, model) = (self.model.kind(id), &mut *self.model);
-            let LinkSpec { from, to, ref label, .. } = model.links[id];
+            let LinkSpec {
+                from, to, ref label, ..
+            } = model.links[id];
             match (kind, to) {
                 (_, NOWHERE) => faulty.push(id),
                 (Kind::Flow, Target::Node(to)) => {
@@ -178,12 +199,27 @@ impl Compiler<'_> {
 
     fn check_target(&mut self, id: LinkId) {
         let (links, span) = (&self.model.links, self.model.element(id).body.span.clone());
-        let onward = |link: &LinkId| if let Target::Link(next) = links[*link].to { Some(next) } else { None };
-        let to_every = matches!(links[id].label, Label::Add { to_every: true, .. } | Label::Copy { to_every: true });
+        let onward = |link: &LinkId| {
+            if let Target::Link(next) = links[*link].to {
+                Some(next)
+            } else {
+                None
+            }
+        };
+        let to_every = matches!(
+            links[id].label,
+            Label::Add { to_every: true, .. } | Label::Copy { to_every: true }
+        );
         if std::iter::successors(Some(id), onward).nth(MAX_CHAIN).is_some() {
-            self.error(&span, "connections that act on connections form a circle, or a chain over the limit of 64");
+            self.error(
+                &span,
+                "connections that act on connections form a circle, or a chain over the limit of 64",
+            );
         } else if to_every && links[id].to != NOWHERE && !onward(&id).is_some_and(|target| links[target].is_flow) {
-            self.error(&span, "a modifier that ends in `i` changes `every`, so its target must be a flow");
+            self.error(
+                &span,
+                "a modifier that ends in `i` changes `every`, so its target must be a flow",
+            );
         }
     }
 }

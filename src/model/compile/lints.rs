@@ -5,7 +5,10 @@ use std::collections::HashSet;
 use super::*;
 
 pub(super) fn all(model: &Model) -> Vec<Problem> {
-    let mut lints = Lints { model, found: Vec::new() };
+    let mut lints = Lints {
+        model,
+        found: Vec::new(),
+    };
     lints.unreachable();
     lints.blocks();
     lints.connections();
@@ -21,12 +24,19 @@ struct Lints<'a> {
 impl<'a> Lints<'a> {
     fn warn(&mut self, code: &'static str, id: impl Into<ElementId>, message: String) {
         if self.found.len() < 10 * MAX_PROBLEMS {
-            self.found.push(Problem { warning: Some(code), ..Problem::at(&self.model.element(id).name_span, message) });
+            self.found.push(Problem {
+                warning: Some(code),
+                ..Problem::at(&self.model.element(id).name_span, message)
+            });
         }
     }
 
     fn actions(&self) -> impl Iterator<Item = (BlockId, &'a Action)> + use<'a> {
-        self.model.blocks.iter().zip(0..).map(|(block, row)| (BlockId(row), &block.action))
+        self.model
+            .blocks
+            .iter()
+            .zip(0..)
+            .map(|(block, row)| (BlockId(row), &block.action))
     }
 
     /// A chart changes no result, so one that is at fault does not stop a run.
@@ -43,7 +53,9 @@ impl<'a> Lints<'a> {
     }
 
     fn unreachable(&mut self) {
-        let starts = self.actions().filter(|(_, action)| matches!(action, Action::Source(_) | Action::Enter));
+        let starts = self
+            .actions()
+            .filter(|(_, action)| matches!(action, Action::Source(_) | Action::Enter));
         let mut open: Vec<_> = starts.map(|(id, _)| id).collect();
         let mut reached = vec![false; self.model.blocks.len()];
         while let Some(block) = open.pop() {
@@ -53,7 +65,11 @@ impl<'a> Lints<'a> {
         }
         for (id, _) in self.actions().filter(|(id, _)| !reached[*id]) {
             let name = self.model.name(id);
-            self.warn("unreachable", id, format!("No object can reach `{name}`. Point a block at it, or remove it."));
+            self.warn(
+                "unreachable",
+                id,
+                format!("No object can reach `{name}`. Point a block at it, or remove it."),
+            );
         }
     }
 
@@ -61,7 +77,13 @@ impl<'a> Lints<'a> {
         let model = self.model;
         let (mut released, mut settable) = (HashSet::new(), HashSet::new());
         let set_by = |set: &'a [Assignment]| {
-            set.iter().filter_map(|entry| if let Place::Field(field) = entry.place { Some(field) } else { None })
+            set.iter().filter_map(|entry| {
+                if let Place::Field(field) = entry.place {
+                    Some(field)
+                } else {
+                    None
+                }
+            })
         };
         for (_, action) in self.actions() {
             match action {
@@ -89,7 +111,10 @@ impl<'a> Lints<'a> {
                     );
                     self.warn("never_released", id, message);
                 }
-                Action::Select { test: Test::Field { field, .. }, .. } if !settable.contains(field) => {
+                Action::Select {
+                    test: Test::Field { field, .. },
+                    ..
+                } if !settable.contains(field) => {
                     let field = &model.fields[field.0 as usize];
                     if !model.scripts.iter().any(|script| script.script.mentions(field)) {
                         let message = format!(
@@ -99,8 +124,10 @@ impl<'a> Lints<'a> {
                     }
                 }
                 Action::Weights { cases, .. } => {
-                    let total: Option<f64> =
-                        cases.iter().map(|case| case.0.constant().filter(|weight| *weight < 1.0)).sum();
+                    let total: Option<f64> = cases
+                        .iter()
+                        .map(|case| case.0.constant().filter(|weight| *weight < 1.0))
+                        .sum();
                     if let Some(total) = total.filter(|total| (total - 1.0).abs() > 1e-9) {
                         let message = format!(
                             "The weights of `{name}` look like shares, but total {total:.4}, not 1. They are scaled to fit; check them for a slip."
@@ -144,7 +171,13 @@ impl<'a> Lints<'a> {
             .collect();
         let message_types: HashSet<_> = self
             .actions()
-            .filter_map(|(_, action)| if let Action::Exit(exit) = action { Some(&exit.message_type) } else { None })
+            .filter_map(|(_, action)| {
+                if let Action::Exit(exit) = action {
+                    Some(&exit.message_type)
+                } else {
+                    None
+                }
+            })
             .collect();
         for (node, id) in model.nodes.iter().zip((0..).map(NodeId)) {
             let name = model.name(id);

@@ -27,11 +27,26 @@ use crate::script::{Sandbox, Script};
 pub(super) fn model(scene: Arc<Scene>, overrides: &Overrides) -> Result<Model, Vec<Problem>> {
     let (settings, mut problems) = Settings::of(&scene, overrides);
     problems.extend(scene.problems.iter().cloned());
-    let mut blank = Model { scene: Arc::clone(&scene), settings, overrides: overrides.clone(), ..Model::default() };
+    let mut blank = Model {
+        scene: Arc::clone(&scene),
+        settings,
+        overrides: overrides.clone(),
+        ..Model::default()
+    };
     blank.colors = nodes::colors(&scene, &mut problems);
     let instances = |with_templates: bool| -> Vec<_> {
-        let agents = scene.agents.iter().enumerate().filter(|(_, agent)| with_templates || !agent.template);
-        agents.map(|(source, agent)| Instance { source, name: agent.name.clone(), params: None }).collect()
+        let agents = scene
+            .agents
+            .iter()
+            .enumerate()
+            .filter(|(_, agent)| with_templates || !agent.template);
+        agents
+            .map(|(source, agent)| Instance {
+                source,
+                name: agent.name.clone(),
+                params: None,
+            })
+            .collect()
     };
 
     // Templates are checked as if they ran, and then left out.
@@ -48,14 +63,21 @@ pub(super) fn model(scene: Arc<Scene>, overrides: &Overrides) -> Result<Model, V
     compiler.add(instances(false));
     compiler.finish()?;
     for row in 0..blank.nodes.len() as u32 {
-        if let Some(id) =
-            whole.find(blank.name(NodeId(row))).filter(|id| whole.nodes[id.row as usize].mode == Mode::Passive)
+        if let Some(id) = whole
+            .find(blank.name(NodeId(row)))
+            .filter(|id| whole.nodes[id.row as usize].mode == Mode::Passive)
         {
             blank.nodes[NodeId(row)].mode = whole.nodes[id.row as usize].mode;
         }
     }
-    blank.economy.automatic_movers.retain(|node| blank.nodes[*node].mode == Mode::Automatic);
-    Ok(Model { warnings: whole.warnings, ..blank })
+    blank
+        .economy
+        .automatic_movers
+        .retain(|node| blank.nodes[*node].mode == Mode::Automatic);
+    Ok(Model {
+        warnings: whole.warnings,
+        ..blank
+    })
 }
 
 impl Model {
@@ -72,7 +94,10 @@ impl Model {
             .iter()
             .position(|agent| agent.template && agent.name.to_lowercase() == template.to_lowercase());
         let source = source.ok_or_else(|| format!("there is no template `{template}`"))?;
-        let is_template = scene.agents.iter().any(|agent| agent.name.to_lowercase() == name.to_lowercase());
+        let is_template = scene
+            .agents
+            .iter()
+            .any(|agent| agent.name.to_lowercase() == name.to_lowercase());
         if is_template || self.agents[AgentId::MAIN].names.contains_key(name) {
             return Err(format!("the name `{name}` is already used"));
         }
@@ -81,8 +106,16 @@ impl Model {
             return Err("the model has grown past the limit of 200,000 elements".into());
         }
         let mut compiler = Compiler::new(self, &scene);
-        compiler.add(vec![Instance { source, name: name.into(), params: Some(params) }]);
-        compiler.problems.into_iter().next().map_or(Ok(()), |problem| Err(problem.message))
+        compiler.add(vec![Instance {
+            source,
+            name: name.into(),
+            params: Some(params),
+        }]);
+        compiler
+            .problems
+            .into_iter()
+            .next()
+            .map_or(Ok(()), |problem| Err(problem.message))
     }
 }
 
@@ -121,7 +154,16 @@ struct Marks {
 impl<'a> Compiler<'a> {
     fn new(model: &'a mut Model, scene: &'a Scene) -> Self {
         let (owner, scripts, starts) = Default::default();
-        Self { model, scene, problems: Vec::new(), agent: AgentId::MAIN, owner, sandbox: None, scripts, starts }
+        Self {
+            model,
+            scene,
+            problems: Vec::new(),
+            agent: AgentId::MAIN,
+            owner,
+            sandbox: None,
+            scripts,
+            starts,
+        }
     }
 
     fn add(&mut self, instances: Vec<Instance>) {
@@ -137,8 +179,14 @@ impl<'a> Compiler<'a> {
             self.agent = *agent;
             self.params(instance.params);
         }
-        let steps: [fn(&mut Self); 6] =
-            [Self::schedules, Self::resources, Self::blocks, Self::nodes, Self::links, Self::measures];
+        let steps: [fn(&mut Self); 6] = [
+            Self::schedules,
+            Self::resources,
+            Self::blocks,
+            Self::nodes,
+            Self::links,
+            Self::measures,
+        ];
         for step in steps {
             for agent in &agents {
                 self.agent = *agent;
@@ -159,13 +207,17 @@ impl<'a> Compiler<'a> {
         for item in &self.scene.expect {
             self.owner = "expect".into();
             let formula = self.formula_of(item, "expect", scope::Reach::Summary);
-            self.model.expect.push(Query { text: item.plain(), expr: formula.expr });
+            self.model.expect.push(Query {
+                text: item.plain(),
+                expr: formula.expr,
+            });
         }
         if self.problems.is_empty() {
             self.model.warnings = lints::all(self.model);
             return Ok(());
         }
-        self.problems.sort_by_key(|problem| problem.span.as_ref().map(|span| span.start));
+        self.problems
+            .sort_by_key(|problem| problem.span.as_ref().map(|span| span.start));
         self.problems.dedup();
         Err(self.problems)
     }
@@ -175,8 +227,12 @@ impl<'a> Compiler<'a> {
         for (name, _) in &overrides.params {
             let names = self.model.params.iter().map(|param| param.name.as_str());
             if !names.clone().any(|known| known == name) {
-                let all =
-                    || format!("the scene's params are: {}", names.clone().take(30).collect::<Vec<_>>().join(", "));
+                let all = || {
+                    format!(
+                        "the scene's params are: {}",
+                        names.clone().take(30).collect::<Vec<_>>().join(", ")
+                    )
+                };
                 let help = did_you_mean(name, names.clone()).unwrap_or_else(all);
                 self.report(Problem::new(format!("there is no param `{name}` to set")).help(help));
             }
@@ -186,10 +242,17 @@ impl<'a> Compiler<'a> {
                 let nodes = self.model.elements().filter(|id| id.section == Section::Nodes);
                 nodes.filter(|id| self.model.nodes[id.row as usize].mode == Mode::Interactive)
             };
-            let found = self.model.find(&name).filter(|id| interactive().any(|node| node == *id));
+            let found = self
+                .model
+                .find(&name)
+                .filter(|id| interactive().any(|node| node == *id));
             let help = did_you_mean(&name, interactive().map(|id| self.model.name(id)));
             match found {
-                Some(node) if step > 0 => self.model.inputs.push(Input { step, node, action: InputAction::Click }),
+                Some(node) if step > 0 => self.model.inputs.push(Input {
+                    step,
+                    node,
+                    action: InputAction::Click,
+                }),
                 Some(_) => self.report(Problem::new("a click needs a step from 1 on")),
                 None => self.report(Problem::new(format!("`{name}` is not an interactive node")).help(help)),
             }
@@ -219,7 +282,11 @@ impl<'a> Compiler<'a> {
     /// Reports a field that an element must have, unless it had one that was at fault.
     fn missing(&mut self, element: &Element, what: &str) {
         if !element.damaged {
-            let name = if element.name.is_empty() { element.kind.word() } else { &element.name };
+            let name = if element.name.is_empty() {
+                element.kind.word()
+            } else {
+                &element.name
+            };
             self.error(&element.name_span, format!("`{name}` needs {what}"));
         }
     }
@@ -256,7 +323,10 @@ impl<'a> Compiler<'a> {
             }
             _ => {
                 let own = format!("{}.", model.agents[self.agent].name);
-                let names = model.elements().filter(|id| fits(model.kind(*id))).map(|id| model.name(id));
+                let names = model
+                    .elements()
+                    .filter(|id| fits(model.kind(*id)))
+                    .map(|id| model.name(id));
                 let help = did_you_mean(name, names.map(|name| name.strip_prefix(&own).unwrap_or(name)));
                 Problem::at(span, format!("there is no {what} `{name}`")).help(help)
             }

@@ -9,7 +9,10 @@ use crate::scene::Item;
 pub(super) fn colors(scene: &Scene, problems: &mut Vec<Problem>) -> IndexSet<SmolStr> {
     let mut colors = IndexSet::from([SmolStr::default()]);
     let elements = scene.agents.iter().flat_map(|agent| &agent.elements);
-    for item in elements.flat_map(|element| [element.get("color"), element.get("only")]).flatten() {
+    for item in elements
+        .flat_map(|element| [element.get("color"), element.get("only")])
+        .flatten()
+    {
         let color = item.text().unwrap_or_default();
         if color.contains(['.', '`']) || measure_suffixes(Kind::Pool).any(|suffix| suffix == color) {
             problems.push(Problem::at(&item.span, format!("a colour cannot be called `{color}`")));
@@ -21,7 +24,10 @@ pub(super) fn colors(scene: &Scene, problems: &mut Vec<Problem>) -> IndexSet<Smo
 
 impl Compiler<'_> {
     pub(super) fn color(&self, element: &Element, field: &str) -> Option<ColorId> {
-        self.model.colors.get_index_of(element.text(field)?).map(|index| ColorId(index as u32))
+        self.model
+            .colors
+            .get_index_of(element.text(field)?)
+            .map(|index| ColorId(index as u32))
     }
 
     pub(super) fn nodes(&mut self) {
@@ -73,14 +79,25 @@ impl Compiler<'_> {
                 let die = self.field_or(element, "die", Reach::Run, 6.0);
                 self.require_whole(&die, 1.0);
                 let stream = element.flag("random").then(|| self.stream("random"));
-                Role::Gate(Box::new(GateSpec { rule: BranchRule::Weights, stream, die, odds: None }))
+                Role::Gate(Box::new(GateSpec {
+                    rule: BranchRule::Weights,
+                    stream,
+                    die,
+                    odds: None,
+                }))
             }
             Kind::Converter => Role::Converter,
             Kind::Trader => Role::Trader,
-            Kind::TokenDelay => Role::Delay { queue: element.flag("queue") },
+            Kind::TokenDelay => Role::Delay {
+                queue: element.flag("queue"),
+            },
             Kind::Register => {
                 let follows = self.one_of(element, &["formula", "value"], false) == Some("formula");
-                let (field, reach) = if follows { ("formula", Reach::Run) } else { ("value", Reach::Params) };
+                let (field, reach) = if follows {
+                    ("formula", Reach::Run)
+                } else {
+                    ("value", Reach::Params)
+                };
                 Role::Register(Box::new(RegisterSpec {
                     formula: self.field_or(element, field, reach, 0.0),
                     step: (!follows).then(|| self.field_or(element, "step", Reach::Params, 1.0)),
@@ -91,7 +108,11 @@ impl Compiler<'_> {
             Kind::End => Role::End(self.field(element, "when", Reach::Run).map(Box::new)),
             Kind::Player => {
                 let rules = element.get("rules").map_or(&[][..], Item::items).iter().enumerate();
-                Role::Player(rules.map(|(index, rule)| self.rule(rule, &format!("rules[{index}]"))).collect())
+                Role::Player(
+                    rules
+                        .map(|(index, rule)| self.rule(rule, &format!("rules[{index}]")))
+                        .collect(),
+                )
             }
             _ => Role::Source,
         }
@@ -104,13 +125,18 @@ impl Compiler<'_> {
         };
         (
             when,
-            rule.get("fire").map_or(&[][..], Item::items).iter().filter_map(|name| self.trigger_target(name)).collect(),
+            rule.get("fire")
+                .map_or(&[][..], Item::items)
+                .iter()
+                .filter_map(|name| self.trigger_target(name))
+                .collect(),
         )
     }
 
     pub(super) fn trigger_target(&mut self, item: &Item) -> Option<Target> {
         let can_fire = |kind: Kind| can_end(Kind::Trigger, kind);
-        self.named(item, "node that fires, or process source", can_fire).map(target)
+        self.named(item, "node that fires, or process source", can_fire)
+            .map(target)
     }
 
     /// Settles what depends on a node's connections, for new nodes and for those that new connections touch.
@@ -122,8 +148,10 @@ impl Compiler<'_> {
         });
         let triggers = (marks.links..model.links.len())
             .filter(|row| matches!(model.kind(LinkId(*row as u32)), Kind::Trigger | Kind::ReverseTrigger));
-        let named: Vec<_> =
-            rules.flat_map(|rule| rule.1.clone()).chain(triggers.map(|row| model.links[row].to)).collect();
+        let named: Vec<_> = rules
+            .flat_map(|rule| rule.1.clone())
+            .chain(triggers.map(|row| model.links[row].to))
+            .collect();
         for target in named {
             if let Target::Node(node) = target
                 && model.kind(node) == Kind::TokenSource
@@ -146,7 +174,11 @@ impl Compiler<'_> {
 
     fn connect_node(&mut self, id: NodeId, is_whole: bool) {
         let model = &mut *self.model;
-        let (name, span, node) = (model.name(id).to_owned(), model.element(id).name_span.clone(), &mut model.nodes[id]);
+        let (name, span, node) = (
+            model.name(id).to_owned(),
+            model.element(id).name_span.clone(),
+            &mut model.nodes[id],
+        );
         let (inputs, outputs) = (node.inputs.len(), node.outputs.len());
         node.acts_first = matches!(node.role, Role::Player(_)) || (matches!(node.role, Role::Gate(_)) && inputs == 0);
         node.has_activators = !node.activators.is_empty();
@@ -178,7 +210,9 @@ impl Compiler<'_> {
                 gate.rule = rules.next().unwrap_or(BranchRule::Weights);
                 if let Some(other) = rules.find(|rule| *rule != gate.rule) {
                     let mix = format!("{:?} and {other:?}", gate.rule).to_lowercase();
-                    Some(format!("the branches of the gate `{name}` mix {mix}; use one kind for all"))
+                    Some(format!(
+                        "the branches of the gate `{name}` mix {mix}; use one kind for all"
+                    ))
                 } else {
                     let has_flow = node.outputs.iter().any(|link| model.links[*link].is_flow);
                     (inputs == 0 && has_flow).then(|| {
@@ -207,7 +241,9 @@ fn intake(role: &Role) -> Intake {
 impl Model {
     /// The new nodes, and the older ones at the ends of new connections.
     pub(super) fn touched_nodes(&self, marks: Marks) -> Vec<NodeId> {
-        let ends = self.links[marks.links..].iter().flat_map(|link| [link.from, link.receiver]);
+        let ends = self.links[marks.links..]
+            .iter()
+            .flat_map(|link| [link.from, link.receiver]);
         let mut nodes: Vec<_> = ends.filter(|node| (node.0 as usize) < marks.nodes).collect();
         nodes.sort_unstable();
         nodes.dedup();

@@ -20,7 +20,10 @@ impl Compiler<'_> {
             } else if values.len() == 0 {
                 self.error(span, format!("`{name}` has no values"));
             } else if element.get("every").is_none() && durations.len() != values.len() {
-                self.error(span, format!("`{name}` has {} durations but {} values", durations.len(), values.len()));
+                self.error(
+                    span,
+                    format!("`{name}` has {} durations but {} values", durations.len(), values.len()),
+                );
             } else if durations.constants().iter().any(|duration| *duration <= 0.0) {
                 self.error(span, format!("the durations of `{name}` must be above 0"));
             } else if element.get("column").is_some() && element.get("file").is_none() {
@@ -52,7 +55,10 @@ impl Compiler<'_> {
             let capacity = self.field_or(element, "capacity", Reach::Run, 1.0);
             self.require_watchable(&capacity);
             let failures = element.get("failures").map(|record| {
-                let failures = Element { body: record.clone(), ..element.clone() };
+                let failures = Element {
+                    body: record.clone(),
+                    ..element.clone()
+                };
                 ["uptime", "downtime"].map(|field| self.required(&failures, field, Reach::Run))
             });
             let interrupts_on_shrink = element.text("on_shrink") == Some("Interrupt");
@@ -87,7 +93,11 @@ impl Compiler<'_> {
         }
         if self.scene.agents.iter().all(|agent| !agent.template) {
             for resource in &mut resources[marks.resources..] {
-                resource.sole_user = if let [user] = resource.users[..] { Some(user) } else { None };
+                resource.sole_user = if let [user] = resource.users[..] {
+                    Some(user)
+                } else {
+                    None
+                };
             }
         }
         for block in &mut blocks[marks.blocks..] {

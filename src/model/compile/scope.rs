@@ -41,7 +41,8 @@ impl Scope for Names<'_> {
     type Variable = Read;
 
     fn resolve(&mut self, name: &[&str], column: Option<&str>, span: Range<usize>) -> Result<Expr<Read>, SyntaxError> {
-        self.name(name, column).map_err(|(message, help)| SyntaxError::new(span, message).help(help))
+        self.name(name, column)
+            .map_err(|(message, help)| SyntaxError::new(span, message).help(help))
     }
 
     fn declares(&self, name: &str) -> bool {
@@ -51,7 +52,14 @@ impl Scope for Names<'_> {
 
 impl<'a> Names<'a> {
     pub fn new(model: &'a Model, agent: AgentId, reach: Reach) -> Self {
-        Self { model, agent, reach, suggests: true, new_fields: Vec::new(), new_frozen: None }
+        Self {
+            model,
+            agent,
+            reach,
+            suggests: true,
+            new_fields: Vec::new(),
+            new_frozen: None,
+        }
     }
 
     fn name(&mut self, name: &[&str], column: Option<&str>) -> Resolved {
@@ -84,7 +92,10 @@ impl<'a> Names<'a> {
                         None => Read::Param(index),
                     },
                     None => {
-                        return refuse(format!("`{}` comes later; a param reads only earlier ones", name.join(".")));
+                        return refuse(format!(
+                            "`{}` comes later; a param reads only earlier ones",
+                            name.join(".")
+                        ));
                     }
                 },
                 Some((Symbol::Measure(index), [])) => return self.measure(Measure::Own(index), name, column),
@@ -99,20 +110,24 @@ impl<'a> Names<'a> {
             },
         };
         match (self.reach, &read) {
-            (Reach::Summary, _) => {
-                refuse(format!("`{}` differs within or between runs; put it in `measures`", name.join(".")))
-            }
+            (Reach::Summary, _) => refuse(format!(
+                "`{}` differs within or between runs; put it in `measures`",
+                name.join(".")
+            )),
             (Reach::Params, Read::Param(_)) | (Reach::Run | Reach::Object | Reach::Measures(_), _) => {
                 Ok(Expr::Read(read))
             }
-            (Reach::Params, _) => refuse(format!("only params can be read here, and `{}` is not one", name.join("."))),
+            (Reach::Params, _) => refuse(format!(
+                "only params can be read here, and `{}` is not one",
+                name.join(".")
+            )),
         }
     }
 
     fn field(&mut self, name: &str) -> FieldId {
         let known = self.model.fields.get_index_of(name);
         FieldId(
-            known.unwrap_or_else(|| self.model.fields.len() + index_or_push(&mut self.new_fields, name.into())) as u32
+            known.unwrap_or_else(|| self.model.fields.len() + index_or_push(&mut self.new_fields, name.into())) as u32,
         )
     }
 
@@ -127,8 +142,15 @@ impl<'a> Names<'a> {
             return Ok(Measure::Group(BlockId(id.row), (*key).into(), *aspect));
         }
         let element = name[..name.len() - rest.len()].join(".");
-        let all: Vec<_> = self.model.aspects(id).map(|entry| format!("{element}.{}", entry.0)).collect();
-        let first = all.iter().find(|full| **full == format!("{element}.{suffix}.mean")).or(all.first());
+        let all: Vec<_> = self
+            .model
+            .aspects(id)
+            .map(|entry| format!("{element}.{}", entry.0))
+            .collect();
+        let first = all
+            .iter()
+            .find(|full| **full == format!("{element}.{suffix}.mean"))
+            .or(all.first());
         let near = did_you_mean(&name.join("."), &all).filter(|_| !rest.is_empty() && first == all.first());
         let help = near.or_else(|| first.map(|full| format!("did you mean `{full}`?")));
         Err((format!("there is no measure `{}`", name.join(".")), help))
@@ -138,7 +160,10 @@ impl<'a> Names<'a> {
         use Aspect::*;
         let read = match (self.reach, &measure) {
             (Reach::Params, _) => {
-                return refuse(format!("only params can be read here, and `{}` is not one", name.join(".")));
+                return refuse(format!(
+                    "only params can be read here, and `{}` is not one",
+                    name.join(".")
+                ));
             }
             (Reach::Summary, _) => {
                 let column = column.unwrap_or("mean");
@@ -149,7 +174,10 @@ impl<'a> Names<'a> {
                 Read::Summary(Box::new((self.model.measure_name(&measure), *column)))
             }
             (reach, Measure::Own(index)) if !matches!(reach, Reach::Measures(earlier) if *index < earlier) => {
-                return refuse(format!("`{}` can be read only by later `measures` and by `expect`", name.join(".")));
+                return refuse(format!(
+                    "`{}` can be read only by later `measures` and by `expect`",
+                    name.join(".")
+                ));
             }
             (_, Measure::Of(id, Level(LevelKind::Stock, LevelStat::Now))) => Read::Stock(NodeId(id.row)),
             (Reach::Run | Reach::Object, Measure::Of(_, Fired | Total | Lost | Color(_)))
@@ -165,13 +193,26 @@ impl<'a> Names<'a> {
 
     /// The names that could stand at the start of this one, each with the rest of it.
     fn visible_names(&self, name: &[&str]) -> Vec<String> {
-        let inner = self.model.addresses.get(&name[0].to_lowercase()).filter(|_| name.len() > 1);
+        let inner = self
+            .model
+            .addresses
+            .get(&name[0].to_lowercase())
+            .filter(|_| name.len() > 1);
         let (agents, place) = inner.map_or(([self.agent, AgentId::MAIN], 0), |inner| ([*inner; 2], 1));
-        let known = agents.iter().flat_map(|agent| self.model.agents[*agent].names.keys()).filter(|_| self.suggests);
+        let known = agents
+            .iter()
+            .flat_map(|agent| self.model.agents[*agent].names.keys())
+            .filter(|_| self.suggests);
         let mut names: Vec<_> = known.map(SmolStr::as_str).chain(["time", "step"]).collect();
         names.sort_unstable();
         let near = formula::nearest(name[place], names).map(formula::quote_name);
-        near.map(|near| [&name[..place], &[near.as_str()], &name[place + 1..]].concat().join(".")).into_iter().collect()
+        near.map(|near| {
+            [&name[..place], &[near.as_str()], &name[place + 1..]]
+                .concat()
+                .join(".")
+        })
+        .into_iter()
+        .collect()
     }
 
     fn unknown(&self, name: &[&str], candidates: impl IntoIterator<Item = String>) -> (String, Option<String>) {
@@ -180,16 +221,23 @@ impl<'a> Names<'a> {
             (self.reach == Reach::Object).then(|| format!("an object's field is `obj.{full}`, and text is '{full}'"));
         (
             format!("there is no name `{full}`"),
-            did_you_mean(&full, candidates).or(as_field).or_else(|| self.owner_of(&full)),
+            did_you_mean(&full, candidates)
+                .or(as_field)
+                .or_else(|| self.owner_of(&full)),
         )
     }
 
     /// Suggests a whole name for a measure that was written without its element, such as `wait`.
     fn owner_of(&self, measure: &str) -> Option<String> {
         let wanted = [measure.to_owned(), format!("{measure}.mean")];
-        let mut all = (self.reach == Reach::Summary && self.suggests).then(|| self.model.measure_names())?.into_iter();
-        let whole =
-            all.find(|name| wanted.iter().any(|end| name.strip_suffix(end).is_some_and(|owner| owner.ends_with('.'))))?;
+        let mut all = (self.reach == Reach::Summary && self.suggests)
+            .then(|| self.model.measure_names())?
+            .into_iter();
+        let whole = all.find(|name| {
+            wanted
+                .iter()
+                .any(|end| name.strip_suffix(end).is_some_and(|owner| owner.ends_with('.')))
+        })?;
         Some(format!("a measure starts with its element's name, as in `{whole}`"))
     }
 }
@@ -216,10 +264,18 @@ impl Model {
     /// Compiles a formula about the means of many runs, as a line of `expect` is.
     pub fn query(&self, text: &str) -> Result<Query, Problem> {
         // A measure's whole name needs no backticks on a command line.
-        let quoted = || text.split('.').map(|part| format!("`{part}`")).collect::<Vec<_>>().join(".");
+        let quoted = || {
+            text.split('.')
+                .map(|part| format!("`{part}`"))
+                .collect::<Vec<_>>()
+                .join(".")
+        };
         let compile = |text: &str| self.compile_text(text, AgentId::MAIN, Reach::Summary);
         let expr = compile(text).or_else(|problem| compile(&quoted()).map_err(|_| problem))?;
-        Ok(Query { text: text.to_owned(), expr })
+        Ok(Query {
+            text: text.to_owned(),
+            expr,
+        })
     }
 
     /// The scene's `expect` lines.

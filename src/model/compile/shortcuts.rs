@@ -18,13 +18,16 @@ impl Model {
     }
 
     fn is_last(&self, node: &NodeSpec) -> bool {
-        node.outputs.iter().map(|link| &self.links[*link]).all(|link| match link.intake {
-            Intake::Pool | Intake::Drain => true,
-            _ => {
-                let next = &self.nodes[link.receiver];
-                matches!((&node.role, &next.role), (Role::Converter, Role::Gate(_))) && self.is_last(next)
-            }
-        })
+        node.outputs
+            .iter()
+            .map(|link| &self.links[*link])
+            .all(|link| match link.intake {
+                Intake::Pool | Intake::Drain => true,
+                _ => {
+                    let next = &self.nodes[link.receiver];
+                    matches!((&node.role, &next.role), (Role::Converter, Role::Gate(_))) && self.is_last(next)
+                }
+            })
     }
 
     fn is_simple(&self, node: &NodeSpec) -> bool {
@@ -97,7 +100,15 @@ fn odds<'a>(gate: &GateSpec, branches: impl Iterator<Item = &'a LinkSpec>) -> Op
         Some(total)
     });
     let running: Vec<_> = running.collect::<Option<_>>()?;
-    let whole = if gate.rule == BranchRule::Percentages { total.max(100.0) } else { total };
-    (gate.stream.is_some() && whole.is_normal())
-        .then(|| running.iter().map(|part| (part / whole * (1u64 << 53) as f64).ceil() as u64).collect())
+    let whole = if gate.rule == BranchRule::Percentages {
+        total.max(100.0)
+    } else {
+        total
+    };
+    (gate.stream.is_some() && whole.is_normal()).then(|| {
+        running
+            .iter()
+            .map(|part| (part / whole * (1u64 << 53) as f64).ceil() as u64)
+            .collect()
+    })
 }

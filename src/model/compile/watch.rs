@@ -33,10 +33,21 @@ impl Model {
             let can_be_watched = self.settled_from(node).iter().all(|formula| formula.can_be_watched());
             let is_register = matches!(self.nodes[node].role, Role::Register(_));
             let follows = is_register && can_be_watched && !in_circle;
-            let watcher = if follows { Watcher::Follower(rank) } else { Watcher::Settler(rank) };
-            let reads = self.settled_from(node).into_iter().flat_map(|formula| formula.expr.reads());
+            let watcher = if follows {
+                Watcher::Follower(rank)
+            } else {
+                Watcher::Settler(rank)
+            };
+            let reads = self
+                .settled_from(node)
+                .into_iter()
+                .flat_map(|formula| formula.expr.reads());
             watches.extend(reads.map(|read| (read.clone(), watcher)));
-            if self.nodes[node].modifiers.iter().any(|link| matches!(self.links[*link].label, Label::Copy { .. })) {
+            if self.nodes[node]
+                .modifiers
+                .iter()
+                .any(|link| matches!(self.links[*link].label, Label::Copy { .. }))
+            {
                 watches.push((Read::Stock(node), watcher));
             }
             if !can_be_watched {
@@ -69,8 +80,10 @@ impl Model {
         };
         self.is_process_watched |= matches!(element.section, Section::Resources | Section::Blocks);
         // A plain resource leaves it to its blocks to tell of what they do to it.
-        if let Some(resource) =
-            self.resources.get(element.row as usize).filter(|_| element.section == Section::Resources)
+        if let Some(resource) = self
+            .resources
+            .get(element.row as usize)
+            .filter(|_| element.section == Section::Resources)
         {
             for user in resource.users.iter().filter(|_| resource.is_plain) {
                 self.blocks[*user].watchers.push(watcher);
@@ -95,7 +108,10 @@ impl Model {
     pub(crate) fn settled_from(&self, node: NodeId) -> Vec<&Formula> {
         match &self.nodes[node].role {
             Role::Register(register) if register.step.is_none() => {
-                [Some(&register.formula), register.min.as_ref(), register.max.as_ref()].into_iter().flatten().collect()
+                [Some(&register.formula), register.min.as_ref(), register.max.as_ref()]
+                    .into_iter()
+                    .flatten()
+                    .collect()
             }
             _ => self.formulas_behind(&self.nodes[node].modifiers),
         }
@@ -105,7 +121,8 @@ impl Model {
     fn formulas_behind(&self, links: &[LinkId]) -> Vec<&Formula> {
         let formulas = links.iter().map(|link| &self.links[*link]).flat_map(|link| {
             let own = link.origin.as_deref().into_iter().chain(link.label.formulas());
-            own.chain(self.formulas_behind(&link.activators)).chain(self.formulas_behind(&link.modifiers))
+            own.chain(self.formulas_behind(&link.activators))
+                .chain(self.formulas_behind(&link.modifiers))
         });
         formulas.collect()
     }
@@ -119,7 +136,11 @@ impl Model {
             graph.add_node(*node);
         }
         for (reader, node) in nodes.iter().enumerate() {
-            for read in self.settled_from(*node).into_iter().flat_map(|formula| formula.expr.reads()) {
+            for read in self
+                .settled_from(*node)
+                .into_iter()
+                .flat_map(|formula| formula.expr.reads())
+            {
                 if let Some(read) = self.node_read_by(read).and_then(|read| nodes.binary_search(&read).ok()) {
                     graph.add_edge(NodeIndex::new(reader), NodeIndex::new(read), ());
                 }

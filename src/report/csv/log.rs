@@ -60,7 +60,8 @@ impl EventLog {
     pub fn end_run(&mut self) {
         let mut open: Vec<_> = self.visits.drain().collect();
         open.sort_unstable_by_key(|(object, _)| *object);
-        open.into_iter().for_each(|(object, visit)| self.write(object, visit, None, "unfinished"));
+        open.into_iter()
+            .for_each(|(object, visit)| self.write(object, visit, None, "unfinished"));
         self.activities.clear();
         self.run += 1;
     }
@@ -121,15 +122,34 @@ impl Observer for EventLog {
                     self.learn_blocks(model);
                 }
                 let start = (!self.activities[block].has_queue).then_some(time);
-                (object, self.visits.insert(object, Visit { block, entered: time, start }), "done")
+                (
+                    object,
+                    self.visits.insert(
+                        object,
+                        Visit {
+                            block,
+                            entered: time,
+                            start,
+                        },
+                    ),
+                    "done",
+                )
             }
             Happening::Started(object, _) => {
                 self.visits.entry(object).and_modify(|visit| visit.start = Some(time));
                 return;
             }
             Happening::Interrupted(object) => {
-                let requeue =
-                    |visit: &mut Visit| std::mem::replace(visit, Visit { entered: time, start: None, ..*visit });
+                let requeue = |visit: &mut Visit| {
+                    std::mem::replace(
+                        visit,
+                        Visit {
+                            entered: time,
+                            start: None,
+                            ..*visit
+                        },
+                    )
+                };
                 (object, self.visits.get_mut(&object).map(requeue), "interrupted")
             }
             Happening::Balked(object) => (object, self.visits.remove(&object), "balked"),

@@ -16,7 +16,11 @@ use crate::model::Column;
 /// Text that a spreadsheet will not take for a formula.
 fn text(cell: &str) -> String {
     let is_formula = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula && !cell.parse().is_ok_and(f64::is_finite) { format!("'{cell}") } else { cell.to_owned() }
+    if is_formula && !cell.parse().is_ok_and(f64::is_finite) {
+        format!("'{cell}")
+    } else {
+        cell.to_owned()
+    }
 }
 
 /// Adds a number with all of its digits.
@@ -38,7 +42,9 @@ fn push_numbers(line: &mut Vec<u8>, numbers: impl IntoIterator<Item = Option<f64
 /// Cells of text, parted by commas, for the start or the middle of a line.
 fn cells<T: AsRef<str>>(cells: impl IntoIterator<Item = T>) -> Vec<u8> {
     let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-    writer.write_record(cells.into_iter().map(|cell| text(cell.as_ref()))).expect("memory can be written to");
+    writer
+        .write_record(cells.into_iter().map(|cell| text(cell.as_ref())))
+        .expect("memory can be written to");
     let mut line = writer.into_inner().unwrap_or_default();
     line.pop();
     line
@@ -47,9 +53,20 @@ fn cells<T: AsRef<str>>(cells: impl IntoIterator<Item = T>) -> Vec<u8> {
 /// Headings: the scene's names between the file's own. One that is also the file's is written as `main.NAME`.
 fn header(out: &mut impl Write, before: &[&str], names: &[&str], after: &[&str]) -> io::Result<()> {
     let own = |headings: &[&str]| headings.iter().map(|heading| (*heading).to_owned()).collect::<Vec<_>>();
-    let apart =
-        |name: &&str| format!("{}{name}", if before.contains(name) || after.contains(name) { "main." } else { "" });
-    write_line(out, cells([own(before), names.iter().map(apart).collect(), own(after)].concat()))
+    let apart = |name: &&str| {
+        format!(
+            "{}{name}",
+            if before.contains(name) || after.contains(name) {
+                "main."
+            } else {
+                ""
+            }
+        )
+    };
+    write_line(
+        out,
+        cells([own(before), names.iter().map(apart).collect(), own(after)].concat()),
+    )
 }
 
 fn write_line(out: &mut impl Write, mut line: Vec<u8>) -> io::Result<()> {
@@ -59,14 +76,20 @@ fn write_line(out: &mut impl Write, mut line: Vec<u8>) -> io::Result<()> {
 
 /// The cells that say which scenario a row is of.
 fn scenario_cells(measured: &Measured, params: &[&str]) -> Vec<String> {
-    let values = params.iter().map(|name| measured.scenario.param(name).as_name().to_string());
+    let values = params
+        .iter()
+        .map(|name| measured.scenario.param(name).as_name().to_string());
     [measured.scenario.variant.title()].into_iter().chain(values).collect()
 }
 
 /// Writes a row for each scenario and measure.
 pub fn summary(report: &Report, mut out: impl Write) -> io::Result<()> {
     let (params, is_sweep) = (report.varied_params(), matches!(report, Report::Sweep(_)));
-    let compared: &[&str] = if is_sweep { &["difference", "difference_half_width", "is_real"] } else { &[] };
+    let compared: &[&str] = if is_sweep {
+        &["difference", "difference_half_width", "is_real"]
+    } else {
+        &[]
+    };
     header(
         &mut out,
         &["scenario"],
@@ -93,7 +116,12 @@ pub fn summary(report: &Report, mut out: impl Write) -> io::Result<()> {
 /// Writes a row for each scenario, chart and sampled step.
 pub fn series(report: &Report, mut out: impl Write) -> io::Result<()> {
     let params = report.varied_params();
-    header(&mut out, &["scenario"], &params, &["chart", "step", "n", "mean", "p5", "p25", "p50", "p75", "p95"])?;
+    header(
+        &mut out,
+        &["scenario"],
+        &params,
+        &["chart", "step", "n", "mean", "p5", "p25", "p50", "p75", "p95"],
+    )?;
     for measured in report.scenarios() {
         for band in &measured.bands {
             let start = cells(scenario_cells(measured, &params).iter().chain([&band.formula]));
@@ -110,10 +138,18 @@ pub fn series(report: &Report, mut out: impl Write) -> io::Result<()> {
 /// Writes a row for each point that a search tried.
 pub fn trials(tuned: &Tuned, mut out: impl Write) -> io::Result<()> {
     let params = tuned.trials.iter().take(1).flat_map(|trial| &trial.variant.params);
-    header(&mut out, &["trial"], &params.map(|param| &*param.0).collect::<Vec<_>>(), &["goal", "meets_conditions"])?;
+    header(
+        &mut out,
+        &["trial"],
+        &params.map(|param| &*param.0).collect::<Vec<_>>(),
+        &["goal", "meets_conditions"],
+    )?;
     for (trial, number) in tuned.trials.iter().zip(1_u64..) {
-        let mut line =
-            cells([&number.to_string()].into_iter().chain(trial.variant.params.iter().map(|param| &param.1)));
+        let mut line = cells(
+            [&number.to_string()]
+                .into_iter()
+                .chain(trial.variant.params.iter().map(|param| &param.1)),
+        );
         push_numbers(&mut line, [trial.value]);
         write!(line, ",{}", trial.shortfall == 0.0)?;
         write_line(&mut out, line)?;

@@ -28,7 +28,13 @@ impl RunsFile {
     pub fn create(folder: &Path) -> io::Result<Self> {
         folder::prepare(folder)?;
         let spool = BufWriter::with_capacity(1 << 16, tempfile::tempfile_in(folder)?);
-        Ok(Self { folder: folder.to_owned(), spool, extras: IndexMap::new(), line: Vec::new(), written: Ok(()) })
+        Ok(Self {
+            folder: folder.to_owned(),
+            spool,
+            extras: IndexMap::new(),
+            line: Vec::new(),
+            written: Ok(()),
+        })
     }
 
     /// Adds a run. A failure to write is kept for [`RunsFile::commit`], so that the experiment is not lost with it.
@@ -38,12 +44,14 @@ impl RunsFile {
             if let Some(place) = self.extras.get_index_of(&extra.name) {
                 extras[place] = extra.value;
             } else {
-                self.extras.insert(extra.name.clone(), extra.counts_from_zero.then_some(0.0));
+                self.extras
+                    .insert(extra.name.clone(), extra.counts_from_zero.then_some(0.0));
                 extras.push(extra.value);
             }
         }
         self.line.clear();
-        self.line.extend([outcome.scenario, extras.len()].map(usize::to_ne_bytes).as_flattened());
+        self.line
+            .extend([outcome.scenario, extras.len()].map(usize::to_ne_bytes).as_flattened());
         push_numbers(&mut self.line, [Some((outcome.run + 1) as f64)]);
         push_numbers(&mut self.line, outcome.result.values.iter().copied().chain(extras));
         self.line.push(b'\n');
@@ -54,22 +62,38 @@ impl RunsFile {
 
     /// Writes the file, with the scenarios and measures of the report that its runs led to.
     pub fn commit(self, report: &Report) -> io::Result<()> {
-        let Self { folder, spool, extras, mut line, written } = self;
+        let Self {
+            folder,
+            spool,
+            extras,
+            mut line,
+            written,
+        } = self;
         written?;
         let mut spool = BufReader::with_capacity(1 << 16, spool.into_inner().map_err(io::IntoInnerError::into_error)?);
         spool.rewind()?;
         let (params, all) = (report.varied_params(), report.scenarios());
-        let measures = all.first().map(|first| first.scenario.model.measure_names()).unwrap_or_default();
+        let measures = all
+            .first()
+            .map(|first| first.scenario.model.measure_names())
+            .unwrap_or_default();
         let measures = measures.iter().chain(extras.keys()).map(String::as_str);
         let names: Vec<_> = params.iter().copied().chain(["run"]).chain(measures).collect();
-        let scenarios: Vec<_> = all.iter().map(|measured| cells(scenario_cells(measured, &params))).collect();
+        let scenarios: Vec<_> = all
+            .iter()
+            .map(|measured| cells(scenario_cells(measured, &params)))
+            .collect();
         folder::write(&folder, folder::RUNS, |out| {
             header(out, &["scenario"], &names, &[])?;
             while !spool.fill_buf()?.is_empty() {
                 let mut head = [[0; size_of::<usize>()]; 2];
                 spool.read_exact(head.as_flattened_mut())?;
                 let [scenario, known] = head.map(usize::from_ne_bytes);
-                line.clone_from(scenarios.get(scenario).ok_or_else(|| io::Error::other("a run has no scenario"))?);
+                line.clone_from(
+                    scenarios
+                        .get(scenario)
+                        .ok_or_else(|| io::Error::other("a run has no scenario"))?,
+                );
                 spool.read_until(b'\n', &mut line)?;
                 line.pop();
                 push_numbers(&mut line, extras[known..].values().copied());

@@ -22,16 +22,29 @@ pub(super) fn sections(measured: &Measured) -> String {
         false => "Each is a mean across runs. The true mean lies within the ± with 95% confidence.",
     };
     let bands = measured.bands.iter().filter(|band| band.points.len() > 1);
-    let sampled = bands.clone().flat_map(|band| &band.points).map(|point| point.runs).max().unwrap_or_default();
+    let sampled = bands
+        .clone()
+        .flat_map(|band| &band.points)
+        .map(|point| point.runs)
+        .max()
+        .unwrap_or_default();
     let band_note = format!(
         "The line is the median of {} {sampled} runs, among those still going. Half of them lie in the dark band, and 90% in the light one.",
-        if sampled as u64 == measured.summary.runs { "all" } else { "the first" }
+        if sampled as u64 == measured.summary.runs {
+            "all"
+        } else {
+            "the first"
+        }
     );
     let bands = group("pair", bands.map(|band| over_time(&measured.scenario.model, band)));
     let histograms = group("pair", headlines.iter().filter_map(|name| histogram(measured, name)));
     [
         section("Key figures", reading, &cards),
-        section("Endings", "", &group("pair", endings(measured).into_iter().chain(exits(measured)))),
+        section(
+            "Endings",
+            "",
+            &group("pair", endings(measured).into_iter().chain(exits(measured))),
+        ),
         section("Over time", if is_single { "" } else { &band_note }, &bands),
         section("From run to run", "How many runs gave each value.", &histograms),
         section("Measures", "summary.csv has every measure.", &measures(measured)),
@@ -47,8 +60,12 @@ fn card(measured: &Measured, name: &str) -> String {
         true => String::new(),
         false => format!("90% of runs: {} to {}", caption.value(low), caption.value(high)),
     };
-    let [words, value, spread] =
-        [&caption.words, &caption.interval(statistic.mean(), statistic.half_width()), &spread].map(|text| escape(text));
+    let [words, value, spread] = [
+        &caption.words,
+        &caption.interval(statistic.mean(), statistic.half_width()),
+        &spread,
+    ]
+    .map(|text| escape(text));
     format!("<div class=\"card\">{words}<b>{value}</b><small>{spread}</small></div>\n")
 }
 
@@ -72,7 +89,9 @@ pub(super) fn shares(rows: impl Iterator<Item = (String, f64)>, title: &str) -> 
 
 fn endings(measured: &Measured) -> Option<String> {
     let ends = of_kind(&measured.scenario.model, Kind::End, "reached");
-    let mut rows: Vec<_> = ends.filter_map(|(label, name)| Some((label, measured.summary.mean(&name)?))).collect();
+    let mut rows: Vec<_> = ends
+        .filter_map(|(label, name)| Some((label, measured.summary.mean(&name)?)))
+        .collect();
     // Of several endings a run may reach more than one, so what is left over is known only for one.
     if let [(_, share)] = rows[..] {
         rows.push(("Not reached".into(), 1.0 - share));
@@ -82,7 +101,9 @@ fn endings(measured: &Measured) -> Option<String> {
 
 fn exits(measured: &Measured) -> Option<String> {
     let sinks = of_kind(&measured.scenario.model, Kind::Sink, "count");
-    let rows: Vec<_> = sinks.filter_map(|(label, name)| Some((label, measured.summary.mean(&name)?))).collect();
+    let rows: Vec<_> = sinks
+        .filter_map(|(label, name)| Some((label, measured.summary.mean(&name)?)))
+        .collect();
     let total: f64 = rows.iter().map(|row| row.1).sum();
     let parts = rows.iter().map(|(label, count)| (label.clone(), count / total));
     (rows.len() > 1 && total > 0.0).then(|| figure("Where objects end", &shares(parts, "% of those that reach a sink")))
@@ -92,8 +113,12 @@ fn exits(measured: &Measured) -> Option<String> {
 pub(super) fn time_plot(model: &Model, caption: &Caption, points: impl Iterator<Item = (f64, f64)> + Clone) -> Plot {
     let (x, y) = (points.clone().map(|point| point.0), points.map(|point| point.1));
     let (is_whole, last) = (y.clone().all(|y| y.fract() == 0.0), x.clone().fold(0.0, f64::max));
-    let mut plot =
-        Plot::new(Axis::over(x).whole(true), time_unit(model), Axis::from_zero(y).whole(is_whole), &caption.unit);
+    let mut plot = Plot::new(
+        Axis::over(x).whole(true),
+        time_unit(model),
+        Axis::from_zero(y).whole(is_whole),
+        &caption.unit,
+    );
     if (1.0..last).contains(&(model.settings.warm_up as f64)) {
         plot.marker(model.settings.warm_up as f64, "warm-up ends");
     }
@@ -103,8 +128,11 @@ pub(super) fn time_plot(model: &Model, caption: &Caption, points: impl Iterator<
 fn over_time(model: &Model, band: &Band) -> String {
     let caption = Caption::of_chart(model, &band.formula);
     let scale = caption.scale;
-    let edge =
-        |at: usize| band.points.iter().map(move |point: &BandPoint| (point.step as f64, point.percentiles[at] * scale));
+    let edge = |at: usize| {
+        band.points
+            .iter()
+            .map(move |point: &BandPoint| (point.step as f64, point.percentiles[at] * scale))
+    };
     let mut plot = time_plot(model, &caption, edge(0).chain(edge(4)));
     plot.area(edge(0).chain(edge(4).rev()), COLORS[0], 0.14);
     plot.area(edge(1).chain(edge(3).rev()), COLORS[0], 0.24);
@@ -113,8 +141,13 @@ fn over_time(model: &Model, band: &Band) -> String {
 }
 
 fn histogram(measured: &Measured, name: &str) -> Option<String> {
-    let (caption, statistic) = (Caption::of_measure(&measured.scenario.model, name), measured.summary.get(name)?);
-    let bins = measured.summary.histogram(name, (1.5 * (statistic.n() as f64).sqrt()).clamp(5.0, 40.0) as usize);
+    let (caption, statistic) = (
+        Caption::of_measure(&measured.scenario.model, name),
+        measured.summary.get(name)?,
+    );
+    let bins = measured
+        .summary
+        .histogram(name, (1.5 * (statistic.n() as f64).sqrt()).clamp(5.0, 40.0) as usize);
     let [first, .., last] = bins[..] else { return None };
     let scale = caption.scale;
     let x = Axis::over([first.low * scale, last.high * scale])
@@ -122,7 +155,11 @@ fn histogram(measured: &Measured, name: &str) -> Option<String> {
     let y = Axis::from_zero(bins.iter().map(|bin| bin.runs as f64)).whole(true);
     let (mut plot, gap) = (Plot::new(x, &caption.unit, y, "runs"), (first.high - first.low) * 0.05);
     bins.iter().for_each(|bin| {
-        plot.bar(((bin.low + gap) * scale, 0.0), ((bin.high - gap) * scale, bin.runs as f64), COLORS[0])
+        plot.bar(
+            ((bin.low + gap) * scale, 0.0),
+            ((bin.high - gap) * scale, bin.runs as f64),
+            COLORS[0],
+        )
     });
     plot.marker(statistic.mean()? * scale, "mean");
     Some(figure(&caption.html(), &plot.finish()))
@@ -134,10 +171,15 @@ fn measures(measured: &Measured) -> String {
         let caption = Caption::of_measure(&measured.scenario.model, name);
         let statistic = measured.summary.get(name).unwrap_or_default();
         let spread = [5, 50, 95].map(|percent| caption.value(statistic.get(Column::Percentile(percent))));
-        let cells = [caption.interval(statistic.mean(), statistic.half_width())].into_iter().chain(spread);
+        let cells = [caption.interval(statistic.mean(), statistic.half_width())]
+            .into_iter()
+            .chain(spread);
         let cells = cells.chain([grouped(statistic.n())]).map(|text| escape(&text));
         [caption.html()].into_iter().chain(cells).take(width).collect()
     });
     let mean = if width == 2 { "Value" } else { "Mean ± 95%" };
-    table(&["Measure", mean, "5th percentile", "Median", "95th percentile", "Runs"][..width], rows)
+    table(
+        &["Measure", mean, "5th percentile", "Median", "95th percentile", "Runs"][..width],
+        rows,
+    )
 }

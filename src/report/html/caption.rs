@@ -58,14 +58,20 @@ impl<'a> Caption<'a> {
     /// For a measure, in which the bare name of an element is its last value.
     pub fn of_measure(model: &Model, name: &'a str) -> Self {
         let caption = Self::of_chart(model, name);
-        Self { words: caption.words + if model.find(name).is_some() { ": at the end" } else { "" }, ..caption }
+        Self {
+            words: caption.words + if model.find(name).is_some() { ": at the end" } else { "" },
+            ..caption
+        }
     }
 
     /// For a formula that is drawn over time.
     pub fn of_chart(model: &Model, name: &'a str) -> Self {
         let label = |owner: &str| Some(label(model, model.find(owner)?));
         let described = WORDS.iter().find_map(|(suffix, words, unit)| {
-            Some((format!("{}: {words}", label(name.strip_suffix(suffix)?.strip_suffix('.')?)?), *unit))
+            Some((
+                format!("{}: {words}", label(name.strip_suffix(suffix)?.strip_suffix('.')?)?),
+                *unit,
+            ))
         });
         let (words, unit) = match (described, name) {
             (Some(described), _) => described,
@@ -78,7 +84,12 @@ impl<'a> Caption<'a> {
             Unit::Time => (1.0, format!(" {}", time_unit(model))),
             Unit::Share => (100.0, "%".into()),
         };
-        Self { name, words, scale, unit }
+        Self {
+            name,
+            words,
+            scale,
+            unit,
+        }
     }
 
     /// Its words, then its name for those who will look for it in the CSV files.
@@ -107,7 +118,10 @@ impl<'a> Caption<'a> {
 
 /// An element's label, or else its name in words.
 pub(super) fn label(model: &Model, id: ElementId) -> String {
-    model.element(id).text("label").map_or_else(|| in_words(model.name(id)), str::to_owned)
+    model
+        .element(id)
+        .text("label")
+        .map_or_else(|| in_words(model.name(id)), str::to_owned)
 }
 
 /// `within_budget` as `Within budget`. A formula stays as it is.
@@ -116,9 +130,19 @@ fn in_words(name: &str) -> String {
         return name.to_owned();
     }
     let mut letters = name.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>().replace('_', " ")
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect::<String>()
+        .replace('_', " ")
 }
 
 pub(super) fn time_unit(model: &Model) -> &str {
-    if model.settings.unit.is_empty() { "steps" } else { &model.settings.unit }
+    if model.settings.unit.is_empty() {
+        "steps"
+    } else {
+        &model.settings.unit
+    }
 }

@@ -20,12 +20,20 @@ pub(super) fn section(title: &'static str, note_text: &str, html: &str) -> Strin
 }
 
 pub(super) fn note(text: &str) -> String {
-    if text.is_empty() { String::new() } else { format!("<p class=\"note\">{}</p>", escape(text)) }
+    if text.is_empty() {
+        String::new()
+    } else {
+        format!("<p class=\"note\">{}</p>", escape(text))
+    }
 }
 
 /// A coloured box, whose tone is `good`, `bad` or empty.
 pub(super) fn notice(tone: &'static str, lead_text: &str, text: &str) -> String {
-    format!("<div class=\"notice {tone}\"><b>{}</b> {}</div>\n", escape(lead_text), escape(text))
+    format!(
+        "<div class=\"notice {tone}\"><b>{}</b> {}</div>\n",
+        escape(lead_text),
+        escape(text)
+    )
 }
 
 pub(super) fn figure(caption_html: &str, html: &str) -> String {
@@ -35,11 +43,18 @@ pub(super) fn figure(caption_html: &str, html: &str) -> String {
 /// Some pieces in a box of a class, or nothing if there are none.
 pub(super) fn group(class: &'static str, html: impl IntoIterator<Item = String>) -> String {
     let html: String = html.into_iter().collect();
-    if html.is_empty() { html } else { format!("<div class=\"{class}\">{html}</div>\n") }
+    if html.is_empty() {
+        html
+    } else {
+        format!("<div class=\"{class}\">{html}</div>\n")
+    }
 }
 
 pub(super) fn table(headings_text: &[&str], mut rows_html: impl ExactSizeIterator<Item = Vec<String>>) -> String {
-    let head: String = headings_text.iter().map(|text| format!("<th>{}</th>", escape(text))).collect();
+    let head: String = headings_text
+        .iter()
+        .map(|text| format!("<th>{}</th>", escape(text)))
+        .collect();
     let row = |cells: Vec<String>| format!("<tr><td>{}</td></tr>\n", cells.join("</td><td>"));
     let body: String = rows_html.by_ref().take(MOST_ROWS).map(row).collect();
     let rest = match rows_html.len() {

@@ -30,12 +30,19 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; font-src da
 /// Writes a report as a page. It holds no date or path, so the same findings give the same bytes.
 pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
     let (scene, all) = (report.scene(), report.scenarios());
-    let title =
-        escape(scene.map(|scene| &*scene.title).filter(|title| !title.is_empty()).unwrap_or("Simulation report"));
+    let title = escape(
+        scene
+            .map(|scene| &*scene.title)
+            .filter(|title| !title.is_empty())
+            .unwrap_or("Simulation report"),
+    );
     let about = escape(scene.map_or("", |scene| &scene.about));
     let scope = all.first().map(text::scope).unwrap_or_default();
-    let scope =
-        if all.len() > 1 { format!("{} scenarios, each with {scope}", grouped(all.len() as u64)) } else { scope };
+    let scope = if all.len() > 1 {
+        format!("{} scenarios, each with {scope}", grouped(all.len() as u64))
+    } else {
+        scope
+    };
     let findings = match report {
         Report::Run(_) => all.iter().map(across_runs::sections).collect(),
         Report::Sweep(_) => sweep::sections(report),
@@ -65,27 +72,53 @@ fn notices(all: &[Measured]) -> String {
     for measured in all.iter().filter(|measured| measured.summary.runs > 0) {
         let title = (all.len() > 1).then(|| measured.scenario.variant.title());
         for warning in measured.summary.warnings() {
-            let runs = || format!("In {} of {} runs", grouped(warning.runs), grouped(measured.summary.runs));
+            let runs = || {
+                format!(
+                    "In {} of {} runs",
+                    grouped(warning.runs),
+                    grouped(measured.summary.runs)
+                )
+            };
             let place = title.as_ref().map_or_else(runs, |title| format!("With {title}"));
-            found.entry(("", format!("Warning ({}).", warning.code), warning.message)).or_default().push(place);
+            found
+                .entry(("", format!("Warning ({}).", warning.code), warning.message))
+                .or_default()
+                .push(place);
         }
         for check in measured.checks() {
             let values = evidence(&check);
             let held = holding.entry(check.text.clone()).or_insert(Some(values.clone()));
             if !check.holds {
                 *held = None;
-                let place = title.as_ref().map_or_else(|| values.clone(), |title| format!("With {title}, {values}"));
-                found.entry(("bad", "Not as expected:".into(), format!("{}.", check.text))).or_default().push(place);
+                let place = title
+                    .as_ref()
+                    .map_or_else(|| values.clone(), |title| format!("With {title}, {values}"));
+                found
+                    .entry(("bad", "Not as expected:".into(), format!("{}.", check.text)))
+                    .or_default()
+                    .push(place);
             }
         }
     }
     let troubles = found.iter().take(MOST_NOTICES).map(|((tone, lead, message), places)| {
-        let more = if places.len() > NAMED { format!(" And {} more.", places.len() - NAMED) } else { String::new() };
-        notice(tone, lead, &format!("{message} {}.{more}", places[..places.len().min(NAMED)].join(". ")))
+        let more = if places.len() > NAMED {
+            format!(" And {} more.", places.len() - NAMED)
+        } else {
+            String::new()
+        };
+        notice(
+            tone,
+            lead,
+            &format!("{message} {}.{more}", places[..places.len().min(NAMED)].join(". ")),
+        )
     });
     let more = (found.len() > MOST_NOTICES).then(|| notice("", "And more:", "the JSON output lists them all."));
     let held = holding.into_iter().filter_map(|(condition, values)| {
-        let values = if all.len() > 1 { values.map(|_| "in every scenario".to_owned()) } else { values }?;
+        let values = if all.len() > 1 {
+            values.map(|_| "in every scenario".to_owned())
+        } else {
+            values
+        }?;
         Some(notice("good", "As expected:", &format!("{condition} ({values}).")))
     });
     troubles.chain(more).chain(held).collect()
@@ -93,35 +126,64 @@ fn notices(all: &[Measured]) -> String {
 
 fn diagram(scene: &Scene) -> String {
     if scene.agents.iter().map(|agent| agent.elements.len()).sum::<usize>() > MOST_DRAWN {
-        return section("The model", "", &markup::note("It has too many elements to draw on a page."));
+        return section(
+            "The model",
+            "",
+            &markup::note("It has too many elements to draw on a page."),
+        );
     }
-    section("The model", "", &group("diagram", [Diagram::of(scene).to_svg(&Palette::LIGHT)]))
+    section(
+        "The model",
+        "",
+        &group("diagram", [Diagram::of(scene).to_svg(&Palette::LIGHT)]),
+    )
 }
 
 fn inputs(report: &Report, first: &Measured) -> String {
     let (model, varied) = (&first.scenario.model, report.varied_params());
-    let params = model.scene.agents.iter().filter(|agent| !agent.template).flat_map(|agent| {
-        agent.params.iter().map(|param| {
-            let name = qualified(&agent.name, &param.key);
-            let value = match first.scenario.param(&name) {
-                _ if report.scenarios().len() > 1 && varied.contains(&&*name) => "varies".to_owned(),
-                crate::formula::Value::Null => param.value.plain(),
-                value => value.as_name().to_string(),
-            };
-            vec![escape(&name), escape(&value)]
-        })
-    });
+    let params = model
+        .scene
+        .agents
+        .iter()
+        .filter(|agent| !agent.template)
+        .flat_map(|agent| {
+            agent.params.iter().map(|param| {
+                let name = qualified(&agent.name, &param.key);
+                let value = match first.scenario.param(&name) {
+                    _ if report.scenarios().len() > 1 && varied.contains(&&*name) => "varies".to_owned(),
+                    crate::formula::Value::Null => param.value.plain(),
+                    value => value.as_name().to_string(),
+                };
+                vec![escape(&name), escape(&value)]
+            })
+        });
     let params: Vec<_> = params.collect();
     let (settings, unit) = (&model.settings, caption::time_unit(model));
     let mut rows = vec![
         ("Runs", grouped(first.summary.runs)),
         ("Length", format!("{} {unit}", grouped(settings.steps))),
         ("Warm-up", format!("{} {unit}", grouped(settings.warm_up))),
-        ("Drained at the end", if settings.drain { "yes" } else { "no" }.to_owned()),
+        (
+            "Drained at the end",
+            if settings.drain { "yes" } else { "no" }.to_owned(),
+        ),
         ("Seed", settings.seed.to_string()),
     ];
-    rows.extend(model.overrides.clicks.iter().map(|(node, step)| ("Click", format!("{node} in step {step}"))));
+    rows.extend(
+        model
+            .overrides
+            .clicks
+            .iter()
+            .map(|(node, step)| ("Click", format!("{node} in step {step}"))),
+    );
     let rows = rows.iter().map(|(name, value)| vec![escape(name), escape(value)]);
     let params = (!params.is_empty()).then(|| table(&["Param", "Value"], params.into_iter()));
-    section("Inputs", "", &group("pair inputs", params.into_iter().chain([table(&["Setting", "Value"], rows)])))
+    section(
+        "Inputs",
+        "",
+        &group(
+            "pair inputs",
+            params.into_iter().chain([table(&["Setting", "Value"], rows)]),
+        ),
+    )
 }

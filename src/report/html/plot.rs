@@ -4,8 +4,9 @@ use super::markup::escape;
 use crate::report::number::short;
 
 /// The colours of lines. The first is that of anything drawn alone.
-pub(super) const COLORS: [&str; 8] =
-    ["#2878d4", "#e39a0b", "#2ba56b", "#e0523f", "#8f63e0", "#16a5b8", "#c9549c", "#5c677d"];
+pub(super) const COLORS: [&str; 8] = [
+    "#2878d4", "#e39a0b", "#2ba56b", "#e0523f", "#8f63e0", "#16a5b8", "#c9549c", "#5c677d",
+];
 pub(super) const FAINT: &str = "#b9c1d0";
 
 const WIDTH: f64 = 480.0;
@@ -31,15 +32,24 @@ impl Axis {
     /// One that just spans some values.
     pub fn over(values: impl IntoIterator<Item = f64>) -> Self {
         let finite = values.into_iter().filter(|value| value.is_finite());
-        let ends = finite.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let ends = finite
+            .map(|value| (value, value))
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (low, high) = match ends.unwrap_or_default() {
             (0.0, 0.0) => (0.0, 1.0),
             (low, high) if high - low <= high.abs() * 1e-9 => (low - low.abs() / 2.0, high + high.abs() / 2.0),
             ends => ends,
         };
         let power = 10_f64.powf(((high - low) / 6.0).log10().floor());
-        let step = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|step| (high - low) / step <= 6.0);
-        Self { low, high, step: step.unwrap_or(10.0 * power) }
+        let step = [1.0, 2.0, 5.0]
+            .into_iter()
+            .map(|digit| digit * power)
+            .find(|step| (high - low) / step <= 6.0);
+        Self {
+            low,
+            high,
+            step: step.unwrap_or(10.0 * power),
+        }
     }
 
     /// One that spans 0 too, so that sizes can be compared, and ends on ticks.
@@ -59,12 +69,19 @@ impl Axis {
     /// With a little room at both ends.
     pub fn padded(self) -> Self {
         let room = (self.high - self.low) * 0.06;
-        Self { low: self.low - room, high: self.high + room, ..self }
+        Self {
+            low: self.low - room,
+            high: self.high + room,
+            ..self
+        }
     }
 
     /// With ticks at whole numbers only, if it is told so.
     pub fn whole(self, is_whole: bool) -> Self {
-        Self { step: if is_whole { self.step.max(1.0) } else { self.step }, ..self }
+        Self {
+            step: if is_whole { self.step.max(1.0) } else { self.step },
+            ..self
+        }
     }
 
     fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
@@ -73,8 +90,16 @@ impl Axis {
         // Ticks that lie close together need more digits than `short` has.
         let is_narrow = decimals > 0 && self.high.abs().max(self.low.abs()) / self.step >= 1000.0;
         let ticks = (0..12).map(move |place| (first + f64::from(place)) * self.step);
-        let label = move |tick: f64| if is_narrow { format!("{tick:.decimals$}") } else { short(tick) };
-        ticks.take_while(|tick| *tick <= self.high + self.step * 1e-9).map(move |tick| (tick, label(tick)))
+        let label = move |tick: f64| {
+            if is_narrow {
+                format!("{tick:.decimals$}")
+            } else {
+                short(tick)
+            }
+        };
+        ticks
+            .take_while(|tick| *tick <= self.high + self.step * 1e-9)
+            .map(move |tick| (tick, label(tick)))
     }
 
     fn share(&self, value: f64) -> f64 {
@@ -106,22 +131,52 @@ impl Plot {
             Some((end, _)) => format!("{}…", &label[..end]),
             None => label.clone(),
         };
-        let (count, rows) = (labels.len() as f64, (0..).map(f64::from).zip(labels.iter().map(clipped)).collect());
-        Self::frame(x, x_title, Axis { low: count - 0.5, high: -0.5, step: 1.0 }, rows, TOP + FOOT + 28.0 * count)
+        let (count, rows) = (
+            labels.len() as f64,
+            (0..).map(f64::from).zip(labels.iter().map(clipped)).collect(),
+        );
+        Self::frame(
+            x,
+            x_title,
+            Axis {
+                low: count - 0.5,
+                high: -0.5,
+                step: 1.0,
+            },
+            rows,
+            TOP + FOOT + 28.0 * count,
+        )
     }
 
     fn frame(x: Axis, x_title: &str, y: Axis, y_labels: Vec<(f64, String)>, height: f64) -> Self {
-        let letters = y_labels.iter().map(|(_, label)| label.chars().count()).max().unwrap_or_default();
-        let (left, bottom, x_labels) = (12.0 + LETTER * letters as f64, height - FOOT, x.ticks().collect::<Vec<_>>());
+        let letters = y_labels
+            .iter()
+            .map(|(_, label)| label.chars().count())
+            .max()
+            .unwrap_or_default();
+        let (left, bottom, x_labels) = (
+            12.0 + LETTER * letters as f64,
+            height - FOOT,
+            x.ticks().collect::<Vec<_>>(),
+        );
         let svg = format!("<svg class=\"plot\" role=\"img\" viewBox=\"0 0 {WIDTH} {height}\">");
-        let mut plot = Self { x, y, left, bottom, svg };
+        let mut plot = Self {
+            x,
+            y,
+            left,
+            bottom,
+            svg,
+        };
         for (tick, label) in y_labels {
             let y = plot.at((0.0, tick)).1;
             plot.svg += &format!("<path class=\"grid\" d=\"M{left:.1} {y:.1}H{RIGHT}\"/>");
             plot.text((left - 8.0, y + 4.0), "end", &label);
         }
-        let is_crowded =
-            x_labels.iter().map(|(_, label)| (label.len() + 2) as f64 * LETTER).sum::<f64>() > RIGHT - left;
+        let is_crowded = x_labels
+            .iter()
+            .map(|(_, label)| (label.len() + 2) as f64 * LETTER)
+            .sum::<f64>()
+            > RIGHT - left;
         for (tick, label) in x_labels.into_iter().step_by(if is_crowded { 2 } else { 1 }) {
             let x = plot.at((tick, 0.0)).0;
             plot.svg += &format!("<path stroke=\"{FAINT}\" d=\"M{x:.1} {bottom}v4\"/>");
@@ -133,24 +188,40 @@ impl Plot {
     }
 
     fn at(&self, (x, y): Point) -> Point {
-        (self.left + self.x.share(x) * (RIGHT - self.left), self.bottom - self.y.share(y) * (self.bottom - TOP))
+        (
+            self.left + self.x.share(x) * (RIGHT - self.left),
+            self.bottom - self.y.share(y) * (self.bottom - TOP),
+        )
     }
 
     fn text(&mut self, (x, y): Point, anchor: &str, text: &str) {
-        self.svg += &format!("<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\">{}</text>", escape(text));
+        self.svg += &format!(
+            "<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\">{}</text>",
+            escape(text)
+        );
     }
 
     fn points(&self, points: impl IntoIterator<Item = Point>) -> String {
-        points.into_iter().map(|point| self.at(point)).map(|(x, y)| format!("{x:.1},{y:.1} ")).collect()
+        points
+            .into_iter()
+            .map(|point| self.at(point))
+            .map(|(x, y)| format!("{x:.1},{y:.1} "))
+            .collect()
     }
 
     pub fn line(&mut self, points: impl IntoIterator<Item = Point>, color: &str) {
         let style = "fill=\"none\" stroke-width=\"1.8\" stroke-linejoin=\"round\"";
-        self.svg += &format!("<polyline {style} stroke=\"{color}\" points=\"{}\"/>", self.points(points));
+        self.svg += &format!(
+            "<polyline {style} stroke=\"{color}\" points=\"{}\"/>",
+            self.points(points)
+        );
     }
 
     pub fn area(&mut self, outline: impl IntoIterator<Item = Point>, color: &str, opacity: f64) {
-        self.svg += &format!("<polygon fill=\"{color}\" opacity=\"{opacity}\" points=\"{}\"/>", self.points(outline));
+        self.svg += &format!(
+            "<polygon fill=\"{color}\" opacity=\"{opacity}\" points=\"{}\"/>",
+            self.points(outline)
+        );
     }
 
     /// A box between two corners.
@@ -172,8 +243,10 @@ impl Plot {
     /// A named, dashed line from top to bottom.
     pub fn marker(&mut self, x: f64, text: &str) {
         let (x, bottom) = (self.at((x, 0.0)).0, self.bottom);
-        self.svg +=
-            &format!("<path stroke=\"#12151b\" stroke-dasharray=\"3 3\" d=\"M{x:.1} {}V{bottom}\"/>", TOP - 6.0);
+        self.svg += &format!(
+            "<path stroke=\"#12151b\" stroke-dasharray=\"3 3\" d=\"M{x:.1} {}V{bottom}\"/>",
+            TOP - 6.0
+        );
         self.text((x + 4.0, TOP - 4.0), "start", text);
     }
 

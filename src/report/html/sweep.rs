@@ -29,24 +29,36 @@ pub(super) fn sections(report: &Report) -> String {
         format!("<h3>{}</h3>{}", caption.html(), group("pair", pair))
     };
     let comparisons: String = headline_measures(first, HEADLINES).iter().map(comparison).collect();
-    let endings = of_kind(model, Kind::End, "reached").take(MOST_BARS).map(|(label, name)| {
-        let rows = all.iter().filter_map(|one| Some((one.scenario.variant.title(), one.summary.mean(&name)?)));
-        figure(&escape(&label), &shares(rows, "% of runs"))
-    });
+    let endings = of_kind(model, Kind::End, "reached")
+        .take(MOST_BARS)
+        .map(|(label, name)| {
+            let rows = all
+                .iter()
+                .filter_map(|one| Some((one.scenario.variant.title(), one.summary.mean(&name)?)));
+            figure(&escape(&label), &shares(rows, "% of runs"))
+        });
     let lines = group("pair", (0..first.bands.len()).map(|chart| over_time(all, chart)));
     let reading = "Means across runs, with their 95% intervals. All scenarios meet the same random numbers, so each is \
         compared with the first run by run. A difference in bold is too large to be chance.";
     [
         section("Scenarios compared", reading, &comparisons),
         section("Endings", &first_few(all, MOST_BARS), &group("pair", endings)),
-        section("Over time", &format!("Means across runs. {}", first_few(all, COLORS.len())), &lines),
+        section(
+            "Over time",
+            &format!("Means across runs. {}", first_few(all, COLORS.len())),
+            &lines,
+        ),
         section("Scenarios", "summary.csv has every measure of each.", &params(report)),
     ]
     .concat()
 }
 
 fn first_few(all: &[Measured], most: usize) -> String {
-    if all.len() > most { format!("The first {most} scenarios are drawn.") } else { String::new() }
+    if all.len() > most {
+        format!("The first {most} scenarios are drawn.")
+    } else {
+        String::new()
+    }
 }
 
 /// For a grid, the numeric param with most values and a curve for each setting of the others.
@@ -56,13 +68,22 @@ fn curves(report: &Report) -> Option<(&str, Curves<'_>)> {
         for measured in report.scenarios() {
             let mut others: Variant = measured.scenario.variant.clone();
             others.params.retain(|(name, _)| name != param);
-            let x = measured.scenario.param(param).as_number().filter(|_| others.name.is_none())?;
+            let x = measured
+                .scenario
+                .param(param)
+                .as_number()
+                .filter(|_| others.name.is_none())?;
             curves.entry(others.title()).or_default().push((x, measured));
         }
-        curves.values_mut().for_each(|curve| curve.sort_by(|a, b| a.0.total_cmp(&b.0)));
+        curves
+            .values_mut()
+            .for_each(|curve| curve.sort_by(|a, b| a.0.total_cmp(&b.0)));
         Some(curves).filter(|curves| curves.len() < report.scenarios().len())
     };
-    let choices = report.varied_params().into_iter().filter_map(|param| Some((param, along(param)?)));
+    let choices = report
+        .varied_params()
+        .into_iter()
+        .filter_map(|param| Some((param, along(param)?)));
     choices.min_by_key(|(_, curves)| curves.len())
 }
 
@@ -75,13 +96,22 @@ fn span(measured: &Measured, name: &str, caption: &Caption) -> Option<[f64; 3]> 
 
 fn along_param(param: &str, curves: &Curves, name: &str, caption: &Caption) -> String {
     let spans = |curve: &Vec<(f64, &Measured)>| -> Vec<_> {
-        curve.iter().filter_map(|(x, measured)| Some((*x, span(measured, name, caption)?))).collect()
+        curve
+            .iter()
+            .filter_map(|(x, measured)| Some((*x, span(measured, name, caption)?)))
+            .collect()
     };
     let drawn: Vec<_> = curves.values().take(COLORS.len()).map(spans).collect();
     let xs = curves.values().flatten().map(|point| point.0);
-    let x = Axis::over(xs.clone()).padded().whole(xs.clone().all(|x| x.fract() == 0.0));
-    let mut plot =
-        Plot::new(x, param, Axis::from_zero(drawn.iter().flatten().flat_map(|point| point.1)), &caption.unit);
+    let x = Axis::over(xs.clone())
+        .padded()
+        .whole(xs.clone().all(|x| x.fract() == 0.0));
+    let mut plot = Plot::new(
+        x,
+        param,
+        Axis::from_zero(drawn.iter().flatten().flat_map(|point| point.1)),
+        &caption.unit,
+    );
     for (curve, color) in drawn.iter().zip(COLORS) {
         plot.line(curve.iter().map(|(x, span)| (*x, span[1])), color);
         if curve.len() > MOST_BARS {
@@ -94,7 +124,12 @@ fn along_param(param: &str, curves: &Curves, name: &str, caption: &Caption) -> S
             plot.dot((*x, *mean), 3.5, color);
         }
     }
-    let names = legend(COLORS.into_iter().zip(curves.keys().cloned()).filter(|_| curves.len() > 1));
+    let names = legend(
+        COLORS
+            .into_iter()
+            .zip(curves.keys().cloned())
+            .filter(|_| curves.len() > 1),
+    );
     let rest = if curves.len() > drawn.len() {
         note(&format!("{} of {} curves are drawn.", drawn.len(), curves.len()))
     } else {
@@ -104,9 +139,16 @@ fn along_param(param: &str, curves: &Curves, name: &str, caption: &Caption) -> S
 }
 
 fn by_scenario(all: &[Measured], name: &str, caption: &Caption) -> String {
-    let rows = all.iter().take(MOST_BARS).map(|one| (one.scenario.variant.title(), span(one, name, caption)));
+    let rows = all
+        .iter()
+        .take(MOST_BARS)
+        .map(|one| (one.scenario.variant.title(), span(one, name, caption)));
     let (labels, spans): (Vec<_>, Vec<_>) = rows.unzip();
-    let mut plot = Plot::of_rows(Axis::from_zero(spans.iter().flatten().flatten().copied()), &caption.unit, &labels);
+    let mut plot = Plot::of_rows(
+        Axis::from_zero(spans.iter().flatten().flatten().copied()),
+        &caption.unit,
+        &labels,
+    );
     for (span, y) in spans.into_iter().zip((0..).map(f64::from)) {
         let Some([low, mean, high]) = span else { continue };
         plot.bar((0.0, y - 0.32), (mean, y + 0.32), COLORS[0]);
@@ -118,11 +160,21 @@ fn by_scenario(all: &[Measured], name: &str, caption: &Caption) -> String {
 fn differences(all: &[Measured], name: &str, caption: &Caption) -> String {
     let rows = all.iter().map(|measured| {
         let statistic = measured.summary.get(name).unwrap_or_default();
-        let own = [title_among(measured, &all[0]), caption.interval(statistic.mean(), statistic.half_width())];
+        let own = [
+            title_among(measured, &all[0]),
+            caption.interval(statistic.mean(), statistic.half_width()),
+        ];
         let compared = measured.difference(name).map(|difference| {
             let sign = if difference.mean > 0.0 { "+" } else { "" };
-            let change = format!("{sign}{}", caption.interval(Some(difference.mean), difference.half_width));
-            let change = if caption.scale == 1.0 { change } else { change.replace('%', " pts") };
+            let change = format!(
+                "{sign}{}",
+                caption.interval(Some(difference.mean), difference.half_width)
+            );
+            let change = if caption.scale == 1.0 {
+                change
+            } else {
+                change.replace('%', " pts")
+            };
             let tag = if difference.is_real { "b" } else { "small" };
             [&change, verdict(&difference)].map(|text| format!("<{tag}>{}</{tag}>", escape(text)))
         });
@@ -136,12 +188,21 @@ fn over_time(all: &[Measured], chart: usize) -> String {
     let caption = Caption::of_chart(model, &all[0].bands[chart].formula);
     let means = |measured: &Measured| -> Vec<_> {
         let points = measured.bands.get(chart).into_iter().flat_map(|band| &band.points);
-        points.map(|point| (point.step as f64, point.mean * caption.scale)).collect()
+        points
+            .map(|point| (point.step as f64, point.mean * caption.scale))
+            .collect()
     };
     let lines: Vec<_> = drawn.iter().map(means).collect();
     let mut plot = time_plot(model, &caption, lines.iter().flatten().copied());
-    lines.into_iter().zip(COLORS).for_each(|(line, color)| plot.line(line, color));
-    let names = legend(COLORS.into_iter().zip(drawn.iter().map(|measured| measured.scenario.variant.title())));
+    lines
+        .into_iter()
+        .zip(COLORS)
+        .for_each(|(line, color)| plot.line(line, color));
+    let names = legend(
+        COLORS
+            .into_iter()
+            .zip(drawn.iter().map(|measured| measured.scenario.variant.title())),
+    );
     figure(&caption.html(), &(plot.finish() + &names))
 }
 

@@ -33,7 +33,10 @@ pub(super) fn section(tuned: &Tuned) -> String {
         let meets = if trial.shortfall == 0.0 { "met" } else { "missed" };
         vec![escape(&trial.variant.title()), or_dash(trial.value), meets.to_owned()]
     });
-    let best = figure("The best points, as the search measured them", &table(&["Point", "Goal", "Conditions"], rows));
+    let best = figure(
+        "The best points, as the search measured them",
+        &table(&["Point", "Goal", "Conditions"], rows),
+    );
     let details = group("pair", plots.chain((params > 0).then_some(best)));
     markup::section("Best choice", "", &(verdict + &checks.collect::<String>() + &details))
 }
@@ -46,7 +49,12 @@ fn scatter(tuned: &Tuned, ranking: &[&Trial], place: usize) -> Option<String> {
         .padded()
         .whole(points.iter().all(|point| point.0.fract() == 0.0));
     let param = &ranking[0].variant.params[place].0;
-    let mut plot = Plot::new(x, param, Axis::over(points.iter().map(|point| point.1)).padded().rounded(), "");
+    let mut plot = Plot::new(
+        x,
+        param,
+        Axis::over(points.iter().map(|point| point.1)).padded().rounded(),
+        "",
+    );
     for (point, trial) in points.iter().zip(ranking).rev() {
         plot.dot(*point, 3.0, if trial.shortfall == 0.0 { COLORS[0] } else { FAINT });
     }
@@ -56,9 +64,24 @@ fn scatter(tuned: &Tuned, ranking: &[&Trial], place: usize) -> Option<String> {
     let has = |is_met: bool| ranking.iter().any(|trial| (trial.shortfall == 0.0) == is_met);
     let keys = [
         (tuned.best.is_some(), COLORS[1], "the winner"),
-        (has(true), COLORS[0], if has(false) { "meets the conditions" } else { "other points" }),
+        (
+            has(true),
+            COLORS[0],
+            if has(false) {
+                "meets the conditions"
+            } else {
+                "other points"
+            },
+        ),
         (has(false), FAINT, "misses a condition"),
     ];
-    let keys = legend(keys.into_iter().filter(|key| key.0).map(|(_, color, text)| (color, text.to_owned())));
-    Some(figure(&escape(&format!("{} against {param}", tuned.goal.formula())), &(plot.finish() + &keys)))
+    let keys = legend(
+        keys.into_iter()
+            .filter(|key| key.0)
+            .map(|(_, color, text)| (color, text.to_owned())),
+    );
+    Some(figure(
+        &escape(&format!("{} against {param}", tuned.goal.formula())),
+        &(plot.finish() + &keys),
+    ))
 }

@@ -22,7 +22,12 @@ pub(super) struct Addition<'a> {
 /// The insertions that put values in their places, along with whatever must hold them.
 pub(super) fn splices(text: &str, root: &Item, additions: Vec<Addition>) -> Vec<Splice> {
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let mut adder = Adder { text, newline, finder: Finder::default(), splices: Vec::new() };
+    let mut adder = Adder {
+        text,
+        newline,
+        finder: Finder::default(),
+        splices: Vec::new(),
+    };
     adder.add(root, 0, additions);
     adder.splices
 }
@@ -68,8 +73,14 @@ impl<'a> Adder<'a> {
 
     fn insert_after(&mut self, container: &Container, end: usize, entries: &[String]) {
         let comma = comma_end(self.text, end);
-        let line_end = if container.is_tall { line_end(self.text, comma.unwrap_or(end)) } else { None };
-        let Some(line_end) = line_end else { return self.insert(end, &format!(", {}", entries.join(", "))) };
+        let line_end = if container.is_tall {
+            line_end(self.text, comma.unwrap_or(end))
+        } else {
+            None
+        };
+        let Some(line_end) = line_end else {
+            return self.insert(end, &format!(", {}", entries.join(", ")));
+        };
         if comma.is_none() {
             self.insert(end, ",");
         }
@@ -115,13 +126,22 @@ impl<'a> Container<'a> {
             Some(indent) if indent.len() > own_indent.len() => indent.to_owned(),
             _ => format!("{own_indent}{INDENT}"),
         };
-        Self { item, last, is_tall, own_indent, indent }
+        Self {
+            item,
+            last,
+            is_tall,
+            own_indent,
+            indent,
+        }
     }
 
     /// Where the member ends that a new one follows: the last of a lower rank, or else the last of all.
     fn end_before(&self, new_rank: Option<usize>) -> Option<usize> {
         let lower = new_rank.and_then(|_| self.item.entries().iter().rfind(|entry| rank(&entry.key) < new_rank));
-        lower.map(|entry| &entry.value).or(self.last).map(|member| member.span.end)
+        lower
+            .map(|entry| &entry.value)
+            .or(self.last)
+            .map(|member| member.span.end)
     }
 }
 
@@ -134,8 +154,13 @@ fn rank(key: &str) -> Option<usize> {
 fn by_first_step<'a>(additions: Vec<Addition<'a>>) -> impl Iterator<Item = (&'a Step, Vec<Addition<'a>>)> {
     let mut groups = IndexMap::<_, Vec<_>>::new();
     for (order, Addition { steps, value }) in additions.into_iter().enumerate() {
-        let Some((step, steps)) = steps.split_first() else { continue };
-        groups.entry((step, (*step == Step::END).then_some(order))).or_default().push(Addition { steps, value });
+        let Some((step, steps)) = steps.split_first() else {
+            continue;
+        };
+        groups
+            .entry((step, (*step == Step::END).then_some(order)))
+            .or_default()
+            .push(Addition { steps, value });
     }
     groups.into_iter().map(|((step, _), group)| (step, group))
 }
@@ -154,7 +179,9 @@ fn spell(step: &Step, group: Vec<Addition>, depth: usize, indent: &str) -> Strin
         Some(Step::Index(_)) => ('[', ']'),
     };
     let inner = format!("{indent}{INDENT}");
-    let entries: Vec<_> = by_first_step(group).map(|(step, group)| spell(step, group, depth + 1, &inner)).collect();
+    let entries: Vec<_> = by_first_step(group)
+        .map(|(step, group)| spell(step, group, depth + 1, &inner))
+        .collect();
     let is_long_section = |key: &str| SCENE_KEYS.contains(&key) && !SHORT_SECTIONS.contains(&key);
     if SECTION_DEPTHS.contains(&depth) && matches!(step, Step::Field(key) if is_long_section(key)) {
         format!("{key}{open}{}\n{indent}{close}", lines(&entries, &inner))

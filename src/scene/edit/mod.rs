@@ -46,10 +46,17 @@ fn replace<'a>(text: &str, changes: &'a [Change]) -> Result<(String, Vec<add::Ad
             Change::Replace(span, new) => splices.push((span.clone(), new.clone())),
             Change::Set(path, value) => match finder.find(&root, path) {
                 Some(member) => splices.push((member.value.span.clone(), value.clone())),
-                None => additions.push(add::Addition { steps: path.steps(), value }),
+                None => additions.push(add::Addition {
+                    steps: path.steps(),
+                    value,
+                }),
             },
             Change::Rekey(path, key) => {
-                splices.extend(finder.find(&root, path).map(|member| (member.key_span.clone(), write::text(key))));
+                splices.extend(
+                    finder
+                        .find(&root, path)
+                        .map(|member| (member.key_span.clone(), write::text(key))),
+                );
             }
             Change::Remove(_) => {}
         }
@@ -64,7 +71,10 @@ fn remove(text: &str, changes: &[Change]) -> Result<String, Problem> {
         if let Change::Remove(path) = change
             && let Some(member) = finder.find(&root, path)
         {
-            splices.push((removal(text, member.key_span.start..member.value.span.end), String::new()));
+            splices.push((
+                removal(text, member.key_span.start..member.value.span.end),
+                String::new(),
+            ));
         }
     }
     Ok(splice(text, splices))
@@ -128,7 +138,10 @@ mod tests {
         let wanted = "(\n    // The way in.\n    blocks: {\n        \"a\": Source(limit: 3), // Busy.\n        \"b\": Sink(label: \"B\"),\n        \
             \"c\": Sink(),\n    },\n    layout: {\n        \"a\": (1, 2),\n    },\n)\n";
         assert_eq!(apply(SCENE, &changes).unwrap(), wanted);
-        assert_eq!(apply(&SCENE.replace('\n', "\r\n"), &changes).unwrap(), wanted.replace('\n', "\r\n"));
+        assert_eq!(
+            apply(&SCENE.replace('\n', "\r\n"), &changes).unwrap(),
+            wanted.replace('\n', "\r\n")
+        );
     }
 
     #[test]
@@ -147,7 +160,10 @@ mod tests {
     #[test]
     fn adds_a_field_to_a_bare_word_in_any_script() {
         let changes = [Change::Set(block("a").field("label"), "1".into())];
-        assert_eq!(apply(r#"(blocks: {"a": Sinké})"#, &changes).unwrap(), r#"(blocks: {"a": Sinké(label: 1)})"#);
+        assert_eq!(
+            apply(r#"(blocks: {"a": Sinké})"#, &changes).unwrap(),
+            r#"(blocks: {"a": Sinké(label: 1)})"#
+        );
     }
 
     /// Takes minutes if each change searches the section, or the text, from its start.
@@ -155,9 +171,14 @@ mod tests {
     fn changes_every_entry_of_a_large_section() {
         let names = || (0..100_000).map(|index| format!("b{index}"));
         let scene = |body: &str| {
-            format!("(blocks: {{\n{}}})", names().map(|name| format!("\"{name}\": {body},\n")).collect::<String>())
+            format!(
+                "(blocks: {{\n{}}})",
+                names().map(|name| format!("\"{name}\": {body},\n")).collect::<String>()
+            )
         };
-        let changes: Vec<_> = names().map(|name| Change::Set(block(&name).field("by"), "1".into())).collect();
+        let changes: Vec<_> = names()
+            .map(|name| Change::Set(block(&name).field("by"), "1".into()))
+            .collect();
         assert!(apply(&scene("Sink()"), &changes).unwrap() == scene("Sink(by: 1)"));
     }
 }

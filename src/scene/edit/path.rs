@@ -60,14 +60,22 @@ impl Path {
 
     /// An agent of a scene.
     pub fn agent(scene: &Scene, agent: usize) -> Self {
-        if agent == 0 { Self::default() } else { Self::default().field("agents").name(&scene.agents[agent].name) }
+        if agent == 0 {
+            Self::default()
+        } else {
+            Self::default().field("agents").name(&scene.agents[agent].name)
+        }
     }
 
     /// An element of a scene.
     pub fn element(scene: &Scene, place: Place) -> Self {
         let (element, section) = (&scene[place], scene[place].kind.section());
         let path = Self::agent(scene, place.agent).field(section.key());
-        if section.is_map() { path.name(&element.name) } else { path.index(element.index) }
+        if section.is_map() {
+            path.name(&element.name)
+        } else {
+            path.index(element.index)
+        }
     }
 }
 
@@ -88,16 +96,25 @@ pub(super) struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     pub fn find(&mut self, root: &'a Item, path: &Path) -> Option<Member<'a>> {
-        let top = Member { key_span: &root.span, value: root };
-        path.steps().iter().try_fold(top, |parent, step| self.child(parent.value, step))
+        let top = Member {
+            key_span: &root.span,
+            value: root,
+        };
+        path.steps()
+            .iter()
+            .try_fold(top, |parent, step| self.child(parent.value, step))
     }
 
     pub fn child(&mut self, parent: &'a Item, step: &Step) -> Option<Member<'a>> {
         match step {
-            Step::Index(index) => parent.items().get(*index).map(|value| Member { key_span: &value.span, value }),
-            Step::Field(key) | Step::Name(key) => {
-                self.entry(parent, key).map(|entry| Member { key_span: &entry.key_span, value: &entry.value })
-            }
+            Step::Index(index) => parent.items().get(*index).map(|value| Member {
+                key_span: &value.span,
+                value,
+            }),
+            Step::Field(key) | Step::Name(key) => self.entry(parent, key).map(|entry| Member {
+                key_span: &entry.key_span,
+                value: &entry.value,
+            }),
         }
     }
 
@@ -108,6 +125,10 @@ impl<'a> Finder<'a> {
             return entries.iter().find(|entry| entry.key == key);
         }
         let index = || entries.iter().rev().map(|entry| (entry.key.as_str(), entry)).collect();
-        self.indexes.entry(parent.span.start).or_insert_with(index).get(key).copied()
+        self.indexes
+            .entry(parent.span.start)
+            .or_insert_with(index)
+            .get(key)
+            .copied()
     }
 }
