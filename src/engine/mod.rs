@@ -28,7 +28,7 @@ mod wheel;
 
 pub use economy::{Connection, Gate, Node, Pool};
 pub use inspect::{BranchView, Inspector, ObjectState, ObjectView};
-pub use measures::{Extra, RunResult, Warning};
+pub use measures::{Extra, RunResult, Share, Warning};
 pub use observe::{Happening, Observer};
 pub use plugin::{AgentMessage, FlowgatePlugin, Pace, SendMessage, SimStep, Stage};
 pub use process::{Block, Object, ResourcePool};

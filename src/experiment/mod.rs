@@ -11,6 +11,7 @@ mod statistic;
 mod summary;
 mod tune;
 mod vary;
+mod warnings;
 
 use std::ops::Range;
 
@@ -21,10 +22,11 @@ pub use scenario_table::read_variants;
 pub use series::{Band, BandPoint, Chart, SAMPLED_RUNS, charts, default_charts};
 pub use shard::Shard;
 pub use statistic::{Bin, Statistic};
-pub use summary::{Check, Summary, SummaryWarning};
+pub use summary::{Check, Summary};
 pub use tune::{Goal, Search, Trial, Tuned};
 pub(crate) use vary::number;
 pub use vary::{Vary, grid};
+pub use warnings::SummaryWarning;
 
 use crate::engine::RunError;
 use crate::scene::Problem;

@@ -4,11 +4,9 @@ use bevy::platform::hash::FixedHasher;
 use indexmap::IndexMap;
 
 use super::statistic::Accumulator;
-use super::{Bin, Outcome, Statistic};
+use super::warnings::Raised;
+use super::{Bin, Outcome, Statistic, SummaryWarning};
 use crate::model::{Column, Model, Query};
-
-/// Warnings that one unlucky run does not justify.
-const NEED_A_MAJORITY: [&str; 2] = ["unfinished", "overload"];
 
 /// Every measure and warning of a scenario, across its runs.
 #[derive(Clone, Debug, Default)]
@@ -20,19 +18,8 @@ pub struct Summary {
     pub(super) measures: IndexMap<String, Accumulator, FixedHasher>,
     /// The places of the measures that are 0 in the runs that lack them.
     from_zero: Vec<usize>,
-    raised: IndexMap<(String, String), (String, u64), FixedHasher>,
+    raised: Raised,
     lints: Vec<SummaryWarning>,
-}
-
-/// A warning, with how many runs raised it.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-pub struct SummaryWarning {
-    /// Its code, such as `overload`.
-    pub code: String,
-    /// What happened, and what to do.
-    pub message: String,
-    /// How many runs raised it.
-    pub runs: u64,
 }
 
 /// A condition, tested on a summary.
@@ -87,10 +74,7 @@ impl Summary {
                 self.measures[*place].add(0.0, *run);
             }
         }
-        for warning in &result.warnings {
-            let key = (warning.code.clone(), warning.element.clone());
-            self.raised.entry(key).or_insert_with(|| (warning.message.clone(), 0)).1 += 1;
-        }
+        self.raised.add(result);
         if result.process_data.is_some() {
             self.process_data.clone_from(&result.process_data);
         }
@@ -142,16 +126,8 @@ impl Summary {
 
     /// The warnings of the runs, then those of the scene.
     pub fn warnings(&self) -> Vec<SummaryWarning> {
-        let raised = self
-            .raised
-            .iter()
-            .filter(|((code, _), (_, runs))| !NEED_A_MAJORITY.contains(&&**code) || 2 * runs > self.runs);
-        let raised = raised.map(|((code, _), (message, runs))| SummaryWarning {
-            code: code.clone(),
-            message: message.clone(),
-            runs: *runs,
-        });
-        raised
+        self.raised
+            .warnings(self.runs)
             .chain(self.lints.iter().map(|lint| SummaryWarning {
                 runs: self.runs,
                 ..lint.clone()

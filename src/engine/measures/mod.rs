@@ -4,11 +4,13 @@ mod histogram;
 mod level;
 mod process_data;
 mod read;
+mod share;
 mod tally;
 mod warnings;
 
 pub(super) use level::Level;
 pub(super) use read::Memo;
+pub use share::Share;
 pub(super) use tally::Tally;
 
 use super::{Sim, Step};
@@ -26,6 +28,10 @@ pub struct RunResult {
     /// What this run warns of.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
+    /// What it adds to the warnings that are judged on all runs together. It is among `warnings` too if this run
+    /// alone is over the mark.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shares: Vec<Share>,
     /// HASH's `process_data`, for the first run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub process_data: Option<serde_json::Value>,
@@ -86,12 +92,25 @@ impl Sim<'_> {
         };
         let extras = others.iter().map(extra).collect();
         let process_data = (self.run.index == 0).then(|| serde_json::to_value(self.process_data()).unwrap_or_default());
+        let shares = self.shares();
         RunResult {
             values,
             extras,
-            warnings: self.warnings(),
+            warnings: self.warnings_with(&shares),
+            shares,
             process_data,
         }
+    }
+
+    /// What this run warns of, judged alone.
+    pub(super) fn warnings(&self) -> Vec<Warning> {
+        self.warnings_with(&self.shares())
+    }
+
+    fn warnings_with(&self, shares: &[Share]) -> Vec<Warning> {
+        let mut warnings = self.own_warnings();
+        warnings.extend(shares.iter().filter_map(Share::warning));
+        warnings
     }
 
     pub(super) fn evaluate_own_measures(&mut self) -> Step {

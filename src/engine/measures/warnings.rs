@@ -8,7 +8,8 @@ use crate::engine::process::Waiting;
 use crate::model::{Action, BlockId, ElementId, ObjectId, ResourceId};
 
 impl Sim<'_> {
-    pub(in crate::engine) fn warnings(&self) -> Vec<Warning> {
+    /// The warnings that a run raises by itself. The others are in [`Self::shares`].
+    pub(super) fn own_warnings(&self) -> Vec<Warning> {
         let warning = |code: &str, id: Option<ElementId>, message: String| Warning {
             code: code.into(),
             element: id.map_or("", |id| self.model.name(id)).into(),
@@ -29,16 +30,6 @@ impl Sim<'_> {
                 self.model.name(id)
             );
             found.push(warning("overload", Some(id.into()), message));
-        }
-        for (block, id) in self.blocks.iter().zip((0..).map(BlockId)) {
-            if !self.run.is_running() && 100 * block.queue() > self.decided(id) + block.queue() {
-                let message = format!(
-                    "Over 1% of those who came to `{}` were still waiting at the end. Their waits are not counted, so the times \
-                     look better than they are. Use `drain: true` (--drain), or a longer run.",
-                    self.model.name(id)
-                );
-                found.push(warning("unfinished", Some(id.into()), message));
-            }
         }
         found.extend(
             self.run
