@@ -52,6 +52,7 @@ impl RunFlags {
             drain,
             params: self.params.clone(),
             clicks: self.clicks.clone(),
+            ..Overrides::default()
         }
     }
 }

@@ -13,6 +13,10 @@ impl Sim<'_> {
         if step == settings.warm_up {
             self.clear_measures()?;
         }
+        self.run.work += u64::from(self.run.economy.is_stirred);
+        if self.run.plotter.is_some() {
+            self.plot_step();
+        }
         if has_ending || (step >= settings.steps && (!settings.drain || self.has_drained()?)) {
             self.evaluate_own_measures()?;
             self.run.status = Status::Finished;

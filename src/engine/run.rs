@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use super::calendar::Calendar;
 use super::deadlines::Deadlines;
 use super::economy::EconomyState;
+use super::plot::Plotter;
 use super::process::ProcessState;
 use super::time::{self, Ticks};
 use super::watch::Stale;
@@ -106,6 +107,9 @@ pub struct Run {
     pub(super) cancel: Arc<AtomicBool>,
     /// Events that were overtaken but are still in the calendar.
     pub(super) overtaken: usize,
+    /// The events so far, and the steps in which something fired.
+    pub(super) work: u64,
+    pub(super) plotter: Option<Box<Plotter>>,
 
     pub(super) index: u64,
     pub(super) status: Status,
@@ -137,6 +141,11 @@ impl Run {
     /// How many steps have been taken.
     pub fn step(&self) -> u64 {
         self.step
+    }
+
+    /// How much has happened: the events, and the steps in which something fired.
+    pub(crate) fn work(&self) -> u64 {
+        self.work
     }
 
     /// The run's index among the scene's runs, counted from 0.
@@ -185,6 +194,8 @@ impl Run {
         (self.now, self.horizon, self.step, self.goal, self.overtaken, self.index) = (0, 0, 0, 0, 0, index);
         (self.status, self.stage, self.is_resuming, self.growth) = (Status::Running, Stage::Advance, false, None);
         self.started = Started::default();
+        self.work = 0;
+        self.plotter = None;
         self.calendar.clear();
         self.deadlines.clear();
         self.streams.clear();

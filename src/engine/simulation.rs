@@ -7,7 +7,7 @@ use bevy::ecs::prelude::*;
 
 use super::run::Loaded;
 use super::tables::{self, Scripts};
-use super::{FlowgatePlugin, Inspector, Pace, Run, RunError, RunResult, SimStep, Status};
+use super::{FlowgatePlugin, Inspector, Pace, Plotter, Run, RunError, RunResult, SimStep, Status, Stretch};
 use crate::model::Model;
 
 /// What a world with [`FlowgatePlugin`] can do.
@@ -96,6 +96,21 @@ impl Simulation {
         world.resource_mut::<Pace>().steps_per_tick = steps;
         world.run_schedule(SimStep);
         self.run().status()
+    }
+
+    /// Has a run that has just started follow the plotter's formulas.
+    pub(crate) fn start_plotting(&mut self, plotter: Plotter) {
+        if self.run().is_running() {
+            self.run_mut().plotter = Some(Box::new(plotter));
+            self.inspect(|run| run.0.plot_step());
+        }
+    }
+
+    /// What each of the plotter's formulas has been.
+    pub(crate) fn finish_plotting(&mut self) -> Vec<Vec<Option<Stretch>>> {
+        let run = self.run_mut();
+        let plotter = run.plotter.take();
+        plotter.map_or_else(Vec::new, |plotter| plotter.finish(run.step))
     }
 
     /// Runs to the end, and gives the results, or none if it was cancelled.

@@ -41,6 +41,7 @@ impl Study {
                 run,
                 result,
                 samples,
+                work: simulation.run().work(),
             };
             control.count_done(1);
             see(&outcome);

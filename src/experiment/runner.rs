@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::Study;
 use super::series::Sampler;
-use crate::engine::{RunError, RunResult, Simulation};
+use crate::engine::{RunError, RunResult, Simulation, Stretch};
 
 /// Scenarios take turns in rounds of this many runs, so that only one round of the first is kept for comparing.
 pub(super) const ROUND: u64 = 1024;
@@ -88,9 +88,12 @@ pub struct Outcome {
     pub run: u64,
     /// Its measures and warnings.
     pub result: RunResult,
-    /// Each chart's value at each sampled step, if the run was sampled.
+    /// Each chart over each stretch of steps, if the run was sampled.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub samples: Vec<Vec<Option<f64>>>,
+    pub samples: Vec<Vec<Option<Stretch>>>,
+    /// Its events, and its steps in which something fired. Budgets count these, since a clock would differ each time.
+    #[serde(skip)]
+    pub work: u64,
 }
 
 /// Why no more outcomes come.
@@ -210,6 +213,7 @@ impl<F: FnMut(Outcome) -> ControlFlow<()>> Shared<'_, F> {
                         run,
                         result,
                         samples,
+                        work: simulation.run().work(),
                     }),
                     other => {
                         batch.end = Some(other.err().map_or(End::Halted, End::Failed));

@@ -1,6 +1,8 @@
 //! Measures over time, across runs.
 
-use crate::engine::{Simulation, Status};
+use std::sync::Arc;
+
+use crate::engine::{Plotter, Simulation, Stretch};
 use crate::formula::quote_path;
 use crate::model::{Model, Probe};
 use crate::scene::Kind;
@@ -47,7 +49,7 @@ pub fn charts(model: &Model) -> Vec<Chart> {
         .collect()
 }
 
-/// The steps at which charts are sampled.
+/// The last step of each stretch of a series.
 fn sampled_steps(model: &Model) -> impl Iterator<Item = u64> + use<> {
     let (steps, points) = (model.settings.steps, model.settings.steps.min(POINTS));
     // An `End` may come long before the last step, so then the points crowd towards the start.
@@ -61,7 +63,7 @@ fn sampled_steps(model: &Model) -> impl Iterator<Item = u64> + use<> {
 
 pub(super) struct Sampler {
     charts: Vec<Chart>,
-    steps: Vec<u64>,
+    steps: Arc<[u64]>,
 }
 
 impl Sampler {
@@ -72,22 +74,15 @@ impl Sampler {
         }
     }
 
-    /// Takes a run from its start through the sampled steps, or to its end.
-    pub fn sample(&self, simulation: &mut Simulation) -> Vec<Vec<Option<f64>>> {
-        let mut samples = vec![Vec::new(); self.charts.len()];
-        for step in self.steps.iter().filter(|_| !self.charts.is_empty()) {
-            let status = simulation.advance(step - simulation.run().step());
-            if !matches!(status, Status::Running | Status::Finished) || simulation.run().step() < *step {
-                break;
-            }
-            simulation.inspect(|run| {
-                samples
-                    .iter_mut()
-                    .zip(&self.charts)
-                    .for_each(|(line, chart)| line.push(run.read(&chart.probe)))
-            });
-        }
-        samples
+    /// Takes a run from its start through its `steps`, or to its end, and gives each chart's stretches.
+    pub fn sample(&self, simulation: &mut Simulation) -> Vec<Vec<Option<Stretch>>> {
+        let Some(last) = self.steps.last().filter(|_| !self.charts.is_empty()) else {
+            return Vec::new();
+        };
+        let probes = self.charts.iter().map(|chart| chart.probe.clone());
+        simulation.start_plotting(Plotter::new(probes, Arc::clone(&self.steps)));
+        simulation.advance(*last);
+        simulation.finish_plotting()
     }
 }
 
@@ -100,10 +95,10 @@ pub struct Band {
     pub points: Vec<BandPoint>,
 }
 
-/// A chart across the sampled runs that reached one step.
+/// A chart over one stretch of steps, across the sampled runs that reached it. Each run gives its mean over the stretch.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BandPoint {
-    /// The step.
+    /// The last step of the stretch.
     pub step: u64,
     /// How many runs reached it and had a value.
     pub runs: usize,
@@ -111,40 +106,51 @@ pub struct BandPoint {
     pub mean: f64,
     /// Their 5th, 25th, 50th, 75th and 95th percentiles.
     pub percentiles: [f64; 5],
+    /// The least value at the end of any of its steps, in any of those runs.
+    pub min: f64,
+    /// The greatest.
+    pub max: f64,
 }
 
-/// For each chart and sampled step, the values of the runs.
+impl BandPoint {
+    fn of(mut runs: Vec<Stretch>, step: u64) -> Option<Self> {
+        runs.sort_unstable_by(|a, b| a.mean.total_cmp(&b.mean));
+        let least = runs.first()?.mean;
+        let count = runs.len();
+        Some(Self {
+            step,
+            runs: count,
+            mean: least + runs.iter().map(|run| (run.mean - least) / count as f64).sum::<f64>(),
+            percentiles: [5, 25, 50, 75, 95].map(|percent| runs[(count * percent).div_ceil(100) - 1].mean),
+            min: runs.iter().map(|run| run.min).fold(f64::INFINITY, f64::min),
+            max: runs.iter().map(|run| run.max).fold(f64::NEG_INFINITY, f64::max),
+        })
+    }
+}
+
+/// For each chart and stretch, what the runs gave.
 #[derive(Clone, Default)]
-pub(super) struct Samples(Vec<Vec<Vec<f64>>>);
+pub(super) struct Samples(Vec<Vec<Vec<Stretch>>>);
 
 impl Samples {
-    pub fn add(&mut self, run: Vec<Vec<Option<f64>>>) {
+    pub fn add(&mut self, run: Vec<Vec<Option<Stretch>>>) {
         self.0.resize(self.0.len().max(run.len()), Vec::new());
         for (chart, line) in self.0.iter_mut().zip(run) {
             chart.resize(chart.len().max(line.len()), Vec::new());
-            chart
-                .iter_mut()
-                .zip(line)
-                .for_each(|(values, value)| values.extend(value));
+            for (runs, stretch) in chart.iter_mut().zip(line) {
+                runs.extend(stretch);
+            }
         }
     }
 
     pub fn bands(self, model: &Model) -> Vec<Band> {
-        let point = |(mut values, step): (Vec<f64>, u64)| {
-            values.sort_unstable_by(f64::total_cmp);
-            let runs = values.len();
-            let percentiles = || [5, 25, 50, 75, 95].map(|percent| values[(runs * percent).div_ceil(100) - 1]);
-            (runs > 0).then(|| BandPoint {
-                step,
-                runs,
-                mean: values.iter().sum::<f64>() / runs as f64,
-                percentiles: percentiles(),
-            })
-        };
         let charts = if self.0.is_empty() { Vec::new() } else { charts(model) };
-        let band = |(steps, chart): (Vec<_>, Chart)| Band {
-            formula: chart.formula,
-            points: steps.into_iter().zip(sampled_steps(model)).filter_map(point).collect(),
+        let band = |(stretches, chart): (Vec<_>, Chart)| {
+            let stretches = stretches.into_iter().zip(sampled_steps(model));
+            Band {
+                formula: chart.formula,
+                points: stretches.filter_map(|(runs, step)| BandPoint::of(runs, step)).collect(),
+            }
         };
         self.0.into_iter().zip(charts).map(band).collect()
     }

@@ -1,5 +1,7 @@
 //! The `run` section, and what a user changes without editing the scene.
 
+use std::sync::Arc;
+
 use super::ElementId;
 use crate::scene::{Data, Problem, Scene};
 
@@ -60,6 +62,9 @@ pub struct Overrides {
     pub params: Vec<(String, String)>,
     /// Interactive nodes, each with a step in which it fires.
     pub clicks: Vec<(String, u64)>,
+    /// The formulas that any scenario of the same experiment gives a param. A `by` value may come from one of them.
+    #[serde(skip)]
+    pub other_formulas: Arc<[String]>,
 }
 
 /// Something that a person does during a run. With the scene and the seed, these decide the run.
@@ -96,8 +101,7 @@ impl Settings {
         let mut whole = |name: &str, given: Option<u64>, default: u64, low: u64, high: u64| {
             // A seed may have more digits than a float keeps.
             let written = field(name).and_then(|item| {
-                scene.text[item.span.clone()]
-                    .parse()
+                ron::from_str(&scene.text[item.span.clone()])
                     .ok()
                     .or(item.number().map(|number| number as u64))
             });
@@ -131,6 +135,13 @@ impl Settings {
             drain: overrides.drain || flag("drain"),
             whole_steps: flag("whole_steps"),
         };
+        if let Some((node, step)) = overrides.clicks.iter().find(|click| click.1 > settings.last_step()) {
+            let last = grouped(settings.last_step());
+            let problem = Problem::new(format!(
+                "the click on `{node}` in step {step} comes after the last step, {last}"
+            ));
+            problems.push(problem.help("click earlier, or raise --steps".to_owned()));
+        }
         (settings, problems)
     }
 

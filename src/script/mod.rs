@@ -6,6 +6,8 @@ mod source;
 use std::cell::Cell;
 use std::ptr::NonNull;
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rquickjs::context::{EvalOptions, intrinsic};
 use rquickjs::function::Rest;
@@ -77,6 +79,11 @@ pub(crate) struct Sandbox {
 
 impl Sandbox {
     pub fn new() -> Result<Self, String> {
+        Self::cancelled_by(Arc::default())
+    }
+
+    /// One whose code stops soon after a flag is raised.
+    pub fn cancelled_by(cancel: Arc<AtomicBool>) -> Result<Self, String> {
         type Intrinsics = (
             intrinsic::Eval,
             intrinsic::RegExpCompiler,
@@ -93,7 +100,7 @@ impl Sandbox {
         let interrupts = Rc::new(Cell::new(0));
         let counter = Rc::clone(&interrupts);
         runtime.set_interrupt_handler(Some(Box::new(move || {
-            counter.replace(counter.get() + 1) >= MAX_INTERRUPTS
+            counter.replace(counter.get() + 1) >= MAX_INTERRUPTS || cancel.load(Ordering::Relaxed)
         })));
         let context = Context::custom::<Intrinsics>(&runtime).map_err(|error| error.to_string())?;
         let sandbox = Self {

@@ -76,8 +76,11 @@ impl Sim<'_> {
             .scripts
             .0
             .take()
-            .map_or_else(Sandbox::new, Ok)
-            .map_err(|cause| self.fail_at(spec.site, &cause))?;
+            .map_or_else(|| Sandbox::cancelled_by(self.run.cancel.clone()), Ok)
+            .or_else(|cause| {
+                self.check_cancel()?;
+                Err(self.fail_at(spec.site, &cause))
+            })?;
         let result = sandbox.call(
             script.0 as usize,
             &spec.script,

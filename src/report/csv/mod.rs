@@ -113,21 +113,29 @@ pub fn summary(report: &Report, mut out: impl Write) -> io::Result<()> {
     Ok(())
 }
 
-/// Writes a row for each scenario, chart and sampled step.
+/// Writes a row for each scenario, chart and stretch of steps.
 pub fn series(report: &Report, mut out: impl Write) -> io::Result<()> {
     let params = report.varied_params();
     header(
         &mut out,
         &["scenario"],
         &params,
-        &["chart", "step", "n", "mean", "p5", "p25", "p50", "p75", "p95"],
+        &[
+            "chart", "step", "n", "mean", "p5", "p25", "p50", "p75", "p95", "min", "max",
+        ],
     )?;
     for measured in report.scenarios() {
         for band in &measured.bands {
             let start = cells(scenario_cells(measured, &params).iter().chain([&band.formula]));
             for point in &band.points {
                 let (mut line, own) = (start.clone(), [point.step as f64, point.runs as f64, point.mean]);
-                push_numbers(&mut line, own.into_iter().chain(point.percentiles).map(Some));
+                push_numbers(
+                    &mut line,
+                    own.into_iter()
+                        .chain(point.percentiles)
+                        .chain([point.min, point.max])
+                        .map(Some),
+                );
                 write_line(&mut out, line)?;
             }
         }
