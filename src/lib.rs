@@ -24,6 +24,7 @@
 pub mod app;
 pub mod cli;
 pub mod diagram;
+pub mod editing;
 pub mod engine;
 pub mod examples;
 pub mod experiment;

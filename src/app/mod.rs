@@ -6,7 +6,6 @@
 mod canvas;
 mod commands;
 mod document;
-pub mod editing;
 mod files;
 mod input;
 mod lab;
@@ -21,7 +20,9 @@ pub use commands::Command;
 pub use document::Document;
 pub use panels::show;
 pub use window::{Launch, launch};
-pub use workbench::{Selected, Tab, Workbench};
+pub use workbench::{Tab, Workbench};
+
+pub use crate::editing::{self, Selected};
 
 /// Asks for a frame from another thread, since an idle window draws none.
 type Waker = std::sync::Arc<dyn Fn() + Send + Sync>;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::canvas::Canvas;
-use super::editing::{Editor, Proposal, path_of};
+use super::editing::{Editor, Proposal, Selected, path_of};
 use super::files::Files;
 use super::lab::{self, Lab};
 use super::panels::Panels;
@@ -19,15 +19,6 @@ use crate::model::{ElementId, Overrides};
 use crate::report::Report;
 use crate::scene::edit::{Change, Path};
 use crate::scene::{Place, Scene, Span};
-
-/// Something that is selected on the canvas.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Selected {
-    /// An element or an agent.
-    Part(Part),
-    /// A line that a block's field makes.
-    Wire(Wire),
-}
 
 /// The tabs under the canvas.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

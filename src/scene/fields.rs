@@ -148,7 +148,8 @@ fields! {
         by "More" Formula, "Also keep the measures apart for each value of this.";
         track_wait "More" Flag, "List the waits in process_data.";
     }
-    INTERRUPT { on_interrupt "Interruptions" Word(&["Resume", "Restart"]), "Whether interrupted work goes on, or starts again."; }
+    INTERRUPT { on_interrupt "Interruptions" Word(&["Resume", "Restart", "Keep"]), "Whether interrupted work goes on, or starts again."; }
+    KEEP { on_interrupt "Interruptions" Word(&["Resume", "Keep", "Restart"]), "Whether an interruption takes the units away, or the object keeps them."; }
     SELECT {
         true_chance "" Formula, "The probability of the true way.";
         condition "" Formula, "A formula that picks the true way.";

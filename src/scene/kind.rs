@@ -100,7 +100,7 @@ kinds! {
     Source Blocks "Source" "Source" [SOURCE NEXT LABEL] "Makes objects, on a clock or when triggered.";
     Delay Blocks "Delay" "Delay" [TIME NEXT LABEL] "Holds any number of objects, each for its own time.";
     Service Blocks "Service" "Service" [RESOURCE_USE TIME SEIZE INTERRUPT NEXT LABEL] "Waits for a resource, uses it for a time, and gives it back.";
-    Seize Blocks "Seize" "Seize" [RESOURCE_USE SEIZE NEXT LABEL] "Waits for units of a resource, and keeps them.";
+    Seize Blocks "Seize" "Seize" [RESOURCE_USE SEIZE KEEP NEXT LABEL] "Waits for units of a resource, and keeps them.";
     Release Blocks "Release" "Release" [RESOURCE_USE NEXT LABEL] "Gives back all that the object holds of a resource.";
     SelectOutput Blocks "SelectOutput" "Select output" [SELECT LABEL] "Sends each object one of two ways.";
     Sink Blocks "Sink" "Sink" [SINK LABEL] "Counts objects, and ends them.";

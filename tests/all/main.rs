@@ -12,6 +12,7 @@ mod editing;
 mod experiments;
 mod formulas;
 mod gates;
+mod gestures;
 mod harness;
 mod import;
 mod limits;

@@ -311,6 +311,10 @@ impl<'a> Compiler<'a> {
         self.named_at(item.text().unwrap_or_default(), &item.span, what, fits)
     }
 
+    fn takes_objects_from_here(&self, block: ElementId) -> bool {
+        self.model.agent_of(block) == self.agent && !matches!(self.model.kind(block), Kind::Source | Kind::Enter)
+    }
+
     fn named_at(&mut self, name: &str, span: &Span, what: &str, fits: impl Fn(Kind) -> bool) -> Option<ElementId> {
         let model = &*self.model;
         let parts: smallvec::SmallVec<[&str; 2]> = name.split('.').map(|part| part.trim_matches('`')).collect();
@@ -325,9 +329,11 @@ impl<'a> Compiler<'a> {
                 let own = format!("{}.", model.agents[self.agent].name);
                 let names = model
                     .elements()
-                    .filter(|id| fits(model.kind(*id)))
+                    .filter(|id| fits(model.kind(*id)) && (what != "block" || self.takes_objects_from_here(*id)))
                     .map(|id| model.name(id));
-                let help = did_you_mean(name, names.map(|name| name.strip_prefix(&own).unwrap_or(name)));
+                let names = names.map(|name| name.strip_prefix(&own).unwrap_or(name));
+                let can_be_named = |name: &&str| model.lookup(self.agent, &Vec::from_iter(name.split('.'))).is_some();
+                let help = did_you_mean(name, names.filter(can_be_named));
                 Problem::at(span, format!("there is no {what} `{name}`")).help(help)
             }
         };

@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Edit, Editor};
-use crate::app::Selected;
+use super::{Edit, Editor, Selected};
 use crate::diagram::{Part, Style, Wire};
 use crate::formula::names_in;
 use crate::scene::edit::Path;

@@ -13,6 +13,15 @@ use crate::diagram::{Diagram, Part, Wire};
 use crate::scene::edit::{Change, Path};
 use crate::scene::{Directory, Kind, Place, Scene, write};
 
+/// Something that is selected on the canvas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Selected {
+    /// An element or an agent.
+    Part(Part),
+    /// A line that a block's field makes.
+    Wire(Wire),
+}
+
 /// Changes, and what to select after them.
 #[derive(Clone, Debug, Default)]
 pub struct Edit {
@@ -52,7 +61,7 @@ impl From<Change> for Edit {
 }
 
 /// Where an element or an agent stands in the text.
-pub(super) fn path_of(scene: &Scene, part: Part) -> Path {
+pub fn path_of(scene: &Scene, part: Part) -> Path {
     match part {
         Part::Element(place) => Path::element(scene, place),
         Part::Agent(agent) => Path::agent(scene, agent),

@@ -81,7 +81,15 @@ impl Editor<'_> {
                     },
                     ("block", write::text(&target.name)),
                 ];
-                return Ok(Change::Set(self.path(from).field("cases").end(), write::record("", case)).into());
+                let mut edit = Edit::from(Change::Set(
+                    self.path(from).field("cases").end(),
+                    write::record("", case),
+                ));
+                // The new case takes all that the others leave, so no line is missing any more.
+                if origin.text("next_block") == Some("") {
+                    edit.remove(self.path(from).field("next_block"));
+                }
+                return Ok(edit);
             }
             (Kind::SelectOutput, _) => {
                 if has_way("true_block") {
