@@ -1,9 +1,7 @@
 //! A Bevy game whose bakery is a Flowgate scene. The game places orders, and hears when they are ready.
 
 use bevy::prelude::*;
-use flowgate::engine::{AgentMessage, FlowgatePlugin, SendMessage, SimulationWorld};
-use flowgate::formula::Value;
-use flowgate::model::Model;
+use flowgate::prelude::*;
 
 const BAKERY: &str = r#"(
     run: (steps: 1000000),
@@ -46,8 +44,8 @@ fn serve_bread(mut messages: MessageReader<AgentMessage>) {
     }
 }
 
-fn close_when_rich(world: &mut World) {
-    if world.inspect(|run| run.value("till == 21 && objects.inside == 0")) == Some(1.0) {
-        world.write_message(AppExit::Success);
+fn close_when_rich(mut inspect: Inspect, mut exit: MessageWriter<AppExit>) {
+    if inspect.run(|run| run.value("till == 21 && objects.inside == 0")) == Some(1.0) {
+        exit.write(AppExit::Success);
     }
 }

@@ -31,6 +31,7 @@ pub mod experiment;
 pub mod formula;
 pub mod import;
 pub mod model;
+pub mod prelude;
 pub mod report;
 pub mod scene;
 mod script;

@@ -1,15 +1,87 @@
 //! Reads a run as it stands, for viewers and for programs.
 
+use std::sync::Arc;
+
+use bevy::ecs::prelude::*;
+use bevy::ecs::system::SystemParam;
+use bevy::reflect::Reflect;
+
 use super::economy::WHOLE;
 use super::measures::Memo;
 use super::process::Waiting;
+use super::run::Loaded;
+use super::tables::{Scripts, Tables};
 use super::time::steps;
 use super::{Run, RunResult, Sim, Warning};
-use crate::formula::Value;
-use crate::model::{BranchRule, ElementId, Formula, Label, Measure, Model, ObjectId, Probe, Role};
+use crate::formula::{Expr, Value};
+use crate::model::{Aspect, BranchRule, ElementId, Formula, Label, Measure, Model, ObjectId, Probe, Read, Role};
 use crate::scene::Section;
 
-/// A view of the run, given by [`super::SimulationWorld::inspect`].
+/// Lets a system read the run as it stands, even between two stages.
+///
+/// It borrows [`Run`], so take the clock from [`Inspector::run`] and not from a second parameter.
+#[derive(SystemParam)]
+pub struct Inspect<'w> {
+    loaded: Res<'w, Loaded>,
+    tables: ResMut<'w, Tables>,
+    run: ResMut<'w, Run>,
+}
+
+impl Inspect<'_> {
+    /// Reads the run. That changes nothing in it.
+    pub fn run<T>(&mut self, read: impl FnOnce(&mut Inspector) -> T) -> T {
+        look(&self.loaded, &mut self.tables, &mut self.run, read)
+    }
+
+    /// The model, with the agents that this run has created. It is empty until one is loaded.
+    pub fn model(&self) -> &Arc<Model> {
+        &self.loaded.current
+    }
+}
+
+/// Formulas are evaluated on mutable borrows, but those of a reader draw nothing and run no JavaScript.
+pub(super) fn look<T>(
+    loaded: &Loaded,
+    tables: &mut Tables,
+    run: &mut ResMut<Run>,
+    read: impl FnOnce(&mut Inspector) -> T,
+) -> T {
+    let mut scripts = Scripts::default();
+    let mut sim = tables.borrow(loaded, run.bypass_change_detection(), &mut scripts);
+    read(&mut Inspector(&mut sim))
+}
+
+impl Model {
+    /// Whether it has this element, which may be of another model.
+    pub(super) fn has(&self, id: ElementId) -> bool {
+        let rows = match id.section {
+            Section::Schedules => self.schedules.len(),
+            Section::Resources => self.resources.len(),
+            Section::Blocks => self.blocks.len(),
+            Section::Nodes => self.nodes.len(),
+            Section::Connections => self.links.len(),
+            _ => 0,
+        };
+        (id.row as usize) < rows
+    }
+
+    /// Whether a name of a formula, which may be of another model, has anything to read here.
+    fn can_read(&self, read: &Read) -> bool {
+        match read {
+            Read::Param(index) => *index < self.params.len(),
+            Read::Schedule(id) => self.has((*id).into()),
+            Read::Stock(id) => self.has((*id).into()),
+            Read::Measure(measure) => match **measure {
+                Measure::Of(id, _) => self.has(id),
+                Measure::Group(id, ..) => self.has(id.into()),
+                _ => true,
+            },
+            _ => true,
+        }
+    }
+}
+
+/// A view of the run, given by [`Inspect`] or [`super::SimulationWorld::inspect`].
 pub struct Inspector<'a, 'w>(pub(super) &'a mut Sim<'w>);
 
 /// An object as it stands.
@@ -29,7 +101,7 @@ pub struct ObjectView {
 }
 
 /// What an object is doing.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 pub enum ObjectState {
     /// It is delayed, served or sent until this time.
     Busy(f64),
@@ -42,7 +114,7 @@ pub enum ObjectState {
 }
 
 /// Where one branch of a gate stands.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Reflect, Clone, Debug, PartialEq)]
 pub enum BranchView {
     /// It is in a cycle, and if it has the turn, has been taken this often running.
     Turn(Option<f64>),
@@ -67,6 +139,9 @@ impl<'w> Inspector<'_, 'w> {
 
     /// The results as they stand.
     pub fn result(&self) -> RunResult {
+        if self.0.loaded.is_empty() {
+            return RunResult::default();
+        }
         self.0.result()
     }
 
@@ -77,6 +152,9 @@ impl<'w> Inspector<'_, 'w> {
 
     /// The value of a measure, or of any formula of measures, such as `triage.wait.mean`.
     pub fn value(&mut self, formula: &str) -> Option<f64> {
+        if self.0.loaded.is_empty() {
+            return None;
+        }
         let own = self.0.model.measures.iter().position(|named| named.name == formula);
         match own {
             Some(index) => self.0.measure(&Measure::Own(index)),
@@ -84,15 +162,19 @@ impl<'w> Inspector<'_, 'w> {
         }
     }
 
-    /// The value of a formula that was compiled beforehand.
+    /// The value of a formula that was compiled beforehand, by the model that is loaded.
     pub fn read(&mut self, probe: &Probe) -> Option<f64> {
-        let is_started = self.0.run.params.len() == self.0.model.params.len();
-        is_started.then(|| probe.0.number(&mut self.0.strict_reader(Formula::NO_STREAM)).ok())?
+        let model = self.0.model;
+        let mut is_ready = !self.0.loaded.is_empty() && self.0.run.params.len() == model.params.len();
+        probe.0.visit(&mut |part| {
+            is_ready &= !matches!(part, Expr::Read(read) if !model.can_read(read));
+        });
+        is_ready.then(|| probe.0.number(&mut self.0.strict_reader(Formula::NO_STREAM)).ok())?
     }
 
     /// One measure of an element, by what follows its name, such as `wait.mean`.
     pub fn measure(&self, id: ElementId, suffix: &str) -> Option<f64> {
-        let (_, aspect) = self.0.model.aspects(id).find(|entry| entry.0 == suffix)?;
+        let (_, aspect) = self.aspects(id).find(|entry| entry.0 == suffix)?;
         self.0.measure(&Measure::Of(id, aspect))
     }
 
@@ -105,7 +187,12 @@ impl<'w> Inspector<'_, 'w> {
                 self.0.measure_with(&Measure::Of(id, aspect), &mut memo),
             )
         };
-        self.0.model.aspects(id).map(read).collect()
+        self.aspects(id).map(read).collect()
+    }
+
+    fn aspects(&self, id: ElementId) -> impl Iterator<Item = (&str, Aspect)> {
+        let model = self.0.model;
+        model.has(id).then(|| model.aspects(id)).into_iter().flatten()
     }
 
     /// The value of a pool, a register, a delay or a schedule.
@@ -156,11 +243,18 @@ impl<'w> Inspector<'_, 'w> {
 
     /// An object's fields.
     pub fn fields(&self, object: &ObjectView) -> Vec<(String, Value)> {
-        self.0
-            .named_fields(object.row)
+        let fields = self.each_field(object);
+        fields.map(|(name, value)| (name.into(), value.clone())).collect()
+    }
+
+    pub(super) fn each_field(&self, object: &ObjectView) -> impl Iterator<Item = (&str, &Value)> {
+        let fields = self
+            .0
+            .objects
+            .get(object.row.0 as usize)
             .into_iter()
-            .map(|(name, value)| (name.into(), value))
-            .collect()
+            .flat_map(|row| row.fields());
+        fields.map(|(field, value)| (self.0.field_name(*field).as_str(), value))
     }
 
     /// The resources that an object has seized, each with its units.

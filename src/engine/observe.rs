@@ -61,5 +61,8 @@ impl Run {
         if let Some(observer) = &mut self.observer {
             observer.see(model, time, happening);
         }
+        if let Some(journal) = &mut self.journal {
+            journal.note(time, happening);
+        }
     }
 }

@@ -6,9 +6,11 @@ use std::sync::atomic::AtomicBool;
 use bevy::ecs::resource::Resource;
 use indexmap::IndexMap;
 
+use super::budget::Stopwatch;
 use super::calendar::Calendar;
 use super::deadlines::Deadlines;
 use super::economy::EconomyState;
+use super::entities::Journal;
 use super::plot::Plotter;
 use super::process::ProcessState;
 use super::time::{self, Ticks};
@@ -66,6 +68,13 @@ pub(super) struct Loaded {
     pub catalog: Vec<Measure>,
 }
 
+impl Loaded {
+    /// Whether no model has been loaded yet. Every compiled one has `main`.
+    pub fn is_empty(&self) -> bool {
+        self.base.agents.is_empty()
+    }
+}
+
 /// What a stage must have before it can go on.
 pub(super) enum Growth {
     Objects(usize),
@@ -104,7 +113,10 @@ pub struct Run {
     pub(super) process: ProcessState,
     pub(super) stale: Stale,
     pub(super) observer: Option<Box<dyn Observer>>,
+    pub(super) journal: Option<Journal>,
     pub(super) cancel: Arc<AtomicBool>,
+    /// Runs while the engine works under a [`super::FrameBudget`].
+    pub(super) stopwatch: Option<Stopwatch>,
     /// Events that were overtaken but are still in the calendar.
     pub(super) overtaken: usize,
     /// The events so far, and the steps in which something fired.
@@ -117,7 +129,7 @@ pub struct Run {
     pub(super) step: u64,
     /// The stage that comes next.
     pub(super) stage: Stage,
-    /// Whether that stage has begun, and was left for the tables to grow.
+    /// Whether that stage has begun, and was left for the tables to grow or for the next frame.
     pub(super) is_resuming: bool,
     /// The last step that this tick may cover.
     pub(super) goal: u64,
@@ -138,9 +150,9 @@ impl Run {
         time::steps(self.now)
     }
 
-    /// How many steps have been taken.
+    /// How many whole steps have been taken.
     pub fn step(&self) -> u64 {
-        self.step
+        self.step - u64::from(self.is_running() && self.stage != Stage::Advance)
     }
 
     /// How much has happened: the events, and the steps in which something fired.

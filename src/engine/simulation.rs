@@ -2,99 +2,121 @@
 
 use std::sync::Arc;
 
-use bevy::app::App;
 use bevy::ecs::prelude::*;
 
+use super::entities::{self, Kept};
 use super::run::Loaded;
-use super::tables::{self, Scripts};
-use super::{FlowgatePlugin, Inspector, Pace, Plotter, Run, RunError, RunResult, SimStep, Status, Stretch};
+use super::tables::{self, Engine, Tables, with_engine};
+use super::{Inspector, Plotter, Run, RunError, RunResult, Status, Stretch, inspect, mail, step};
 use crate::model::Model;
 
-/// What a world with [`FlowgatePlugin`] can do.
+/// What a world with [`super::FlowgatePlugin`] can do.
 pub trait SimulationWorld {
-    /// Loads a model, and starts its first run.
+    /// Loads a model, and starts its first run. The entities of the model before it are despawned.
     fn load_model(&mut self, model: impl Into<Arc<Model>>);
 
-    /// Starts the run with this index, counted from 0.
+    /// Starts the run with this index, counted from 0. The elements keep their entities.
     fn restart(&mut self, run: u64);
 
-    /// Reads the run as it stands. That changes nothing in it.
+    /// Takes this many steps now, whatever the [`super::Pace`], and tells whether there was time for them in the
+    /// [`super::FrameBudget`]. The entities follow in the next Writeback. Do not call it from inside a step.
+    fn advance(&mut self, steps: u64) -> bool;
+
+    /// Reads the run as it stands. That changes nothing in it. Until a model is loaded, every value is absent.
     fn inspect<T>(&mut self, read: impl FnOnce(&mut Inspector) -> T) -> T;
 }
 
 impl SimulationWorld for World {
     fn load_model(&mut self, model: impl Into<Arc<Model>>) {
+        if !self.resource::<Loaded>().is_empty() {
+            mail::discard(self);
+        }
         let base = model.into();
-        *self.resource_mut::<Loaded>() = Loaded {
-            catalog: base.catalog().collect(),
-            current: Arc::clone(&base),
-            base,
-        };
-        tables::drop_objects(self);
-        self.restart(0);
+        with_engine(self, |engine| {
+            *engine.loaded = Loaded {
+                catalog: base.catalog().collect(),
+                current: Arc::clone(&base),
+                base,
+            };
+            *engine.tables = Tables::default();
+            engine.start_run(0);
+        });
+        entities::begin_run(self, Kept::Nothing);
     }
 
     fn restart(&mut self, run: u64) {
-        let loaded = self.resource_mut::<Loaded>().into_inner();
-        if !Arc::ptr_eq(&loaded.current, &loaded.base) {
-            loaded.current = Arc::clone(&loaded.base);
+        if self.resource::<Loaded>().is_empty() {
+            return;
         }
-        self.non_send_mut::<Scripts>().0 = None;
-        tables::fit(self);
-        tables::borrow(self, |sim| {
-            sim.discard_objects();
-            sim.run.reset(sim.model, run);
-            // A fault here is kept as the run's status.
-            sim.start_new().ok();
-        });
+        mail::discard(self);
+        with_engine(self, |engine| engine.start_run(run));
+        entities::begin_run(self, Kept::Elements);
+    }
+
+    fn advance(&mut self, steps: u64) -> bool {
+        step::take_steps(self, steps)
     }
 
     fn inspect<T>(&mut self, read: impl FnOnce(&mut Inspector) -> T) -> T {
-        tables::borrow(self, |sim| read(&mut Inspector(sim)))
+        with_engine(self, |engine| {
+            inspect::look(&engine.loaded, &mut engine.tables, &mut engine.run, read)
+        })
     }
 }
 
-/// A model in a world of its own, which runs as fast as it can.
+impl Engine<'_> {
+    fn start_run(&mut self, index: u64) {
+        let loaded = &mut *self.loaded;
+        if !Arc::ptr_eq(&loaded.current, &loaded.base) {
+            loaded.current = Arc::clone(&loaded.base);
+        }
+        *self.scripts = Default::default();
+        self.tables.fit(&loaded.current);
+        let mut sim = self.sim();
+        sim.discard_objects();
+        sim.run.reset(sim.model, index);
+        // A fault here is kept as the run's status.
+        sim.start_new().ok();
+    }
+}
+
+/// A model in a world of its own, which runs as fast as it can. It has the plugin's stages, but no entities.
 pub struct Simulation {
-    app: App,
+    world: World,
 }
 
 impl Simulation {
     /// Loads a model, and starts its first run.
     pub fn new(model: impl Into<Arc<Model>>) -> Self {
-        let mut simulation = Self { app: App::new() };
-        simulation.app.add_plugins(FlowgatePlugin);
-        // Nobody would read the messages.
-        simulation.run_mut().process.outbox = None;
+        let mut simulation = Self { world: World::new() };
+        tables::install(&mut simulation.world);
         simulation.load(model);
         simulation
     }
 
     /// Replaces the model, and starts its first run.
     pub fn load(&mut self, model: impl Into<Arc<Model>>) {
-        self.app.world_mut().load_model(model);
+        self.world.load_model(model);
     }
 
     /// Starts the run with this index, counted from 0.
     pub fn restart(&mut self, run: u64) {
-        self.app.world_mut().restart(run);
+        self.world.restart(run);
     }
 
     /// The clock and the status.
     pub fn run(&self) -> &Run {
-        self.app.world().resource()
+        self.world.resource()
     }
 
     /// The run, to give it inputs or an observer.
     pub fn run_mut(&mut self) -> &mut Run {
-        self.app.world_mut().resource_mut::<Run>().into_inner()
+        self.world.resource_mut::<Run>().into_inner()
     }
 
     /// Takes this many steps, or fewer if the run ends.
     pub fn advance(&mut self, steps: u64) -> &Status {
-        let world = self.app.world_mut();
-        world.resource_mut::<Pace>().steps_per_tick = steps;
-        world.run_schedule(SimStep);
+        self.world.advance(steps);
         self.run().status()
     }
 
@@ -124,6 +146,6 @@ impl Simulation {
 
     /// Reads the run as it stands. That changes nothing in it.
     pub fn inspect<T>(&mut self, read: impl FnOnce(&mut Inspector) -> T) -> T {
-        self.app.world_mut().inspect(read)
+        self.world.inspect(read)
     }
 }

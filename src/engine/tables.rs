@@ -1,20 +1,19 @@
-//! Borrows the engine's tables as slices, and grows them between borrows.
+//! The engine's packed tables: borrows them as slices, and grows them between borrows.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
-use bevy::ecs::change_detection::ContiguousMut;
-use bevy::ecs::component::Mutable;
 use bevy::ecs::prelude::*;
-use bevy::ecs::system::SystemState;
+use bevy::ecs::system::{SystemParam, SystemState};
 
+use super::mail::Inbox;
 use super::run::{Growth, Loaded};
+use super::step::{self, EndedStage};
 use super::{Block, Connection, Gate, Node, Object, Pool, ResourcePool, Run, RunError, Status};
 use crate::model::{BlockSpec, ElementId, LinkSpec, Model, NodeSpec, ResourceSpec, grouped};
 use crate::scene::Span;
 use crate::script::Sandbox;
 
-/// A stage cannot go on: the run has stopped, or [`Run::growth`] says what it needs.
+/// A stage cannot go on: the run has stopped, the frame's time is spent, or [`Run::growth`] says what it needs.
 #[derive(Debug)]
 pub(super) struct Halt;
 
@@ -38,7 +37,7 @@ pub(super) struct Sim<'w> {
     pub links: &'w mut [Connection],
     pub loaded: &'w Loaded,
     pub scripts: &'w mut Scripts,
-    /// Whether the run has an observer.
+    /// Whether the run has an observer or a journal.
     pub is_observed: bool,
     /// Whether anything watches a block, a resource or the count of objects.
     pub is_watched: bool,
@@ -53,77 +52,148 @@ pub(super) struct Specs<'w> {
     pub links: &'w [LinkSpec],
 }
 
-type Column<T> = Query<'static, 'static, &'static mut T>;
-type Borrows = (
-    Res<'static, Loaded>,
-    ResMut<'static, Run>,
-    NonSendMut<'static, Scripts>,
-    (Column<Object>, Column<Block>, Column<ResourcePool>),
-    (Column<Node>, Column<Pool>, Column<Gate>, Column<Connection>),
-);
-
-/// The cached queries, and the entities of each table in the order of its rows.
+/// A row for each element of the model, and rows for objects, which are used again when theirs have ended.
+///
+/// They are not on entities, so nothing that an app does to its world can move or renumber them.
 #[derive(Resource, Default)]
 pub(super) struct Tables {
-    state: Option<Box<SystemState<Borrows>>>,
-    entities: [Vec<Entity>; 5],
+    objects: Vec<Object>,
+    blocks: Vec<Block>,
+    resources: Vec<ResourcePool>,
+    nodes: Vec<Node>,
+    pools: Vec<Pool>,
+    gates: Vec<Gate>,
+    links: Vec<Connection>,
 }
 
-fn slice<'w, T: Component<Mutability = Mutable>>(query: Query<'w, '_, &mut T>) -> &'w mut [T] {
-    let column = query.contiguous_iter_inner().ok().and_then(|mut tables| tables.next());
-    // Plain access would mark every row as changed, each time.
-    column.map_or(&mut [], |column| ContiguousMut::bypass_change_detection_split(column).0)
+impl Tables {
+    #[inline]
+    pub fn borrow<'w>(&'w mut self, loaded: &'w Loaded, run: &'w mut Run, scripts: &'w mut Scripts) -> Sim<'w> {
+        let model = &*loaded.current;
+        Sim {
+            model,
+            specs: Specs {
+                blocks: &model.blocks,
+                resources: &model.resources,
+                nodes: &model.nodes,
+                links: &model.links,
+            },
+            is_observed: run.observer.is_some() || run.journal.is_some(),
+            is_watched: model.is_process_watched,
+            run,
+            objects: &mut self.objects,
+            blocks: &mut self.blocks,
+            resources: &mut self.resources,
+            nodes: &mut self.nodes,
+            pools: &mut self.pools,
+            gates: &mut self.gates,
+            links: &mut self.links,
+            loaded,
+            scripts,
+        }
+    }
+
+    /// Gives each element of the model a row.
+    pub fn fit(&mut self, model: &Model) {
+        self.blocks.resize_with(model.blocks.len(), Default::default);
+        self.resources.resize_with(model.resources.len(), Default::default);
+        self.nodes.resize_with(model.nodes.len(), Default::default);
+        self.pools.resize_with(model.nodes.len(), Default::default);
+        self.gates.resize_with(model.nodes.len(), Default::default);
+        self.links.resize_with(model.links.len(), Default::default);
+    }
+
+    /// Adds rows for objects, and tells whether there was memory for them.
+    fn grow_objects(&mut self, needed: usize, most: usize) -> bool {
+        let have = self.objects.len();
+        // Storage doubles, so it starts at a size whose doubles end just above the limit.
+        let first = most.div_ceil(1 << (most / 64).max(1).ilog2());
+        let rows = (have + have / 4).max(have + first).min(most).max(needed);
+        if self.objects.try_reserve(rows - have).is_err() {
+            return false;
+        }
+        if rows > 100_000 {
+            // Any other allocation that fails would abort, so what the new objects will take is tried first: their
+            // fields, and the doubling of the calendar and the lines.
+            let fields = self.objects.last().map_or(0, |object| object.fields().len());
+            let wanted = (rows - have) * (256 + 64 * fields) + have * 64;
+            let mut trial = Vec::<u8>::new();
+            if std::hint::black_box(&mut trial).try_reserve_exact(wanted).is_err() {
+                return false;
+            }
+        }
+        self.objects.resize_with(rows, Default::default);
+        true
+    }
 }
 
-pub(super) fn borrow<T>(world: &mut World, work: impl FnOnce(&mut Sim) -> T) -> T {
-    let cached = world.resource_mut::<Tables>().state.take();
+/// All that a stage's system works on.
+#[derive(SystemParam)]
+pub(super) struct Engine<'w> {
+    pub loaded: ResMut<'w, Loaded>,
+    pub run: ResMut<'w, Run>,
+    pub tables: ResMut<'w, Tables>,
+    pub scripts: NonSendMut<'w, Scripts>,
+    pub ended: ResMut<'w, EndedStage>,
+}
+
+#[derive(Resource, Default)]
+struct CachedEngine(Option<Box<SystemState<Engine<'static>>>>);
+
+/// Adds what it takes to run a model with nothing watching it.
+pub(super) fn install(world: &mut World) {
+    let mut idle = Run::default();
+    idle.status = Status::Finished;
+    world.insert_resource(idle);
+    world.init_resource::<Loaded>();
+    world.init_resource::<Tables>();
+    world.init_resource::<EndedStage>();
+    world.init_resource::<Inbox>();
+    world.init_non_send::<Scripts>();
+    world.add_schedule(step::schedule());
+    world.init_resource::<CachedEngine>();
+}
+
+pub(super) fn with_engine<T>(world: &mut World, work: impl FnOnce(&mut Engine) -> T) -> T {
+    let cached = world.resource_mut::<CachedEngine>().0.take();
     let mut state = cached.unwrap_or_else(|| Box::new(SystemState::new(world)));
-    let (loaded, run, scripts, (objects, blocks, resources), (nodes, pools, gates, links)) =
-        state.get_mut(world).expect("FlowgatePlugin adds these resources");
-    let loaded = loaded.into_inner();
-    let model = &*loaded.current;
-    let result = work(&mut Sim {
-        model,
-        specs: Specs {
-            blocks: &model.blocks,
-            resources: &model.resources,
-            nodes: &model.nodes,
-            links: &model.links,
-        },
-        is_observed: run.observer.is_some(),
-        is_watched: model.is_process_watched,
-        run: run.into_inner(),
-        objects: slice(objects),
-        blocks: slice(blocks),
-        resources: slice(resources),
-        nodes: slice(nodes),
-        pools: slice(pools),
-        gates: slice(gates),
-        links: slice(links),
-        loaded,
-        scripts: scripts.into_inner(),
-    });
-    world.resource_mut::<Tables>().state = Some(state);
+    let result = work(&mut state.get_mut(world).expect("FlowgatePlugin adds these resources"));
+    world.resource_mut::<CachedEngine>().0 = Some(state);
     result
 }
 
-/// Does work that can be resumed, growing the tables whenever it asks.
-pub(super) fn drive(world: &mut World, work: impl Fn(&mut Sim) -> Step) {
-    while let Some(growth) = borrow(world, |sim| {
-        sim.start_new()
-            .and_then(|()| work(sim))
-            .err()
-            .and(sim.run.growth.take())
-    }) {
+impl Engine<'_> {
+    #[inline]
+    pub fn sim(&mut self) -> Sim<'_> {
+        self.tables.borrow(&self.loaded, &mut self.run, &mut self.scripts)
+    }
+
+    /// Does work that can be resumed, growing the tables whenever it asks.
+    pub fn drive(&mut self, work: impl Fn(&mut Sim) -> Step) {
+        loop {
+            let mut sim = self.sim();
+            let halt = sim.start_new().and_then(|()| work(&mut sim)).err();
+            let Some(growth) = halt.and(sim.run.growth.take()) else {
+                return;
+            };
+            if self.grow(growth).is_err() {
+                return;
+            }
+        }
+    }
+
+    fn grow(&mut self, growth: Growth) -> Step {
         match growth {
-            Growth::Objects(needed) if grow_objects(world, needed) => {}
             Growth::Objects(needed) => {
+                let most = self.loaded.current.settings.max_objects as usize;
+                if self.tables.grow_objects(needed, most) {
+                    return Ok(());
+                }
                 let cause = format!(
                     "there is no memory for {} objects at once, short of the limit `max_objects`; look for a queue that grows",
                     grouped(needed as u64)
                 );
-                borrow(world, |sim| sim.fail_as("objects", None, cause));
-                return;
+                Err(self.sim().fail_as("objects", None, cause))
             }
             Growth::Agent {
                 template,
@@ -131,87 +201,16 @@ pub(super) fn drive(world: &mut World, work: impl Fn(&mut Sim) -> Step) {
                 params,
                 sender,
             } => {
-                let added =
-                    Arc::make_mut(&mut world.resource_mut::<Loaded>().current).add_agent(&template, &name, params);
+                let added = Arc::make_mut(&mut self.loaded.current).add_agent(&template, &name, params);
                 // A copy with a fault is in the model too, and a stopped run can still be read.
-                fit(world);
-                if let Err(cause) = added {
-                    borrow(world, |sim| {
-                        sim.fail_as(&sender, None, format!("cannot create an agent: {cause}"))
-                    });
-                    return;
-                }
+                self.tables.fit(&self.loaded.current);
+                added.map_err(|cause| {
+                    let cause = format!("cannot create an agent: {cause}");
+                    self.sim().fail_as(&sender, None, cause)
+                })
             }
         }
     }
-}
-
-/// Adds rows for objects, and tells whether there was memory for them.
-fn grow_objects(world: &mut World, needed: usize) -> bool {
-    let most = world.resource::<Loaded>().current.settings.max_objects as usize;
-    let entities = &world.resource::<Tables>().entities[0];
-    let (have, capacity) = (entities.len(), entities.capacity());
-    // Storage doubles, so it starts at a size whose doubles end just above the limit.
-    let first = most.div_ceil(1 << (most / 64).max(1).ilog2());
-    let rows = (have + have / 4).max(have + first).min(most).max(needed);
-    if rows > 100_000 {
-        // A failed allocation would abort, so what the new rows will take is tried first: their share of the
-        // tables, their fields, and the doubling of the calendar and the lines.
-        let tables = if rows > capacity {
-            rows.max(2 * capacity) * 128
-        } else {
-            0
-        };
-        let fields = borrow(world, |sim| {
-            sim.objects.last().map_or(0, |object| object.fields().len())
-        });
-        let wanted = tables + (rows - have) * (256 + 64 * fields) + have * 64;
-        if std::hint::black_box(&mut Vec::<u8>::new())
-            .try_reserve_exact(wanted)
-            .is_err()
-        {
-            return false;
-        }
-    }
-    resize::<Object>(world, 0, rows);
-    true
-}
-
-/// Gives each element of the model an entity.
-pub(super) fn fit(world: &mut World) {
-    let model = &world.resource::<Loaded>().current;
-    let [blocks, resources, nodes, links] = [
-        model.blocks.len(),
-        model.resources.len(),
-        model.nodes.len(),
-        model.links.len(),
-    ];
-    resize::<Block>(world, 1, blocks);
-    resize::<ResourcePool>(world, 2, resources);
-    resize::<(Node, Pool, Gate)>(world, 3, nodes);
-    resize::<Connection>(world, 4, links);
-}
-
-pub(super) fn drop_objects(world: &mut World) {
-    resize::<Object>(world, 0, 0);
-}
-
-fn resize<B: Bundle<Effect: bevy::ecs::bundle::NoBundleEffect> + Default>(
-    world: &mut World,
-    table: usize,
-    rows: usize,
-) {
-    if world.resource::<Tables>().entities[table].len() == rows {
-        return;
-    }
-    let mut entities = std::mem::take(&mut world.resource_mut::<Tables>().entities[table]);
-    // The last rows go first, so that no other row is renumbered.
-    for entity in entities.drain(rows.min(entities.len())..).rev() {
-        world.despawn(entity);
-    }
-    let missing = rows - entities.len();
-    entities.extend(world.spawn_batch((0..missing).map(|_| B::default())));
-    world.resource_mut::<Tables>().entities[table] = entities;
 }
 
 impl Sim<'_> {
@@ -249,21 +248,6 @@ impl Sim<'_> {
     #[cold]
     pub fn pause_for(&mut self, growth: Growth) -> Halt {
         self.run.growth = Some(growth);
-        Halt
-    }
-
-    #[inline(always)]
-    pub fn check_cancel(&mut self) -> Step {
-        if self.run.cancel.load(Ordering::Relaxed) {
-            Err(self.reborrow().cancel())
-        } else {
-            Ok(())
-        }
-    }
-
-    #[cold]
-    fn cancel(&mut self) -> Halt {
-        self.run.status = Status::Cancelled;
         Halt
     }
 

@@ -1,6 +1,6 @@
 //! Each block, driven by `FixedUpdate`.
 
-use flowgate::engine::{Block, Object, ResourcePool, Run, Status};
+use flowgate::prelude::*;
 
 use crate::harness::Headless;
 
@@ -34,10 +34,7 @@ fn a_service_queues_objects_and_they_are_components() {
     app.ticks(5)
         .has(&[("leave.count", 2.0), ("work.wait.mean", 1.0), ("desk.utilization", 0.8)]);
     let world = app.0.world_mut();
-    assert_eq!(
-        world.query::<&Object>().iter(world).filter_map(Object::number).count(),
-        3
-    );
+    assert_eq!(world.query::<&Object>().iter(world).count(), 3);
     assert_eq!(world.query::<&Block>().iter(world).map(Block::queue).sum::<u64>(), 2);
     assert_eq!(world.query::<&ResourcePool>().single(world).unwrap().busy(), 1.0);
 }

@@ -37,14 +37,37 @@ pub struct Headless(pub App);
 
 impl Headless {
     pub fn new(text: &str) -> Self {
+        let mut app = Self::empty();
+        app.world().load_model(model(text));
+        app
+    }
+
+    /// An app that has loaded no model.
+    pub fn empty() -> Self {
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, FlowgatePlugin))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
-        app.world_mut().load_model(model(text));
         // The first update only starts Bevy's clock.
         app.update();
         assert_eq!(app.world().resource::<Run>().step(), 0);
         Self(app)
+    }
+
+    pub fn world(&mut self) -> &mut World {
+        self.0.world_mut()
+    }
+
+    /// Takes the messages of one type that have not been taken or grown old.
+    pub fn messages<M: Message>(&mut self) -> Vec<M> {
+        self.world().resource_mut::<Messages<M>>().drain().collect()
+    }
+
+    /// The entity with this name.
+    #[track_caller]
+    pub fn named(&mut self, wanted: &str) -> Entity {
+        let mut names = self.world().query::<(Entity, &Name)>();
+        let found = names.iter(self.0.world()).find(|(_, name)| name.as_str() == wanted);
+        found.expect("an entity has the name").0
     }
 
     /// Makes one update of this many ticks.

@@ -9,6 +9,7 @@ mod diagram;
 mod docs;
 #[cfg(feature = "app")]
 mod editing;
+mod entities;
 mod experiments;
 mod formulas;
 mod gates;
@@ -24,4 +25,5 @@ mod random_scene;
 mod reference;
 mod reports;
 mod sandbox;
+mod stages;
 mod typing;

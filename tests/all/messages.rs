@@ -1,10 +1,8 @@
 //! What a Bevy app that embeds the engine can read and send.
 
-use bevy::prelude::Messages;
-use flowgate::engine::{AgentMessage, SendMessage, SimulationWorld, Status};
-use flowgate::formula::Value;
+use flowgate::prelude::*;
 
-use crate::harness::Headless;
+use crate::harness::{Headless, model};
 
 const SHOP: &str = r#"(
     blocks: {
@@ -24,11 +22,7 @@ fn message(to: &str, message_type: &str) -> AgentMessage {
 }
 
 fn received(app: &mut Headless) -> Vec<AgentMessage> {
-    app.0
-        .world_mut()
-        .resource_mut::<Messages<AgentMessage>>()
-        .drain()
-        .collect()
+    app.messages()
 }
 
 #[test]
@@ -81,4 +75,58 @@ fn a_run_that_a_faulty_copy_stopped_can_still_be_read() {
         assert!(matches!(run.run().status(), Status::Failed(error) if error.cause.contains("chance(7)")));
         assert!(run.result().extras.iter().any(|extra| extra.name == "shop.leave.count"));
     });
+}
+
+#[test]
+fn nothing_has_a_value_before_a_model_is_loaded() {
+    let shop = model(SHOP);
+    let (probe, bell) = (shop.probe("bell.fired").unwrap(), shop.find("bell").unwrap());
+    let mut app = Headless::empty();
+    app.world().restart(1);
+    app.ticks(2).world().inspect(|run| {
+        assert_eq!(run.value("bell.fired"), None);
+        assert_eq!(run.value("time"), None);
+        assert_eq!(run.read(&probe), None);
+        assert_eq!(run.measure(bell, "fired"), None);
+        assert_eq!(run.stock(bell), None);
+        assert_eq!(run.measures(bell), []);
+        assert_eq!(run.branches(bell), []);
+        assert_eq!(run.objects().count(), 0);
+        assert_eq!(run.warnings(), []);
+        assert_eq!(run.result().values, []);
+    });
+    // Nor has what belongs to another model.
+    app.world().load_model(model("()"));
+    assert_eq!(app.world().inspect(|run| run.read(&probe)), None);
+}
+
+#[test]
+fn a_message_waits_for_the_first_model() {
+    let mut app = Headless::empty();
+    app.world().write_message(SendMessage(message("main", "order")));
+    app.ticks(1).ticks(1).ticks(1).world().load_model(model(SHOP));
+    app.ticks(1).has(&[("order.count", 1.0)]);
+}
+
+#[test]
+fn a_message_never_arrives_in_a_later_run() {
+    let send = |app: &mut Headless| _ = app.world().write_message(SendMessage(message("main", "order")));
+    let restarts: [fn(&mut Headless); 2] = [|app| app.world().restart(1), |app| app.world().load_model(model(SHOP))];
+    for restart in restarts {
+        let mut app = Headless::new(SHOP);
+        // One is read after the end, and one is still unread at the restart.
+        app.world().advance(u64::MAX);
+        send(&mut app);
+        send(app.ticks(1));
+        restart(&mut app);
+        app.ticks(1).has(&[("order.count", 0.0)]);
+
+        // One waits in a pause, and one is sent to the new run.
+        app.world().insert_resource(Pace { steps_per_tick: 0 });
+        send(&mut app);
+        restart(app.ticks(1));
+        send(&mut app);
+        app.ticks(1).world().insert_resource(Pace { steps_per_tick: 1 });
+        app.ticks(1).has(&[("order.count", 1.0)]);
+    }
 }
