@@ -69,7 +69,14 @@ impl Sim<'_> {
     #[inline(never)]
     pub(super) fn compute(&mut self, formula: &Formula, object: ObjectId) -> Step<f64> {
         let number = formula.expr.number(&mut self.reader(formula, object));
-        number.map_err(|fault| self.fail_at(formula.site, fault.message()))
+        // Only the test of an end meets an absent measure, and that is no fault of the model.
+        number.map_err(|fault| {
+            if fault.is_unobserved() {
+                Halt
+            } else {
+                self.fail_at(formula.site, fault.message())
+            }
+        })
     }
 
     /// A formula that reads no object. Advance must not inline this; see [`super::apart`].

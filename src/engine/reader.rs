@@ -19,11 +19,8 @@ impl Reader<'_, '_> {
     }
 
     fn measure(&self, measure: &Measure) -> Result<f64, Fault> {
-        let fallback = (!self.is_strict).then_some(0.0);
-        self.sim
-            .measure(measure)
-            .or(fallback)
-            .ok_or_else(|| Fault::absent(String::new()))
+        let fallback = (!self.is_strict && !self.sim.run.economy.is_testing_end).then_some(0.0);
+        self.sim.measure(measure).or(fallback).ok_or_else(Fault::unobserved)
     }
 
     /// The number of a name that takes little finding, unless it has none.

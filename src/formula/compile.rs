@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::function::{FUNCTIONS, OPERATORS};
-use super::{Ast, Env, Expr, Family, Fault, Form, Op, SyntaxError, Value, Variable, did_you_mean, function_names};
+use super::function::{FUNCTIONS, OPERATORS, instead_of};
+use super::{Ast, Env, Expr, Family, Fault, Form, Op, SyntaxError, Value, Variable, function_names};
 
 /// The names that a formula can read.
 pub(crate) trait Scope {
@@ -195,7 +195,7 @@ impl<S: Scope> Compiler<'_, S> {
         }
         if !function_names().contains(&name) {
             let error = SyntaxError::new(span, format!("there is no function `{name}`"));
-            return Err(error.help(did_you_mean(name, function_names())));
+            return Err(error.help(instead_of(name, arguments.len())));
         }
         if name != "clamp" && arguments.iter().any(|argument| argument.0.is_some()) {
             return wrong("no named arguments");

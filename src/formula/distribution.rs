@@ -2,9 +2,9 @@
 
 use rand_distr::{Beta, Gamma, LogNormal, Pert, Poisson, Weibull};
 
-use super::Fault;
 use super::function::listed;
 use super::sampler::{Between, Sampler, Triangle};
+use super::{Fault, near};
 
 /// A distribution, in one way of giving its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,9 +156,9 @@ impl Family {
         Some(match (self, arguments) {
             (Self::Unit, []) => Sampler::Uniform { low: 0.0, width: 1.0 },
             (Self::Uniform, &[low, high]) if is_span(low, high) => Sampler::Uniform { low, width: high - low },
-            (Self::Integer, &[low, high]) if low.ceil() < high => Sampler::Integer {
-                low: low.ceil(),
-                count: (high.ceil() - low.ceil()) as u64,
+            (Self::Integer, &[low, high]) if near::ceil(low) < near::ceil(high) => Sampler::Integer {
+                low: near::ceil(low),
+                count: (near::ceil(high) - near::ceil(low)) as u64,
             },
             (Self::Chance, &[p]) if is_probability(p) => Sampler::Chance(p),
             (Self::Triangular | Self::Pert, &[min, mode, max]) if min == mode && mode == max => Sampler::Fixed(min),
@@ -184,7 +184,7 @@ impl Family {
             }
             (Self::LogNormalMu, &[mu, sigma]) if sigma >= 0.0 => Sampler::LogNormal(LogNormal::new(mu, sigma).ok()?),
             (Self::Gamma, &[shape, scale]) => Sampler::Gamma(Gamma::new(shape, scale).ok()?),
-            (Self::Erlang, &[k, mean]) if k.fract() == 0.0 => Sampler::Gamma(Gamma::new(k, mean / k).ok()?),
+            (Self::Erlang, &[k, mean]) if near::is_whole(k) => Sampler::Gamma(Gamma::new(k, mean / k).ok()?),
             (Self::Weibull, &[shape, scale]) => Sampler::Weibull(Weibull::new(scale, shape).ok()?),
             (Self::Beta, &[a, b]) => Sampler::Beta(Box::new(Beta::new(a, b).ok()?)),
             (Self::Poisson, &[0.0]) => Sampler::Fixed(0.0),
@@ -192,7 +192,7 @@ impl Family {
                 mean,
                 distribution: Box::new(Poisson::new(mean).ok()?),
             },
-            (Self::Binomial, &[n, p]) if n >= 0.0 && is_probability(p) => Sampler::Binomial { n: n.floor(), p },
+            (Self::Binomial, &[n, p]) if n >= 0.0 && is_probability(p) => Sampler::Binomial { n: near::floor(n), p },
             (Self::Dice, &[count, sides]) if sides >= 1.0 => Sampler::Dice {
                 count: count as u64,
                 sides: sides as u64,

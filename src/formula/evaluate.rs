@@ -1,7 +1,7 @@
 //! Evaluates a compiled formula.
 
 use super::function::Function;
-use super::{Env, Expr, Fault, Value, Variable, weighted_index};
+use super::{Env, Expr, Fault, Value, Variable, near, weighted_index};
 
 impl<V: Variable> Expr<V> {
     #[inline(always)]
@@ -112,7 +112,7 @@ impl<V: Variable> Expr<V> {
                 .collect::<Result<_, _>>()
                 .map(Value::List),
             Self::Index(parts) => parts[0].with_list(env, |items, env| {
-                let index = parts[1].number(env)?;
+                let index = near::snap(parts[1].number(env)?);
                 let item = items
                     .get(index as usize)
                     .filter(|_| index >= 0.0 && index.fract() == 0.0);

@@ -7,22 +7,39 @@ use super::{Family, Op, Sampler, Stream, Value};
 
 /// Why an evaluation gave no value.
 #[derive(Clone, Debug)]
-pub(crate) struct Fault(Box<(bool, String)>);
+pub(crate) struct Fault(Box<(Cause, String)>);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Cause {
+    Wrong,
+    Absent,
+    Unobserved,
+}
 
 impl Fault {
     #[cold]
     pub fn new(message: String) -> Self {
-        Self(Box::new((false, message)))
+        Self(Box::new((Cause::Wrong, message)))
     }
 
     /// A fault that `default` can stand in for: nothing to read, or a division by zero.
     #[cold]
     pub fn absent(message: String) -> Self {
-        Self(Box::new((true, message)))
+        Self(Box::new((Cause::Absent, message)))
+    }
+
+    /// The kind of absence in which a measure has no observations.
+    #[cold]
+    pub fn unobserved() -> Self {
+        Self(Box::new((Cause::Unobserved, String::new())))
     }
 
     pub fn is_absent(&self) -> bool {
-        self.0.0
+        self.0.0 != Cause::Wrong
+    }
+
+    pub fn is_unobserved(&self) -> bool {
+        self.0.0 == Cause::Unobserved
     }
 
     pub fn message(&self) -> &str {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Family, Fault, Op};
+use super::{Family, Fault, Op, did_you_mean, near};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Function {
@@ -83,6 +83,35 @@ pub fn function_names() -> Vec<&'static str> {
     names
 }
 
+/// What other tools call some of these functions.
+const OTHER_NAMES: [(&str, &str); 7] = [
+    ("avg", "mean"),
+    ("average", "mean"),
+    ("ln", "log"),
+    ("power", "pow"),
+    ("rand", "random"),
+    ("ceiling", "ceil"),
+    ("bernoulli", "chance"),
+];
+
+/// Well-known functions that are missing here, and that mean something else than the one whose name is nearest.
+const LOOK_ALIKES: [&str; 20] = [
+    "asin", "acos", "atan", "sinh", "cosh", "tanh", "sinc", "cot", "exp2", "expm1", "log1p", "mode", "fmod", "argmin",
+    "argmax", "sort", "logn", "randint", "rand_int", "change",
+];
+
+/// Offers the function that was likely meant by a call with this many arguments.
+pub(super) fn instead_of(name: &str, arguments: usize) -> Option<String> {
+    if let Some((_, ours)) = OTHER_NAMES.iter().find(|(theirs, _)| name.eq_ignore_ascii_case(theirs)) {
+        return Some(format!("did you mean `{ours}`?"));
+    }
+    let fits = |known: &&str| match FUNCTIONS.iter().find(|entry| entry.0 == *known) {
+        Some((.., arity)) => arity.contains(&arguments),
+        None => arguments == 2 || OPERATORS.iter().all(|entry| entry.0 != *known),
+    };
+    did_you_mean(name, function_names().into_iter().filter(fits)).filter(|_| !LOOK_ALIKES.contains(&name))
+}
+
 impl Function {
     pub fn apply(self, arguments: &[f64]) -> Result<f64, Fault> {
         let all = arguments.iter().copied();
@@ -92,10 +121,10 @@ impl Function {
             (Self::Sum, _) => all.sum(),
             (Self::Mean, _) => all.sum::<f64>() / arguments.len() as f64,
             (Self::Abs, [x]) => x.abs(),
-            (Self::Floor, [x]) => x.floor(),
-            (Self::Ceil, [x]) => x.ceil(),
-            (Self::Round, [x]) => x.round(),
-            (Self::Round, [x, digits]) => (x * 10f64.powf(*digits)).round() / 10f64.powf(*digits),
+            (Self::Floor, [x]) => near::floor(*x),
+            (Self::Ceil, [x]) => near::ceil(*x),
+            (Self::Round, [x]) => near::round(*x),
+            (Self::Round, [x, digits]) => near::round(x * 10f64.powf(*digits)) / 10f64.powf(*digits),
             (Self::Sqrt, [x]) => x.sqrt(),
             (Self::Exp, [x]) => x.exp(),
             (Self::Log, [x]) => x.ln(),
@@ -107,8 +136,8 @@ impl Function {
             (Self::Sin, [x]) => x.sin(),
             (Self::Cos, [x]) => x.cos(),
             (Self::Tan, [x]) => x.tan(),
-            (Self::Compare, [a, b]) => f64::from(a > b) - f64::from(a < b),
-            (Self::IsInteger, [x]) => f64::from(x.fract() == 0.0),
+            (Self::Compare, [a, b]) => f64::from(Op::Greater.holds(*a, *b)) - f64::from(Op::Less.holds(*a, *b)),
+            (Self::IsInteger, [x]) => f64::from(near::is_whole(*x)),
             _ => f64::NAN,
         };
         if result.is_finite() {

@@ -1,6 +1,6 @@
 //! The operators between two numbers.
 
-use super::Fault;
+use super::{Fault, near};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Op {
@@ -39,9 +39,10 @@ impl Op {
         }
     }
 
-    /// Whether a comparison holds.
+    /// Whether a comparison holds, where numbers that are a hair apart are equal.
     #[inline]
     pub fn holds(self, a: f64, b: f64) -> bool {
+        let a = if near::differ_by_a_hair(a, b) { b } else { a };
         // One bit each for less, equal and greater, so that nothing jumps.
         let holds_when = match self {
             Self::Less => 0b001,
@@ -61,14 +62,7 @@ impl Op {
             Self::Subtract => a - b,
             Self::Multiply => a * b,
             Self::Divide => a / b,
-            Self::Remainder => {
-                let rest = a % b;
-                if rest != 0.0 && (rest < 0.0) != (b < 0.0) {
-                    rest + b
-                } else {
-                    rest
-                }
-            }
+            Self::Remainder => remainder(a, b),
             Self::Power => a.powf(b),
             comparison => return Ok(f64::from(comparison.holds(a, b))),
         };
@@ -85,5 +79,17 @@ impl Op {
             Self::Divide | Self::Remainder if b == 0.0 => Fault::absent(format!("{a} is divided by zero")),
             _ => Fault::new(format!("`{self:?}` of {a:?} and {b:?} gives {result}").to_lowercase()),
         }
+    }
+}
+
+/// The remainder with the divisor's sign. It is 0 where the divisor goes in a whole number of times, as 0.1 does in 1.
+fn remainder(a: f64, b: f64) -> f64 {
+    let rest = a % b;
+    if rest == 0.0 || (b.fract() != 0.0 || a.fract() != 0.0) && near::nearly_equal(a, (a / b).round() * b) {
+        0.0
+    } else if (rest < 0.0) != (b < 0.0) {
+        rest + b
+    } else {
+        rest
     }
 }

@@ -17,9 +17,12 @@ impl<V> Expr<V> {
         let draw = |family: Family, arguments: &[f64]| family.sampler(arguments).ok().map(Self::Draw);
         match self {
             Self::Number(number) if *number >= 0.0 => Some(Self::Number(number * times)),
-            Self::Draw(Sampler::Dice { count, sides }) => draw(Family::Dice, &[*count as f64 * times, *sides as f64]),
+            Self::Draw(Sampler::Dice { count, sides }) => {
+                draw(Family::Dice, &[*count as f64 * times, *sides as f64]).filter(|_| *count as f64 * times < 1e19)
+            }
             Self::Draw(Sampler::Chance(p)) => draw(Family::Binomial, &[times, *p]),
             Self::Draw(Sampler::Binomial { n, p }) => draw(Family::Binomial, &[n * times, *p]),
+            Self::Draw(Sampler::Poisson { mean, .. }) => draw(Family::Poisson, &[mean * times]),
             Self::Binary(Op::Add, parts) => Some(Self::Binary(
                 Op::Add,
                 Box::new([parts[0].exact_sum(times)?, parts[1].exact_sum(times)?]),
@@ -38,10 +41,30 @@ impl<V> Expr<V> {
     /// The normal limit of the sum of thousands of draws, if their mean and variance are known and none is negative.
     pub fn normal_sum(&self, times: f64) -> Option<Self> {
         let Shape { mean, variance, .. } = self.shape()?;
-        Some(Self::Draw(Sampler::Normal {
-            mean: mean * times,
-            sd: (variance * times).sqrt(),
-        }))
+        let (mean, sd) = (mean * times, (variance * times).sqrt());
+        // A total of a few rare prizes is far from normal, however many draws it took.
+        (mean >= 10.0 * sd).then_some(Self::Draw(Sampler::Normal { mean, sd }))
+    }
+
+    /// The least and the most of a sum of dice and constants, which can be any number between them in ones.
+    pub fn range_of_dice(&self) -> Option<[f64; 2]> {
+        let extend = |[least, most]: [f64; 2], op: Op, term: &Self| {
+            let [low, high] = term.range_of_dice()?;
+            match op {
+                Op::Add => Some([least + low, most + high]),
+                Op::Subtract => Some([least - high, most - low]),
+                _ => None,
+            }
+        };
+        match self {
+            Self::Number(number) => Some([*number; 2]),
+            Self::Draw(Sampler::Dice { count, sides }) => Some([*count as f64, *count as f64 * *sides as f64]),
+            Self::Binary(op, terms) => extend(terms[0].range_of_dice()?, *op, &terms[1]),
+            Self::Chain(first, rest) => rest
+                .iter()
+                .try_fold(first.range_of_dice()?, |range, (op, term)| extend(range, *op, term)),
+            _ => None,
+        }
     }
 
     fn shape(&self) -> Option<Shape> {
@@ -66,7 +89,8 @@ impl<V> Expr<V> {
         shape.filter(|shape| shape.least >= 0.0 && shape.variance.is_finite())
     }
 
-    fn numbers(&self) -> Option<Vec<f64>> {
+    /// The items of a constant list of numbers.
+    pub fn numbers(&self) -> Option<Vec<f64>> {
         let Self::Constant(Value::List(items)) = self else {
             return None;
         };

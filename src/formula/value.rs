@@ -46,7 +46,7 @@ impl Value {
     /// Equality in which `true` is 1.
     pub(crate) fn equals(&self, other: &Self) -> bool {
         match (self.as_number(), other.as_number()) {
-            (Some(a), Some(b)) => a == b,
+            (Some(a), Some(b)) => super::near::nearly_equal(a, b),
             _ => self == other,
         }
     }

@@ -3,7 +3,7 @@
 use super::{BlockId, ColorId, Formula, LinkId, Measure, NodeId, Watcher};
 use crate::formula::{Expr, Op, Sampler};
 
-/// Amounts this close to a whole number, or to a bound, count as it.
+/// An amount of tokens that is this close to a whole number counts as it.
 pub(crate) const SLACK: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -123,6 +123,8 @@ pub(crate) struct LinkSpec {
     /// Whether it is plain, and always asks for a whole number that is not negative.
     pub asks_whole: bool,
     pub fractional: bool,
+    /// Whether it leads to a gate or a queue, which take tokens one by one.
+    pub needs_whole_tokens: bool,
     /// Whether it has no modifier, no bound and no `every`.
     pub is_plain: bool,
     /// Whether its origin passes tokens on by itself, so that a pull skips it.
@@ -144,8 +146,12 @@ pub(crate) struct LinkSpec {
     pub origin: Option<Box<Formula>>,
     pub modifiers: Vec<LinkId>,
     pub every: Option<Box<Formula>>,
+    /// Bounds on its number, or on its chance.
     pub min: Option<Box<Formula>>,
     pub max: Option<Box<Formula>>,
+    /// Bounds on the tokens that its chances give in one use.
+    pub min_tokens: Option<Box<Formula>>,
+    pub max_tokens: Option<Box<Formula>>,
 }
 
 /// What becomes of tokens at the end of a flow.

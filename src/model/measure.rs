@@ -1,5 +1,6 @@
 //! The measures that each kind of element has, and their names.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use smol_str::SmolStr;
@@ -13,6 +14,8 @@ pub(crate) enum Measure {
     /// A block's measure for one value of its `by`.
     Group(BlockId, SmolStr, Aspect),
     Steps,
+    /// The steps since the measures were cleared.
+    Measured,
     Created,
     Ended,
     Inside,
@@ -20,8 +23,21 @@ pub(crate) enum Measure {
     Own(usize),
 }
 
-pub(crate) const RUN_MEASURES: [(&str, Measure); 4] = [
+impl Measure {
+    /// Whether the end of the warm-up starts it afresh.
+    pub fn is_cleared_by_warm_up(&self) -> bool {
+        use Aspect::*;
+        match self {
+            Self::Of(_, aspect) => !matches!(aspect, Level(_, LevelStat::Now) | Free | Reached | Color(_)),
+            Self::Group(..) | Self::Measured => true,
+            Self::Steps | Self::Created | Self::Ended | Self::Inside | Self::Own(_) => false,
+        }
+    }
+}
+
+pub(crate) const RUN_MEASURES: [(&str, Measure); 5] = [
     ("run.steps", Measure::Steps),
+    ("run.measured", Measure::Measured),
     ("objects.created", Measure::Created),
     ("objects.ended", Measure::Ended),
     ("objects.inside", Measure::Inside),
@@ -43,6 +59,8 @@ pub(crate) enum Aspect {
     Fired,
     Total,
     Lost,
+    /// A pool's value less its value when measuring began.
+    Change,
     Reached,
     Color(ColorId),
 }
@@ -173,7 +191,8 @@ fn aspects_of(kind: Kind) -> Aspects {
             ]
             .concat()
         }
-        Kind::Pool | Kind::TokenDelay => [level("", LevelKind::Stock), firing].concat(),
+        Kind::Pool => [level("", LevelKind::Stock), firing, named(&[("change", Change)])].concat(),
+        Kind::TokenDelay => [level("", LevelKind::Stock), firing].concat(),
         Kind::Register => level("", LevelKind::Stock),
         Kind::End => named(&[("reached", Reached)]),
         Kind::Flow => named(&[("total", Total)]),
@@ -196,6 +215,11 @@ pub(crate) fn group_aspects(kind: Kind) -> impl Iterator<Item = &'static (String
         .filter(|(_, aspect)| matches!(aspect, Aspect::Count | Aspect::Tally(..)))
 }
 
+/// Whether the names of some of a kind's measures go on with this word, which no value of `by` may then be.
+pub(crate) fn is_measure_word(kind: Kind, word: &str) -> bool {
+    measure_suffixes(kind).any(|suffix| suffix.split('.').next() == Some(word))
+}
+
 /// What can follow the name of an element of this kind, such as `wait.mean`. The bare name is the empty one.
 pub fn measure_suffixes(kind: Kind) -> impl Iterator<Item = &'static str> {
     aspects(kind).iter().map(|(suffix, _)| suffix.as_str())
@@ -210,13 +234,31 @@ impl Model {
             .iter()
             .filter(move |_| is_named)
             .map(|(name, aspect)| (name.as_str(), *aspect));
-        let colors = self
-            .colors
-            .iter()
-            .zip(0..)
-            .skip(1)
-            .filter(move |_| matches!(kind, Kind::Pool | Kind::TokenDelay));
-        own.chain(colors.map(|(name, color)| (name.as_str(), Aspect::Color(ColorId(color)))))
+        let holds_colors = matches!(kind, Kind::Pool | Kind::TokenDelay);
+        let reaching = self.colors_reaching(id).filter(|_| holds_colors);
+        let all = (1..self.colors.len() as u32).take_while(move |_| holds_colors && reaching.is_none());
+        let colors = all.map(ColorId).chain(reaching.into_iter().flatten().copied());
+        let colors = colors.filter(|color| *color != ColorId::PLAIN);
+        own.chain(colors.map(|color| (self.colors[color.0 as usize].as_str(), Aspect::Color(color))))
+    }
+
+    /// The measure of an element that follows its name and a dot. Any colour can be read, listed or not.
+    pub(crate) fn aspect(&self, id: ElementId, suffix: &str) -> Option<Aspect> {
+        match self.colors.get_index_of(suffix) {
+            Some(color @ 1..) if matches!(self.kind(id), Kind::Pool | Kind::TokenDelay) => {
+                Some(Aspect::Color(ColorId(color as u32)))
+            }
+            _ => self.aspects(id).find(|entry| entry.0 == suffix).map(|entry| entry.1),
+        }
+    }
+
+    fn colors_reaching(&self, node: ElementId) -> Option<&BTreeSet<ColorId>> {
+        self.reaching_colors.as_ref()?.get(self.name(node))
+    }
+
+    /// Whether tokens of a colour may come to a node, as far as that has been worked out.
+    pub(crate) fn can_reach(&self, color: ColorId, node: ElementId) -> bool {
+        self.colors_reaching(node).is_none_or(|colors| colors.contains(&color))
     }
 
     /// Every measure that each run of the model has, in the order in which they are reported.
@@ -240,6 +282,7 @@ impl Model {
                 .map_or("", |entry| entry.0)
         };
         match measure {
+            Measure::Of(id, Aspect::Color(color)) => [self.name(*id), &self.colors[color.0 as usize]].join("."),
             Measure::Of(id, aspect) => match suffix(*id, aspect) {
                 "" => self.name(*id).to_owned(),
                 suffix => [self.name(*id), suffix].join("."),

@@ -8,7 +8,8 @@ mod process;
 mod read;
 mod settings;
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use bevy::platform::collections::HashMap;
 pub(crate) use compile::idle_trigger;
@@ -66,6 +67,10 @@ pub struct Model {
     pub(crate) fields: IndexSet<SmolStr>,
     /// The scene's colours. The first, with no name, is that of plain tokens.
     pub(crate) colors: IndexSet<SmolStr>,
+    /// In a scene with many colours, those that can reach each node, by the node's name.
+    reaching_colors: Option<Arc<HashMap<SmolStr, BTreeSet<ColorId>>>>,
+    /// Worked out when a formula first reads a value of `by`.
+    vocabulary: OnceLock<Arc<compile::Vocabulary>>,
 }
 
 /// A running name space: `main`, an agent, or a copy of a template.

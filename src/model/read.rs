@@ -1,7 +1,7 @@
 //! Compiled formulas, and what their names stand for.
 
 use super::{Aspect, BlockId, Column, FieldId, LevelStat, Measure, NodeId, ResourceId, ScheduleId};
-use crate::formula::{Env, Expr, Fault, Value, Variable};
+use crate::formula::{Env, Expr, Fault, Value, Variable, near};
 use crate::scene::Span;
 
 /// What a name in a formula reads.
@@ -36,7 +36,9 @@ impl Read {
             Self::Time | Self::Step | Self::Age => true,
             Self::Measure(measure) => matches!(
                 **measure,
-                Measure::Steps | Measure::Of(_, Aspect::Utilization | Aspect::Level(_, LevelStat::Mean))
+                Measure::Steps
+                    | Measure::Measured
+                    | Measure::Of(_, Aspect::Utilization | Aspect::Level(_, LevelStat::Mean))
             ),
             _ => false,
         }
@@ -194,6 +196,6 @@ pub(crate) fn whole(number: f64, least: f64) -> Option<u64> {
         return Some((number + ROUNDER).to_bits() - ROUNDER.to_bits());
     }
     std::hint::cold_path();
-    let count = (number + 0.5) as i64;
-    (((count as f64 - number).abs() < 1e-9 || number > 9e15) && count as f64 >= least).then_some(count as u64)
+    let count = near::snap(number);
+    (count.fract() == 0.0 && count >= least).then_some(count as u64)
 }

@@ -1,8 +1,8 @@
 //! Moves that are planned for all of a node's flows, and made only if every one can be made in full.
 
-use super::SLACK;
+use super::falls_short;
 use crate::engine::{Happening, Sim, Step};
-use crate::model::{LinkId, NodeId, NodeSpec};
+use crate::model::{LinkId, Links, NodeId, NodeSpec};
 
 impl Sim<'_> {
     /// Pushes or pulls everything in full or nothing, and tells whether it was nothing.
@@ -58,7 +58,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn can_supply<const SIMPLE: bool>(&mut self, flows: &[LinkId]) -> Step<bool> {
         match *flows {
-            [id] => self.can_give::<SIMPLE>(id, self.links[id].planned, 0.0),
+            [id] => self.can_give::<SIMPLE>(id, self.links[id].planned),
             _ => self.can_supply_together(flows),
         }
     }
@@ -68,59 +68,67 @@ impl Sim<'_> {
         for id in flows {
             self.pools[self.specs.links[*id].from].planned = 0.0;
         }
-        for (index, id) in flows.iter().enumerate() {
+        for id in flows {
             let (spec, amount) = (&self.specs.links[*id], self.links[*id].planned);
-            if amount > 0.0 {
-                let pool = &mut self.pools[spec.from];
-                pool.planned += amount;
-                let excess = if spec.from_source {
-                    0.0
-                } else {
-                    pool.planned - pool.givable(None)
-                };
-                let of_color = if spec.only.is_some() {
-                    self.planned_like(*id, &flows[..=index])
-                } else {
-                    amount
-                };
-                if !self.can_give::<false>(*id, of_color, excess)? {
-                    return Ok(false);
-                }
+            let pool = &mut self.pools[spec.from];
+            pool.planned += amount;
+            let is_overdrawn = amount > 0.0 && !spec.from_source && falls_short(pool.givable(None), pool.planned);
+            if is_overdrawn {
+                self.show(|| Happening::Starved((*id).into()));
+            }
+            if is_overdrawn || !self.can_give::<false>(*id, amount)? {
+                return Ok(false);
             }
         }
-        Ok(true)
+        Ok(self.has_colors_for(flows))
     }
 
-    /// Whether a flow's origin can give it an amount, where `excess` more is planned than it has in all colours.
+    /// Whether each flow still finds its colour after the earlier flows have taken theirs, or the newest of any.
+    fn has_colors_for(&mut self, flows: &[LinkId]) -> bool {
+        let specs = self.specs.links;
+        if flows.iter().all(|id| specs[*id].only.is_none()) {
+            return true;
+        }
+        let mut flows = Links::from_slice(flows);
+        flows.sort_by_key(|id| specs[*id].from);
+        for flows in flows.chunk_by(|a, b| specs[*a].from == specs[*b].from) {
+            let request = |id: &LinkId| (specs[*id].only, self.links[*id].planned);
+            let requests: smallvec::SmallVec<[_; 4]> = flows.iter().map(request).collect();
+            if let Some(unmet) = self.pools[specs[flows[0]].from].first_unmet(&requests) {
+                self.show(|| Happening::Starved(flows[unmet].into()));
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Whether a flow's origin can give it an amount.
     #[inline(always)]
-    fn can_give<const SIMPLE: bool>(&mut self, id: LinkId, amount: f64, excess: f64) -> Step<bool> {
+    fn can_give<const SIMPLE: bool>(&mut self, id: LinkId, amount: f64) -> Step<bool> {
         let spec = &self.specs.links[id];
-        let can_give = amount <= 0.0
-            || ((SIMPLE || self.is_open(spec.from)?)
-                && amount <= self.stock::<SIMPLE>(spec) + SLACK
-                && excess <= SLACK);
+        let can_give =
+            amount <= 0.0 || ((SIMPLE || self.is_open(spec.from)?) && !falls_short(self.stock::<SIMPLE>(spec), amount));
         if !can_give {
             self.show(move || Happening::Starved(id.into()));
         }
         Ok(can_give)
     }
 
-    /// What is planned on those of some flows that take the same colour from the same origin as this one.
-    fn planned_like(&self, id: LinkId, flows: &[LinkId]) -> f64 {
-        let (specs, links) = (self.specs.links, &*self.links);
-        let is_alike = |other: &&LinkId| (specs[**other].from, specs[**other].only) == (specs[id].from, specs[id].only);
-        flows.iter().filter(is_alike).map(|other| links[*other].planned).sum()
-    }
-
     /// Whether the targets can take all that is planned on some flows together.
-    fn has_room(&mut self, flows: &[LinkId]) -> Step<bool> {
+    pub(super) fn has_room(&mut self, flows: &[LinkId]) -> Step<bool> {
         for id in flows {
             self.pools[self.specs.links[*id].receiver].planned = 0.0;
         }
         for id in flows {
             let (spec, amount) = (&self.specs.links[*id], self.links[*id].planned);
             self.pools[spec.receiver].planned += amount;
-            if amount > 0.0 && self.room::<false>(spec)? + SLACK < self.pools[spec.receiver].planned {
+            if amount <= 0.0 {
+                continue;
+            }
+            let is_closed = spec.can_close && !self.is_open(spec.receiver)?;
+            if is_closed
+                || self.can_refuse(spec) && falls_short(self.exact_space(spec)?, self.pools[spec.receiver].planned)
+            {
                 self.show(|| Happening::Blocked((*id).into()));
                 return Ok(false);
             }

@@ -3,14 +3,13 @@
 use rand::RngExt;
 use smallvec::SmallVec;
 
+use super::credit::Shares;
+use super::flow::FEW_DRAWS;
 use super::state::Condition;
 use super::{least, whole_tokens};
 use crate::engine::{Connection, Gate, Sim, Step};
-use crate::formula::{Stream, multinomial};
-use crate::model::{BranchRule, GateSpec, LinkId, NodeId, ObjectId};
-
-/// 100%, in the millionths that credits are counted in.
-pub(in crate::engine) const WHOLE: i64 = 1_000_000;
+use crate::formula::{Stream, multinomial, near};
+use crate::model::{BranchRule, Formula, GateSpec, LinkId, NodeId, ObjectId};
 
 #[derive(Clone, Copy)]
 pub(super) struct Branch {
@@ -36,24 +35,48 @@ impl Sim<'_> {
         first: f64,
     ) -> Step<f64> {
         let total = || branches.iter().map(|branch| branch.number).sum::<f64>();
+        let are_whole = || branches.iter().all(|branch| near::is_whole(branch.number));
         let Some(stream) = gate.stream.map(|stream| stream as usize) else {
             return Ok(match gate.rule {
-                BranchRule::Weights => in_turn(&mut self.gates[node], branches, actions),
-                BranchRule::Percentages => by_credit(self.links, branches, actions),
+                BranchRule::Weights if are_whole() => in_turn(&mut self.gates[node], branches, actions),
+                BranchRule::Weights => {
+                    let shares = Shares::of_weights(branches);
+                    shares.convert_credits(&mut self.gates[node], &self.specs.nodes[node].outputs, self.links);
+                    shares.share_out(self.links, branches, actions)
+                }
+                BranchRule::Percentages => Shares::of_percentages(branches).share_out(self.links, branches, actions),
                 BranchRule::Conditions => by_number(branches, first, actions),
             });
         };
         Ok(match gate.rule {
-            BranchRule::Weights if self.specs.nodes[node].acts_first => {
+            BranchRule::Weights if self.specs.nodes[node].acts_first && are_whole() => {
                 from_bag(self.links, branches, &mut self.run.streams[stream])
             }
             BranchRule::Weights => at_random(total(), branches, actions, &mut self.run.streams[stream]),
             BranchRule::Percentages => at_random(total().max(100.0), branches, actions, &mut self.run.streams[stream]),
+            BranchRule::Conditions if gate.die.is_random() => self.by_rolls(node, &gate.die, branches, actions)?,
             BranchRule::Conditions => {
                 let sides = self.count(&gate.die, ObjectId::NONE, 1.0)?;
                 by_die(branches, sides, actions, &mut self.run.streams[stream])
             }
         })
+    }
+
+    /// Tests each action on a roll of its own.
+    fn by_rolls(&mut self, node: NodeId, roll: &Formula, branches: &mut [Branch], actions: f64) -> Step<f64> {
+        if let Some(outcomes) = (actions > FEW_DRAWS).then(|| self.outcomes(roll)).flatten() {
+            let rolls = self.count_outcomes(outcomes, actions, roll.stream);
+            return Ok(rolls
+                .into_iter()
+                .map(|(number, count)| test(branches, number, count))
+                .sum());
+        }
+        let mut missed = 0.0;
+        for _ in 0..self.draws_for(node, actions)? {
+            self.check_cancel()?;
+            missed += test(branches, self.global(roll)?, 1.0);
+        }
+        Ok(missed)
     }
 }
 
@@ -71,7 +94,11 @@ fn in_turn(gate: &mut Gate, branches: &mut [Branch], actions: f64) -> f64 {
     } else {
         0.0
     };
-    let mut left = if actions < cycle { actions } else { actions % cycle };
+    // The last cycle is walked, even if it is a whole one, so that the turn ends where single actions would leave it.
+    let mut left = if actions <= cycle { actions } else { actions % cycle };
+    if left == 0.0 {
+        left = cycle;
+    }
     if left < actions {
         let cycles = ((actions - left) / cycle).round();
         branches
@@ -104,7 +131,7 @@ fn from_bag(links: &mut [Connection], branches: &mut [Branch], stream: &mut Stre
     let missed = at_random(branches.iter().map(|branch| branch.number).sum(), branches, 1.0, stream);
     branches
         .iter()
-        .for_each(|branch| links[branch.link].credit += branch.actions as i64);
+        .for_each(|branch| links[branch.link].credit += branch.actions as i128);
     missed
 }
 
@@ -129,59 +156,6 @@ fn at_random(total: f64, branches: &mut [Branch], actions: f64, stream: &mut Str
         stream,
     );
     actions - branches.iter().map(|branch| branch.actions).sum::<f64>()
-}
-
-/// The deterministic percentage rule, in whole millionths.
-fn by_credit(links: &mut [Connection], branches: &mut [Branch], actions: f64) -> f64 {
-    // Totals over 10,000% are scaled down first, which keeps the rule's period within reach.
-    let scale = 1e4 / (branches.iter().map(|branch| branch.number).sum::<f64>() / 1e4).max(1.0);
-    let shares: SmallVec<[i64; 4]> = branches
-        .iter()
-        .map(|branch| (branch.number * scale + 0.5) as i64)
-        .collect();
-    let mut credits: SmallVec<[i64; 4]> = branches.iter().map(|branch| links[branch.link].credit).collect();
-    let total = shares.iter().sum::<i64>().max(WHOLE);
-    let period = if actions > 1.0 {
-        total / shares.iter().fold(total, |a, b| gcd(a, *b))
-    } else {
-        1
-    } as f64;
-    let mut left = actions;
-    while left > 0.0 {
-        let (round, before) = (least(period, left), credits.clone());
-        let mut counts: SmallVec<[f64; 4]> = SmallVec::from_elem(0.0, shares.len());
-        for _ in 0..round as u64 {
-            credits
-                .iter_mut()
-                .zip(&shares)
-                .for_each(|(credit, share)| *credit += share);
-            if let Some(first) = credits.iter().position(|credit| *credit > 0) {
-                credits[first] -= total;
-                counts[first] += 1.0;
-            }
-        }
-        // A period that ends with the credits it began with repeats exactly.
-        let rest = if credits == before { left % round } else { left - round };
-        let rounds = if credits == before {
-            ((left - rest) / round).round()
-        } else {
-            1.0
-        };
-        branches
-            .iter_mut()
-            .zip(counts)
-            .for_each(|(branch, count)| branch.actions += count * rounds);
-        left = rest;
-    }
-    branches
-        .iter()
-        .zip(credits)
-        .for_each(|(branch, credit)| links[branch.link].credit = credit);
-    actions - branches.iter().map(|branch| branch.actions).sum::<f64>()
-}
-
-fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 /// Gives actions that test this number to every branch that takes it, and returns them if none does.

@@ -1,6 +1,6 @@
 //! The colours of the tokens in a pool, in the order in which they came.
 
-use super::SLACK;
+use super::{dust, falls_short};
 use crate::model::ColorId;
 
 /// A stack for each colour, so that asking for one colour never digs through the others.
@@ -54,7 +54,7 @@ impl Stacks {
         let top = stack.layers.last_mut()?;
         let taken = top.1.min(most);
         top.1 -= taken;
-        if top.1 <= SLACK {
+        if top.1 <= dust(taken) {
             stack.layers.pop();
         }
         stack.count = if stack.layers.is_empty() {
@@ -63,6 +63,35 @@ impl Stacks {
             stack.count - taken
         };
         Some((color, taken))
+    }
+
+    /// The first of some requests that cannot be met after those before it. It takes the tokens, and puts them back.
+    pub fn first_unmet(&mut self, requests: &[(Option<ColorId>, f64)]) -> Option<usize> {
+        let mut undo = Vec::new();
+        let unmet = requests.iter().position(|&(only, amount)| {
+            let mut got = 0.0;
+            while falls_short(got, amount) {
+                let Some(color) = only.or_else(|| self.newest()) else {
+                    return true;
+                };
+                let stack = self.stacks.get(color.0 as usize);
+                let Some((stack, top)) = stack.and_then(|stack| Some((stack, *stack.layers.last()?))) else {
+                    return true;
+                };
+                undo.push((color, stack.count, stack.layers.len() - 1, top));
+                got += self
+                    .take_newest(Some(color), amount - got)
+                    .map_or(0.0, |(_, taken)| taken);
+            }
+            false
+        });
+        for (color, count, layers_below, top) in undo.into_iter().rev() {
+            let stack = &mut self.stacks[color];
+            stack.count = count;
+            stack.layers.truncate(layers_below);
+            stack.layers.push(top);
+        }
+        unmet
     }
 
     /// Adds what has arrived, and then removes the newest tokens, or adds the pool's own, to reach a total.
@@ -75,10 +104,10 @@ impl Stacks {
             .for_each(|(color, amount)| self.push(color, amount));
         self.arriving = arriving;
         let mut excess = self.stacks.iter().map(|stack| stack.count).sum::<f64>() - total;
-        if excess < -SLACK {
+        if excess < -dust(total) {
             self.push(own, -excess);
         }
-        while let Some((_, taken)) = (excess > SLACK).then(|| self.take_newest(None, excess)).flatten() {
+        while let Some((_, taken)) = (excess > dust(total)).then(|| self.take_newest(None, excess)).flatten() {
             excess -= taken;
         }
     }

@@ -1,7 +1,7 @@
 //! Converters.
 
 use super::state::Aim;
-use super::{SLACK, least, whole_tokens};
+use super::{falls_short, least, whole_tokens};
 use crate::engine::{Happening, Sim, Step};
 use crate::model::{ColorId, Label, LinkId, LinkSpec, NodeId, NodeSpec, Role};
 
@@ -26,7 +26,7 @@ impl Sim<'_> {
             link.asked_in = self.run.step as u32;
             link.is_owed =
                 !spec.all_or_nothing && asked > 0.0 && matches!(&input.label, Label::Number(f) if f.is_random());
-            link.planned = asked - link.held;
+            link.planned = if asked > link.held { asked - link.held } else { 0.0 };
             is_empty &= link.held == 0.0;
             lacks_any |= link.planned > 0.0;
         }
@@ -119,7 +119,7 @@ impl Sim<'_> {
             self.links[*id].need = need;
             if need > 0.0 {
                 let held = self.links[*id].held;
-                if held < need - SLACK {
+                if falls_short(held, need) {
                     return Ok(());
                 }
                 times = least(

@@ -1,8 +1,9 @@
 //! Economy delays and queues.
 
 use super::state::Aim;
-use super::{SLACK, least};
+use super::{dust, least, whole_tokens};
 use crate::engine::{Happening, Sim, Step};
+use crate::formula::near;
 use crate::model::{ColorId, Label, LinkId, LinkSpec, NodeId, Role};
 
 /// Tokens that came into a delay together.
@@ -31,7 +32,7 @@ impl<'w> Sim<'w> {
             Label::Chance { points, tries, .. } => self.bounded(output, points, Aim::Points)? * tries / 100.0,
             _ => 0.0,
         };
-        Ok(self.run.step.saturating_add((wait - SLACK).ceil() as u64))
+        Ok(self.run.step.saturating_add(near::ceil(wait) as u64))
     }
 
     pub(super) fn enter_delay(&mut self, node: NodeId, amount: f64, color: ColorId) -> Step {
@@ -81,10 +82,16 @@ impl<'w> Sim<'w> {
             }
             // With no wait, and none to be drawn, a queue's tokens all have their turn at once.
             let goes_singly = is_queue && (!is_new_turn || output.label.formulas().iter().any(|wait| wait.is_random()));
-            let amount = least(
-                if goes_singly { 1.0 } else { parcel.amount },
-                self.room::<false>(output)?,
-            );
+            let mut amount = least(parcel.amount, self.room::<false>(output)?);
+            if goes_singly {
+                amount = least(amount, 1.0);
+            }
+            if is_queue || output.needs_whole_tokens {
+                amount = whole_tokens(amount);
+            }
+            if amount <= 0.0 && output.needs_whole_tokens && self.join_next_part(node, output, place) {
+                continue;
+            }
             if amount <= 0.0 {
                 self.show(|| Happening::Blocked(id.into()));
                 break;
@@ -95,7 +102,7 @@ impl<'w> Sim<'w> {
                 due: parcel.due.filter(|_| !is_queue),
                 ..parcel
             };
-            if parcels[place].amount <= SLACK {
+            if parcels[place].amount <= dust(amount) {
                 parcels.remove(place);
             }
             self.give::<false>(node, amount);
@@ -106,5 +113,21 @@ impl<'w> Sim<'w> {
             self.run.economy.delays.remove(node.0);
         }
         Ok(())
+    }
+
+    /// Adds a part of a token to the next parcel that may leave now, and tells whether there is one.
+    fn join_next_part(&mut self, node: NodeId, output: &LinkSpec, place: usize) -> bool {
+        let parcels = &mut self.pools[node].parcels;
+        let part = parcels[place].amount;
+        let mut due = parcels
+            .range_mut(place + 1..)
+            .take_while(|parcel| parcel.due <= Some(self.run.step));
+        let next = due.find(|parcel| output.only.is_none_or(|only| only == parcel.color));
+        let Some(next) = next.filter(|_| whole_tokens(part) == 0.0) else {
+            return false;
+        };
+        next.amount += part;
+        parcels.remove(place);
+        true
     }
 }

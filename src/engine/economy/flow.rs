@@ -2,12 +2,14 @@
 
 use super::state::Aim;
 use super::{SLACK, whole_tokens};
-use crate::engine::{Sim, Step};
-use crate::formula::binomial;
-use crate::model::{Formula, Label, LinkId, LinkSpec, ObjectId};
+use crate::engine::{Halt, Sim, Step};
+use crate::formula::{Outcomes, binomial, multinomial, near};
+use crate::model::{Formula, Label, LinkId, LinkSpec, ObjectId, grouped};
 
-/// The most draws that one batch of uses makes. For more uses, the sum is drawn from its normal limit, or else scaled up.
-const MAX_DRAWS: f64 = 4096.0;
+/// Up to this many uses at once, drawing for each is as quick as working out their distribution.
+pub(super) const FEW_DRAWS: f64 = 4096.0;
+/// The most draws that one push may need.
+const MOST_DRAWS: f64 = 1e8;
 
 impl Sim<'_> {
     /// Uses a flow once.
@@ -16,7 +18,7 @@ impl Sim<'_> {
         self.ask_times::<SIMPLE>(id, spec, 1.0)
     }
 
-    /// Uses a flow several times, in a time that does not grow with their number.
+    /// Uses a flow several times.
     #[inline(always)]
     pub(super) fn ask_times<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
         let amount = match &spec.label {
@@ -24,116 +26,237 @@ impl Sim<'_> {
             _ => self.ask_with_carry(id, spec, times)?,
         };
         let link = &mut self.links[id];
-        (link.asked, link.asked_in) = (amount, self.run.step as u32);
+        link.asked = amount;
+        link.asked_in = self.run.step as u32;
         Ok(amount)
     }
 
     #[inline(never)]
     fn ask_with_carry(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
-        let amount = self.amount_of_uses(id, spec, times)?;
-        let amount = if amount > 0.0 { amount } else { 0.0 };
-        if spec.fractional {
-            return Ok(amount);
-        }
-        let carry = &mut self.links[id].carry;
-        let (exact, whole) = (amount + *carry, whole_tokens(amount + *carry));
-        *carry = if exact - whole > SLACK { exact - whole } else { 0.0 };
-        Ok(whole)
-    }
-
-    #[inline(always)]
-    fn amount_of_uses(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
         let times = if spec.is_plain {
             times
         } else {
             self.moving_uses(id, spec, times)?
         };
-        match &spec.label {
-            _ if times == 0.0 => Ok(0.0),
+        let amount = match times {
+            0.0 => 0.0,
+            1.0 => self.amount_of_use(spec)?,
+            _ => self.amount_of_uses(id, spec, times)?,
+        };
+        if spec.fractional {
+            return Ok(amount);
+        }
+        let carry = &mut self.links[id].carry;
+        let exact = amount + *carry;
+        let whole = whole_tokens(exact);
+        *carry = if whole == 0.0 || exact - whole > SLACK {
+            exact - whole
+        } else {
+            0.0
+        };
+        Ok(whole)
+    }
+
+    #[inline(always)]
+    fn amount_of_use(&mut self, spec: &LinkSpec) -> Step<f64> {
+        let amount = match &spec.label {
+            Label::Number(formula) => self.bounded(spec, formula, Aim::Amount)?,
             Label::Chance { points, tries, stream } => {
-                let (chance, tries) = (self.bounded(spec, points, Aim::Points)?.max(0.0) / 100.0, tries * times);
-                let certain = whole_tokens(chance);
-                Ok(certain * tries
-                    + binomial(
-                        tries,
-                        (chance - certain).max(0.0),
-                        &mut self.run.streams[*stream as usize],
-                    ))
+                let tokens = self.try_chances(spec, points, *tries, *stream)?;
+                self.clamp(tokens, spec.min_tokens.as_deref(), spec.max_tokens.as_deref(), 1.0)?
             }
-            Label::Number(formula) if formula.is_random() && times > 1.0 => self.sum_of_draws(spec, formula, times),
-            Label::Number(formula) => Ok(self.bounded(spec, formula, Aim::Amount)? * times),
             _ => {
                 let all = self.available::<false>(spec, f64::INFINITY);
-                let amount = self.modify(spec, all, Aim::Amount)?;
-                self.clamp(spec, amount, 1.0)
-                    .map(|amount| if spec.fractional { amount } else { whole_tokens(amount) })
+                let amount = self.adjusted(spec, all, Aim::Amount)?;
+                if spec.fractional { amount } else { whole_tokens(amount) }
             }
+        };
+        Ok(if amount > 0.0 { amount } else { 0.0 })
+    }
+
+    /// The tokens that some tries give. Each full 100% is a certain one.
+    #[inline(always)]
+    fn try_chances(&mut self, spec: &LinkSpec, points: &Formula, tries: f64, stream: u32) -> Step<f64> {
+        let (certain, chance) = split_chance(self.bounded(spec, points, Aim::Points)?);
+        Ok(certain * tries + binomial(tries, chance, &mut self.run.streams[stream as usize]))
+    }
+
+    /// The total of many uses, with its true mean and spread.
+    fn amount_of_uses(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
+        if !self.is_adjusted_at_random(spec)
+            && let Some(total) = self.total_in_one_draw(spec, times)?
+        {
+            return Ok(total);
         }
+        let mut total = 0.0;
+        for _ in 0..self.draws_for(id, times)? {
+            self.check_cancel()?;
+            total += self.amount_of_use(spec)?;
+        }
+        Ok(total)
+    }
+
+    /// The total of many uses in a time that does not grow with their number, if its distribution is known.
+    fn total_in_one_draw(&mut self, spec: &LinkSpec, times: f64) -> Step<Option<f64>> {
+        let is_many = times > FEW_DRAWS;
+        match &spec.label {
+            Label::Chance { points, .. } if points.is_random() => Ok(None),
+            Label::Chance { points, tries, stream } if spec.min_tokens.is_none() && spec.max_tokens.is_none() => {
+                self.try_chances(spec, points, tries * times, *stream).map(Some)
+            }
+            Label::Chance { points, tries, stream } => {
+                let (certain, chance) = split_chance(self.bounded(spec, points, Aim::Points)?);
+                let outcomes = is_many.then(|| Outcomes::of_tries(*tries, chance)).flatten();
+                self.total_of_outcomes(outcomes, times, *stream, |sim, hits| {
+                    sim.clamp(
+                        certain * tries + hits,
+                        spec.min_tokens.as_deref(),
+                        spec.max_tokens.as_deref(),
+                        1.0,
+                    )
+                })
+            }
+            Label::Number(formula) if formula.is_random() => {
+                let is_left_alone = spec.modifiers.is_empty() && spec.min.is_none() && spec.max.is_none();
+                let mut sum = formula.expr.exact_sum(times).filter(|_| is_left_alone);
+                if sum.is_none() && is_many {
+                    let outcomes = self.outcomes(formula);
+                    let adjust = |sim: &mut Self, number| sim.adjusted(spec, number, Aim::Amount);
+                    if let Some(total) = self.total_of_outcomes(outcomes, times, formula.stream, adjust)? {
+                        return Ok(Some(total));
+                    }
+                    sum = formula.expr.normal_sum(times).filter(|_| is_left_alone);
+                }
+                sum.map(|expr| self.compute(&Formula { expr, ..*formula }, ObjectId::NONE))
+                    .transpose()
+            }
+            _ => Ok(Some(self.amount_of_use(spec)? * times)),
+        }
+    }
+
+    pub(super) fn outcomes(&mut self, formula: &Formula) -> Option<Outcomes> {
+        formula.expr.outcomes(&mut self.reader(formula, ObjectId::NONE))
+    }
+
+    fn total_of_outcomes(
+        &mut self,
+        outcomes: Option<Outcomes>,
+        times: f64,
+        stream: u32,
+        tokens_for: impl Fn(&mut Self, f64) -> Step<f64>,
+    ) -> Step<Option<f64>> {
+        let Some(outcomes) = outcomes else { return Ok(None) };
+        let mut total = 0.0;
+        for (number, count) in self.count_outcomes(outcomes, times, stream) {
+            total += tokens_for(self, number)?.max(0.0) * count;
+        }
+        Ok(Some(total))
+    }
+
+    /// Each number with how often it comes out in some draws.
+    pub(super) fn count_outcomes(&mut self, Outcomes(mut all): Outcomes, draws: f64, stream: u32) -> Vec<(f64, f64)> {
+        // With the likeliest last, rounding in the probabilities goes to it, and not to an outcome that is all but impossible.
+        all.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let total = all.iter().map(|outcome| outcome.1).sum();
+        let chances = all.iter_mut().map(|outcome| &mut outcome.1);
+        multinomial(draws, total, chances, &mut self.run.streams[stream as usize]);
+        all
+    }
+
+    fn is_adjusted_at_random(&self, spec: &LinkSpec) -> bool {
+        let bounds = [&spec.min, &spec.max, &spec.min_tokens, &spec.max_tokens];
+        let modifiers = self.model.formulas_behind(&spec.modifiers);
+        bounds.into_iter().flatten().any(|bound| bound.is_random()) || modifiers.into_iter().any(Formula::is_random)
+    }
+
+    /// A number of draws as a count, unless it is over the limit.
+    pub(super) fn draws_for(&mut self, element: impl Into<crate::model::ElementId>, draws: f64) -> Step<u64> {
+        if draws > MOST_DRAWS {
+            Err(self.too_many_draws(element, draws))
+        } else {
+            Ok(draws as u64)
+        }
+    }
+
+    #[cold]
+    fn too_many_draws(&mut self, element: impl Into<crate::model::ElementId>, draws: f64) -> Halt {
+        let cause = format!(
+            "one push needs {} draws, over the limit of 100,000,000; push fewer tokens at once, or use dice, chances or \
+             a `choice`, whose totals take one draw",
+            if draws < 1e18 {
+                grouped(draws as u64)
+            } else {
+                format!("{draws:e}")
+            }
+        );
+        self.fail(element, cause)
     }
 
     /// How many of some uses move tokens, given `every`.
     fn moving_uses(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
-        let is_random = spec.every.as_ref().is_some_and(|every| every.is_random());
+        let is_drawn = spec.every.as_ref().is_some_and(|every| every.is_random());
+        let varies = is_drawn || (times > 1.0 && self.is_adjusted_at_random(spec));
         let (mut left, mut moving) = (times, 0.0);
         while left > 0.0 {
-            if !is_random || self.links[id].uses == 0.0 {
+            if !is_drawn || self.links[id].uses == 0.0 {
                 self.links[id].every = self.global_or(spec.every.as_deref(), 1.0)?;
             }
-            let every = (self.modify(spec, self.links[id].every, Aim::Every)? - SLACK)
-                .ceil()
-                .max(1.0);
+            let every = near::ceil(self.modify(spec, self.links[id].every, Aim::Every)?).max(1.0);
             let link = &mut self.links[id];
             let to_go = (every - link.uses).max(1.0);
             if left < to_go {
                 link.uses += left;
                 break;
             }
-            (left, moving, link.uses) = (left - to_go, moving + 1.0, 0.0);
-            if !is_random || moving == MAX_DRAWS {
-                let every = if is_random { (times - left) / moving } else { every };
+            left -= to_go;
+            moving += 1.0;
+            link.uses = 0.0;
+            if !varies {
                 link.uses = (left % every).floor();
                 return Ok(moving + (left / every).floor());
+            }
+            if moving % FEW_DRAWS == 0.0 {
+                // The rounds so far tell how many there will be, so a hopeless push is stopped early.
+                self.draws_for(id, (moving * times / (times - left)).round())?;
+                self.check_cancel()?;
             }
         }
         Ok(moving)
     }
 
-    fn sum_of_draws(&mut self, spec: &LinkSpec, formula: &Formula, times: f64) -> Step<f64> {
-        let limit = || {
-            if times > MAX_DRAWS {
-                formula.expr.normal_sum(times)
-            } else {
-                None
-            }
-        };
-        if spec.is_plain
-            && let Some(expr) = formula.expr.exact_sum(times).or_else(limit)
-        {
-            return self.compute(&Formula { expr, ..*formula }, ObjectId::NONE);
-        }
-        let draws = times.min(MAX_DRAWS);
-        let mut total = 0.0;
-        for _ in 0..draws as u32 {
-            total += self.bounded(spec, formula, Aim::Amount)?.max(0.0);
-        }
-        Ok(total * (times / draws))
-    }
-
-    /// A connection's number after its modifiers, `min` and `max`.
+    /// A formula's number after a connection's modifiers, `min` and `max`.
     #[inline(always)]
     pub(super) fn bounded(&mut self, spec: &LinkSpec, formula: &Formula, aim: Aim) -> Step<f64> {
         let number = self.global(formula)?;
         if spec.is_plain {
-            return Ok(number);
+            Ok(number)
+        } else {
+            self.adjusted(spec, number, aim)
         }
-        let number = self.modify(spec, number, aim)?;
-        self.clamp(spec, number, if aim == Aim::Points { 100.0 } else { 1.0 })
     }
 
-    fn clamp(&mut self, spec: &LinkSpec, number: f64, scale: f64) -> Step<f64> {
-        let min = self.global_or(spec.min.as_deref(), f64::NEG_INFINITY)?;
-        Ok(number
-            .max(min * scale)
-            .min(self.global_or(spec.max.as_deref(), f64::INFINITY)? * scale))
+    fn adjusted(&mut self, spec: &LinkSpec, number: f64, aim: Aim) -> Step<f64> {
+        let number = self.modify(spec, number, aim)?;
+        let scale = if aim == Aim::Points { 100.0 } else { 1.0 };
+        self.clamp(number, spec.min.as_deref(), spec.max.as_deref(), scale)
     }
+
+    #[inline]
+    fn clamp(&mut self, mut number: f64, min: Option<&Formula>, max: Option<&Formula>, scale: f64) -> Step<f64> {
+        if let Some(min) = min {
+            number = number.max(self.global(min)? * scale);
+        }
+        if let Some(max) = max {
+            number = number.min(self.global(max)? * scale);
+        }
+        Ok(number)
+    }
+}
+
+/// The certain tokens in some percentage points, and the chance of one more.
+#[inline]
+fn split_chance(points: f64) -> (f64, f64) {
+    let share = points.max(0.0) / 100.0;
+    let certain = whole_tokens(share);
+    (certain, (share - certain).max(0.0))
 }

@@ -14,6 +14,8 @@ pub struct Gate {
     /// The branch whose turn it is, and how often running it has been taken.
     pub(in crate::engine) turn: LinkId,
     pub(in crate::engine) taken: f64,
+    /// What an action costs in credit, if its weights act as shares.
+    pub(super) action_cost: i128,
     /// A step, and how many tokens have come in it.
     numbered: (u64, f64),
 }

@@ -1,25 +1,31 @@
 //! Economies: the Gates, Flow and Settle stages.
 
 mod all_or_nothing;
+mod amounts;
 mod branches;
 mod colors;
 mod converter;
+mod credit;
 mod delay;
+mod ends;
 mod flow;
 mod gate;
 mod pool;
+mod schedules;
 mod settle;
 mod stages;
 mod state;
 mod transfer;
+mod warm_up;
 
+use amounts::{dust, falls_short, least, whole_tokens};
 use bevy::ecs::component::Component;
-pub(super) use branches::WHOLE;
+pub(super) use credit::WHOLE;
 pub use gate::Gate;
 pub use pool::Pool;
 
 use super::row_set::RowSet;
-use crate::model::{ElementId, NodeId, ROUNDER, SLACK};
+use crate::model::{ElementId, NodeId, SLACK};
 
 /// An economy node of any kind. Each also has a [`Pool`] and a [`Gate`], so that they share one table.
 #[derive(Component, Default)]
@@ -27,6 +33,8 @@ pub struct Node {
     pub(super) fired: f64,
     pub(super) total: f64,
     pub(super) lost: f64,
+    /// A pool's value when measuring began.
+    pub(super) first_value: f64,
     /// The step in which it last acted, if it is a player or a trigger gate.
     acted_in: u32,
     activation: Activation,
@@ -84,8 +92,8 @@ pub struct Connection {
     /// Uses since it last moved, and the round's `every`.
     uses: f64,
     every: f64,
-    /// A branch's credit in millionths, or how often it has been drawn from the bag.
-    pub(super) credit: i64,
+    /// A branch's credit, or how often it has been drawn from the bag.
+    pub(super) credit: i128,
     /// The value of a modifier's origin when the run began, or on a pool when it was last passed on.
     before: f64,
     /// What the warm-up's end took from a modifier's origin.
@@ -127,12 +135,20 @@ pub(super) struct EconomyState {
     delays: RowSet,
     /// How many nodes the tokens at hand are passing through.
     depth: u32,
-    triggered_ends: Vec<NodeId>,
+    /// The ends that were reached in the last step. The first in the file counts.
+    pub triggered_ends: Vec<NodeId>,
+    /// Whether an end's condition is being tested, in which an absent measure does not read as 0.
+    pub is_testing_end: bool,
+    /// The step after which the measures were cleared, or 0.
+    pub measured_from: u64,
+    late_changes: schedules::LateChanges,
 }
 
 impl EconomyState {
     pub fn reset(&mut self) {
         (self.is_frozen, self.is_stirred, self.depth, self.touches) = (false, true, 0, 0);
+        self.measured_from = 0;
+        self.late_changes.clear();
         let Self {
             next_nodes,
             next_sources,
@@ -155,22 +171,4 @@ impl EconomyState {
     pub fn has_work(&self) -> bool {
         self.is_stirred || !(self.next_nodes.is_empty() && self.next_sources.is_empty() && self.delays.is_empty())
     }
-}
-
-/// The whole tokens in an amount, and none in a negative one.
-#[inline(always)]
-fn whole_tokens(amount: f64) -> f64 {
-    let amount = if amount > 0.0 { amount + SLACK } else { 0.0 };
-    let nearest = if amount < ROUNDER {
-        amount + ROUNDER - ROUNDER
-    } else {
-        amount
-    };
-    if nearest > amount { nearest - 1.0 } else { nearest }
-}
-
-/// The smaller of two amounts, neither of which is NaN.
-#[inline(always)]
-fn least(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
 }

@@ -6,9 +6,10 @@ use bevy::ecs::component::Component;
 
 use super::colors::Stacks;
 use super::delay::Parcel;
-use super::{Node, SLACK, whole_tokens};
+use super::{Node, dust, falls_short, whole_tokens};
 use crate::engine::measures::Level;
 use crate::engine::{Gate, Halt, Sim, Step};
+use crate::formula::Op;
 use crate::model::{ColorId, LinkSpec, NodeId, Role};
 
 /// The value of a pool, a register or a delay.
@@ -52,7 +53,12 @@ impl Pool {
     }
 
     pub(super) fn take_newest(&mut self, only: Option<ColorId>, most: f64) -> Option<(ColorId, f64)> {
-        self.stacks.as_mut().filter(|_| most > SLACK)?.take_newest(only, most)
+        self.stacks.as_mut()?.take_newest(only, most)
+    }
+
+    /// The first of some requests, each of one colour or of any, that it cannot meet after those before it.
+    pub(super) fn first_unmet(&mut self, requests: &[(Option<ColorId>, f64)]) -> Option<usize> {
+        self.stacks.as_mut()?.first_unmet(requests)
     }
 }
 
@@ -73,30 +79,39 @@ impl Sim<'_> {
     pub(in crate::engine) fn start_node(&mut self, id: NodeId) -> Step {
         let value = match &self.specs.nodes[id].role {
             Role::Pool { start: Some(start), .. } => self.global(start)?,
-            Role::Register(register) if register.step.is_some() => {
-                let value = self.global(&register.formula)?;
-                self.within_bounds(register, value)?
-            }
+            Role::Register(register) if register.step.is_some() => self.value_of_register(register)?,
             _ => return Ok(()),
         };
+        self.nodes[id].first_value = value;
         self.store(id, value);
         Ok(())
     }
 
-    /// What still fits into the pool that a flow leads to. A trader has no space.
+    /// What a flow can still bring to the pool that it leads to.
     #[inline]
     pub(super) fn space(&mut self, flow: &LinkSpec) -> Step<f64> {
+        let space = self.exact_space(flow)?;
+        Ok(if flow.fractional { space } else { whole_tokens(space) })
+    }
+
+    /// How much of an amount fits into the pool that a flow leads to. It may be one colour's part of a whole token.
+    pub(super) fn part_that_fits(&mut self, flow: &LinkSpec, amount: f64) -> Step<f64> {
+        Ok(match self.exact_space(flow)? {
+            space if !falls_short(space, amount) => amount,
+            space if flow.fractional || amount.fract() != 0.0 => space,
+            space => whole_tokens(space),
+        })
+    }
+
+    /// What still fits into the pool that a flow leads to, parts of a token too. A trader has no space.
+    #[inline]
+    pub(super) fn exact_space(&mut self, flow: &LinkSpec) -> Step<f64> {
         let Role::Pool { capacity, .. } = &self.specs.nodes[flow.receiver].role else {
             return Ok(0.0);
         };
         let capacity = self.global_or(capacity.as_deref(), f64::INFINITY)?;
         let pool = &self.pools[flow.receiver];
-        let space = capacity - (pool.level.value - pool.given + pool.received);
-        Ok(if flow.fractional {
-            space.max(0.0)
-        } else {
-            whole_tokens(space)
-        })
+        Ok((capacity - (pool.level.value - pool.given + pool.received)).max(0.0))
     }
 
     #[inline(always)]
@@ -139,7 +154,9 @@ impl Sim<'_> {
         for place in 0..touches {
             let id = self.run.economy.touched[place];
             let pool = &mut self.pools[id];
-            let value = pool.level.value - pool.given + pool.received;
+            // A pool that has given all that it held is empty, whatever its sums have left over.
+            let kept = pool.level.value - pool.given;
+            let value = if kept.abs() <= dust(pool.given) { 0.0 } else { kept } + pool.received;
             (pool.given, pool.received, pool.is_touched) = (0.0, 0.0, false);
             self.store_finite(id, value)?;
         }
@@ -147,18 +164,28 @@ impl Sim<'_> {
     }
 
     /// Sets a pool from outside the flows, cut at its capacity.
-    pub(in crate::engine) fn set_stock(&mut self, id: NodeId, mut value: f64) -> Step {
+    pub(in crate::engine) fn set_stock(&mut self, id: NodeId, value: f64) -> Step {
+        self.change_stock(id, value, value - self.pools[id].value())
+    }
+
+    /// Sets a pool, and counts in its `total` what the capacity leaves of the amount that was added to it.
+    pub(super) fn change_stock(&mut self, id: NodeId, mut value: f64, mut added: f64) -> Step {
         if let Role::Pool {
             capacity: Some(capacity),
             ..
         } = &self.specs.nodes[id].role
         {
             let capacity = self.global(capacity)?;
-            if value > capacity {
+            if Op::Greater.holds(value, capacity) {
+                added -= value - capacity;
                 self.nodes[id].lost += value - capacity;
                 self.mark(&self.specs.nodes[id].watchers);
                 value = capacity;
             }
+        }
+        if added > 0.0 {
+            self.nodes[id].total += added;
+            self.mark(&self.specs.nodes[id].watchers);
         }
         self.store_finite(id, value)
     }

@@ -1,8 +1,9 @@
 //! Registers, and modifiers on pools.
 
 use super::state::Aim;
+use super::warm_up::counts_changes;
 use crate::engine::{Sim, Step};
-use crate::model::{Label, LinkId, NodeId, RegisterSpec, Role, Target};
+use crate::model::{Label, LinkId, NodeId, RegisterSpec, Role};
 
 impl Sim<'_> {
     pub(in crate::engine) fn start_register(&mut self, rank: u32) -> Step {
@@ -22,25 +23,10 @@ impl Sim<'_> {
     /// Notes the value that a modifier counts changes from.
     pub(in crate::engine) fn start_modifier(&mut self, id: LinkId) -> Step {
         let spec = &self.specs.links[id];
-        if matches!(spec.label, Label::Add { .. }) && !(spec.from_register && matches!(spec.to, Target::Link(_))) {
+        if counts_changes(spec) {
             self.links[id].before = self.global_or(spec.origin.as_deref(), 0.0)?;
         }
         Ok(())
-    }
-
-    /// Does something to the measures that modifiers must not take for a change.
-    pub(in crate::engine) fn hiding_from_modifiers(&mut self, change: impl FnOnce(&mut Self)) -> Step {
-        let shift = |sim: &mut Self, sign: f64| {
-            for (spec, id) in sim.model.links.iter().zip((0..).map(LinkId)) {
-                if matches!(spec.label, Label::Add { .. }) && !spec.from_register {
-                    sim.links[id].cleared += sign * sim.global_or(spec.origin.as_deref(), 0.0)?;
-                }
-            }
-            Ok(())
-        };
-        shift(self, 1.0)?;
-        change(self);
-        shift(self, -1.0)
     }
 
     /// Settles, in one pass, whatever may have changed. What an earlier one must see of a later one waits a step.
@@ -71,10 +57,15 @@ impl Sim<'_> {
         let Role::Register(register) = &self.specs.nodes[node].role else {
             return self.modify_pool(node);
         };
-        let value = self.global(&register.formula)?;
-        let value = self.within_bounds(register, value)?;
+        let value = self.value_of_register(register)?;
         self.store(node, value);
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn value_of_register(&mut self, register: &RegisterSpec) -> Step<f64> {
+        let value = self.global(&register.formula)?;
+        self.within_bounds(register, value)
     }
 
     #[inline]
@@ -101,22 +92,24 @@ impl Sim<'_> {
     }
 
     fn modify_pool(&mut self, node: NodeId) -> Step {
-        let mut value = self.pools[node].value();
+        let (mut value, mut added) = (self.pools[node].value(), 0.0);
         for id in &self.specs.nodes[node].modifiers {
             let spec = &self.specs.links[*id];
             let now = self.global_or(spec.origin.as_deref(), 0.0)? + self.links[*id].cleared;
             // What changes while a modifier is blocked is not passed on later.
             let before = std::mem::replace(&mut self.links[*id].before, now);
-            value = match spec.label {
+            let modified = match spec.label {
                 _ if !self.is_link_open(*id)? => value,
                 Label::Copy { .. } => now,
                 _ => value + self.effect(spec, before, now, Aim::Amount)?,
             };
+            added += (modified - value).max(0.0);
+            value = modified;
         }
-        if value == self.pools[node].value() {
+        if value == self.pools[node].value() && added == 0.0 {
             Ok(())
         } else {
-            self.set_stock(node, value)
+            self.change_stock(node, value, added)
         }
     }
 }

@@ -17,6 +17,7 @@ impl Sim<'_> {
                 InputAction::Nudge(steps) => self.nudge(NodeId(input.node.row), steps)?,
             }
         }
+        self.swap_late_changes()?;
         self.run.economy.frozen.clear();
         for (measure, _) in &plan.frozen {
             let value = self.measure(measure).unwrap_or(0.0);
@@ -209,6 +210,7 @@ impl Sim<'_> {
     pub(in crate::engine) fn settle_stage(&mut self, is_resuming: bool) -> Step {
         if !is_resuming {
             self.run.economy.is_frozen = false;
+            self.swap_late_changes()?;
             self.commit_pools()?;
             for (index, (measure, watchers)) in self.model.economy.frozen.iter().enumerate() {
                 if !watchers.is_empty() && self.measure(measure) != Some(self.run.economy.frozen[index]) {
@@ -226,26 +228,6 @@ impl Sim<'_> {
             self.trigger_source(crate::model::BlockId(source))?;
         }
         Ok(())
-    }
-
-    /// Marks the ends that are reached, and tells whether there are any.
-    pub(in crate::engine) fn reach_ends(&mut self) -> Step<bool> {
-        for end in &self.model.economy.ends {
-            let spec = &self.specs.nodes[*end];
-            let Role::End(when) = &spec.role else { continue };
-            // An end whose activators are all left out has no condition, unless it has `when`.
-            let mut has_condition = when.is_some();
-            for activator in &spec.activators {
-                has_condition |= self.is_link_open(*activator)?;
-            }
-            if has_condition && self.global_or(when.as_deref(), 1.0)? != 0.0 && self.is_open(*end)? {
-                self.run.economy.triggered_ends.push(*end);
-            }
-        }
-        for end in &self.run.economy.triggered_ends {
-            self.nodes[*end].is_reached = true;
-        }
-        Ok(!self.run.economy.triggered_ends.is_empty())
     }
 }
 

@@ -1,8 +1,8 @@
 //! Activators, and modifiers on connections.
 
-use super::{Activation, SLACK};
+use super::Activation;
 use crate::engine::{Sim, Step};
-use crate::formula::Op;
+use crate::formula::{Op, near};
 use crate::model::{Formula, Label, LinkId, LinkSpec, NodeId};
 
 /// A condition whose bounds have been evaluated.
@@ -17,8 +17,8 @@ impl Condition {
     #[inline(always)]
     pub fn holds(self, value: f64) -> bool {
         match self {
-            Self::Compare(op, bound) => op.holds(if (value - bound).abs() <= SLACK { bound } else { value }, bound),
-            Self::Between(low, high) => low - SLACK <= value && value <= high + SLACK,
+            Self::Compare(op, bound) => op.holds(value, bound),
+            Self::Between(low, high) => Op::AtLeast.holds(value, low) && Op::AtMost.holds(value, high),
             Self::Else => false,
         }
     }
@@ -147,7 +147,7 @@ impl Sim<'_> {
             None => now - before,
             Some(formula) => match self.global(formula)? {
                 0.0 => return Err(self.refuse(formula.site, 0.0, "other than 0")),
-                per => (now / per + SLACK).floor() - (before / per + SLACK).floor(),
+                per => near::floor(now / per) - near::floor(before / per),
             },
         };
         let (factor, scale) = (

@@ -3,7 +3,7 @@
 //! `SIMPLE` says that the node at work is [`NodeSpec::is_simple`]. The code is the same for all nodes, and the copy for
 //! simple ones leaves out what cannot happen to their flows.
 
-use super::{SLACK, least, whole_tokens};
+use super::{dust, falls_short, least, whole_tokens};
 use crate::engine::{Happening, Sim, Step};
 use crate::model::{ColorId, Intake, LinkId, LinkSpec, NodeId, NodeSpec, Role};
 
@@ -64,13 +64,18 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn room_if_open<const SIMPLE: bool>(&mut self, spec: &LinkSpec) -> Step<f64> {
-        if SIMPLE || spec.intake != Intake::Limited {
-            return Ok(f64::INFINITY);
+        if SIMPLE || !self.can_refuse(spec) {
+            Ok(f64::INFINITY)
+        } else {
+            self.space(spec)
         }
-        match &self.specs.nodes[spec.receiver].role {
-            Role::Pool { spills: true, .. } => Ok(f64::INFINITY),
-            _ => self.space(spec),
-        }
+    }
+
+    /// Whether a flow's target turns away what does not fit.
+    #[inline(always)]
+    pub(super) fn can_refuse(&self, spec: &LinkSpec) -> bool {
+        spec.intake == Intake::Limited
+            && !matches!(self.specs.nodes[spec.receiver].role, Role::Pool { spills: true, .. })
     }
 
     #[inline(always)]
@@ -112,7 +117,7 @@ impl Sim<'_> {
         room: f64,
     ) -> Step<bool> {
         let amount = if SIMPLE { supply } else { least(supply, room) };
-        let is_short = amount < asked - SLACK;
+        let is_short = falls_short(amount, asked);
         if is_short {
             self.show(|| {
                 if room < supply {
@@ -156,10 +161,28 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn carry_colors(&mut self, spec: &LinkSpec, onward: LinkId, mut amount: f64, is_full: bool) -> Step {
-        while let Some((color, taken)) = self.pools[spec.from].take_newest(spec.only, amount) {
-            amount -= taken;
-            self.deliver::<false>(onward, &self.specs.links[onward], taken, color, is_full)?;
+    fn carry_colors(&mut self, spec: &LinkSpec, onward: LinkId, amount: f64, is_full: bool) -> Step {
+        let onward_spec = &self.specs.links[onward];
+        let (mut taken, mut delivered) = (0.0, 0.0);
+        while delivered < amount {
+            // The last part makes up for rounding, so that exactly the amount arrives.
+            let part = self.pools[spec.from].take_newest(spec.only, amount - taken);
+            let (color, part) = part.unwrap_or((spec.only.unwrap_or(ColorId::PLAIN), amount));
+            taken = if amount - taken - part <= dust(amount) {
+                amount
+            } else {
+                taken + part
+            };
+            // A token of several colours that must stay whole takes that of its last part.
+            let ready = if onward_spec.needs_whole_tokens && taken < amount {
+                whole_tokens(taken)
+            } else {
+                taken
+            };
+            if ready > delivered {
+                self.deliver::<false>(onward, onward_spec, ready - delivered, color, is_full)?;
+                delivered = ready;
+            }
         }
         Ok(())
     }
@@ -224,7 +247,7 @@ impl Sim<'_> {
 
     #[inline(never)]
     fn receive_some(&mut self, spec: &LinkSpec, amount: f64, color: ColorId) -> Step {
-        let taken = least(amount, self.space(spec)?);
+        let taken = self.part_that_fits(spec, amount)?;
         self.nodes[spec.receiver].lost += amount - taken;
         if !matches!(self.specs.nodes[spec.receiver].role, Role::Trader) {
             self.receive::<false>(spec.receiver, taken, color);

@@ -1,5 +1,7 @@
 //! Counts times by their leading digits, for percentiles in constant memory.
 
+use super::repeats::Repeats;
+
 /// 2^6 buckets for each power of two: the middle of a bucket is within 0.8% of anything in it.
 const PRECISION: u32 = 6;
 const BUCKETS: usize = 64 << PRECISION;
@@ -30,15 +32,17 @@ impl Histogram {
         self.0[0]
     }
 
-    /// The middle of the bucket that holds the value of this rank, counted from 1.
-    pub fn value_at(&self, rank: u64) -> f64 {
-        let mut below = 0;
-        let bucket = self.0.iter().take_while(|count| {
-            below += **count;
-            below < rank
-        });
-        let middle = (2 * bucket.count() as u64 + 1) << (DROPPED_BITS - 1);
-        (f64::from_bits(OFFSET.to_bits() + middle) - OFFSET).floor()
+    /// The value of this rank, counted from 1: one of the repeated ones, or else the middle of its bucket.
+    pub fn value_at(&self, rank: u64, repeats: &Repeats) -> f64 {
+        let (mut bucket, mut below) = (0, 0);
+        while bucket + 1 < BUCKETS && below + self.0[bucket] < rank {
+            below += self.0[bucket];
+            bucket += 1;
+        }
+        let edge = |bucket: usize| f64::from_bits(OFFSET.to_bits() + ((bucket as u64) << DROPPED_BITS)) - OFFSET;
+        let (low, high) = (edge(bucket), edge(bucket + 1));
+        let repeated = repeats.time_at(low..high, self.0[bucket], rank - below);
+        repeated.unwrap_or_else(|| low.midpoint(high).floor())
     }
 }
 
@@ -54,7 +58,10 @@ mod tests {
         {
             let mut histogram = Histogram::new();
             histogram.add(&[0.0, value, 4e18]);
-            assert!((histogram.value_at(2) - value).abs() <= 0.008 * value, "{value}");
+            assert!(
+                (histogram.value_at(2, &Repeats::default()) - value).abs() <= 0.008 * value,
+                "{value}"
+            );
         }
     }
 }

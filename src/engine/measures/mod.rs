@@ -1,9 +1,11 @@
 //! The statistics of a run, kept in constant memory.
 
+mod endings;
 mod histogram;
 mod level;
 mod process_data;
 mod read;
+mod repeats;
 mod share;
 mod tally;
 mod warnings;
@@ -92,7 +94,8 @@ impl Sim<'_> {
         };
         let extras = others.iter().map(extra).collect();
         let process_data = (self.run.index == 0).then(|| serde_json::to_value(self.process_data()).unwrap_or_default());
-        let shares = self.shares();
+        let mut shares = self.shares();
+        self.add_endings(&mut shares);
         RunResult {
             values,
             extras,
@@ -135,18 +138,13 @@ impl Sim<'_> {
     /// Ends the warm-up.
     pub(super) fn clear_measures(&mut self) -> Step {
         let (model, now) = (self.model, self.run.now);
-        self.hiding_from_modifiers(|sim| {
+        self.clear_unseen_by_modifiers(|sim| {
             sim.blocks.iter_mut().for_each(|block| block.clear_measures(now));
             for pool in sim.resources.iter_mut() {
                 [&mut pool.busy, &mut pool.capacity, &mut pool.queue, &mut pool.overtime]
                     .into_iter()
                     .for_each(|level| level.clear(now));
             }
-            sim.pools.iter_mut().for_each(|pool| pool.level.clear(now));
-            sim.nodes
-                .iter_mut()
-                .for_each(|node| (node.fired, node.total, node.lost) = (0.0, 0.0, 0.0));
-            sim.links.iter_mut().for_each(|link| link.total = 0.0);
         })?;
         let watchers = model
             .blocks

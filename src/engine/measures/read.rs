@@ -44,6 +44,7 @@ impl Sim<'_> {
                 }
             }
             Measure::Steps => Some(step_of(self.run.now) as f64),
+            Measure::Measured => Some((step_of(self.run.now) - self.run.economy.measured_from) as f64),
             Measure::Created => Some(process.created as f64),
             Measure::Ended => Some((process.created - process.inside()) as f64),
             Measure::Inside => Some(process.inside() as f64),
@@ -121,6 +122,7 @@ impl Sim<'_> {
             Aspect::Total if id.section == Section::Nodes => self.nodes[row].total,
             Aspect::Total => self.links[row].total,
             Aspect::Lost => self.nodes[row].lost,
+            Aspect::Change => self.pools[row].value() - self.nodes[row].first_value,
             Aspect::Reached => f64::from(self.nodes[row].is_reached),
             Aspect::Color(color) => self.pools[row].count(color) + 0.0,
         })

@@ -1,6 +1,7 @@
 //! A series of observed times.
 
 use super::histogram::Histogram;
+use super::repeats::Repeats;
 use crate::engine::time::{STEP, Ticks};
 use crate::model::{TALLY_PERCENTS, TallyStat};
 
@@ -19,6 +20,7 @@ pub(in crate::engine) struct Tally {
 struct Folded {
     moments: Moments,
     histogram: Histogram,
+    repeats: Repeats,
 }
 
 #[derive(Clone, Copy)]
@@ -104,11 +106,13 @@ impl Tally {
                 Box::new(Folded {
                     moments: Moments::NONE,
                     histogram: Histogram::new(),
+                    repeats: Repeats::default(),
                 })
             };
             let folded = self.folded.get_or_insert_with(new);
             folded.moments = folded.moments.merge(Moments::of(&self.recent));
             folded.histogram.add(&self.recent);
+            folded.repeats.add(&self.recent);
             self.recent.clear();
         }
         self.recent.push(value);
@@ -202,11 +206,15 @@ impl<'a> Reading<'a> {
                 f64::from_bits(*all[from..].select_nth_unstable(below - from).1)
             });
         }
-        let mut all = Histogram::new();
+        let (mut all, mut repeats) = (Histogram::new(), Repeats::default());
+        for folded in self.tallies.iter().filter_map(|tally| tally.folded.as_ref()) {
+            all.merge(&folded.histogram);
+            repeats.merge(&folded.repeats);
+        }
         for tally in &self.tallies {
             all.add(&tally.recent);
-            tally.folded.iter().for_each(|folded| all.merge(&folded.histogram));
+            repeats.add_latest(&tally.recent);
         }
-        ranks.map(|rank| all.value_at(rank).clamp(min, max))
+        ranks.map(|rank| all.value_at(rank, &repeats).clamp(min, max))
     }
 }

@@ -13,7 +13,7 @@ use crate::engine::measures::{Level, Tally};
 use crate::engine::time::Ticks;
 use crate::engine::{Sim, Step};
 use crate::formula::{Expr, Value};
-use crate::model::{Action, BlockId, BlockSpec, ElementId, Formula, ObjectId, Read};
+use crate::model::{Action, BlockId, BlockSpec, ElementId, Formula, ObjectId, Read, is_measure_word};
 
 const MAX_GROUPS: usize = 1000;
 
@@ -175,7 +175,12 @@ impl Sim<'_> {
         if let Some(index) = bits.and_then(|bits| rare.numbered_groups.get(&bits)) {
             return Ok(*index);
         }
-        let entry = rare.groups.entry(value.as_name());
+        let name = value.as_name();
+        if !rare.groups.contains_key(&name) && is_measure_word(self.model.kind(block), &name) {
+            let cause = format!("the value '{name}' is also the word of one of this block's measures; choose another");
+            return Err(self.fail_at(by.site, &cause));
+        }
+        let entry = rare.groups.entry(name);
         let index = entry.index();
         if index >= MAX_GROUPS {
             return Err(self.fail_at(by.site, "there are more values than the limit of 1,000"));

@@ -23,6 +23,7 @@ impl Sim<'_> {
         let (spec, before) = (&self.model.schedules[id], self.run.process.schedules[id]);
         self.begin_value(id, (before.index + 1) % spec.values.len(), before.end)?;
         if self.run.process.schedules[id].value != before.value {
+            self.note_schedule_change(id, before.value);
             self.mark(&spec.watchers);
         }
         Ok(())

@@ -118,6 +118,14 @@ impl Compiler<'_> {
         if let (Expr::Invalid(fault), Some(span)) = (&expr, span) {
             self.error(span, format!("{}, in `{}`", fault.message(), self.owner));
         }
+        if let (Some(slip), Some(span)) = (lints::slip_in_choice(&expr), span)
+            && self.model.warnings.len() < MAX_PROBLEMS
+        {
+            self.model.warnings.push(Problem {
+                warning: Some("shares"),
+                ..Problem::at(span, format!("The weights of a `choice` in `{}` {slip}", self.owner))
+            });
+        }
         let stream = if expr.is_random() {
             self.stream(field)
         } else {

@@ -2,7 +2,7 @@
 
 use super::scope::Reach;
 use super::*;
-use crate::formula::{Ast, Expr, Form, LabelText, Op};
+use crate::formula::{Ast, Expr, Form, LabelText, Op, names_in};
 use crate::scene::Item;
 
 impl Compiler<'_> {
@@ -70,6 +70,26 @@ impl Compiler<'_> {
             self.report(Problem::at(&item.span, message).help(both_spellings(&ast, text)));
         }
         Label::Number(self.compiled(&ast, text, "formula", item))
+    }
+
+    /// Refuses flows and branches that are written as a number below 0, and that no modifier can raise.
+    pub(super) fn refuse_negative_amounts(&mut self, marks: Marks) {
+        for id in (marks.links..self.model.links.len()).map(|row| LinkId(row as u32)) {
+            let link = &self.model.links[id];
+            let (Label::Number(amount) | Label::Chance { points: amount, .. }) = &link.label else {
+                continue;
+            };
+            let is_negative = amount.constant().is_some_and(|amount| Op::Less.holds(amount, 0.0));
+            let Some(item) = self.model.element(id).get("formula").filter(|_| is_negative) else {
+                continue;
+            };
+            let text = item.plain();
+            if link.modifiers.is_empty() && names_in(&text).is_empty() {
+                let message = format!("`{text}` is below 0, so `{}` can never act", self.model.name(id));
+                let help = instead_of_negative(&text, self.model.kind(link.from));
+                self.report(Problem::at(&item.span, message).help(help));
+            }
+        }
     }
 
     fn modifier(&mut self, text: &str, item: Option<&Item>) -> Label {
@@ -159,4 +179,21 @@ fn both_spellings(ast: &Ast, text: &str) -> String {
         "write \"({})%\" for a chance, or divide by 100 for a share",
         text.replace('%', "")
     )
+}
+
+/// What was likely meant by a negative amount on a connection from this kind of node.
+fn instead_of_negative(text: &str, from: Kind) -> String {
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    let range = text
+        .split_once('-')
+        .and_then(|(low, high)| number(low).zip(number(high)));
+    match range {
+        Some((low, high)) if from == Kind::Gate => format!("a range is written \"{low}..{high}\""),
+        Some((low, high)) => format!(
+            "for a number from {low} to {high}, write \"randomInt({low}, {})\"; only a gate's branch takes the range \"{low}..{high}\"",
+            high + 1.0
+        ),
+        None if from == Kind::Gate => "a weight is at least 0, and a condition is written as in \"<3\"".into(),
+        None => "amounts are at least 0; to take tokens away, draw a flow to a Drain".into(),
+    }
 }

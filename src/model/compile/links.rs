@@ -79,10 +79,21 @@ impl Compiler<'_> {
         let label = self.label(element, from_kind);
         let mut field = |name: &str| self.field(element, name, Reach::Run).map(Box::new);
         let (every, min, max) = (field("every"), field("min"), field("max"));
+        let bound = |name: &str, formula: Option<Box<Formula>>| {
+            let is_percentage = element.text(name).is_some_and(|text| text.trim_end().ends_with('%'));
+            // The formula of a gate's branch or a delay's output is no number of tokens.
+            let is_amount = !matches!(from_kind, Some(Kind::Gate | Kind::TokenDelay));
+            match label {
+                Label::Chance { .. } if is_amount && !is_percentage => (None, formula),
+                _ => (formula, None),
+            }
+        };
+        let (min, min_tokens) = bound("min", min);
+        let (max, max_tokens) = bound("max", max);
         let fractional = element.flag("fractional");
-        if let Some(to) = to.filter(|_| fractional)
-            && (self.model.kind(to) == Kind::Gate || self.model.element(to).flag("queue"))
-        {
+        let needs_whole_tokens =
+            to.is_some_and(|to| self.model.kind(to) == Kind::Gate || self.model.element(to).flag("queue"));
+        if let Some(to) = to.filter(|_| fractional && needs_whole_tokens) {
             let name = self.model.name(to);
             self.error(
                 &element.body.span,
@@ -99,7 +110,9 @@ impl Compiler<'_> {
         });
         let from = from.map_or(NodeId(u32::MAX), |id| NodeId(id.row));
         let to = to.filter(|_| is_whole).map_or(NOWHERE, target);
-        let is_plain = every.is_none() && min.is_none() && max.is_none();
+        let is_plain = [&every, &min, &max, &min_tokens, &max_tokens]
+            .iter()
+            .all(|field| field.is_none());
         LinkSpec {
             from,
             to,
@@ -108,6 +121,7 @@ impl Compiler<'_> {
             asks_whole: is_plain && label.is_whole(),
             is_flow: kind == Kind::Flow,
             fractional,
+            needs_whole_tokens,
             is_plain,
             is_fed: !matches!(from_kind, Some(Kind::Pool | Kind::TokenSource)),
             from_register: read_node.is_some_and(|node| self.model.kind(node) == Kind::Register),
@@ -123,6 +137,8 @@ impl Compiler<'_> {
             every,
             min,
             max,
+            min_tokens,
+            max_tokens,
         }
     }
 

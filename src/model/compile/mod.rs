@@ -1,6 +1,7 @@
 //! Turns a scene into a model, and finds all of its faults on the way.
 
 mod blocks;
+mod colors;
 mod declare;
 mod formulas;
 mod labels;
@@ -11,6 +12,7 @@ mod resources;
 mod scope;
 mod shortcuts;
 mod watch;
+mod words;
 
 use std::sync::Arc;
 
@@ -19,6 +21,7 @@ use smol_str::SmolStr;
 pub use self::declare::name_fault;
 pub use self::links::{can_end, can_start};
 pub(crate) use self::lints::idle_trigger;
+pub(super) use self::words::Vocabulary;
 use super::*;
 use crate::formula::did_you_mean;
 use crate::scene::{MAX_PROBLEMS, Span};
@@ -33,7 +36,7 @@ pub(super) fn model(scene: Arc<Scene>, overrides: &Overrides) -> Result<Model, V
         overrides: overrides.clone(),
         ..Model::default()
     };
-    blank.colors = nodes::colors(&scene, &mut problems);
+    blank.colors = colors::of_scene(&scene, &mut problems);
     let instances = |with_templates: bool| -> Vec<_> {
         let agents = scene
             .agents
@@ -58,6 +61,7 @@ pub(super) fn model(scene: Arc<Scene>, overrides: &Overrides) -> Result<Model, V
     if scene.agents.iter().all(|agent| !agent.template) {
         return Ok(whole);
     }
+    blank.reaching_colors = whole.reaching_colors.clone();
     blank.fields = whole.fields.clone();
     let mut compiler = Compiler::new(&mut blank, &scene);
     compiler.add(instances(false));
@@ -204,6 +208,9 @@ impl<'a> Compiler<'a> {
     fn finish(mut self) -> Result<(), Vec<Problem>> {
         self.agent = AgentId::MAIN;
         self.check_overrides();
+        if self.problems.is_empty() && self.model.reaching_colors.is_none() {
+            self.model.reaching_colors = self.model.find_reaching_colors().map(Arc::new);
+        }
         for item in &self.scene.expect {
             self.owner = "expect".into();
             let formula = self.formula_of(item, "expect", scope::Reach::Summary);

@@ -5,23 +5,6 @@ use super::*;
 use crate::formula::Expr;
 use crate::scene::Item;
 
-/// Every colour that the scene names, after that of plain tokens.
-pub(super) fn colors(scene: &Scene, problems: &mut Vec<Problem>) -> IndexSet<SmolStr> {
-    let mut colors = IndexSet::from([SmolStr::default()]);
-    let elements = scene.agents.iter().flat_map(|agent| &agent.elements);
-    for item in elements
-        .flat_map(|element| [element.get("color"), element.get("only")])
-        .flatten()
-    {
-        let color = item.text().unwrap_or_default();
-        if color.contains(['.', '`']) || measure_suffixes(Kind::Pool).any(|suffix| suffix == color) {
-            problems.push(Problem::at(&item.span, format!("a colour cannot be called `{color}`")));
-        }
-        colors.insert(color.into());
-    }
-    colors
-}
-
 impl Compiler<'_> {
     pub(super) fn color(&self, element: &Element, field: &str) -> Option<ColorId> {
         self.model
@@ -163,6 +146,10 @@ impl Compiler<'_> {
         // A connection that is at fault is missing from its nodes, which is no further fault.
         let faulty = self.attach_links(marks);
         let lacking = self.ends_of(&faulty);
+        // Only a model with all of the scene's agents, templates too, has every modifier.
+        if faulty.is_empty() && marks.nodes == 0 && self.model.agents.len() == self.scene.agents.len() {
+            self.refuse_negative_amounts(marks);
+        }
         for node in self.model.touched_nodes(marks) {
             self.connect_node(node, lacking.as_ref().is_some_and(|ends| !ends.contains(&node.into())));
         }
@@ -198,6 +185,13 @@ impl Compiler<'_> {
             Role::Trader if inputs != outputs => Some(format!(
                 "the trader `{name}` has {inputs} inputs and {outputs} outputs, but needs as many of each"
             )),
+            Role::Trader => {
+                // What a trader hands to a gate or a queue must be whole tokens.
+                for (input, output) in node.inputs.iter().zip(&node.outputs) {
+                    model.links[*input].fractional &= !model.links[*output].needs_whole_tokens;
+                }
+                None
+            }
             Role::Delay { .. } if outputs != 1 => Some(format!(
                 "the delay `{name}` has {outputs} outputs, but needs exactly one, whose formula is the wait"
             )),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::*;
-use crate::formula::{self, Expr, Scope, SyntaxError};
+use crate::formula::{self, Expr, Scope, SyntaxError, quote_path};
 
 /// What a formula may read, by where it is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,7 +83,10 @@ impl<'a> Names<'a> {
             }
             ["run" | "objects", ..] => match RUN_MEASURES.iter().find(|entry| entry.0 == name.join(".")) {
                 Some((_, measure)) => return self.measure(measure.clone(), name, column),
-                None => return Err(self.unknown(name, RUN_MEASURES.map(|entry| entry.0.to_owned()))),
+                None => {
+                    let near = formula::nearest(&name.join("."), RUN_MEASURES.map(|entry| entry.0));
+                    return Err(self.unknown(name, near.map(str::to_owned)));
+                }
             },
             _ => match self.model.lookup(self.agent, name) {
                 Some((Symbol::Param(index), [])) => match self.model.params.get(index) {
@@ -106,7 +109,7 @@ impl<'a> Names<'a> {
                     let measure = self.measure_of(id, name, rest)?;
                     return self.measure(measure, name, column);
                 }
-                _ => return Err(self.unknown(name, self.visible_names(name))),
+                _ => return Err(self.unknown(name, self.nearest_name(name))),
             },
         };
         match (self.reach, &read) {
@@ -132,28 +135,65 @@ impl<'a> Names<'a> {
     }
 
     fn measure_of(&self, id: ElementId, name: &[&str], rest: &[&str]) -> Result<Measure, (String, Option<String>)> {
-        let suffix = rest.join(".");
-        if let Some((_, aspect)) = self.model.aspects(id).find(|entry| entry.0 == suffix) {
+        let (element, suffix) = (self.model.element(id), rest.join("."));
+        if let Some(aspect) = self.model.aspect(id, &suffix) {
+            if aspect == Aspect::ServiceLevel && element.get("within").is_none() {
+                let name = self.model.name(id);
+                let help = format!("give `{name}` a `within`: the longest wait that counts as in time");
+                return Err((
+                    format!("`{name}` has no `within`, so it has no service level"),
+                    Some(help),
+                ));
+            }
             return Ok(Measure::Of(id, aspect));
         }
-        if let (Some(_), [key, rest @ ..]) = (self.model.element(id).get("by"), rest)
+        if let (Some(_), [key, rest @ ..]) = (element.get("by"), rest)
             && let Some((_, aspect)) = group_aspects(self.model.kind(id)).find(|entry| entry.0 == rest.join("."))
+            && !is_measure_word(self.model.kind(id), key)
         {
+            let vocabulary = self
+                .model
+                .vocabulary
+                .get_or_init(|| Arc::new(Vocabulary::of(self.model)));
+            if !vocabulary.can_make(key) {
+                let message = format!(
+                    "nothing in the scene can give the `by` of `{}` the value '{key}'",
+                    self.model.name(id)
+                );
+                let help = self.suggests.then(|| vocabulary.suggestion(key)).flatten();
+                return Err((message, help.or_else(|| Some("check its spelling".into()))));
+            }
             return Ok(Measure::Group(BlockId(id.row), (*key).into(), *aspect));
         }
-        let element = name[..name.len() - rest.len()].join(".");
-        let all: Vec<_> = self
-            .model
-            .aspects(id)
-            .map(|entry| format!("{element}.{}", entry.0))
-            .collect();
-        let first = all
-            .iter()
-            .find(|full| **full == format!("{element}.{suffix}.mean"))
-            .or(all.first());
-        let near = did_you_mean(&name.join("."), &all).filter(|_| !rest.is_empty() && first == all.first());
-        let help = near.or_else(|| first.map(|full| format!("did you mean `{full}`?")));
+        let help = self.suggests.then(|| self.other_measure(id, name, rest)).flatten();
         Err((format!("there is no measure `{}`", name.join(".")), help))
+    }
+
+    /// Offers the measure of an element that was likely meant, or else lists those that it has.
+    fn other_measure(&self, id: ElementId, name: &[&str], rest: &[&str]) -> Option<String> {
+        let (element, suffix) = (&name[..name.len() - rest.len()], rest.join("."));
+        let whole = |suffix: &str| quote_path(&[element, &[suffix]].concat().join("."));
+        let all = self.model.aspects(id).map(|entry| entry.0);
+        let all: Vec<&str> = all
+            .filter(|suffix| !suffix.is_empty() && self.accepts(&whole(suffix)))
+            .collect();
+        let mean = format!("{suffix}.mean");
+        let meant = all.iter().find(|known| **known == mean);
+        if let Some(meant) = meant.or_else(|| formula::nearest(&suffix, &all)) {
+            return Some(format!("did you mean `{}`?", whole(meant)));
+        }
+        let mut words: Vec<&str> = all.iter().filter_map(|suffix| suffix.split('.').next()).collect();
+        words.dedup();
+        words.truncate(30);
+        let example = whole(all.first()?);
+        Some(format!("its measures are {}, as in `{example}`", words.join(", ")))
+    }
+
+    /// Whether a formula that is just this name would load here.
+    fn accepts(&self, name: &str) -> bool {
+        let mut names = Names::new(self.model, self.agent, self.reach);
+        names.suggests = false;
+        formula::parse(name).is_ok_and(|ast| formula::compile(&ast, &mut names).is_ok())
     }
 
     fn measure(&mut self, measure: Measure, name: &[&str], column: Option<&str>) -> Resolved {
@@ -164,6 +204,9 @@ impl<'a> Names<'a> {
                     "only params can be read here, and `{}` is not one",
                     name.join(".")
                 ));
+            }
+            (Reach::Summary, Measure::Of(id, Color(color))) if !self.model.can_reach(*color, *id) => {
+                return Ok(Expr::Number(0.0));
             }
             (Reach::Summary, _) => {
                 let column = column.unwrap_or("mean");
@@ -191,37 +234,41 @@ impl<'a> Names<'a> {
         Ok(Expr::Read(read))
     }
 
-    /// The names that could stand at the start of this one, each with the rest of it.
-    fn visible_names(&self, name: &[&str]) -> Vec<String> {
+    /// The name that differs from this one by a slip in its start, and that would load here.
+    fn nearest_name(&self, name: &[&str]) -> Option<String> {
+        const MOST_TRIES: usize = 8;
+        if !self.suggests {
+            return None;
+        }
         let inner = self
             .model
             .addresses
             .get(&name[0].to_lowercase())
             .filter(|_| name.len() > 1);
         let (agents, place) = inner.map_or(([self.agent, AgentId::MAIN], 0), |inner| ([*inner; 2], 1));
-        let known = agents
-            .iter()
-            .flat_map(|agent| self.model.agents[*agent].names.keys())
-            .filter(|_| self.suggests);
-        let mut names: Vec<_> = known.map(SmolStr::as_str).chain(["time", "step"]).collect();
-        names.sort_unstable();
-        let near = formula::nearest(name[place], names).map(formula::quote_name);
-        near.map(|near| {
-            [&name[..place], &[near.as_str()], &name[place + 1..]]
-                .concat()
-                .join(".")
-        })
-        .into_iter()
-        .collect()
+        let known = agents.iter().flat_map(|agent| self.model.agents[*agent].names.keys());
+        let mut candidates: Vec<_> = known.map(SmolStr::as_str).chain(scene::BUILT_IN_NAMES).collect();
+        candidates.sort_unstable();
+        for _ in 0..MOST_TRIES {
+            let near = *formula::nearest(name[place], &candidates)?;
+            let whole = quote_path(&[&name[..place], &[near], &name[place + 1..]].concat().join("."));
+            if self.accepts(&whole) {
+                return Some(whole);
+            }
+            candidates.retain(|candidate| *candidate != near);
+        }
+        None
     }
 
-    fn unknown(&self, name: &[&str], candidates: impl IntoIterator<Item = String>) -> (String, Option<String>) {
+    fn unknown(&self, name: &[&str], meant: Option<String>) -> (String, Option<String>) {
         let full = name.join(".");
         let as_field =
             (self.reach == Reach::Object).then(|| format!("an object's field is `obj.{full}`, and text is '{full}'"));
         (
             format!("there is no name `{full}`"),
-            did_you_mean(&full, candidates)
+            meant
+                .filter(|meant| self.suggests && self.accepts(meant))
+                .map(|meant| format!("did you mean `{meant}`?"))
                 .or(as_field)
                 .or_else(|| self.owner_of(&full)),
         )
@@ -237,8 +284,12 @@ impl<'a> Names<'a> {
             wanted
                 .iter()
                 .any(|end| name.strip_suffix(end).is_some_and(|owner| owner.ends_with('.')))
+                && self.accepts(&quote_path(name))
         })?;
-        Some(format!("a measure starts with its element's name, as in `{whole}`"))
+        Some(format!(
+            "a measure starts with its element's name, as in `{}`",
+            quote_path(&whole)
+        ))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Works out at load what cannot happen to each node, so that a step need not look for it.
 
 use super::*;
-use crate::formula::{Expr, Op};
+use crate::formula::{Expr, Op, near};
 
 impl Model {
     /// Call this only when no connection can be added any more.
@@ -75,7 +75,7 @@ fn window_of(activator: &LinkSpec) -> Option<(NodeId, [f64; 2])> {
     else {
         return None;
     };
-    let (low, high) = (bound.constant()? - SLACK, bound.constant()? + SLACK);
+    let [low, high] = near::equals_of(bound.constant()?)?;
     let window = match op {
         Op::Less => [f64::NEG_INFINITY, low.next_down()],
         Op::AtMost => [f64::NEG_INFINITY, high],

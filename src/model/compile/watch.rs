@@ -118,7 +118,7 @@ impl Model {
     }
 
     /// The formulas of some state connections, and of those that act on them.
-    fn formulas_behind(&self, links: &[LinkId]) -> Vec<&Formula> {
+    pub(crate) fn formulas_behind(&self, links: &[LinkId]) -> Vec<&Formula> {
         let formulas = links.iter().map(|link| &self.links[*link]).flat_map(|link| {
             let own = link.origin.as_deref().into_iter().chain(link.label.formulas());
             own.chain(self.formulas_behind(&link.activators))

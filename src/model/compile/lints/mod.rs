@@ -1,17 +1,32 @@
 //! Warnings that can be raised without running.
 
+mod odds;
+mod warm_up;
+
 use std::collections::HashSet;
 
+pub(super) use self::odds::slip_in_choice;
+use self::odds::{Suspect, slip_in};
 use super::*;
+
+/// Fields that do nothing without another.
+const NEEDS: [(&str, &str); 3] = [
+    ("timeout_block", "patience"),
+    ("full_block", "queue_limit"),
+    ("die", "random"),
+];
 
 pub(super) fn all(model: &Model) -> Vec<Problem> {
     let mut lints = Lints {
         model,
-        found: Vec::new(),
+        found: model.warnings.clone(),
     };
     lints.unreachable();
     lints.blocks();
     lints.connections();
+    lints.gates();
+    lints.unused_fields();
+    lints.warm_up();
     lints.charts();
     lints.found
 }
@@ -48,6 +63,28 @@ impl<'a> Lints<'a> {
                     warning: Some("bad_chart"),
                     ..Problem::at(&chart.span, message).help(problem.help)
                 });
+            }
+        }
+    }
+
+    fn unused_fields(&mut self) {
+        for id in self.model.elements() {
+            let (element, name) = (self.model.element(id), self.model.name(id));
+            let has = |field| {
+                element
+                    .get(field)
+                    .is_some_and(|item| item.data != scene::Data::Flag(false))
+            };
+            for (field, needed) in NEEDS.into_iter().filter(|(field, needed)| has(*field) && !has(*needed)) {
+                let message =
+                    format!("`{field}` of `{name}` does nothing without `{needed}`. Add that, or remove `{field}`.");
+                self.warn("unused_field", id, message);
+            }
+            if element.kind == Kind::Register && has("step") && has("formula") {
+                let message = format!(
+                    "`step` of `{name}` does nothing beside `formula`. Give it a `value` instead, or remove `step`."
+                );
+                self.warn("unused_field", id, message);
             }
         }
     }
@@ -124,15 +161,20 @@ impl<'a> Lints<'a> {
                     }
                 }
                 Action::Weights { cases, .. } => {
-                    let total: Option<f64> = cases
-                        .iter()
-                        .map(|case| case.0.constant().filter(|weight| *weight < 1.0))
-                        .sum();
-                    if let Some(total) = total.filter(|total| (total - 1.0).abs() > 1e-9) {
+                    let weights: Option<Vec<f64>> = cases.iter().map(|case| case.0.constant()).collect();
+                    if let Some(slip) = weights.and_then(|weights| slip_in(&weights, Suspect::AnyTotal)) {
+                        self.warn("shares", id, format!("The weights of `{name}` {slip}"));
+                    }
+                }
+                Action::Source(source) => {
+                    if let Timing::Gaps { gap, .. } = &source.timing
+                        && gap.expr.reads().iter().any(|read| matches!(read, Read::Schedule(_)))
+                    {
                         let message = format!(
-                            "The weights of `{name}` look like shares, but total {total:.4}, not 1. They are scaled to fit; check them for a slip."
+                            "The `frequency` of `{name}` reads a schedule only as each gap begins, so a long gap outlasts \
+                             the schedule's changes. Use `rate` or `poisson_rate`, which follow them at once."
                         );
-                        self.warn("shares", id, message);
+                        self.warn("stale_gap", id, message);
                     }
                 }
                 _ => {}

@@ -1,0 +1,37 @@
+//! Arithmetic on amounts of tokens, which forgives the error that long sums of fractions gather.
+
+use crate::model::{ROUNDER, SLACK};
+
+/// The whole tokens in an amount, and none in a negative one.
+#[inline(always)]
+pub(super) fn whole_tokens(amount: f64) -> f64 {
+    let amount = if amount > 0.0 { amount } else { 0.0 };
+    let nearest = if amount < ROUNDER {
+        amount + ROUNDER - ROUNDER
+    } else {
+        amount
+    };
+    if nearest > amount * (1.0 + 1e-12) + SLACK {
+        nearest - 1.0
+    } else {
+        nearest
+    }
+}
+
+/// What is too little to count beside an amount. It is never a whole token.
+#[inline(always)]
+pub(super) fn dust(amount: f64) -> f64 {
+    least(least(1e-6 * amount, SLACK + 1e-12 * amount), 0.25)
+}
+
+/// Whether an amount is less than what is needed, by more than dust.
+#[inline(always)]
+pub(super) fn falls_short(amount: f64, need: f64) -> bool {
+    amount < need && amount < need - dust(need)
+}
+
+/// The smaller of two amounts, neither of which is NaN.
+#[inline(always)]
+pub(super) fn least(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}

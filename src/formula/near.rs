@@ -1,0 +1,100 @@
+//! Numbers that are a hair apart count as equal, as in math.js, so that `0.1 + 0.2` is `0.3`.
+
+/// The share of the larger number by which two equal numbers may differ.
+const RELATIVE: f64 = 1e-12;
+/// The difference that never counts, for numbers near 0.
+const ABSOLUTE: f64 = 1e-15;
+
+/// Whether two numbers count as equal. Two whole numbers do only if they are the same, however large they are.
+#[inline]
+pub fn nearly_equal(a: f64, b: f64) -> bool {
+    a == b || differ_by_a_hair(a, b)
+}
+
+/// Whether two numbers count as equal without being the same.
+#[inline]
+pub(super) fn differ_by_a_hair(a: f64, b: f64) -> bool {
+    let gap = (a - b).abs();
+    // This bound is a little too wide, but takes no jump, and hardly any pair passes it.
+    ((gap > 0.0) & (gap <= RELATIVE * (a.abs() + b.abs()) + ABSOLUTE)) && is_within_tolerance(a, b)
+}
+
+#[cold]
+fn is_within_tolerance(a: f64, b: f64) -> bool {
+    let gap = (a - b).abs();
+    let are_whole = a.fract() == 0.0 && b.fract() == 0.0;
+    !are_whole && gap.is_finite() && gap <= (RELATIVE * a.abs().max(b.abs())).max(ABSOLUTE)
+}
+
+/// The nearest whole number if the number counts as equal to it, and otherwise the number itself.
+pub fn snap(number: f64) -> f64 {
+    if number as i64 as f64 == number {
+        return number;
+    }
+    let whole = number.round();
+    if nearly_equal(number, whole) { whole } else { number }
+}
+
+/// Rounds down, unless the number is only a hair under a whole one.
+pub fn floor(number: f64) -> f64 {
+    snap(number).floor()
+}
+
+/// Rounds up, unless the number is only a hair over a whole one.
+pub fn ceil(number: f64) -> f64 {
+    snap(number).ceil()
+}
+
+/// Rounds halves away from zero, and with them what is only a hair off a half.
+pub fn round(number: f64) -> f64 {
+    let half = (2.0 * number).round() / 2.0;
+    if nearly_equal(number, half) { half } else { number }.round()
+}
+
+/// Whether the number counts as whole.
+pub fn is_whole(number: f64) -> bool {
+    number as i64 as f64 == number || snap(number).fract() == 0.0
+}
+
+/// The least and the greatest number that equal this one, unless it is so large that a whole number lies between them.
+pub fn equals_of(number: f64) -> Option<[f64; 2]> {
+    let edge = |outside: f64| {
+        let (mut inside, mut outside) = (number, outside);
+        loop {
+            let middle = inside.midpoint(outside);
+            if middle == inside || middle == outside {
+                return inside;
+            }
+            *(if nearly_equal(middle, number) {
+                &mut inside
+            } else {
+                &mut outside
+            }) = middle;
+        }
+    };
+    let reach = 2.0 * (RELATIVE * number.abs() + ABSOLUTE);
+    (reach < 1.0).then(|| [edge(number - reach), edge(number + reach)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_hair_is_no_difference() {
+        assert!(nearly_equal(0.1 + 0.2, 0.3));
+        assert!(nearly_equal(0.3 - 0.1 - 0.2, 0.0));
+        assert!(!nearly_equal(1.0 + 1e-11, 1.0));
+        assert!(!nearly_equal(1e15 + 1.0, 1e15));
+        assert!(!nearly_equal(f64::INFINITY, 0.5));
+    }
+
+    #[test]
+    fn rounding_forgives_a_hair() {
+        assert_eq!(floor(100.0 * 0.29), 29.0);
+        assert_eq!(ceil(100.0 * 1.1), 110.0);
+        assert_eq!(round(1.005 * 100.0), 101.0);
+        assert_eq!(round(-2.5), -3.0);
+        assert_eq!(floor(28.9999), 28.0);
+    }
+}
