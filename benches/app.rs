@@ -3,7 +3,10 @@
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
-use flowgate::app::{Command, Document, Workbench, egui, show};
+use bevy::camera::visibility::VisibilityPlugin;
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use flowgate::app::{Command, Document, Playback, Token, WorkspacePlugin, edit, egui, show};
 use flowgate::diagram::{Diagram, Palette};
 use flowgate::engine::Simulation;
 use flowgate::model::Model;
@@ -48,25 +51,40 @@ fn diagram(pairs: usize) -> String {
     )
 }
 
+const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+
 struct Window {
     ctx: egui::Context,
-    bench: Workbench,
+    app: App,
     frames: u32,
 }
 
 impl Window {
     fn new(text: &str) -> Self {
-        let bench = Workbench::new(Document::new(text, "bench", None), None, || {});
+        let mut app = App::new();
+        // These are what Bevy itself does to sprites before the renderer takes them.
+        app.add_plugins((
+            MinimalPlugins,
+            AssetPlugin::default(),
+            TransformPlugin,
+            VisibilityPlugin,
+        ))
+        .init_asset::<Mesh>()
+        .init_asset::<bevy::mesh::skinning::SkinnedMeshInverseBindposes>()
+        .add_plugins(WorkspacePlugin::default())
+        .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME))
+        .insert_resource(Document::new(text, "bench", None));
+        app.world_mut().spawn(Camera2d);
         let mut window = Self {
             ctx: egui::Context::default(),
-            bench,
+            app,
             frames: 0,
         };
         window.settle();
         window
     }
 
-    /// Lays out and tessellates one frame of 1/60 s, and gives its time and how many tokens it drew.
+    /// Runs, lays out and tessellates one frame, and gives its time and how many tokens it drew.
     fn frame(&mut self) -> (Duration, usize) {
         self.frames += 1;
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1440.0, 900.0)));
@@ -76,21 +94,23 @@ impl Window {
             ..Default::default()
         };
         let start = Instant::now();
-        let mut output = self.ctx.run_ui(input, |ui| show(ui, &mut self.bench));
+        self.app.update();
+        let world = self.app.world_mut();
+        let mut output = self.ctx.run_ui(input, |ui| show(ui, world));
         output.textures_delta.clear();
-        let dots = output.shapes.iter().map(|clipped| match &clipped.shape {
-            egui::Shape::Mesh(mesh) => mesh.vertices.len() / 4,
-            _ => 0,
-        });
-        let tokens = dots.max().unwrap_or(0);
         std::hint::black_box(self.ctx.tessellate(output.shapes, 1.0));
-        (start.elapsed(), tokens)
+        (start.elapsed(), world.query::<&Token>().iter(world).len())
     }
 
-    /// Draws frames at a screen's pace until the engine has caught up.
+    fn command(&mut self, command: Command) {
+        self.app.world_mut().write_message(command);
+        self.frame();
+    }
+
+    /// Draws frames, no faster than a screen would show them, until the run stands still.
     fn settle(&mut self) {
-        while (self.frame(), self.bench.settled_step()).1.is_none() {
-            std::thread::sleep(Duration::from_millis(16));
+        while self.app.world().resource::<Playback>().settled_step().is_none() {
+            std::thread::sleep(FRAME.saturating_sub(self.frame().0));
         }
     }
 }
@@ -103,16 +123,12 @@ fn timed<T>(name: &str, work: impl FnOnce() -> T) -> T {
 }
 
 fn frames(name: &str, window: &mut Window) {
-    let frame = |_| {
-        let frame = window.frame();
-        window.settle();
-        frame
-    };
-    let (mut times, tokens): (Vec<_>, Vec<_>) = (0..240).map(frame).unzip();
+    let (mut times, tokens): (Vec<_>, Vec<_>) = (0..300).map(|_| window.frame()).skip(60).unzip();
+    let mean = 1e3 * times.iter().sum::<Duration>().as_secs_f64() / times.len() as f64;
     times.sort();
     let [median, slow] = [120, 228].map(|place| 1e3 * times[place].as_secs_f64());
     let tokens = tokens.iter().sum::<usize>() / tokens.len();
-    println!("{name:<52}{median:>10.1} ms (95%: {slow:.1} ms; {tokens} tokens drawn)");
+    println!("{name:<52}{median:>10.1} ms (mean {mean:.1} ms, 95%: {slow:.1} ms; {tokens} tokens drawn)");
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -133,16 +149,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     let mut window = Window::new(&lines(400));
-    let ctx = window.ctx.clone();
-    window.bench.run(Command::Tidy, &ctx);
-    window.bench.edit(None, |editor| editor.rename(0, "a0", "first"));
+    window.command(Command::Tidy);
+    edit(window.app.world_mut(), |editor| editor.rename(0, "a0", "first"));
     timed("an edit of 2000 elements", || {
-        window.bench.edit(None, |editor| editor.rename(0, "first", "a0"))
+        edit(window.app.world_mut(), |editor| editor.rename(0, "first", "a0"))
     });
-    window.bench.run(Command::Play, &ctx);
+    window.command(Command::Play);
     frames("a frame of 2000 elements, all in view", &mut window);
-    window.bench.run(Command::ActualSize, &ctx);
-    (0..3).for_each(|_| window.bench.run(Command::ZoomOut, &ctx));
+    window.command(Command::ActualSize);
+    (0..3).for_each(|_| window.command(Command::ZoomOut));
     frames("the same at 51%, where there is the most text", &mut window);
 
     let long = include_str!("../scenes/erlang_c.ron").replace("steps: 20000", "steps: 3000000");
@@ -150,7 +165,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     timed("a long run, through the library", || Simulation::new(model).finish())?;
     let mut window = Window::new(&long);
     timed("the same run, to its end in the app", || {
-        window.bench.run(Command::RunToEnd, &ctx);
+        window.command(Command::RunToEnd);
         window.settle();
     });
     Ok(())

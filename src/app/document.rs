@@ -4,11 +4,27 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bevy::prelude::{App, Message, Resource};
+
 use crate::model::{Model, Overrides};
 use crate::scene::edit::{self, Change};
-use crate::scene::{Problem, Scene, Section, file};
+use crate::scene::{Place, Problem, Scene, Section, file};
+
+const EMPTY_SCENE: &str = "(\n    run: (steps: 100),\n)\n";
+
+pub(super) fn plugin(app: &mut App) {
+    app.insert_resource(Document::untitled()).add_message::<Opened>();
+}
+
+/// Another document has taken the place of the last.
+#[derive(Message, Clone, Copy, PartialEq)]
+pub(super) enum Opened {
+    Paused,
+    Playing,
+}
 
 /// A scene's text, with its history and what it compiles to.
+#[derive(Resource, Default)]
 pub struct Document {
     text: String,
     /// The file that it is saved in.
@@ -17,11 +33,12 @@ pub struct Document {
     pub(super) name: String,
     /// The text as it was last read or written.
     pub(super) saved: Option<String>,
+    /// Whether its file has been deleted, moved or emptied since, so that this is the last copy.
+    pub(super) has_lost_file: bool,
     undo: Vec<Patch>,
     redo: Vec<Patch>,
     /// The gesture that made the last change. More changes by it join the same step of undo.
     gesture: Option<u64>,
-    pub(super) revision: u64,
     /// The last text that parsed.
     scene: Arc<Scene>,
     /// The last text that compiled.
@@ -63,24 +80,19 @@ impl Document {
     /// A document with no changes yet.
     pub fn new(text: impl Into<String>, name: &str, path: Option<PathBuf>) -> Self {
         let text = text.into();
-        let (undo, redo, gesture, revision, scene, model, behaviour, problems) = Default::default();
-        let (name, saved) = (name.to_owned(), Some(text.clone()));
         let mut document = Self {
+            saved: Some(text.clone()),
             text,
             path,
-            name,
-            saved,
-            undo,
-            redo,
-            gesture,
-            revision,
-            scene,
-            model,
-            behaviour,
-            problems,
+            name: name.to_owned(),
+            ..Self::default()
         };
         document.compile();
         document
+    }
+
+    pub(super) fn untitled() -> Self {
+        Self::new(EMPTY_SCENE, "untitled", None)
     }
 
     /// The RON text.
@@ -113,8 +125,13 @@ impl Document {
         self.scene.text == self.text
     }
 
-    /// Whether it has changes that are not saved.
+    /// Whether closing it would lose anything.
     pub fn is_modified(&self) -> bool {
+        self.has_lost_file || self.has_edits()
+    }
+
+    /// Whether its text differs from what was last read or written.
+    pub(super) fn has_edits(&self) -> bool {
         self.saved.as_ref() != Some(&self.text)
     }
 
@@ -124,6 +141,34 @@ impl Document {
             .as_deref()
             .and_then(Path::file_name)
             .map_or_else(|| format!("{}.ron", self.name), |name| name.to_string_lossy().into())
+    }
+
+    /// Reads its file, and notes whether that is lost. An editor may empty a file before it writes it.
+    pub(super) fn look_for_file(&mut self) -> Option<String> {
+        let text = file::read_text(self.path.as_ref()?).ok();
+        let text = text.filter(|text| !text.is_empty() || self.saved.as_ref() == Some(text));
+        self.has_lost_file = text.is_none();
+        text
+    }
+
+    /// Whether a text that is in its file was put there by another program.
+    pub(super) fn is_changed_to(&self, on_disk: &str) -> bool {
+        !on_disk.is_empty() && self.saved.as_deref() != Some(on_disk)
+    }
+
+    /// Takes the text that is in its file. Undo brings back what was here.
+    pub(super) fn load(&mut self, on_disk: String) {
+        self.set_text(on_disk.clone(), None);
+        self.saved = Some(on_disk);
+    }
+
+    pub(super) fn note_saved(&mut self, path: PathBuf) {
+        self.saved = Some(self.text.clone());
+        self.has_lost_file = false;
+        if self.path.as_ref() != Some(&path) {
+            self.path = Some(path);
+            self.reload();
+        }
     }
 
     /// Replaces the text. Changes with the same `gesture`, one after another, are undone together.
@@ -136,7 +181,8 @@ impl Document {
         self.undo
             .push(Patch::between(&text, earlier.as_ref().unwrap_or(&self.text)));
         self.redo.clear();
-        (self.text, self.gesture) = (text, gesture);
+        self.text = text;
+        self.gesture = gesture;
         self.compile();
     }
 
@@ -173,14 +219,28 @@ impl Document {
             .is_some()
     }
 
-    pub(super) fn history(&self) -> (usize, usize) {
-        (self.undo.len(), self.redo.len())
+    pub(super) fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub(super) fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    /// The element whose text holds an offset.
+    pub(super) fn place_at(&self, offset: usize) -> Option<Place> {
+        let holds = |place: &Place| {
+            let span = self.scene[*place].span();
+            (span.start..=span.end).contains(&offset)
+        };
+        self.scene.places().find(holds).filter(|_| self.parses())
     }
 
     fn travel(&mut self, patch: &Patch) -> Patch {
         let text = patch.applied_to(&self.text);
         let back = Patch::between(&text, &self.text);
-        (self.text, self.gesture) = (text, None);
+        self.text = text;
+        self.gesture = None;
         self.compile();
         back
     }
@@ -192,7 +252,6 @@ impl Document {
     }
 
     fn compile(&mut self) {
-        self.revision += 1;
         match Scene::parse(self.text.as_str(), self.path.as_deref().map(file::folder_of)) {
             Ok(scene) => self.scene = Arc::new(scene),
             Err(problem) => return self.problems = vec![problem],

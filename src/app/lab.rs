@@ -1,21 +1,50 @@
-//! Experiments that run beside the window.
+//! The runs of the Results and Experiments tabs, which are made on other threads.
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, channel};
 use std::time::Instant;
 
-use super::Waker;
+use bevy::prelude::*;
+
+use super::commands::{Available, Command};
+use super::document::{Document, Opened};
+use super::layout::{Phase, Respond, Tab};
+use super::notices::Notice;
+use super::waker::{Pending, Waker};
 use crate::experiment::{Control, ExperimentError, Goal, Scenario, Search, Study, Variant, Vary, grid};
 use crate::model::{Model, Overrides};
 use crate::report::Report;
 use crate::scene::{Problem, Scene};
 
-type Outcome = Result<Report, ExperimentError>;
+/// How many runs are made of a scene that does not ask for several.
+const DEFAULT_RUNS: u64 = 30;
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Lab>()
+        .add_message::<StartJob>()
+        .add_systems(Respond, (start.in_set(Phase::Act), follow.in_set(Phase::Follow)));
+}
+
+/// Asks for the runs of the Results tab, or the experiment of the Experiments tab.
+#[derive(Message)]
+pub(super) struct StartJob(pub Tab);
+
+struct Running {
+    control: Arc<Control>,
+    outcome: Pending<Result<Report, ExperimentError>>,
+    since: Instant,
+}
+
+/// How far a job has come.
+pub(super) struct Progress {
+    pub done: u64,
+    pub all: u64,
+    pub seconds: f64,
+}
 
 /// One experiment: under way, or its outcome.
 #[derive(Default)]
 pub(super) struct Job {
-    running: Option<(Arc<Control>, Receiver<Outcome>, Instant)>,
+    running: Option<Running>,
     pub report: Option<Report>,
     pub error: Option<String>,
     /// The model that it was started on, to tell when its report is out of date.
@@ -25,53 +54,49 @@ pub(super) struct Job {
 }
 
 impl Job {
-    pub fn start(
+    fn start(
         &mut self,
         model: &Arc<Model>,
         waker: &Waker,
         work: impl FnOnce(&Control) -> Result<Report, ExperimentError> + Send + 'static,
     ) {
         self.cancel();
-        let (control, (sender, receiver), wake) = (Arc::new(Control::default()), channel(), Arc::clone(waker));
-        (self.running, self.error, self.model) = (
-            Some((Arc::clone(&control), receiver, Instant::now())),
-            None,
-            Some(Arc::clone(model)),
-        );
-        std::thread::spawn(move || sender.send(work(&control)).map(|()| wake()).is_ok());
+        let control = Arc::new(Control::default());
+        self.running = Some(Running {
+            control: Arc::clone(&control),
+            outcome: waker.spawn(move || work(&control)),
+            since: Instant::now(),
+        });
+        self.error = None;
+        self.model = Some(Arc::clone(model));
     }
 
     pub fn cancel(&self) {
-        self.running.iter().for_each(|(control, ..)| control.cancel());
+        if let Some(running) = &self.running {
+            running.control.cancel();
+        }
     }
 
-    /// The runs that are done, the runs in all, and the seconds so far.
-    pub fn progress(&self) -> Option<(u64, u64, f64)> {
-        self.running.as_ref().map(|(control, _, start)| {
-            (
-                control.progress().0,
-                control.progress().1,
-                start.elapsed().as_secs_f64(),
-            )
-        })
+    pub fn progress(&self) -> Option<Progress> {
+        let running = self.running.as_ref()?;
+        let (done, all) = running.control.progress();
+        let seconds = running.since.elapsed().as_secs_f64();
+        Some(Progress { done, all, seconds })
     }
 
-    pub fn poll(&mut self) {
-        let Some(outcome) = self
-            .running
-            .as_ref()
-            .and_then(|(_, receiver, _)| receiver.try_recv().ok())
-        else {
+    fn poll(&mut self) {
+        let Some(outcome) = self.running.as_mut().and_then(|running| running.outcome.poll()) else {
             return;
         };
         let describe =
             |problem: &Problem| format!("{}. {}", problem.message, problem.help.as_deref().unwrap_or_default());
         self.running = None;
-        (self.report, self.error) = match outcome {
-            Ok(report) => (Some(report), None),
-            Err(ExperimentError::Stopped(error)) => (None, Some(error.to_string())),
-            Err(ExperimentError::Invalid(problems)) => (None, problems.first().map(describe)),
-        };
+        self.report = None;
+        match outcome {
+            Ok(report) => self.report = Some(report),
+            Err(ExperimentError::Stopped(error)) => self.error = Some(error.to_string()),
+            Err(ExperimentError::Invalid(problems)) => self.error = problems.first().map(describe),
+        }
     }
 }
 
@@ -83,7 +108,7 @@ impl Drop for Job {
 
 /// What an experiment does with the params that it varies.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Aim {
+pub(super) enum Task {
     #[default]
     Compare,
     Minimize,
@@ -96,13 +121,13 @@ pub(super) enum Aim {
 pub(super) struct Plan {
     /// Params, each with its values as `--vary` takes them.
     pub varied: Vec<(String, String)>,
-    pub aim: Aim,
+    pub task: Task,
     pub goal: String,
     pub target: f64,
     pub requirement: String,
 }
 
-#[derive(Default)]
+#[derive(Resource, Default)]
 pub(super) struct Lab {
     pub results: Job,
     pub experiment: Job,
@@ -111,7 +136,71 @@ pub(super) struct Lab {
     pub runs: Option<u64>,
 }
 
-pub(super) fn compare(
+impl Lab {
+    pub fn job(&self, tab: Tab) -> &Job {
+        match tab {
+            Tab::Experiments => &self.experiment,
+            _ => &self.results,
+        }
+    }
+
+    pub fn runs(&self, document: &Document) -> u64 {
+        let of_scene = document.model().map(|model| model.settings.runs);
+        self.runs.or(of_scene.filter(|runs| *runs > 1)).unwrap_or(DEFAULT_RUNS)
+    }
+}
+
+fn start(
+    mut commands: MessageReader<Command>,
+    mut requests: MessageReader<StartJob>,
+    document: Res<Document>,
+    waker: Res<Waker>,
+    mut lab: ResMut<Lab>,
+    mut open: ResMut<Tab>,
+    mut notices: MessageWriter<Notice>,
+) {
+    let commanded = commands.read().filter(|command| **command == Command::RunMany);
+    let requested = requests.read().map(|request| request.0);
+    let Some(tab) = commanded.map(|_| Tab::Results).chain(requested).last() else {
+        return;
+    };
+    let Some(model) = document.model().filter(|_| document.errors().next().is_none()) else {
+        *open = Tab::Problems;
+        notices.write(Notice::Complaint("Mend the scene's problems first.".into()));
+        return;
+    };
+    *open = tab;
+    let scene = Arc::clone(document.scene());
+    let overrides = Overrides {
+        runs: Some(lab.runs(&document)),
+        ..default()
+    };
+    let plan = lab.plan.clone();
+    match tab {
+        Tab::Experiments => lab
+            .experiment
+            .start(model, &waker, move |control| plan.run(scene, overrides, control)),
+        _ => lab.results.start(model, &waker, move |control| {
+            compare(&scene, &overrides, vec![Variant::default()], control).map(Report::Run)
+        }),
+    }
+}
+
+fn follow(
+    mut opened: MessageReader<Opened>,
+    document: Res<Document>,
+    mut lab: ResMut<Lab>,
+    mut available: ResMut<Available>,
+) {
+    if opened.read().count() > 0 {
+        *lab = Lab::default();
+    }
+    lab.results.poll();
+    lab.experiment.poll();
+    available.set(&[Command::RunMany], document.model().is_some());
+}
+
+fn compare(
     scene: &Arc<Scene>,
     overrides: &Overrides,
     variants: Vec<Variant>,
@@ -125,18 +214,18 @@ pub(super) fn compare(
 }
 
 impl Plan {
-    pub fn run(self, scene: Arc<Scene>, overrides: Overrides, control: &Control) -> Result<Report, ExperimentError> {
+    fn run(self, scene: Arc<Scene>, overrides: Overrides, control: &Control) -> Result<Report, ExperimentError> {
         let vary = |(param, values): &(String, String)| {
             format!("{param}={values}")
                 .parse()
                 .map_err(|fault| Problem::new(format!("The values of `{param}`: {fault}")))
         };
         let varied: Vec<Vary> = self.varied.iter().map(vary).collect::<Result<_, _>>()?;
-        let goal = match self.aim {
-            Aim::Compare => return compare(&scene, &overrides, grid(&varied)?, control).map(Report::Sweep),
-            Aim::Minimize => Goal::Minimize(self.goal),
-            Aim::Maximize => Goal::Maximize(self.goal),
-            Aim::Target => Goal::Target(self.goal, self.target),
+        let goal = match self.task {
+            Task::Compare => return compare(&scene, &overrides, grid(&varied)?, control).map(Report::Sweep),
+            Task::Minimize => Goal::Minimize(self.goal),
+            Task::Maximize => Goal::Maximize(self.goal),
+            Task::Target => Goal::Target(self.goal, self.target),
         };
         let requirements = Some(self.requirement)
             .into_iter()

@@ -1,28 +1,39 @@
 //! The desktop app: an editor, and a window onto a run.
 //!
-//! All state is in [`Workbench`], and every panel is a plain function of an egui `Ui` and that state, so it can be
-//! tested with no GPU. Only `window`, `input` and `canvas::shapes` know of Bevy.
+//! Each feature is a plugin with its own resources. It draws by adding panels to the regions of `layout`, and asks
+//! things of other features by messages. [`WorkspacePlugin`] is all of them, and needs no window or GPU.
 
 mod canvas;
 mod commands;
 mod document;
+mod drawing;
+mod edits;
 mod files;
 mod input;
+mod keys;
 mod lab;
+mod layout;
+mod look;
+mod notices;
 mod panels;
 mod playback;
+mod preferences;
+mod screenshot;
+mod selection;
 mod theme;
+mod waker;
 mod window;
-mod workbench;
+mod workspace;
 
 pub use bevy_egui::egui;
+pub use canvas::tokens::Token;
+pub use canvas::view::position_of;
 pub use commands::Command;
 pub use document::Document;
-pub use panels::show;
+pub use edits::edit;
+pub use files::session::open;
+pub use layout::show;
+pub use playback::transport::Playback;
+pub use selection::Selection;
 pub use window::{Launch, launch};
-pub use workbench::{Tab, Workbench};
-
-pub use crate::editing::{self, Selected};
-
-/// Asks for a frame from another thread, since an idle window draws none.
-type Waker = std::sync::Arc<dyn Fn() + Send + Sync>;
+pub use workspace::WorkspacePlugin;

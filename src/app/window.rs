@@ -1,29 +1,28 @@
-//! The window: Bevy's side of the app.
+//! The window around the workspace.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
-use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::window::{FileDragAndDrop, PrimaryWindow, RequestRedraw, WindowCloseRequested, WindowResizeConstraints};
 use bevy::winit::{EventLoopProxyWrapper, UpdateMode, WinitSettings, WinitUserEvent};
-use bevy_egui::{EguiContexts, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
+use bevy_egui::{EguiContext, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass, egui};
 
-use super::files::Next;
-use super::{Document, Workbench, canvas, egui, panels};
+use super::canvas::shapes;
+use super::document::Document;
+use super::drawing::Drawing;
+use super::files::request::{FileRequest, Next};
+use super::files::session;
+use super::waker::Waker;
+use super::workspace::WorkspacePlugin;
+use super::{input, layout, screenshot};
 use crate::examples;
-use crate::scene::file;
 
 /// Frames that are drawn after the last change, so that everything that lags a frame catches up.
 const SETTLING_FRAMES: u32 = 4;
-const NO_WINDOW: &str = "Flowgate cannot open a window: it found no display, or no graphics driver with Vulkan, Metal or DirectX 12.\n\
-    `flowgate run SCENE` runs a scene with no window, and `flowgate --help` lists the rest.";
-
-static HAS_WINDOW: AtomicBool = AtomicBool::new(false);
 
 /// How the app starts.
 #[derive(Clone, Debug, Default)]
@@ -36,23 +35,50 @@ pub struct Launch {
     pub steps: u64,
 }
 
-#[derive(Resource)]
-struct Shot {
-    path: PathBuf,
-    settled_frames: u32,
-}
-
 /// Opens the window, and returns when it closes.
 pub fn launch(launch: Launch) -> Result<(), String> {
-    // Bevy has no other way to say that it found no display or no driver.
-    let usual_hook = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| match HAS_WINDOW.load(Ordering::Relaxed) {
-        true => usual_hook(panic),
-        false => {
-            eprintln!("error: {NO_WINDOW}");
-            std::process::exit(2);
+    explain_missing_window();
+    let mut app = App::new();
+    app.add_plugins((bevy_plugins(), EguiPlugin::default()));
+
+    let proxy = std::sync::Mutex::new((**app.world().resource::<EventLoopProxyWrapper>()).clone());
+    app.insert_resource(Waker::new(move || {
+        if let Ok(proxy) = proxy.lock() {
+            proxy.send_event(WinitUserEvent::WakeUp).ok();
         }
     }));
+    let home = dirs::state_dir()
+        .or_else(dirs::data_local_dir)
+        .filter(|_| launch.screenshot.is_none())
+        .map(|home| home.join("flowgate"));
+    let idle = UpdateMode::reactive_low_power(Duration::from_secs(3600));
+    app.add_plugins((WorkspacePlugin { home }, shapes::plugin, input::plugin))
+        .insert_resource(WinitSettings {
+            focused_mode: idle,
+            unfocused_mode: idle,
+        })
+        .add_systems(Update, (take_window_events, write_title))
+        .add_systems(EguiPrimaryContextPass, (show, redraw_until_settled).chain())
+        // Otherwise a letter that is drawn for the first time may reach the GPU a frame after the text that needs it.
+        .configure_sets(
+            PostUpdate,
+            EguiPostUpdateSet::PostProcessOutput.before(bevy::asset::AssetEventSystems),
+        );
+
+    match &launch.scene {
+        Some(path) => session::open(app.world_mut(), path)?,
+        None => session::open_example(app.world_mut(), examples::ALL[0]),
+    }
+    if let Some(path) = launch.screenshot {
+        screenshot::request(&mut app, path, launch.steps);
+    }
+    match app.run() {
+        AppExit::Success => Ok(()),
+        AppExit::Error(_) => Err("the window closed with an error".into()),
+    }
+}
+
+fn bevy_plugins() -> impl PluginGroup {
     let window = Window {
         title: "Flowgate".into(),
         resolution: (1440, 900).into(),
@@ -63,7 +89,7 @@ pub fn launch(launch: Launch) -> Result<(), String> {
         },
         ..default()
     };
-    let plugins = DefaultPlugins
+    DefaultPlugins
         .set(WindowPlugin {
             primary_window: Some(window),
             close_when_requested: false,
@@ -78,151 +104,88 @@ pub fn launch(launch: Launch) -> Result<(), String> {
             filter: "wgpu_hal=off".into(),
             ..default()
         })
-        .disable::<PipelinedRenderingPlugin>();
-    let mut app = App::new();
-    app.add_plugins((
-        plugins,
-        EguiPlugin::default(),
-        canvas::shapes::plugin,
-        super::input::plugin,
-    ));
+        .disable::<PipelinedRenderingPlugin>()
+}
 
-    let proxy = std::sync::Mutex::new((**app.world().resource::<EventLoopProxyWrapper>()).clone());
-    let wake = move || {
-        drop(
-            proxy
-                .lock()
-                .map(|proxy| proxy.send_event(WinitUserEvent::WakeUp).is_ok()),
-        )
-    };
-    let home = dirs::state_dir()
-        .or_else(dirs::data_local_dir)
-        .filter(|_| launch.screenshot.is_none())
-        .map(|home| home.join("flowgate"));
-    let mut bench = Workbench::new(Document::new("()", "untitled", None), home, wake);
-    match &launch.scene {
-        Some(path) => bench.open(path)?,
-        None => bench.discard_for(Next::Example(examples::ALL[0])),
-    }
-    if let Some(path) = launch.screenshot {
-        (bench.playback.is_playing, bench.files.question) = (false, None);
-        bench.playback.seek(launch.steps);
-        app.insert_resource(Shot {
-            path,
-            settled_frames: 0,
-        });
-    }
-    let idle = UpdateMode::reactive_low_power(Duration::from_secs(3600));
-    app.insert_non_send(bench)
-        .insert_resource(WinitSettings {
-            focused_mode: idle,
-            unfocused_mode: idle,
-        })
-        .add_systems(
-            Update,
-            (take_window_events, take_screenshot.run_if(resource_exists::<Shot>)),
-        )
-        .add_systems(EguiPrimaryContextPass, show)
-        // Otherwise a letter that is drawn for the first time may reach the GPU a frame after the text that needs it.
-        .configure_sets(
-            PostUpdate,
-            EguiPostUpdateSet::PostProcessOutput.before(bevy::asset::AssetEventSystems),
-        );
-    if app.run().is_success() {
-        Ok(())
+/// Bevy can only panic when it finds no display or no driver. Any other panic is reported as what it is.
+fn explain_missing_window() {
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let Some(lack) = panic.payload_as_str().and_then(what_is_lacking) else {
+            return usual_hook(panic);
+        };
+        eprintln!("error: Flowgate cannot open a window: it found {lack}.");
+        eprintln!("`flowgate run SCENE` runs a scene with no window, and `flowgate --help` lists the rest.");
+        std::process::exit(2);
+    }));
+}
+
+fn what_is_lacking(panic: &str) -> Option<&'static str> {
+    if panic.starts_with("Failed to build event loop") {
+        Some("no display that it can use")
+    } else if panic.starts_with("Unable to find a GPU") || panic.starts_with("Failed to create wgpu surface") {
+        Some("no graphics driver with Vulkan, Metal or DirectX 12")
     } else {
-        Err("the window closed with an error".into())
+        None
     }
 }
 
 fn take_window_events(
-    mut bench: NonSendMut<Workbench>,
     mut closes: MessageReader<WindowCloseRequested>,
     mut drops: MessageReader<FileDragAndDrop>,
-    mut window: Single<&mut Window, With<PrimaryWindow>>,
-    mut exit: MessageWriter<AppExit>,
+    mut requests: MessageWriter<FileRequest>,
 ) {
-    HAS_WINDOW.store(true, Ordering::Relaxed);
     for drop in drops.read() {
         if let FileDragAndDrop::DroppedFile { path_buf, .. } = drop {
-            bench.take_file(path_buf.clone());
+            requests.write(FileRequest::Take(path_buf.clone()));
         }
     }
     if closes.read().count() > 0 {
-        bench.go_to(Next::Quit);
+        requests.write(FileRequest::GoTo(Next::Quit));
     }
-    if bench.wants_to_quit {
-        exit.write(AppExit::Success);
-    }
-    let title = format!(
-        "{}{} - Flowgate",
-        bench.document.file_name(),
-        if bench.document.is_modified() { " *" } else { "" }
-    );
+}
+
+fn write_title(document: Res<Document>, mut window: Single<&mut Window, With<PrimaryWindow>>) {
+    let mark = if document.is_modified() { " *" } else { "" };
+    let title = format!("{}{mark} - Flowgate", document.file_name());
     if window.title != title {
         window.title = title;
     }
 }
 
-fn show(
-    mut contexts: EguiContexts,
-    mut bench: NonSendMut<Workbench>,
-    mut redraw: MessageWriter<RequestRedraw>,
-    mut quiet_frames: Local<u32>,
-) -> Result {
-    let ctx = contexts.ctx_mut()?;
+fn show(world: &mut World, contexts: &mut QueryState<&mut EguiContext>) -> Result {
+    let ctx = contexts.single_mut(world)?.get_mut().clone();
     let whole = egui::UiBuilder::new()
         .layer_id(egui::LayerId::background())
         .max_rect(ctx.viewport_rect());
-    let revision = bench.canvas.revision;
-    panels::show(&mut egui::Ui::new(ctx.clone(), "window".into(), whole), &mut bench);
-    let is_stirred =
-        ctx.input(|input| !input.events.is_empty()) || bench.canvas.revision != revision || ctx.has_requested_repaint();
-    *quiet_frames = if is_stirred { 0 } else { *quiet_frames + 1 };
-    if *quiet_frames < SETTLING_FRAMES {
-        redraw.write(RequestRedraw);
-    }
+    layout::show(&mut egui::Ui::new(ctx, "window".into(), whole), world);
     Ok(())
 }
 
-fn take_screenshot(
-    mut commands: Commands,
-    bench: NonSend<Workbench>,
-    mut shot: ResMut<Shot>,
+fn redraw_until_settled(
+    egui: Res<layout::Egui>,
+    drawing: Res<Drawing>,
+    document: Res<Document>,
     mut redraw: MessageWriter<RequestRedraw>,
+    mut quiet_frames: Local<u32>,
 ) {
-    redraw.write(RequestRedraw);
-    shot.settled_frames += u32::from(bench.document.model().is_none() || bench.settled_step().is_some());
-    if shot.settled_frames == SETTLING_FRAMES {
-        shot.settled_frames += 1;
-        commands.spawn(Screenshot::primary_window()).observe(save_screenshot);
+    let has_input = egui.input(|input| !input.events.is_empty());
+    let is_busy = has_input || drawing.is_changed() || document.is_changed() || egui.has_requested_repaint();
+    *quiet_frames = if is_busy { 0 } else { *quiet_frames + 1 };
+    if *quiet_frames < SETTLING_FRAMES {
+        redraw.write(RequestRedraw);
     }
 }
 
-fn save_screenshot(captured: On<ScreenshotCaptured>, shot: Res<Shot>, mut exit: MessageWriter<AppExit>) {
-    let save = || -> Result {
-        let mut png = std::io::Cursor::new(Vec::new());
-        let format = bevy::image::ImageFormat::Png
-            .as_image_crate_format()
-            .ok_or("there is no PNG encoder")?;
-        captured
-            .image
-            .clone()
-            .try_into_dynamic()?
-            .to_rgb8()
-            .write_to(&mut png, format)?;
-        Ok(file::replace(&shot.path, png.into_inner())?)
-    };
-    let failure = save().inspect_err(|error| {
-        eprintln!(
-            "error: cannot write {}: {}",
-            shot.path.display(),
-            error.to_string().lines().next().unwrap_or_default()
-        )
-    });
-    exit.write(if failure.is_ok() {
-        AppExit::Success
-    } else {
-        AppExit::error()
-    });
+#[cfg(test)]
+mod tests {
+    use super::what_is_lacking;
+
+    #[test]
+    fn only_a_missing_display_or_driver_is_reported_as_one() {
+        let no_display = "Failed to build event loop: Os(neither WAYLAND_DISPLAY nor DISPLAY is set.)";
+        assert!(what_is_lacking(no_display).is_some_and(|lack| lack.contains("display")));
+        assert!(what_is_lacking("Unable to find a GPU!").is_some_and(|lack| lack.contains("driver")));
+        assert_eq!(what_is_lacking("index out of bounds: the len is 0"), None);
+    }
 }

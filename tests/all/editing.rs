@@ -1,13 +1,16 @@
 //! The editor's changes to a scene's text.
 
-use flowgate::app::editing::{Editor, Proposal};
-use flowgate::app::{Command, Document, Selected, Workbench, egui};
+use bevy::prelude::App;
+use flowgate::app::{Command, Document, Selection, edit};
 use flowgate::diagram::{Diagram, Part, Vec2};
+use flowgate::editing::{Edit, Editor, Proposal, Selected};
 use flowgate::engine::Simulation;
 use flowgate::examples;
 use flowgate::scene::{Directory, Kind, Place, Section};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+
+use crate::panels::window::workspace;
 
 const SHOP: &str = r#"(
     params: {"gap": 2},
@@ -33,21 +36,24 @@ const SHOP: &str = r#"(
 )
 "#;
 
-fn bench(text: &str) -> Workbench {
-    Workbench::new(Document::new(text, "test", None), None, || {})
+fn app_on(text: &str) -> App {
+    workspace(text, None)
 }
 
-fn place(bench: &Workbench, name: &str) -> Place {
-    Directory::of(bench.document.scene()).element(0, name).unwrap()
+fn document(app: &App) -> &Document {
+    app.world().resource()
+}
+
+fn place(app: &App, name: &str) -> Place {
+    Directory::of(document(&app).scene()).element(0, name).unwrap()
 }
 
 fn whole(place: Place) -> Selected {
     Selected::Part(Part::Element(place))
 }
 
-fn errors(bench: &Workbench) -> Vec<&str> {
-    bench
-        .document
+fn errors(app: &App) -> Vec<&str> {
+    document(&app)
         .errors()
         .map(|problem| problem.message.as_str())
         .collect()
@@ -81,14 +87,14 @@ fn moving_one_node_changes_one_line() {
 
 #[test]
 fn renaming_updates_every_reference() {
-    let mut bench = bench(SHOP);
+    let mut app = app_on(SHOP);
     for (old, new) in [
         ("gap", "pause"),
         ("cash", "the till"),
         ("serve", "help"),
         ("clerk", "staff"),
     ] {
-        bench.edit(None, |editor| editor.rename(0, old, new));
+        edit(app.world_mut(), |editor| editor.rename(0, old, new));
     }
     let in_formulas = SHOP
         .replace("\"cash + ", "\"`the till` + ")
@@ -97,38 +103,42 @@ fn renaming_updates_every_reference() {
         .replace("gap", "pause")
         .replace("cash", "the till")
         .replace("serve", "help");
-    assert_eq!(bench.document.text(), wanted.replace("clerk", "staff"));
-    assert_eq!(errors(&bench), [""; 0]);
-    bench.edit(None, |editor| editor.rename(0, "help", "pay"));
+    assert_eq!(document(&app).text(), wanted.replace("clerk", "staff"));
+    assert_eq!(errors(&app), [""; 0]);
+    edit(app.world_mut(), |editor| editor.rename(0, "help", "pay"));
     assert!(
-        bench.document.text().contains("\"help\": Service"),
+        document(&app).text().contains("\"help\": Service"),
         "a name that is used is refused"
     );
 }
 
 #[test]
 fn an_edit_never_reroutes_a_block() {
-    let mut bench = bench(SHOP);
-    let pay = whole(place(&bench, "pay"));
-    bench.edit(None, |editor| Ok(editor.delete(&[pay])));
-    assert_eq!(errors(&bench), ["objects have nowhere to go from `serve`"]);
-    let (serve, leave) = (place(&bench, "serve"), place(&bench, "leave"));
-    bench.edit(None, |editor| editor.connect(serve, leave, false));
-    assert_eq!(errors(&bench), [""; 0]);
+    let mut app = app_on(SHOP);
+    let pay = whole(place(&app, "pay"));
+    edit(app.world_mut(), |editor| Ok(editor.delete(&[pay])));
+    assert_eq!(errors(&app), ["objects have nowhere to go from `serve`"]);
+    let (serve, leave) = (place(&app, "serve"), place(&app, "leave"));
+    edit(app.world_mut(), |editor| editor.connect(serve, leave, false));
+    assert_eq!(errors(&app), [""; 0]);
 
-    bench.edit(None, |editor| editor.add(Kind::Delay, Vec2::new(0.0, 400.0), None));
-    bench.edit(None, |editor| editor.add(Kind::Sink, Vec2::new(200.0, 400.0), None));
-    assert_eq!(errors(&bench), ["objects have nowhere to go from `wait`"]);
-    assert!(bench.document.text().contains("// One by one."));
+    edit(app.world_mut(), |editor| {
+        editor.add(Kind::Delay, Vec2::new(0.0, 400.0), None)
+    });
+    edit(app.world_mut(), |editor| {
+        editor.add(Kind::Sink, Vec2::new(200.0, 400.0), None)
+    });
+    assert_eq!(errors(&app), ["objects have nowhere to go from `wait`"]);
+    assert!(document(&app).text().contains("// One by one."));
 }
 
 #[test]
 fn a_link_that_cannot_work_is_refused_with_the_reason() {
-    let bench = bench(SHOP);
-    let (scene, diagram) = (bench.document.scene(), Diagram::default());
+    let app = app_on(SHOP);
+    let (scene, diagram) = (document(&app).scene(), Diagram::default());
     let reason = |from, to| {
         Editor::new(scene, &diagram)
-            .connect(place(&bench, from), place(&bench, to), false)
+            .connect(place(&app, from), place(&app, to), false)
             .unwrap_err()
     };
     assert!(reason("leave", "serve").contains("sink ends objects"));
@@ -138,11 +148,13 @@ fn a_link_that_cannot_work_is_refused_with_the_reason() {
 
 #[test]
 fn a_duplicate_is_a_model_of_its_own() {
-    let mut bench = bench(SHOP);
-    bench.run(Command::SelectAll, &egui::Context::default());
-    bench.run(Command::Duplicate, &egui::Context::default());
-    assert_eq!(errors(&bench), [""; 0]);
-    let mut simulation = Simulation::new(bench.document.model().unwrap().clone());
+    let mut app = app_on(SHOP);
+    app.world_mut().write_message(Command::SelectAll);
+    edit(app.world_mut(), |_| Ok(Edit::default()));
+    app.world_mut().write_message(Command::Duplicate);
+    edit(app.world_mut(), |_| Ok(Edit::default()));
+    assert_eq!(errors(&app), [""; 0]);
+    let mut simulation = Simulation::new(document(&app).model().unwrap().clone());
     simulation.advance(21);
     // Arrivals at 2, 4, … 20 each take 1.
     let counts =
@@ -184,10 +196,10 @@ fn random_edits_and_as_many_undos_restore_the_text() {
         } else {
             example.text.replace('\n', "\r\n")
         };
-        let (mut bench, mut random) = (bench(&original), Xoshiro256PlusPlus::seed_from_u64(seed));
+        let (mut app, mut random) = (app_on(&original), Xoshiro256PlusPlus::seed_from_u64(seed));
         let mut versions = vec![original];
         for _ in 0..16 {
-            let scene = bench.document.scene().clone();
+            let scene = document(&app).scene().clone();
             let (places, names): (Vec<_>, Vec<_>) = scene
                 .places()
                 .map(|place| (place, scene[place].name.to_string()))
@@ -195,20 +207,22 @@ fn random_edits_and_as_many_undos_restore_the_text() {
             if places.is_empty() {
                 break;
             }
-            bench.edit(None, |editor| random_edit(editor, &places, &names, &mut random));
-            assert!(bench.document.parses(), "seed {seed}");
-            assert_eq!(bench.document.scene().problems, [], "seed {seed}");
-            versions.push(bench.document.text().to_owned());
+            edit(app.world_mut(), |editor| {
+                random_edit(editor, &places, &names, &mut random)
+            });
+            assert!(document(&app).parses(), "seed {seed}");
+            assert_eq!(document(&app).scene().problems, [], "seed {seed}");
+            versions.push(document(&app).text().to_owned());
             versions.dedup();
         }
         assert!(versions.len() > 4, "seed {seed} made too few edits to show anything");
         for version in versions.iter().rev().skip(1) {
-            assert!(bench.document.undo());
-            assert_eq!(bench.document.text(), version, "seed {seed}");
+            assert!(app.world_mut().resource_mut::<Document>().undo());
+            assert_eq!(document(&app).text(), version, "seed {seed}");
         }
-        assert!(!bench.document.undo() && !bench.document.is_modified());
-        while bench.document.redo() {}
-        assert_eq!(Some(bench.document.text()), versions.last().map(String::as_str));
+        assert!(!app.world_mut().resource_mut::<Document>().undo() && !document(&app).is_modified());
+        while app.world_mut().resource_mut::<Document>().redo() {}
+        assert_eq!(Some(document(&app).text()), versions.last().map(String::as_str));
     }
 }
 
@@ -220,37 +234,37 @@ fn no_two_commands_share_a_key() {
 
 #[test]
 fn a_node_that_gets_a_trigger_stops_being_automatic() {
-    let mut bench = bench(r#"(nodes: {"roll": Gate(mode: Automatic)})"#);
-    let roll = place(&bench, "roll");
-    bench.edit(None, |editor| {
+    let mut app = app_on(r#"(nodes: {"roll": Gate(mode: Automatic)})"#);
+    let roll = place(&app, "roll");
+    edit(app.world_mut(), |editor| {
         editor.add(Kind::Drain, Vec2::new(300.0, 0.0), Some(roll))
     });
     assert!(
-        bench.document.text().contains(r#""drain": Drain()"#),
+        document(&app).text().contains(r#""drain": Drain()"#),
         "{}",
-        bench.document.text()
+        document(&app).text()
     );
 }
 
 #[test]
 fn a_new_resource_goes_to_the_nearest_block_that_lacks_one() {
-    let mut bench = bench(
+    let mut app = app_on(
         r#"(blocks: {"far": Service(time: 1), "near": Service(time: 1)}, layout: {"far": (0, 0), "near": (400, 0)})"#,
     );
-    bench.edit(None, |editor| {
+    edit(app.world_mut(), |editor| {
         editor.add(Kind::Resource, Vec2::new(400.0, -100.0), None)
     });
-    let resource = |name| bench.document.scene()[place(&bench, name)].text("resource");
+    let resource = |name| document(&app).scene()[place(&app, name)].text("resource");
     assert_eq!([resource("far"), resource("near")], [None, Some("staff")]);
 }
 
 #[test]
 fn a_pasted_note_is_selected() {
     let text = r#"(notes: [(text: "Hello", at: (0, 0))])"#;
-    let mut bench = bench(text);
-    bench.edit(None, |editor| editor.paste(text, None));
+    let mut app = app_on(text);
+    edit(app.world_mut(), |editor| editor.paste(text, None));
     assert_eq!(
-        bench.selection,
-        [whole(bench.document.scene().places().nth(1).unwrap())]
+        app.world().resource::<Selection>().items,
+        [whole(document(&app).scene().places().nth(1).unwrap())]
     );
 }

@@ -1,7 +1,8 @@
 //! Paints on the canvas in the diagram's own coordinates.
 
-use super::View;
-use crate::app::egui::{self, Align2, Color32, FontId, Pos2, Stroke};
+use bevy_egui::egui::{self, Align2, Color32, FontId, Pos2, Stroke};
+
+use super::view::View;
 use crate::app::theme::{self, Theme};
 use crate::diagram::{Anchor, Ink, Mark, Rect, Shape, Text, Vec2, text_width};
 
@@ -13,24 +14,6 @@ pub(super) struct Brush {
     pub view: View,
     pub theme: Theme,
     visible: Rect,
-    /// Every token of the frame, as one mesh.
-    dots: egui::Mesh,
-    objects: Vec<(Vec2, u64)>,
-}
-
-/// A white disc with a soft rim.
-pub(super) fn dot_texture(ctx: &egui::Context) -> egui::TextureHandle {
-    let cover = |index: usize| {
-        ((15.0 - (Vec2::new((index % 32) as f32, (index / 32) as f32) - 15.5).length()) / 2.5 + 0.5).clamp(0.0, 1.0)
-    };
-    let pixels = (0..32 * 32)
-        .map(|index| Color32::WHITE.gamma_multiply(cover(index)))
-        .collect();
-    ctx.load_texture(
-        "dot",
-        egui::ColorImage::new([32, 32], pixels),
-        egui::TextureOptions::LINEAR,
-    )
 }
 
 /// Paints shapes with egui, for icons and for what is drawn only now and then.
@@ -61,14 +44,12 @@ pub(in crate::app) fn paint_shapes<'a>(
 }
 
 impl Brush {
-    pub fn new(painter: egui::Painter, view: View, theme: Theme, dot: egui::TextureId) -> Self {
+    pub fn new(ui: &egui::Ui, view: View) -> Self {
         Self {
-            painter,
+            painter: ui.painter_at(view.rect),
             view,
-            theme,
+            theme: Theme::of(ui),
             visible: view.visible().inflate(240.0),
-            dots: egui::Mesh::with_texture(dot),
-            objects: Vec::new(),
         }
     }
 
@@ -170,28 +151,8 @@ impl Brush {
         }
     }
 
-    #[inline]
-    pub fn dot(&mut self, at: Vec2, radius: f32, color: Color32) {
-        let rect = egui::Rect::from_center_size(
-            self.view.to_screen(at),
-            egui::Vec2::splat((2.15 * radius * self.view.zoom).max(3.0)),
-        );
-        self.dots
-            .add_rect_with_uv(rect, egui::Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)), color);
-    }
-
-    /// Notes where an object is drawn, and rings it if it is the one followed.
-    #[inline]
-    pub fn object(&mut self, at: Vec2, number: u64, followed: Option<u64>) {
-        self.objects.push((at, number));
-        if followed == Some(number) {
-            self.arc(at, 9.0, 1.0, 2.0, self.theme.ink(Ink::Text));
-        }
-    }
-
-    /// Paints the dots, and gives the places of the objects among them.
-    pub fn flush(&mut self) -> Vec<(Vec2, u64)> {
-        self.painter.add(egui::Shape::mesh(std::mem::take(&mut self.dots)));
-        std::mem::take(&mut self.objects)
+    pub fn dot(&self, at: Vec2, radius: f32, color: Color32) {
+        let radius = (radius * self.view.zoom).max(1.5);
+        self.painter.circle_filled(self.view.to_screen(at), radius, color);
     }
 }

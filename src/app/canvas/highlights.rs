@@ -2,15 +2,26 @@
 
 use std::collections::HashSet;
 
-use super::Brush;
-use super::gestures::Gesture;
+use bevy::prelude::*;
+use bevy_egui::egui::emath::GuiRounding;
+use bevy_egui::egui::{self, Align2, FontId, Ui};
+
+use super::brush::Brush;
 use super::hit::{Hit, selected_edge};
-use crate::app::egui::emath::GuiRounding;
-use crate::app::egui::{self, Align2, FontId};
-use crate::app::{Selected, Workbench};
-use crate::diagram::{Ink, Part, Rect, Vec2};
-use crate::engine::Status;
-use crate::scene::{Kind, Place};
+use super::pointer::{Gesture, Pointer};
+use super::view::View;
+use crate::app::document::Document;
+use crate::app::drawing::Drawing;
+use crate::app::playback::binding::Binding;
+use crate::app::playback::diagnosis::Diagnosis;
+use crate::app::selection::Selection;
+use crate::app::theme;
+use crate::diagram::{Ink, Part};
+use crate::editing::Selected;
+use crate::scene::Kind;
+
+/// How many of the text's problems are marked, and how many of the run's.
+const MOST_MARKED: usize = 50;
 
 fn corners(rect: Rect) -> [Vec2; 4] {
     [
@@ -22,12 +33,18 @@ fn corners(rect: Rect) -> [Vec2; 4] {
 }
 
 /// What goes under the text.
-pub(super) fn beneath(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
-    let (diagram, blue) = (&bench.diagram, brush.theme.ink(Ink::Objects));
-    let (chosen, hovered): (HashSet<_>, _) = (
-        bench.selection.iter().copied().collect(),
-        hover.and_then(|hit| hit.selected(bench)),
-    );
+pub(super) fn beneath(
+    InMut(ui): InMut<Ui>,
+    view: Res<View>,
+    drawing: Res<Drawing>,
+    selection: Res<Selection>,
+    pointer: Res<Pointer>,
+) {
+    let brush = Brush::new(ui, *view);
+    let diagram = &drawing.diagram;
+    let blue = brush.theme.ink(Ink::Objects);
+    let chosen: HashSet<_> = selection.items.iter().copied().collect();
+    let hovered = pointer.hover.and_then(|hit| hit.selected(diagram));
     let strength = |selected: Selected| {
         if chosen.contains(&selected) {
             0.55
@@ -98,36 +115,27 @@ pub(super) fn beneath(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) 
     }
 }
 
-/// Each element with a fault or a warning, and whether it is a fault.
-fn troubled(bench: &Workbench) -> impl Iterator<Item = (Place, bool)> {
-    let written = bench
-        .document
-        .problems()
-        .iter()
-        .take(50)
-        .filter_map(|problem| Some((bench.place_at(problem.span.as_ref()?)?, problem.warning.is_none())));
-    let of_run = bench.playback.snapshot.iter().flat_map(|snapshot| {
-        let failed = if let Status::Failed(error) = &snapshot.status {
-            Some((&error.element, true))
-        } else {
-            None
-        };
-        snapshot
-            .warnings
-            .iter()
-            .take(50)
-            .map(|warning| (&warning.element, false))
-            .chain(failed)
+/// Marks each element that has a fault or a warning.
+pub(super) fn problems(
+    InMut(ui): InMut<Ui>,
+    view: Res<View>,
+    drawing: Res<Drawing>,
+    document: Res<Document>,
+    binding: Res<Binding>,
+    diagnosis: Res<Diagnosis>,
+) {
+    let brush = Brush::new(ui, *view);
+    let (diagram, painter) = (&drawing.diagram, &brush.painter);
+    let written = document.problems().iter().take(MOST_MARKED).filter_map(|problem| {
+        let place = document.place_at(problem.span.as_ref()?.start)?;
+        Some((place, problem.warning.is_none()))
     });
-    written.chain(
-        of_run.filter_map(|(name, is_fault)| Some((bench.binding.place(bench.binding.model.find(name)?)?, is_fault))),
-    )
-}
-
-/// What goes over everything.
-pub(super) fn above(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
-    let (diagram, blue, painter) = (&bench.diagram, brush.theme.ink(Ink::Objects), &brush.painter);
-    for (place, is_fault) in troubled(bench) {
+    let warnings = diagnosis.warnings.iter().take(MOST_MARKED);
+    let of_run = warnings
+        .map(|warning| (&warning.element, false))
+        .chain(diagnosis.failure.iter().map(|error| (&error.element, true)))
+        .filter_map(|(name, is_fault)| Some((binding.place_named(name)?, is_fault)));
+    for (place, is_fault) in written.chain(of_run) {
         let on_edge = || {
             diagram
                 .edges
@@ -150,18 +158,31 @@ pub(super) fn above(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
                 at,
                 Align2::CENTER_CENTER,
                 if is_fault { "×" } else { "!" },
-                crate::app::theme::strong(12.0),
+                theme::strong(12.0),
                 brush.theme.ink(Ink::Canvas),
             );
         }
     }
+}
+
+/// Draws the drag under way, and says at the foot of the canvas what the mouse would do.
+pub(super) fn hints(
+    InMut(ui): InMut<Ui>,
+    view: Res<View>,
+    drawing: Res<Drawing>,
+    document: Res<Document>,
+    state: Res<Pointer>,
+) {
+    let brush = Brush::new(ui, *view);
+    let (diagram, painter) = (&drawing.diagram, &brush.painter);
+    let blue = brush.theme.ink(Ink::Objects);
     let pointer = painter
         .ctx()
         .pointer_latest_pos()
         .map(|pointer| brush.view.to_world(pointer))
         .unwrap_or_default();
     let mut ink = Ink::Dim;
-    let hint = match (&bench.canvas.gesture, hover) {
+    let hint = match (&state.gesture, state.hover) {
         (Some(Gesture::Select(rect, _)), _) => {
             brush.line(&corners(*rect), true, 1.0, blue);
             "Release to select what is in the box"
@@ -223,7 +244,7 @@ pub(super) fn above(brush: &mut Brush, bench: &Workbench, hover: Option<Hit>) {
         );
         painter.galley(place.min, galley, brush.theme.ink(ink));
     }
-    if diagram.figures.is_empty() && diagram.frames.is_empty() && bench.document.parses() {
+    if diagram.figures.is_empty() && diagram.frames.is_empty() && document.parses() {
         let text = "Drag an element from the palette, or double-click here and type its name";
         painter.text(
             rect.center(),

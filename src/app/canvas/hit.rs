@@ -1,7 +1,8 @@
 //! What is under the pointer.
 
-use crate::app::{Selected, Workbench};
-use crate::diagram::{Edge, Part, Vec2};
+use super::view::View;
+use crate::diagram::{Diagram, Edge, Part, Vec2};
+use crate::editing::Selected;
 use crate::scene::Kind;
 
 /// How near counts as on, in pixels.
@@ -31,8 +32,9 @@ pub(super) fn selected_edge(edge: &Edge) -> Selected {
 }
 
 impl Hit {
-    pub fn at(bench: &Workbench, point: Vec2) -> Option<Self> {
-        let (diagram, reach) = (&bench.diagram, (REACH / bench.canvas.view.zoom).min(12.0));
+    /// What is at a point, of the diagram and of some objects that are drawn on it.
+    pub fn at(point: Vec2, diagram: &Diagram, view: &View, objects: &[(Vec2, u64)]) -> Option<Self> {
+        let reach = (REACH / view.zoom).min(12.0);
         let edges = || diagram.edges.iter().enumerate().filter(|(_, edge)| !edge.is_on_demand);
         let bend = edges().find_map(|(index, edge)| {
             Some(Self::Bend(
@@ -41,9 +43,7 @@ impl Hit {
             ))
         });
         let object = || {
-            bench
-                .canvas
-                .objects
+            objects
                 .iter()
                 .find(|(at, _)| at.distance(point) < 6.0)
                 .map(|(_, number)| Self::Object(*number))
@@ -97,12 +97,12 @@ impl Hit {
             .or_else(frame)
     }
 
-    pub fn selected(self, bench: &Workbench) -> Option<Selected> {
+    pub fn selected(self, diagram: &Diagram) -> Option<Selected> {
         Some(match self {
             Self::Object(_) => return None,
-            Self::Figure(index) | Self::Rim(index) => Selected::Part(bench.diagram.figures[index].part),
-            Self::Edge(index) | Self::Bend(index, _) => selected_edge(&bench.diagram.edges[index]),
-            Self::Frame(index) | Self::Corner(index) => Selected::Part(bench.diagram.frames[index].part),
+            Self::Figure(index) | Self::Rim(index) => Selected::Part(diagram.figures[index].part),
+            Self::Edge(index) | Self::Bend(index, _) => selected_edge(&diagram.edges[index]),
+            Self::Frame(index) | Self::Corner(index) => Selected::Part(diagram.frames[index].part),
         })
     }
 }

@@ -10,15 +10,16 @@ use bevy::prelude::*;
 use bevy_egui::EguiPostUpdateSet;
 use bevy_prototype_lyon::prelude::*;
 
-use crate::app::Workbench;
-use crate::app::theme::Theme;
+use super::marks::Marks;
+use super::view::View;
+use crate::app::theme::{Theme, srgb};
 use crate::diagram::{self, Ink, Layer, Polyline, Rgb};
 
 const TILE: f32 = 1024.0;
 const GRID_GAP: f32 = 24.0;
 const GRID_DOTS: i32 = 90;
 
-/// Installs the camera, the grid, and the systems that keep them and the shapes in step with the workbench.
+/// Installs the camera, the grid, and the systems that keep them and the shapes in step with the view and the diagram.
 pub(in crate::app) fn plugin(app: &mut App) {
     app.add_plugins(ShapePlugin)
         .add_systems(Startup, |mut commands: Commands| {
@@ -37,36 +38,32 @@ pub(in crate::app) fn plugin(app: &mut App) {
 #[derive(Component)]
 struct Grid;
 
-fn color(Rgb([r, g, b]): Rgb) -> Color {
-    Color::srgb_u8(r, g, b)
-}
-
 /// Bevy's y goes up.
-fn flipped(point: Vec2) -> Vec2 {
+pub(super) fn flipped(point: Vec2) -> Vec2 {
     point * Vec2::new(1.0, -1.0)
 }
 
 fn follow_view(
-    bench: NonSend<Workbench>,
+    view: Res<View>,
+    theme: Res<Theme>,
     window: Single<&Window>,
     mut camera: Single<&mut Transform, (With<Camera2d>, Without<Grid>)>,
     mut grid: Single<(&mut Transform, &mut Shape), With<Grid>>,
     mut ground: ResMut<ClearColor>,
 ) {
-    let view = bench.canvas.view;
     let middle = flipped(view.to_world((window.size() / 2.0).to_array().into()));
     **camera = Transform::from_translation(middle.extend(0.0)).with_scale(Vec2::splat(1.0 / view.zoom).extend(1.0));
     let scale = (1.0 / view.zoom).log2().round().exp2();
     *grid.0 = Transform::from_translation(((middle / (GRID_GAP * scale)).round() * GRID_GAP * scale).extend(-1.0))
         .with_scale(Vec2::splat(scale).extend(1.0));
-    if std::mem::replace(&mut ground.0, color(bench.theme().0.get(Ink::Canvas))) != ground.0 {
+    if std::mem::replace(&mut ground.0, srgb(theme.0.get(Ink::Canvas))) != ground.0 {
         let dots = (-GRID_DOTS..GRID_DOTS)
             .flat_map(|x| (-GRID_DOTS * 2 / 3..GRID_DOTS * 2 / 3).map(move |y| IVec2::new(x, y).as_vec2() * GRID_GAP));
         let path = dots.fold(ShapePath::new(), |path, dot| {
             path.move_to(dot - Vec2::X * 0.75).line_to(dot + Vec2::X * 0.75)
         });
         *grid.1 = ShapeBuilder::with(&path)
-            .stroke((color(bench.theme().0.get(Ink::Rule)), 1.5))
+            .stroke((srgb(theme.0.get(Ink::Rule)), 1.5))
             .build();
     }
 }
@@ -81,21 +78,16 @@ struct Batch {
     stroke: Option<(Rgb, u32)>,
 }
 
-#[derive(Default)]
-struct Written {
-    of: Option<(u64, Theme)>,
-    /// Each batch's entity, and a hash of its points.
-    entities: HashMap<Batch, (Entity, u64)>,
-}
+/// Each batch's entity, and a hash of its points.
+type Written = HashMap<Batch, (Entity, u64)>;
 
-fn write_shapes(mut commands: Commands, bench: NonSend<Workbench>, mut written: Local<Written>) {
-    let (palette, wanted) = (bench.theme().0, Some((bench.canvas.revision, bench.theme())));
-    if std::mem::replace(&mut written.of, wanted) == wanted {
+fn write_shapes(mut commands: Commands, marks: Res<Marks>, theme: Res<Theme>, mut written: Local<Written>) {
+    if !marks.is_changed() && !theme.is_changed() {
         return;
     }
+    let palette = theme.0;
     let mut batches = HashMap::<Batch, Vec<&diagram::Shape>>::new();
-    for shape in bench
-        .canvas
+    for shape in marks
         .shapes
         .iter()
         .filter(|shape| shape.points.len() > 1 && shape.points.iter().all(|point| point.is_finite()))
@@ -114,7 +106,7 @@ fn write_shapes(mut commands: Commands, bench: NonSend<Workbench>, mut written: 
             .or_default()
             .push(shape);
     }
-    let mut old = std::mem::take(&mut written.entities);
+    let mut old = std::mem::take(&mut *written);
     for (batch, shapes) in batches {
         let mut hasher = std::hash::DefaultHasher::new();
         shapes.iter().for_each(|shape| {
@@ -140,7 +132,7 @@ fn write_shapes(mut commands: Commands, bench: NonSend<Workbench>, mut written: 
                 .insert(lyon_shape(batch, &shapes))
                 .remove::<bevy::camera::primitives::Aabb>();
         }
-        written.entities.insert(batch, (entity, hasher.finish()));
+        written.insert(batch, (entity, hasher.finish()));
     }
     old.into_values()
         .for_each(|(entity, _)| commands.entity(entity).despawn());
@@ -178,11 +170,11 @@ fn lyon_shape(batch: Batch, shapes: &[&diagram::Shape]) -> Shape {
     let mut shape = Shape::default();
     shape.path = path.build();
     shape.fill = batch.fill.map(|rgb| Fill {
-        color: color(rgb),
+        color: srgb(rgb),
         options: FillOptions::non_zero(),
     });
     shape.stroke = batch.stroke.map(|(rgb, width)| Stroke {
-        color: color(rgb),
+        color: srgb(rgb),
         options: line(width),
     });
     shape

@@ -1,16 +1,43 @@
 //! Which part of the diagram is on screen.
 
-use crate::app::egui::{self, PointerButton, Pos2};
-use crate::diagram::{Rect, Vec2};
+use bevy::prelude::*;
+use bevy_egui::egui::{self, PointerButton, Pos2, Ui};
 
-#[derive(Clone, Copy)]
+use crate::app::commands::Command;
+use crate::app::document::Opened;
+use crate::app::drawing::Drawing;
+use crate::app::layout::{AddPanel, Phase, Region, Respond};
+use crate::app::selection::Selection;
+use crate::diagram::{Diagram, Part};
+use crate::editing::snap;
+use crate::scene::{Directory, Place};
+
+const ZOOM_STEP: f32 = 1.25;
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<View>()
+        .init_resource::<Surface>()
+        .add_message::<Reveal>()
+        .add_panel(Region::Canvas, navigate)
+        .add_systems(Respond, (run_commands, reveal).in_set(Phase::Act));
+}
+
+/// What the pointer does on the canvas in this frame.
+#[derive(Resource, Default)]
+pub(super) struct Surface(pub Option<egui::Response>);
+
+/// Asks for an element to be selected, and brought into view.
+#[derive(Message)]
+pub(in crate::app) struct Reveal(pub Place);
+
+#[derive(Resource, Clone, Copy)]
 pub(in crate::app) struct View {
     /// The canvas, in the window.
     pub rect: egui::Rect,
     /// The point of the diagram at its middle.
     pub center: Vec2,
     pub zoom: f32,
-    pub wants_fit: bool,
+    wants_fit: bool,
     /// Whether it has been left as it was fitted, and so fits again when the canvas changes size.
     is_fitted: bool,
 }
@@ -41,23 +68,49 @@ impl View {
         Rect::from_corners(self.to_world(self.rect.min), self.to_world(self.rect.max))
     }
 
-    pub fn zoom_about(&mut self, point: Pos2, factor: f32) {
+    /// Where the pointer is in the diagram, if it is over the canvas.
+    pub fn pointer(self, ctx: &egui::Context) -> Option<Vec2> {
+        let pointer = ctx.pointer_hover_pos().filter(|pointer| self.rect.contains(*pointer));
+        pointer.map(|pointer| self.to_world(pointer))
+    }
+
+    /// A place in view where nothing stands.
+    pub fn free_spot(self, diagram: &Diagram) -> Vec2 {
+        let center = snap(self.center);
+        let is_free = |at: &Vec2| {
+            let room = Rect::from_center_size(*at, Vec2::new(170.0, 100.0));
+            let mut figures = diagram.figures.iter();
+            figures.all(|figure| figure.bounds().intersect(room).is_empty())
+        };
+        let turn = |index: f32| Vec2::from_angle(index * 2.4) * 50.0 * index.sqrt();
+        let mut spiral = (0..200).map(|index| snap(center + turn(index as f32)));
+        spiral.find(is_free).unwrap_or(center)
+    }
+
+    /// Shows the whole diagram from the next frame on.
+    pub fn fit(&mut self) {
+        self.wants_fit = true;
+    }
+
+    fn zoom_about(&mut self, point: Pos2, factor: f32) {
         let fixed = self.to_world(point);
-        (self.zoom, self.is_fitted) = ((self.zoom * factor).clamp(0.02, 4.0), false);
+        self.zoom = (self.zoom * factor).clamp(0.02, 4.0);
+        self.is_fitted = false;
         self.center += fixed - self.to_world(point);
     }
 
     /// Pans just enough to show a rectangle.
-    pub fn reveal(&mut self, rect: Rect) {
+    fn reveal(&mut self, rect: Rect) {
         let (visible, rect) = (self.visible(), rect.inflate(20.0));
         self.center += (rect.max - visible.max).max(Vec2::ZERO) + (rect.min - visible.min).min(Vec2::ZERO);
     }
 
-    pub(super) fn navigate(&mut self, canvas: &egui::Response, bounds: impl FnOnce() -> Rect) {
+    fn navigate(&mut self, canvas: &egui::Response, bounds: impl FnOnce() -> Rect) {
         let is_resized = std::mem::replace(&mut self.rect, canvas.rect) != canvas.rect;
         if std::mem::take(&mut self.wants_fit) || (is_resized && self.is_fitted) {
             let (bounds, room) = (bounds(), Vec2::new(self.rect.width() - 56.0, self.rect.height() - 72.0));
-            (self.zoom, self.is_fitted) = ((room / bounds.size()).min_element().clamp(0.02, 1.0), true);
+            self.zoom = (room / bounds.size()).min_element().clamp(0.02, 1.0);
+            self.is_fitted = true;
             self.center = bounds.center() + Vec2::Y * 8.0 / self.zoom;
         }
         self.is_fitted &= !canvas.is_pointer_button_down_on();
@@ -72,6 +125,54 @@ impl View {
             if scroll.y != 0.0 || pinch != 1.0 {
                 self.zoom_about(pointer, pinch * (scroll.y / 300.0).exp());
             }
+        }
+    }
+}
+
+/// Where an element of the top-level agent is drawn in the window.
+pub fn position_of(world: &World, name: &str) -> Option<Pos2> {
+    let Drawing { scene, diagram, .. } = world.resource();
+    let place = Directory::of(scene).element(0, name)?;
+    let figure = &diagram.figures[diagram.figure_of(Part::Element(place))?];
+    Some(world.resource::<View>().to_screen(figure.center))
+}
+
+fn navigate(InMut(ui): InMut<Ui>, drawing: Res<Drawing>, mut view: ResMut<View>, mut surface: ResMut<Surface>) {
+    let (_, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::CLICK | egui::Sense::DRAG);
+    view.navigate(&response, || drawing.diagram.bounds());
+    surface.0 = Some(response);
+}
+
+fn run_commands(mut commands: MessageReader<Command>, mut opened: MessageReader<Opened>, mut view: ResMut<View>) {
+    if opened.read().count() > 0 {
+        view.fit();
+    }
+    for command in commands.read() {
+        let middle = view.rect.center();
+        let zoom = view.zoom;
+        match command {
+            Command::Fit => view.fit(),
+            Command::ZoomIn => view.zoom_about(middle, ZOOM_STEP),
+            Command::ZoomOut => view.zoom_about(middle, 1.0 / ZOOM_STEP),
+            Command::ActualSize => view.zoom_about(middle, 1.0 / zoom),
+            _ => {}
+        }
+    }
+}
+
+fn reveal(
+    mut requests: MessageReader<Reveal>,
+    drawing: Res<Drawing>,
+    mut view: ResMut<View>,
+    mut selection: ResMut<Selection>,
+) {
+    let diagram = &drawing.diagram;
+    for Reveal(place) in requests.read() {
+        selection.select(*place);
+        let edge = || diagram.edges.iter().find(|edge| edge.wire.owner == *place);
+        let figure = diagram.figure_of(Part::Element(*place));
+        if let Some(figure) = figure.or_else(|| Some(edge()?.figures[0])) {
+            view.reveal(diagram.figures[figure].bounds());
         }
     }
 }

@@ -1,31 +1,45 @@
 //! Writes the diagram as a picture, and results as a report.
 
 use std::io;
-use std::path::Path;
 
+use bevy::prelude::*;
 use resvg::{tiny_skia, usvg};
 
-use super::Purpose;
-use crate::app::{Workbench, theme};
+use super::request::{Export, ExportTo};
+use crate::app::drawing::Drawing;
+use crate::app::lab::Lab;
+use crate::app::layout::{Phase, Respond, Tab};
+use crate::app::notices::Notice;
+use crate::app::theme::{self, Theme};
 use crate::scene::file;
 
 /// The longer side of a PNG, at most.
 const MOST_PIXELS: f32 = 8000.0;
 
-impl Workbench {
-    pub(super) fn export(&mut self, purpose: &Purpose, path: &Path) {
-        let svg = || self.diagram.to_svg(&self.theme().0);
-        let result = match purpose {
-            Purpose::Svg => file::replace(path, svg()),
-            Purpose::Png => png(&svg()).and_then(|png| file::replace(path, png)),
-            _ => self
-                .shown_report()
-                .map_or(Ok(()), |report| crate::report::export(report, path)),
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(Respond, export.in_set(Phase::Act));
+}
+
+fn export(
+    mut requests: MessageReader<ExportTo>,
+    drawing: Res<Drawing>,
+    theme: Res<Theme>,
+    lab: Res<Lab>,
+    tab: Res<Tab>,
+    mut notices: MessageWriter<Notice>,
+) {
+    for ExportTo(export, path) in requests.read() {
+        let svg = || drawing.diagram.to_svg(&theme.0);
+        let result = match (export, &lab.job(*tab).report) {
+            (Export::Svg, _) => file::replace(path, svg()),
+            (Export::Png, _) => png(&svg()).and_then(|png| file::replace(path, png)),
+            (Export::Report, Some(report)) => crate::report::export(report, path),
+            (Export::Report, None) => continue,
         };
-        match result {
-            Ok(()) => self.tell(format!("Exported to {}", path.display())),
-            Err(error) => self.complain(format!("Cannot write {}: {error}", path.display())),
-        }
+        notices.write(match result {
+            Ok(()) => Notice::News(format!("Exported to {}", path.display())),
+            Err(error) => Notice::Complaint(format!("Cannot write {}: {error}", path.display())),
+        });
     }
 }
 

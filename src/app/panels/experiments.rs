@@ -1,58 +1,58 @@
 //! The Experiments tab: sweeps and searches.
 
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Id, RichText, Ui};
 use egui_phosphor::regular as icons;
 use egui_plot::{Line, Points};
 
-use super::form::Form;
 use super::line_edit::LineEdit;
-use super::results::{cautions, controls};
+use super::results::{Jobs, cautions, controls};
+use super::typed::Typing;
 use super::widgets::{self, callout, strong};
-use crate::app::egui::{self, Id, RichText, Ui};
-use crate::app::lab::{Aim, Plan};
+use crate::app::drawing::Drawing;
+use crate::app::edits::EditRequest;
+use crate::app::lab::{Plan, Task};
+use crate::app::layout::{AddPanel, Region, Tab};
 use crate::app::theme::Theme;
-use crate::app::{Tab, Workbench};
 use crate::diagram::Ink;
+use crate::editing::Edit;
 use crate::experiment::{Measured, Tuned};
 use crate::report::number::{evidence, interval, or_dash};
 use crate::report::{Report, headline_measures, main_measures, table};
-use crate::scene::{Agent, Item};
+use crate::scene::edit::{Change, Path};
+use crate::scene::{Agent, Item, write};
 
-const AIMS: [(Aim, &str); 4] = [
-    (Aim::Compare, "Compare all"),
-    (Aim::Minimize, "Minimise"),
-    (Aim::Maximize, "Maximise"),
-    (Aim::Target, "Aim for"),
+const TASKS: [(Task, &str); 4] = [
+    (Task::Compare, "Compare all"),
+    (Task::Minimize, "Minimise"),
+    (Task::Maximize, "Maximise"),
+    (Task::Target, "Aim for"),
 ];
 
-pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
-    let scene = bench.scene.clone();
+pub(super) fn plugin(app: &mut App) {
+    app.add_panel(Region::Tab(Tab::Experiments), show);
+}
+
+fn show(InMut(ui): InMut<Ui>, drawing: Res<Drawing>, mut jobs: Jobs, mut edits: MessageWriter<EditRequest>) {
+    let scene = &*drawing.scene;
     if scene.agents[0].params.is_empty() {
         ui.weak("Experiments vary params. Click on the empty canvas, add a param in the inspector, and use its name in a field.");
         return;
     }
-    ui.horizontal(|ui| controls(ui, bench, Tab::Experiments, "Start"));
-    let mut plan = std::mem::take(&mut bench.lab.plan);
+    ui.horizontal(|ui| controls(ui, &mut jobs, Tab::Experiments));
+    let plan = &mut jobs.lab.plan;
     let whole = ui.available_rect_before_wrap();
     let (left, right) = whole.split_left_right_at_x(whole.left() + (0.36 * whole.width()).min(300.0));
     egui::ScrollArea::vertical().id_salt("plan").show(
         &mut ui.new_child(egui::UiBuilder::new().max_rect(left.shrink2(egui::vec2(0.0, 2.0)))),
         |ui| {
-            varied(ui, &mut plan, &scene.agents[0]);
-            aim(
-                ui,
-                &mut plan,
-                &Form {
-                    bench,
-                    scene: &scene,
-                    agent: 0,
-                },
-            );
+            varied(ui, plan, &scene.agents[0]);
+            task(ui, plan, Typing { scene, agent: 0 });
         },
     );
-    bench.lab.plan = plan;
     let (ui, job) = (
         &mut ui.new_child(egui::UiBuilder::new().max_rect(right.with_min_x(right.left() + 20.0))),
-        &mut bench.lab.experiment,
+        &mut jobs.lab.experiment,
     );
     job.error
         .iter()
@@ -70,17 +70,13 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
             )),
         });
     if let Some(params) = applied {
-        let path = crate::scene::edit::Path::default().field("params");
-        let changes = params
-            .iter()
-            .map(|(name, value)| crate::scene::edit::Change::Set(path.name(name), crate::scene::write::formula(value)))
-            .collect();
-        bench.edit(None, |_| {
-            Ok(crate::app::editing::Edit {
-                changes,
-                select: Vec::new(),
-            })
-        });
+        let path = Path::default().field("params");
+        let set = |(name, value): &(String, String)| Change::Set(path.name(name), write::formula(value));
+        let edit = Edit {
+            changes: params.iter().map(set).collect(),
+            select: Vec::new(),
+        };
+        edits.write(EditRequest::new(&drawing, |_| Ok(edit)));
     }
 }
 
@@ -150,24 +146,24 @@ fn varied(ui: &mut Ui, plan: &mut Plan, main: &Agent) {
     );
 }
 
-fn aim(ui: &mut Ui, plan: &mut Plan, form: &Form) {
+fn task(ui: &mut Ui, plan: &mut Plan, typing: Typing) {
     ui.horizontal(|ui| {
-        let title = AIMS.iter().find(|aim| aim.0 == plan.aim).map_or("", |aim| aim.1);
-        widgets::menu("aim", title).show_ui(ui, |ui| {
-            AIMS.map(|(aim, title)| ui.selectable_value(&mut plan.aim, aim, title))
+        let title = TASKS.iter().find(|task| task.0 == plan.task).map_or("", |task| task.1);
+        widgets::menu("task", title).show_ui(ui, |ui| {
+            TASKS.map(|(task, title)| ui.selectable_value(&mut plan.task, task, title))
         });
-        (plan.aim == Aim::Target).then(|| ui.add(egui::DragValue::new(&mut plan.target)));
+        (plan.task == Task::Target).then(|| ui.add(egui::DragValue::new(&mut plan.target)));
     });
     let fields = [
         (&mut plan.goal, "A measure, or a formula of them"),
         (&mut plan.requirement, "A condition to meet, if any"),
     ];
-    for (text, hint) in fields.into_iter().filter(|_| plan.aim != Aim::Compare) {
+    for (text, hint) in fields.into_iter().filter(|_| plan.task != Task::Compare) {
         if let Some(new) = (LineEdit {
             hint,
             ..LineEdit::new(Id::new(hint), hint, text)
         })
-        .show(ui, |word| form.completions(word))
+        .show(ui, |word| typing.completions(word))
         {
             *text = new;
         }

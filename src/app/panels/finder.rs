@@ -1,17 +1,43 @@
 //! A list that is narrowed by typing: the command palette, and adding an element by name.
 
-use super::{palette, top_bar, widgets};
-use crate::app::editing::Editor;
-use crate::app::egui::{self, Key, Modifiers, Sense};
-use crate::app::{Command, Workbench};
-use crate::diagram::{Part, Vec2};
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Key, Modifiers, Sense, Ui};
+
+use super::{palette, widgets};
+use crate::app::canvas::view::{Reveal, View};
+use crate::app::commands::{Available, Command};
+use crate::app::drawing::{Drawing, LaidOut};
+use crate::app::edits::EditRequest;
+use crate::app::keys::Keyboard;
+use crate::app::layout::{AddPanel, Egui, Phase, Region, Respond};
+use crate::editing::snap;
 use crate::scene::{Kind, Place, Section};
 
 const SHOWN: usize = 10;
 
-pub(in crate::app) struct Finder {
-    /// Where an element is to go, and what it is to be connected from; or none for the command palette.
-    spot: Option<(Vec2, Option<Place>)>,
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<OpenFinder>()
+        .add_message::<AskWhatToAdd>()
+        .add_systems(Respond, open.in_set(Phase::Follow))
+        .add_panel(Region::Overlay, show);
+}
+
+/// Asks the user for the kind of a new element.
+#[derive(Message, Clone, Copy)]
+pub(in crate::app) struct AskWhatToAdd {
+    pub at: Vec2,
+    /// What it is to be connected from.
+    pub from: Option<Place>,
+}
+
+#[derive(Resource, Default)]
+struct OpenFinder(Option<Finder>);
+
+#[derive(Default)]
+struct Finder {
+    /// Where an element is to go, or none for the command palette.
+    spot: Option<AskWhatToAdd>,
     /// The kinds that can be connected to, once they have been worked out.
     allowed: Option<Vec<Kind>>,
     search: String,
@@ -26,33 +52,44 @@ enum Choice {
     Show(Place),
 }
 
+fn open(
+    mut commands: MessageReader<Command>,
+    mut requests: MessageReader<AskWhatToAdd>,
+    mut laid_out: MessageReader<LaidOut>,
+    egui: Res<Egui>,
+    view: Res<View>,
+    drawing: Res<Drawing>,
+    mut open: ResMut<OpenFinder>,
+) {
+    if laid_out.read().count() > 0 {
+        // The element that it was to connect from may be another by now.
+        open.0
+            .take_if(|finder| finder.spot.is_some_and(|spot| spot.from.is_some()));
+    }
+    let commanded = commands.read().filter_map(|command| match command {
+        Command::Palette => Some(None),
+        Command::Add => Some(Some(AskWhatToAdd {
+            at: snap(view.pointer(&egui).unwrap_or_else(|| view.free_spot(&drawing.diagram))),
+            from: None,
+        })),
+        _ => None,
+    });
+    if let Some(spot) = commanded.chain(requests.read().copied().map(Some)).last() {
+        open.0 = Some(Finder { spot, ..default() });
+    }
+}
+
 impl Finder {
-    pub fn elements(at: Vec2, from: Option<Place>) -> Self {
-        Self {
-            spot: Some((at, from)),
-            ..Self::commands()
-        }
-    }
-
-    pub fn commands() -> Self {
-        Self {
-            spot: None,
-            allowed: None,
-            search: String::new(),
-            cursor: 0,
-            frames: 0,
-        }
-    }
-
-    fn choices(&mut self, bench: &Workbench) -> Vec<Choice> {
+    fn choices(&mut self, drawing: &Drawing, available: &Available) -> Vec<Choice> {
+        let scene = &drawing.scene;
         let (kinds, search) = (
             palette::matching(&self.search).into_iter(),
             self.search.trim().to_lowercase(),
         );
         match self.spot {
-            Some((at, Some(from))) => {
+            Some(AskWhatToAdd { at, from: Some(from) }) => {
                 let allowed = self.allowed.get_or_insert_with(|| {
-                    let editor = Editor::new(&bench.scene, &bench.diagram);
+                    let editor = drawing.editor();
                     Kind::ALL
                         .iter()
                         .copied()
@@ -66,7 +103,7 @@ impl Finder {
                     (
                         title != search,
                         !title.starts_with(&search),
-                        kind.section() != bench.scene[from].kind.section(),
+                        kind.section() != scene[from].kind.section(),
                     )
                 });
                 kinds.into_iter().map(Choice::Add).collect()
@@ -76,14 +113,13 @@ impl Finder {
                 let fits = |text: &str| search.split_whitespace().all(|word| text.to_lowercase().contains(word));
                 let commands = Command::ALL
                     .iter()
-                    .filter(|command| bench.can(**command) && fits(command.label()))
+                    .filter(|command| available.has(**command) && fits(command.label()))
                     .copied();
-                let named = bench
-                    .scene
+                let named = scene
                     .places()
-                    .filter(|place| bench.scene[*place].kind.section() < Section::Connections);
+                    .filter(|place| scene[*place].kind.section() < Section::Connections);
                 let places = named
-                    .filter(|place| fits(&bench.scene[*place].name) || fits(bench.scene[*place].caption()))
+                    .filter(|place| fits(&scene[*place].name) || fits(scene[*place].caption()))
                     .take(100);
                 commands
                     .map(Choice::Run)
@@ -95,16 +131,32 @@ impl Finder {
     }
 }
 
-pub(super) fn show(ctx: &egui::Context, bench: &mut Workbench) {
-    let Some(mut finder) = bench.panels.finder.take() else {
+/// Where what is chosen goes.
+#[derive(SystemParam)]
+struct Outlets<'w> {
+    commands: MessageWriter<'w, Command>,
+    edits: MessageWriter<'w, EditRequest>,
+    reveal: MessageWriter<'w, Reveal>,
+}
+
+fn show(
+    InMut(ui): InMut<Ui>,
+    view: Res<View>,
+    drawing: Res<Drawing>,
+    available: Res<Available>,
+    mut open: ResMut<OpenFinder>,
+    mut keyboard: ResMut<Keyboard>,
+    mut outlets: Outlets,
+) {
+    let Some(mut finder) = open.0.take_if(|_| keyboard.capture()) else {
         return;
     };
-    let (view, width) = (bench.canvas.view, if finder.spot.is_some() { 250.0 } else { 420.0 });
-    let corner = finder
-        .spot
-        .map_or(view.rect.center_top() + egui::vec2(-width / 2.0, 24.0), |(at, _)| {
-            view.to_screen(at) - egui::vec2(24.0, 22.0)
-        });
+    let (ctx, scene) = (ui.ctx(), &drawing.scene);
+    let width = if finder.spot.is_some() { 250.0 } else { 420.0 };
+    let corner = match finder.spot {
+        Some(spot) => view.to_screen(spot.at) - egui::vec2(24.0, 22.0),
+        None => view.rect.center_top() + egui::vec2(-width / 2.0, 24.0),
+    };
     let pressed = |key| ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key));
     let (down, up, enter, escape) = (
         pressed(Key::ArrowDown),
@@ -139,7 +191,7 @@ pub(super) fn show(ctx: &egui::Context, bench: &mut Workbench) {
                 {
                     finder.cursor = 0;
                 }
-                let choices = finder.choices(bench);
+                let choices = finder.choices(&drawing, &available);
                 finder.cursor = (finder.cursor + usize::from(down))
                     .saturating_sub(usize::from(up))
                     .min(choices.len().saturating_sub(1));
@@ -159,12 +211,10 @@ pub(super) fn show(ctx: &egui::Context, bench: &mut Workbench) {
                                 .map_or("Add", |_| palette::shelf_of(kind).unwrap_or_default())
                                 .to_owned(),
                         ),
-                        Choice::Run(command) => (None, command.label(), top_bar::keys(ctx, command)),
-                        Choice::Show(place) => (
-                            Some(bench.scene[place].kind),
-                            bench.scene[place].name.as_str(),
-                            "Go to".to_owned(),
-                        ),
+                        Choice::Run(command) => (None, command.label(), command.keys(ctx)),
+                        Choice::Show(place) => {
+                            (Some(scene[place].kind), scene[place].name.as_str(), "Go to".to_owned())
+                        }
                     };
                     if widgets::row(ui, kind, title, &note, index == finder.cursor, Sense::CLICK).clicked()
                         || (enter && index == finder.cursor)
@@ -179,30 +229,18 @@ pub(super) fn show(ctx: &egui::Context, bench: &mut Workbench) {
         });
     finder.frames += 1;
     match chosen {
-        Some(Choice::Run(command)) => bench.run(command, ctx),
+        Some(Choice::Run(command)) => drop(outlets.commands.write(command)),
         Some(Choice::Add(kind)) => {
-            let (at, from) = finder.spot.unwrap_or_else(|| (bench.free_spot(), None));
-            bench.edit(None, |editor| editor.add(kind, at, from));
+            let at = finder
+                .spot
+                .map_or_else(|| view.free_spot(&drawing.diagram), |spot| spot.at);
+            let from = finder.spot.and_then(|spot| spot.from);
+            outlets
+                .edits
+                .write(EditRequest::new(&drawing, |editor| editor.add(kind, at, from)));
         }
-        Some(Choice::Show(place)) => bench.show_place(place),
+        Some(Choice::Show(place)) => drop(outlets.reveal.write(Reveal(place))),
         None if escape || (finder.frames > 2 && area.response.clicked_elsewhere()) => {}
-        None => bench.panels.finder = Some(finder),
-    }
-}
-
-impl Workbench {
-    /// Selects an element, and brings it into view.
-    pub(super) fn show_place(&mut self, place: Place) {
-        self.select(Some(place));
-        let edge = || {
-            self.diagram
-                .edges
-                .iter()
-                .find(|edge| edge.wire.owner == place)
-                .map(|edge| edge.figures[0])
-        };
-        if let Some(figure) = self.diagram.figure_of(Part::Element(place)).or_else(edge) {
-            self.canvas.view.reveal(self.diagram.figures[figure].bounds());
-        }
+        None => open.0 = Some(finder),
     }
 }

@@ -1,25 +1,42 @@
 //! Editors for every type of field. Each keystroke goes into the document, so faults show as they are typed.
 
+use bevy::prelude::{MessageWriter, Resource};
+use bevy_egui::egui::{self, Id, Ui};
 use egui_phosphor::regular as icons;
 
 use super::line_edit::LineEdit;
-use super::typed::preview;
+use super::typed::{Typing, preview};
 use super::widgets::{self, icon_button, sentence};
-use crate::app::Workbench;
-use crate::app::egui::{self, Id, Ui};
+use crate::app::document::Document;
+use crate::app::drawing::Drawing;
+use crate::app::edits::EditRequest;
 use crate::app::theme::Theme;
 use crate::diagram::Ink;
+use crate::editing::{Edit, Editor, Proposal};
 use crate::model::can_end;
 use crate::scene::edit::{Change, Path};
-use crate::scene::{ALTERNATIVES, Data, Entry, Field, FieldType, Item, Kind, Scene, Section, write};
+use crate::scene::{ALTERNATIVES, Data, Entry, Field, FieldType, Item, Kind, Place, Scene, Section, write};
 
 const LABEL_WIDTH: f32 = 84.0;
 
 /// Edits the fields of one agent's elements, or of the scene.
 pub(super) struct Form<'a> {
-    pub bench: &'a mut Workbench,
     pub scene: &'a Scene,
     pub agent: usize,
+    pub selected: Option<Place>,
+    pub document: &'a Document,
+    pub drawing: &'a Drawing,
+    pub focus: &'a mut FieldFocus,
+    pub edits: MessageWriter<'a, EditRequest>,
+}
+
+/// Which field is to get the focus, and what is said of the one that has it.
+#[derive(Resource, Default)]
+pub(super) struct FieldFocus {
+    pub wants_name: bool,
+    /// A field that has just been added, and gets the focus when it is first shown.
+    pub wanted: Option<Id>,
+    pub help: Option<&'static str>,
 }
 
 /// Where a value is in the text, and the id of its widget. That outlasts a rename, so that the focus does too.
@@ -58,7 +75,26 @@ pub(super) fn labelled<T>(ui: &mut Ui, label: &str, help: &str, add: impl FnOnce
     row.inner
 }
 
-impl Form<'_> {
+impl<'a> Form<'a> {
+    /// Asks for an edit. Edits with the same `gesture` are undone together.
+    pub fn edit(&mut self, gesture: Option<u64>, propose: impl FnOnce(&Editor) -> Proposal) {
+        self.edits
+            .write(EditRequest::new(self.drawing, propose).during(gesture));
+    }
+
+    /// Sets a value, or with none removes it.
+    pub fn set(&mut self, path: Path, value: Option<String>, gesture: Option<u64>) {
+        self.edits
+            .write(EditRequest::set(self.drawing, path, value).during(gesture));
+    }
+
+    pub fn typing(&self) -> Typing<'a> {
+        Typing {
+            scene: self.scene,
+            agent: self.agent,
+        }
+    }
+
     /// The fields of a record, with those that have a heading folded under it.
     pub fn record(&mut self, ui: &mut Ui, at: &Slot, entries: &[Entry], fields: &[&'static Field]) {
         let value = |field: &Field| {
@@ -148,8 +184,7 @@ impl Form<'_> {
             }
             FieldType::Block | FieldType::Resource => {
                 let next = self
-                    .bench
-                    .selected_place()
+                    .selected
                     .filter(|place| self.scene[*place].onward_field() == Some(field.name));
                 let next = next.and_then(|place| self.scene.next_entry(place));
                 let unset = next.map_or("none".into(), |next| {
@@ -166,7 +201,7 @@ impl Form<'_> {
                     .map_or("", |(_, rest)| rest.trim_end_matches('.'));
                 let hint = default.split(", ").next().unwrap_or_default();
                 labelled(ui, &label, field.help, |ui| {
-                    self.text_with_hint(
+                    self.typing().text_with_hint(
                         ui,
                         LineEdit {
                             hint,
@@ -188,7 +223,7 @@ impl Form<'_> {
                 rivals.filter(|rival| **rival != field.name && siblings.iter().any(|sibling| sibling.name == **rival));
             let mut changes: Vec<_> = rivals.map(|rival| Change::Remove(owner.path.field(rival))).collect();
             changes.push(value.map_or(Change::Remove(at.path.clone()), |value| Change::Set(at.path, value)));
-            self.bench.edit(Some(id.value()), |editor| {
+            self.edit(Some(id.value()), |editor| {
                 let mut edit = editor.pin_layout();
                 edit.changes.extend(changes);
                 Ok(edit)
@@ -199,7 +234,7 @@ impl Form<'_> {
     fn nested(&mut self, ui: &mut Ui, at: &Slot, title: &str, item: Option<&Item>, fields: &'static [Field]) {
         let Some(item) = item else {
             if ui.button(format!("Add {}", title.to_lowercase())).clicked() {
-                self.bench.set(at.path.clone(), Some("()".into()), None);
+                self.set(at.path.clone(), Some("()".into()), None);
             }
             return;
         };
@@ -208,13 +243,14 @@ impl Form<'_> {
         })
         .clicked()
         {
-            return self.bench.set(at.path.clone(), None, None);
+            return self.set(at.path.clone(), None, None);
         }
         self.record(ui, at, item.entries(), &fields.iter().collect::<Vec<_>>());
     }
 
     /// A map of names to values. Params and measures are declared in it, so a new name reaches their readers.
     pub fn map(&mut self, ui: &mut Ui, at: &Slot, entries: &[Entry], holds: FieldType, new_name: &str) {
+        let agent = self.agent;
         let (path, is_declaration) = (&at.path, holds == FieldType::Formula);
         for (index, entry) in entries.iter().enumerate().take(200) {
             let (id, own) = (at.id.with(index), path.name(&entry.key));
@@ -223,13 +259,7 @@ impl Form<'_> {
                     waits_for_enter: true,
                     ..LineEdit::new(id.with("name"), "Name", &entry.key)
                 };
-                if self
-                    .bench
-                    .panels
-                    .wanted_field
-                    .take_if(|wanted| *wanted == key.id)
-                    .is_some()
-                {
+                if self.focus.wanted.take_if(|wanted| *wanted == key.id).is_some() {
                     key.focus(ui);
                 }
                 match ui
@@ -238,12 +268,10 @@ impl Form<'_> {
                     })
                     .inner
                 {
-                    Some(new) if is_declaration => self
-                        .bench
-                        .edit(None, |editor| editor.rename(self.agent, &entry.key, new.trim())),
-                    Some(new) => self
-                        .bench
-                        .edit(None, |_| Ok(Change::Rekey(own.clone(), new.trim().into()).into())),
+                    Some(new) if is_declaration => {
+                        self.edit(None, |editor| editor.rename(agent, &entry.key, new.trim()))
+                    }
+                    Some(new) => self.edit(None, |_| Ok(Change::Rekey(own.clone(), new.trim().into()).into())),
                     None => {}
                 }
                 let holds = if holds == FieldType::Template {
@@ -253,19 +281,18 @@ impl Form<'_> {
                 };
                 if let Some(value) = ui
                     .allocate_ui(egui::vec2(ui.available_width() - 24.0, 24.0), |ui| {
-                        self.text(ui, id, &entry.key, Some(&entry.value), holds)
+                        self.typing().text(ui, id, &entry.key, Some(&entry.value), holds)
                     })
                     .inner
                 {
-                    self.bench
-                        .set(own.clone(), value.or(Some("\"\"".into())), Some(id.value()));
+                    self.set(own.clone(), value.or(Some("\"\"".into())), Some(id.value()));
                 }
                 if icon_button(ui, icons::X, &format!("Remove {}", entry.key), Ink::Dim).clicked() {
                     let slider =
                         is_declaration.then(|| Path::agent(self.scene, self.agent).field("sliders").name(&entry.key));
                     let changes = [own].into_iter().chain(slider).map(Change::Remove).collect();
-                    self.bench.edit(None, |_| {
-                        Ok(crate::app::editing::Edit {
+                    self.edit(None, |_| {
+                        Ok(Edit {
                             changes,
                             select: Vec::new(),
                         })
@@ -288,15 +315,15 @@ impl Form<'_> {
                     }
                 })
                 .find(|name| !is_taken(name));
-            self.bench.edit(None, |editor| {
+            self.edit(None, |editor| {
                 let name = if is_declaration {
-                    editor.fresh_name(self.agent, new_name, is_taken)
+                    editor.fresh_name(agent, new_name, is_taken)
                 } else {
                     unused.unwrap_or_default()
                 };
                 Ok(Change::Set(path.name(&name), "1".into()).into())
             });
-            self.bench.panels.wanted_field = Some(at.id.with(entries.len()).with("name"));
+            self.focus.wanted = Some(at.id.with(entries.len()).with("name"));
         }
     }
 
@@ -317,10 +344,9 @@ impl Form<'_> {
     /// The faults that lie within a part of the text.
     pub fn faults(&self, ui: &mut Ui, span: &crate::scene::Span) {
         let errors = self
-            .bench
             .document
             .errors()
-            .filter(|_| self.bench.document.scene().text == self.scene.text);
+            .filter(|_| self.document.scene().text == self.scene.text);
         for problem in errors
             .filter(|problem| problem.span.as_ref().is_some_and(|at| span.contains(&at.start)))
             .take(2)
@@ -337,12 +363,12 @@ impl Form<'_> {
     fn remarks(&mut self, ui: &mut Ui, id: Id, item: Option<&Item>, field: &Field) {
         item.inspect(|item| self.faults(ui, &item.span));
         if ui.memory(|memory| memory.has_focus(id)) {
-            self.bench.panels.help = Some(field.help);
+            self.focus.help = Some(field.help);
         }
         let formula = item.and_then(Item::text).filter(|text| {
             matches!(field.holds, FieldType::Formula | FieldType::Label) && text.contains(['(', 'd', 'D'])
         });
-        if let Some(samples) = formula.and_then(|text| self.bench.document.model()?.probe(text).ok()?.samples(4000)) {
+        if let Some(samples) = formula.and_then(|text| self.document.model()?.probe(text).ok()?.samples(4000)) {
             labelled(ui, "", "4,000 draws from this formula", |ui| preview(ui, samples));
         }
     }

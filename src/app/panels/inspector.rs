@@ -1,52 +1,93 @@
 //! The panel that shows and edits what is selected, or else the scene.
 
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Id, RichText, Ui};
 use egui_phosphor::regular as icons;
 
-use super::form::{Form, Slot, labelled};
+use super::form::{FieldFocus, Form, Slot, labelled};
 use super::line_edit::LineEdit;
-use super::measures;
 use super::widgets::{self, heading};
-use crate::app::egui::{self, Id, RichText, Ui};
-use crate::app::{Command, Selected, Workbench};
+use crate::app::commands::Command;
+use crate::app::document::Document;
+use crate::app::drawing::{Drawing, LayOut};
+use crate::app::edits::EditRequest;
+use crate::app::layout::{self, AddPanel, Phase, Region, Respond};
+use crate::app::selection::Selection;
+use crate::app::theme::Theme;
 use crate::diagram::{Ink, Part};
+use crate::editing::Selected;
 use crate::scene::edit::Path;
 use crate::scene::{Data, FieldType, Item, Kind, Place, RUN_FIELDS, Section, write};
 
-pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
-    let (scene, selection) = (bench.scene.clone(), bench.selection.clone());
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<FieldFocus>()
+        .add_systems(Respond, focus_name.in_set(Phase::Act))
+        .add_panel(Region::Inspector, scroll)
+        .add_panel(Region::Inspector, help)
+        .add_panel(Region::Details, fields)
+        .add_panel(Region::Details, several);
+}
+
+fn focus_name(mut commands: MessageReader<Command>, mut focus: ResMut<FieldFocus>) {
+    for _ in commands.read().filter(|command| **command == Command::Rename) {
+        focus.wants_name = true;
+    }
+}
+
+fn scroll(InMut(ui): InMut<Ui>, world: &mut World) {
     egui::ScrollArea::vertical()
-        .id_salt(selection.first())
+        .id_salt(world.resource::<Selection>().items.first())
         .auto_shrink(false)
-        .show(ui, |ui| {
-            let (place, followed) = (bench.selected_place(), bench.playback.followed);
-            let mut form = Form {
-                bench,
-                scene: &scene,
-                agent: place.map_or(0, |place| place.agent),
-            };
-            match (place, &selection[..], followed) {
-                (Some(place), ..) => element(ui, &mut form, place),
-                (_, [Selected::Part(Part::Agent(index))], _) => agent(ui, &mut Form { agent: *index, ..form }),
-                (_, [], Some(number)) => measures::object(ui, form.bench, number),
-                (_, [], None) => whole_scene(ui, &mut form),
-                _ => {
-                    ui.heading(format!("{} selected", selection.len()));
-                    for command in [Command::Duplicate, Command::Copy, Command::Delete] {
-                        ui.button(command.label())
-                            .clicked()
-                            .then(|| form.bench.run(command, ui.ctx()));
-                    }
-                }
-            }
-        });
-    bench.panels.wants_name_focus = false;
-    // Under its field, the help would push the other fields about whenever the focus moves.
-    if let Some(help) = bench.panels.help.take() {
+        .show(ui, |ui| layout::draw(ui, world, Region::Details));
+}
+
+fn fields(
+    InMut(ui): InMut<Ui>,
+    selection: Res<Selection>,
+    document: Res<Document>,
+    drawing: Res<Drawing>,
+    mut focus: ResMut<FieldFocus>,
+    edits: MessageWriter<EditRequest>,
+    mut layouts: MessageWriter<LayOut>,
+) {
+    let mut form = Form {
+        scene: &drawing.scene,
+        agent: selection.place().map_or(0, |place| place.agent),
+        selected: selection.place(),
+        document: &document,
+        drawing: &drawing,
+        focus: &mut focus,
+        edits,
+    };
+    match (selection.place(), &selection.items[..]) {
+        (Some(place), _) => element(ui, &mut form, place),
+        (_, [Selected::Part(Part::Agent(index))]) => agent(ui, &mut Form { agent: *index, ..form }, &mut layouts),
+        (_, []) if selection.followed.is_none() => whole_scene(ui, &mut form),
+        _ => {}
+    }
+    focus.wants_name = false;
+}
+
+fn several(InMut(ui): InMut<Ui>, selection: Res<Selection>, mut commands: MessageWriter<Command>) {
+    if selection.items.len() < 2 {
+        return;
+    }
+    ui.heading(format!("{} selected", selection.items.len()));
+    for command in [Command::Duplicate, Command::Copy, Command::Delete] {
+        if ui.button(command.label()).clicked() {
+            commands.write(command);
+        }
+    }
+}
+
+/// Under its field, the help would push the other fields about whenever the focus moves.
+fn help(InMut(ui): InMut<Ui>, mut focus: ResMut<FieldFocus>) {
+    if let Some(help) = focus.help.take() {
         let foot = egui::UiBuilder::new()
             .max_rect(ui.max_rect())
             .layout(egui::Layout::bottom_up(egui::Align::Min));
         let frame = egui::Frame::new()
-            .fill(bench.theme().ink(Ink::Raised))
+            .fill(Theme::of(ui).ink(Ink::Raised))
             .corner_radius(8)
             .inner_margin(10);
         frame.show(&mut ui.new_child(foot), |ui| {
@@ -69,7 +110,7 @@ fn name(ui: &mut Ui, form: &mut Form, agent: usize, at: &Slot, old: &str) {
         waits_for_enter: true,
         ..LineEdit::new(at.id.with("own name"), "Name", old)
     };
-    if form.bench.panels.wants_name_focus {
+    if form.focus.wants_name {
         field.focus(ui);
     }
     if let Some(new) = labelled(
@@ -78,7 +119,7 @@ fn name(ui: &mut Ui, form: &mut Form, agent: usize, at: &Slot, old: &str) {
         "What formulas and results call it. Renaming updates every reference.",
         |ui| field.show(ui, |_| Vec::new()),
     ) {
-        form.bench.edit(None, |editor| editor.rename(agent, old, new.trim()));
+        form.edit(None, |editor| editor.rename(agent, old, new.trim()));
     }
 }
 
@@ -107,7 +148,7 @@ fn element(ui: &mut Ui, form: &mut Form, place: Place) {
     ui.label(RichText::new(element.kind.help()).small().weak());
     if !element.name.is_empty() {
         name(ui, form, place.agent, &at, &element.name);
-    } else if form.bench.panels.wants_name_focus {
+    } else if form.focus.wants_name {
         let first = ["formula", "text", "label"]
             .into_iter()
             .find(|field| element.kind.field(field).is_some())
@@ -131,7 +172,7 @@ fn element(ui: &mut Ui, form: &mut Form, place: Place) {
                             .clicked()
                             && kind != element.kind
                         {
-                            form.bench.edit(None, |editor| editor.change_kind(place, kind));
+                            form.edit(None, |editor| editor.change_kind(place, kind));
                         }
                     }
                 })
@@ -155,10 +196,9 @@ fn element(ui: &mut Ui, form: &mut Form, place: Place) {
     if element.kind.section().is_map() {
         form.faults(ui, &element.name_span);
     }
-    measures::element(ui, form.bench, place);
 }
 
-fn agent(ui: &mut Ui, form: &mut Form) {
+fn agent(ui: &mut Ui, form: &mut Form, layouts: &mut MessageWriter<LayOut>) {
     let (agent, path) = (&form.scene.agents[form.agent], Path::agent(form.scene, form.agent));
     title(ui, Kind::Group, &agent.name, "Agent");
     name(
@@ -177,18 +217,17 @@ fn agent(ui: &mut Ui, form: &mut Form) {
         .on_hover_text("It runs only as the copies that create_agent makes.")
         .changed()
     {
-        form.bench
-            .set(path.field("template"), is_template.then(|| "true".into()), None);
+        form.set(path.field("template"), is_template.then(|| "true".into()), None);
     }
     if ui
-        .button(if form.bench.options.folded.contains(agent.name.as_str()) {
+        .button(if form.drawing.is_folded(form.agent) {
             "Unfold"
         } else {
             "Fold"
         })
         .clicked()
     {
-        form.bench.toggle_fold(form.agent);
+        layouts.write(LayOut::Folding(form.agent));
     }
     declarations(ui, form);
 }
@@ -218,9 +257,9 @@ fn whole_scene(ui: &mut Ui, form: &mut Form) {
                 },
             );
             if let Some(value) = labelled(ui, label, "Shown in reports.", |ui| {
-                form.text(ui, id, label, Some(&item), FieldType::Text)
+                form.typing().text(ui, id, label, Some(&item), FieldType::Text)
             }) {
-                form.bench.set(top.field(key), value, Some(id.value()));
+                form.set(top.field(key), value, Some(id.value()));
             }
         }
     });
@@ -242,16 +281,16 @@ fn whole_scene(ui: &mut Ui, form: &mut Form) {
         ui.horizontal_top(|ui| {
             if let Some(value) = ui
                 .allocate_ui(egui::vec2(ui.available_width() - 24.0, 24.0), |ui| {
-                    form.text(ui, id, "Expectation", Some(item), FieldType::Formula)
+                    form.typing()
+                        .text(ui, id, "Expectation", Some(item), FieldType::Formula)
                 })
                 .inner
             {
-                form.bench
-                    .set(path.clone(), value.or(Some(write::text(""))), Some(id.value()));
+                form.set(path.clone(), value.or(Some(write::text(""))), Some(id.value()));
             }
             widgets::icon_button(ui, icons::X, "Remove expectation", Ink::Dim)
                 .clicked()
-                .then(|| form.bench.set(path, None, None));
+                .then(|| form.set(path, None, None));
         });
         form.faults(ui, &item.span);
     }
@@ -260,8 +299,7 @@ fn whole_scene(ui: &mut Ui, form: &mut Form) {
         .on_hover_text("A condition on the means across runs, such as triage.wait.mean < 10.")
         .clicked()
     {
-        form.bench
-            .set(top.field("expect").end(), Some(write::text("true")), None);
+        form.set(top.field("expect").end(), Some(write::text("true")), None);
     }
 }
 
@@ -286,7 +324,10 @@ fn declarations(ui: &mut Ui, form: &mut Form) {
                 slider,
                 param.value.number().unwrap_or(1.0),
             ) {
-                (Some(slider), _) => form.text(ui, id, "Slider", Some(&slider.value), FieldType::Formulas(Some(3))),
+                (Some(slider), _) => {
+                    form.typing()
+                        .text(ui, id, "Slider", Some(&slider.value), FieldType::Formulas(Some(3)))
+                }
                 (None, value) => {
                     let (reach, step) = if value.fract() == 0.0 {
                         ((3.0 * value.abs()).max(10.0), 1.0)
@@ -299,7 +340,7 @@ fn declarations(ui: &mut Ui, form: &mut Form) {
                 }
             });
             new.into_iter()
-                .for_each(|value| form.bench.set(own.clone(), value, Some(id.value())));
+                .for_each(|value| form.set(own.clone(), value, Some(id.value())));
             slider.inspect(|slider| form.faults(ui, &slider.value.span));
         }
     });

@@ -1,8 +1,9 @@
 //! A text field over a value of the document, which completes names.
 
+use bevy_egui::egui::text::{CCursor, CCursorRange};
+use bevy_egui::egui::{self, Id, Key, Modifiers, Ui};
+
 use super::widgets::FIELD_MARGIN;
-use crate::app::egui::text::{CCursor, CCursorRange};
-use crate::app::egui::{self, Id, Key, Modifiers, Ui};
 use crate::formula::is_name_char;
 
 const MOST_COMPLETIONS: usize = 6;

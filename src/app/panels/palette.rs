@@ -1,14 +1,22 @@
-//! The elements that can be added, and the sliders of the params.
+//! The elements that can be added.
 
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Sense, Ui};
+
+use super::sliders;
 use super::widgets::{self, heading};
-use crate::app::Workbench;
-use crate::app::egui::{self, Sense, Ui};
-use crate::report::number::short;
-use crate::scene::edit::Path;
-use crate::scene::{Item, Kind, Section};
+use crate::app::canvas::view::View;
+use crate::app::drawing::Drawing;
+use crate::app::edits::EditRequest;
+use crate::app::layout::{AddPanel, Region};
+use crate::scene::{Kind, Section};
 
 /// Each shelf of the palette, with how many of its kinds are shown before "More".
 const SHELVES: [(&str, usize); 3] = [("Process", 8), ("Economy", 6), ("Canvas", 2)];
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_panel(Region::Palette, show);
+}
 
 pub(super) fn shelf_of(kind: Kind) -> Option<&'static str> {
     match kind.section() {
@@ -39,49 +47,41 @@ pub(super) fn matching(search: &str) -> Vec<Kind> {
     kinds
 }
 
-pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
+fn show(
+    InMut(ui): InMut<Ui>,
+    drawing: Res<Drawing>,
+    view: Res<View>,
+    mut edits: MessageWriter<EditRequest>,
+    mut search: Local<String>,
+) {
     ui.add(
-        egui::TextEdit::singleline(&mut bench.panels.search)
+        egui::TextEdit::singleline(&mut *search)
             .hint_text("Search")
             .margin(egui::Margin::symmetric(10, 6))
             .desired_width(f32::INFINITY),
     );
-    let count = bench
-        .scene
-        .agents
-        .iter()
-        .map(|agent| agent.sliders.len())
-        .sum::<usize>();
-    let room = if count == 0 {
-        0.0
-    } else {
-        (34.0 + 46.0 * count as f32).min(0.45 * ui.available_height())
-    };
-    egui::ScrollArea::vertical()
+    let for_sliders = sliders::height(&drawing.scene).min(0.45 * ui.available_height());
+    let area = egui::ScrollArea::vertical()
         .id_salt("kinds")
-        .max_height(ui.available_height() - room)
-        .auto_shrink([false, true])
-        .show(ui, |ui| shelves(ui, bench));
-    if count > 0 {
-        heading(ui, "Parameters");
-        egui::ScrollArea::vertical()
-            .id_salt("sliders")
-            .show(ui, |ui| sliders(ui, bench));
+        .max_height(ui.available_height() - for_sliders)
+        .auto_shrink([false, true]);
+    if let Some(kind) = area.show(ui, |ui| shelves(ui, &search)).inner {
+        let at = view.free_spot(&drawing.diagram);
+        edits.write(EditRequest::new(&drawing, |editor| editor.add(kind, at, None)));
     }
 }
 
-fn shelves(ui: &mut Ui, bench: &mut Workbench) {
-    let kinds = matching(&bench.panels.search);
+/// Shows the kinds that fit a search, and gives the one that was clicked.
+fn shelves(ui: &mut Ui, search: &str) -> Option<Kind> {
+    let kinds = matching(search);
+    let mut clicked = None;
     ui.spacing_mut().item_spacing.y = 2.0;
     for (shelf, first) in SHELVES {
         let (kinds, id): (Vec<_>, _) = (
             kinds.iter().filter(|kind| shelf_of(**kind) == Some(shelf)).collect(),
             ui.id().with(shelf),
         );
-        let (is_open, is_searched) = (
-            ui.data(|data| data.get_temp(id)).unwrap_or(false),
-            !bench.panels.search.is_empty(),
-        );
+        let (is_open, is_searched) = (ui.data(|data| data.get_temp(id)).unwrap_or(false), !search.is_empty());
         if !kinds.is_empty() {
             heading(ui, shelf);
         }
@@ -105,8 +105,7 @@ fn shelves(ui: &mut Ui, bench: &mut Workbench) {
                 );
             }
             if response.clicked() {
-                let at = bench.free_spot();
-                bench.edit(None, |editor| editor.add(**kind, at, None));
+                clicked = Some(**kind);
             }
         }
         let more = egui::Button::new(egui::RichText::new(if is_open { "Fewer" } else { "More…" }).weak()).frame(false);
@@ -117,42 +116,5 @@ fn shelves(ui: &mut Ui, bench: &mut Workbench) {
             ui.data_mut(|data| data.insert_temp(id, !is_open));
         }
     }
-}
-
-fn sliders(ui: &mut Ui, bench: &mut Workbench) {
-    let scene = bench.scene.clone();
-    for (index, agent) in scene.agents.iter().enumerate() {
-        for slider in &agent.sliders {
-            let (name, param) = (
-                crate::scene::qualified(&agent.name, &slider.key),
-                agent.params.iter().find(|param| param.key == slider.key),
-            );
-            let [Some(low), Some(high), Some(step)] =
-                slider.value.items().iter().map(Item::number).collect::<Vec<_>>()[..]
-            else {
-                continue;
-            };
-            let known = param
-                .and_then(|param| param.value.number())
-                .or_else(|| bench.document.model()?.param(&name)?.as_number());
-            widgets::pair(ui, &name, |ui| {
-                ui.label(widgets::strong(known.map_or("random".into(), short)))
-            });
-            ui.add_space(-4.0);
-            let mut value = known.unwrap_or(low);
-            let response = widgets::slider(ui, &name, &mut value, low..=high, ui.available_width());
-            let step = if step > 0.0 { step } else { (high - low) / 1000.0 };
-            // Through text, to drop the digits that are only a float's error.
-            let value: f64 = format!("{:.9e}", (low + ((value - low) / step).round() * step).min(high))
-                .parse()
-                .unwrap_or(low);
-            if response.changed() && param.is_some() && Some(value) != known {
-                bench.set(
-                    Path::agent(&scene, index).field("params").name(&slider.key),
-                    Some(value.to_string()),
-                    Some(response.id.value()),
-                );
-            }
-        }
-    }
+    clicked
 }

@@ -2,37 +2,48 @@
 
 use std::sync::Arc;
 
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Sense, Ui};
 use egui_plot::{Bar, BarChart, FilledArea, Line};
 
 use super::widgets::{self, callout};
-use crate::app::egui::{self, Sense, Ui};
-use crate::app::files::Purpose;
+use crate::app::document::Document;
+use crate::app::files::request::{Export, Pick};
+use crate::app::lab::{Lab, Progress, StartJob};
+use crate::app::layout::{AddPanel, Region, Tab};
+use crate::app::playback::transport::PlayRun;
 use crate::app::theme::Theme;
-use crate::app::{Tab, Workbench};
 use crate::diagram::Ink;
 use crate::experiment::Measured;
 use crate::model::{Column, grouped};
 use crate::report::number::{evidence, interval, or_dash};
 use crate::report::{headline_measures, main_measures};
 
+pub(super) fn plugin(app: &mut App) {
+    app.add_panel(Region::Tab(Tab::Results), show);
+}
+
+/// What the Results and Experiments tabs both work with.
+#[derive(SystemParam)]
+pub(super) struct Jobs<'w> {
+    pub lab: ResMut<'w, Lab>,
+    document: Res<'w, Document>,
+    starts: MessageWriter<'w, StartJob>,
+    picks: MessageWriter<'w, Pick>,
+}
+
 /// The number of runs, and the button that starts or cancels a tab's job, with its progress.
-pub(super) fn controls(ui: &mut Ui, bench: &mut Workbench, tab: Tab, label: &str) {
-    let mut runs = bench.runs();
+pub(super) fn controls(ui: &mut Ui, jobs: &mut Jobs, tab: Tab) {
+    let mut runs = jobs.lab.runs(&jobs.document);
     ui.weak("Runs");
     if ui.add(egui::DragValue::new(&mut runs).range(1..=10_000_000)).changed() {
-        bench.lab.runs = Some(runs);
+        jobs.lab.runs = Some(runs);
     }
-    let job = if tab == Tab::Results {
-        &bench.lab.results
-    } else {
-        &bench.lab.experiment
-    };
-    let is_stale = job
-        .model
-        .as_ref()
-        .zip(bench.document.model())
-        .is_some_and(|(then, now)| !Arc::ptr_eq(then, now));
-    if let Some((done, all, seconds)) = job.progress() {
+    let job = jobs.lab.job(tab);
+    let models = job.model.as_ref().zip(jobs.document.model());
+    let is_stale = models.is_some_and(|(then, now)| !Arc::ptr_eq(then, now));
+    if let Some(Progress { done, all, seconds }) = job.progress() {
         ui.button("Cancel").clicked().then(|| job.cancel());
         let share = done as f64 / all.max(1) as f64;
         ui.add(
@@ -54,18 +65,20 @@ pub(super) fn controls(ui: &mut Ui, bench: &mut Workbench, tab: Tab, label: &str
         return ui.ctx().request_repaint();
     }
     let has_report = job.report.is_some();
-    ui.button(label).clicked().then(|| bench.start_job(tab));
+    if ui.button("Start").clicked() {
+        jobs.starts.write(StartJob(tab));
+    }
     if has_report && ui.button("Export report…").clicked() {
-        bench.pick(Purpose::Report);
+        jobs.picks.write(Pick::Export(Export::Report));
     }
     if has_report && is_stale {
         ui.colored_label(Theme::of(ui).ink(Ink::Tokens), "The scene has changed since.");
     }
 }
 
-pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
-    ui.horizontal(|ui| controls(ui, bench, Tab::Results, "Start"));
-    let job = &mut bench.lab.results;
+fn show(InMut(ui): InMut<Ui>, mut jobs: Jobs, mut replays: MessageWriter<PlayRun>) {
+    ui.horizontal(|ui| controls(ui, &mut jobs, Tab::Results));
+    let job = &mut jobs.lab.results;
     job.error
         .iter()
         .for_each(|error| callout(ui, Ink::Trouble, "The runs stopped", error));
@@ -83,8 +96,7 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
         plots(right, measured, &job.measure)
     });
     if let Some(run) = replayed {
-        bench.playback.replay(run);
-        bench.playback.is_playing = true;
+        replays.write(PlayRun(run));
     }
 }
 

@@ -1,8 +1,13 @@
 //! The Text tab: the same scene as RON, with highlighting.
 
-use crate::app::Workbench;
-use crate::app::egui::text::{CCursor, LayoutJob};
-use crate::app::egui::{self, Id, TextFormat, Ui};
+use bevy::prelude::*;
+use bevy_egui::egui::text::{CCursor, LayoutJob};
+use bevy_egui::egui::{self, Id, TextFormat, Ui};
+
+use crate::app::canvas::view::Reveal;
+use crate::app::document::Document;
+use crate::app::layout::{AddPanel, Phase, Region, Respond, Tab};
+use crate::app::selection::Selection;
 use crate::app::theme::Theme;
 use crate::diagram::Ink;
 use crate::formula::is_name_char;
@@ -12,37 +17,57 @@ use crate::scene::{Place, Span};
 /// A text field lays all of its text out, so a larger scene is left to an editor.
 const MOST_BYTES: usize = 1 << 20;
 
-#[derive(Default)]
-pub(super) struct TextTab {
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Scroll>()
+        .add_message::<ShowInText>()
+        .add_systems(Respond, open.in_set(Phase::Act))
+        .add_panel(Region::Tab(Tab::Text), show);
+}
+
+/// Asks for the Text tab, scrolled to an offset.
+#[derive(Message)]
+pub(super) struct ShowInText(pub usize);
+
+#[derive(Resource, Default)]
+struct Scroll {
     /// The element that was last scrolled to.
     shown: Option<Place>,
     /// A place in the text to scroll to.
-    pub wanted: Option<usize>,
+    wanted: Option<usize>,
 }
 
-pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
-    if bench.document.text().len() > MOST_BYTES {
+fn open(mut requests: MessageReader<ShowInText>, mut scroll: ResMut<Scroll>, mut tab: ResMut<Tab>) {
+    for ShowInText(offset) in requests.read() {
+        scroll.wanted = Some(*offset);
+        *tab = Tab::Text;
+    }
+}
+
+fn show(
+    InMut(ui): InMut<Ui>,
+    mut document: ResMut<Document>,
+    mut selection: ResMut<Selection>,
+    mut scroll: ResMut<Scroll>,
+    mut reveal: MessageWriter<Reveal>,
+) {
+    if document.text().len() > MOST_BYTES {
         ui.weak("This scene is over 1 MB. Edit its file in a text editor: each save shows up here.");
         return;
     }
-    let (id, theme, place) = (Id::new("scene text"), Theme::of(ui), bench.selected_place());
+    let (id, theme, place) = (Id::new("scene text"), Theme::of(ui), selection.place());
     let selected = place
-        .filter(|_| bench.document.parses())
-        .map(|place| bench.scene[place].span());
-    if std::mem::replace(&mut bench.panels.text.shown, place) != place && !ui.memory(|memory| memory.has_focus(id)) {
-        bench.panels.text.wanted = bench.panels.text.wanted.or(selected.as_ref().map(|span| span.start));
+        .filter(|_| document.parses())
+        .map(|place| document.scene()[place].span());
+    if std::mem::replace(&mut scroll.shown, place) != place && !ui.memory(|memory| memory.has_focus(id)) {
+        scroll.wanted = scroll.wanted.or(selected.as_ref().map(|span| span.start));
     }
-    let faults: Vec<_> = bench
-        .document
-        .errors()
-        .filter_map(|problem| problem.span.clone())
-        .collect();
+    let faults: Vec<_> = document.errors().filter_map(|problem| problem.span.clone()).collect();
     let mut layouter = |ui: &Ui, text: &dyn egui::TextBuffer, width: f32| {
         let mut job = highlighted(text.as_str(), theme, selected.as_ref(), &faults);
         job.wrap.max_width = width;
         ui.fonts_mut(|fonts| fonts.layout_job(job))
     };
-    let (mut text, height) = (bench.document.text().to_owned(), ui.available_height());
+    let (mut text, height) = (document.text().to_owned(), ui.available_height());
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let field = egui::TextEdit::multiline(&mut text)
             .id(id)
@@ -52,7 +77,7 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
             .min_size(egui::vec2(0.0, height));
         let output = field.layouter(&mut layouter).show(ui);
         ui.ctx().accesskit_node_builder(id, |node| node.set_label("Scene text"));
-        if let Some(before) = bench.panels.text.wanted.take().and_then(|offset| text.get(..offset)) {
+        if let Some(before) = scroll.wanted.take().and_then(|offset| text.get(..offset)) {
             ui.scroll_to_rect(
                 output
                     .galley
@@ -68,11 +93,11 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
             .filter(|_| is_active)
             .and_then(|range| text.char_indices().nth(range.primary.index.into()));
         if output.response.changed() {
-            bench.document.set_text(text, Some(id.value()));
+            document.set_text(text, Some(id.value()));
         } else if let Some((offset, _)) = cursor {
-            match bench.place_at(&(offset..offset)) {
-                Some(place) => bench.show_place(place),
-                None => bench.select(None),
+            match document.place_at(offset) {
+                Some(place) => drop(reveal.write(Reveal(place))),
+                None => selection.clear(),
             }
         }
     });

@@ -1,12 +1,19 @@
 //! The menus, and the controls of the run.
 
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Align, Layout, Ui};
 use egui_phosphor::regular as icons;
 
 use super::widgets::{self, strong};
-use crate::app::egui::{self, Align, Layout, Ui};
-use crate::app::files::Next;
+use crate::app::commands::{Available, Command};
+use crate::app::document::Document;
+use crate::app::files::request::{FileRequest, Next};
+use crate::app::lab::Lab;
+use crate::app::layout::{AddPanel, Region};
+use crate::app::playback::transport::Playback;
+use crate::app::preferences::Preferences;
 use crate::app::theme::{self, Theme};
-use crate::app::{Command, Workbench};
 use crate::diagram::Ink;
 use crate::model::grouped;
 use crate::report::number::short;
@@ -29,137 +36,124 @@ const SPEEDS: [f64; 14] = [
     f64::INFINITY,
 ];
 
-pub(super) fn show(ui: &mut Ui, bench: &mut Workbench) {
+pub(super) fn plugin(app: &mut App) {
+    app.add_panel(Region::TopBar, show);
+}
+
+#[derive(SystemParam)]
+struct TopBar<'w> {
+    available: Res<'w, Available>,
+    document: Res<'w, Document>,
+    preferences: Res<'w, Preferences>,
+    commands: MessageWriter<'w, Command>,
+    files: MessageWriter<'w, FileRequest>,
+}
+
+fn show(InMut(ui): InMut<Ui>, mut bar: TopBar, lab: Res<Lab>, mut playback: ResMut<Playback>) {
     let whole = egui::Rect::from_min_size(ui.max_rect().min, egui::vec2(ui.available_width(), 30.0));
     ui.allocate_rect(whole, egui::Sense::hover());
     let middle = (whole.center().x - 190.0).max(whole.left() + 390.0);
-    let mut part =
-        |rect: egui::Rect, layout: Layout| ui.new_child(egui::UiBuilder::new().max_rect(rect).layout(layout));
-    menus(
-        &mut part(whole.with_max_x(middle - 12.0), Layout::left_to_right(Align::Center)),
-        bench,
-    );
-    transport(
-        &mut part(whole.with_min_x(middle), Layout::left_to_right(Align::Center)),
-        bench,
-    );
+    let mut part = |rect, layout| ui.new_child(egui::UiBuilder::new().max_rect(rect).layout(layout));
+    let row = Layout::left_to_right(Align::Center);
+    bar.menus(&mut part(whole.with_max_x(middle - 12.0), row));
+    bar.transport(&mut part(whole.with_min_x(middle), row), &mut playback);
     let ui = &mut part(whole, Layout::right_to_left(Align::Center));
     for (command, label) in [
-        (Command::RunMany, format!("Run {} times", grouped(bench.runs()))),
+        (
+            Command::RunMany,
+            format!("Run {} times", grouped(lab.runs(&bar.document))),
+        ),
         (Command::RunToEnd, "Run to end".into()),
     ] {
-        if ui
-            .add_enabled(
-                bench.can(command),
-                egui::Button::new(label).min_size(egui::vec2(96.0, 30.0)),
-            )
-            .clicked()
-        {
-            bench.run(command, ui.ctx());
-        }
+        bar.button(ui, command, egui::Button::new(label).min_size(egui::vec2(96.0, 30.0)));
     }
 }
 
-pub(super) fn keys(ctx: &egui::Context, command: Command) -> String {
-    command
-        .shortcuts()
-        .first()
-        .map(|keys| ctx.format_shortcut(keys))
-        .unwrap_or_default()
-}
-
-fn menus(ui: &mut Ui, bench: &mut Workbench) {
-    ui.scope(|ui| {
-        egui::containers::menu::menu_style(ui.style_mut());
-        (ui.spacing_mut().button_padding, ui.spacing_mut().item_spacing.x) = (egui::vec2(8.0, 4.0), 2.0);
-        for commands in Command::ALL.chunk_by(|a, b| a.menu() == b.menu()) {
-            ui.menu_button(egui::RichText::new(commands[0].menu()).weak(), |ui| {
-                menu(ui, bench, commands)
-            });
+impl TopBar<'_> {
+    fn button(&mut self, ui: &mut Ui, command: Command, button: egui::Button) -> egui::Response {
+        let response = ui.add_enabled(self.available.has(command), button);
+        if response.clicked() {
+            self.commands.write(command);
         }
-    });
-    ui.add_space(12.0);
-    let name = bench.document.file_name() + if bench.document.is_modified() { "  •" } else { "" };
-    ui.add(egui::Label::new(strong(name)).truncate())
-        .on_hover_text(if bench.document.is_modified() {
-            "Has unsaved changes"
-        } else {
-            "No changes"
+        response
+    }
+
+    fn menus(&mut self, ui: &mut Ui) {
+        ui.scope(|ui| {
+            egui::containers::menu::menu_style(ui.style_mut());
+            ui.spacing_mut().button_padding = egui::vec2(8.0, 4.0);
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for commands in Command::ALL.chunk_by(|a, b| a.menu() == b.menu()) {
+                ui.menu_button(egui::RichText::new(commands[0].menu()).weak(), |ui| {
+                    self.menu(ui, commands)
+                });
+            }
         });
-}
+        ui.add_space(12.0);
+        let (mark, state) = match &*self.document {
+            document if document.has_lost_file => ("  •", "Its file is gone"),
+            document if document.has_edits() => ("  •", "Has unsaved changes"),
+            _ => ("", "No changes"),
+        };
+        let name = egui::Label::new(strong(self.document.file_name() + mark));
+        ui.add(name.truncate()).on_hover_text(state);
+    }
 
-fn menu(ui: &mut Ui, bench: &mut Workbench, commands: &[Command]) {
-    ui.set_min_width(240.0);
-    (ui.spacing_mut().button_padding.x, ui.spacing_mut().item_spacing.y) = (8.0, 2.0);
-    for command in commands {
-        if ui
-            .add_enabled(
-                bench.can(*command),
-                egui::Button::new(command.label()).shortcut_text(keys(ui.ctx(), *command)),
-            )
-            .clicked()
-        {
-            bench.run(*command, ui.ctx());
-        }
-        let recent = bench.files.preferences.recent.clone();
-        if *command == Command::Open && !recent.is_empty() {
-            ui.menu_button("Recent files", |ui| {
-                for path in recent {
-                    if ui
-                        .button(path.file_name().unwrap_or_default().to_string_lossy())
-                        .on_hover_text(path.to_string_lossy())
-                        .clicked()
-                    {
-                        bench.go_to(Next::Open(path));
-                    }
-                }
-            });
+    fn menu(&mut self, ui: &mut Ui, commands: &[Command]) {
+        ui.set_min_width(240.0);
+        ui.spacing_mut().button_padding.x = 8.0;
+        ui.spacing_mut().item_spacing.y = 2.0;
+        for command in commands {
+            let button = egui::Button::new(command.label()).shortcut_text(command.keys(ui.ctx()));
+            self.button(ui, *command, button);
+            if *command == Command::Open && !self.preferences.recent.is_empty() {
+                ui.menu_button("Recent files", |ui| self.recent_files(ui));
+            }
         }
     }
-}
 
-fn transport(ui: &mut Ui, bench: &mut Workbench) {
-    let (theme, play) = (
-        Theme::of(ui),
-        if bench.playback.is_playing {
+    fn recent_files(&mut self, ui: &mut Ui) {
+        for path in &self.preferences.recent {
+            let button = ui.button(path.file_name().unwrap_or_default().to_string_lossy());
+            if button.on_hover_text(path.to_string_lossy()).clicked() {
+                self.files.write(FileRequest::GoTo(Next::Open(path.clone())));
+            }
+        }
+    }
+
+    fn transport(&mut self, ui: &mut Ui, playback: &mut Playback) {
+        let theme = Theme::of(ui);
+        let plain = |glyph| egui::Button::new(theme::icon(glyph)).min_size(egui::vec2(30.0, 30.0));
+        let glyph = if playback.is_moving() {
             icons::PAUSE
         } else {
             icons::PLAY
-        },
-    );
-    ui.spacing_mut().button_padding.x = 6.0;
-    for (command, glyph) in [
-        (Command::Reset, icons::SKIP_BACK),
-        (Command::Play, play),
-        (Command::Step, icons::SKIP_FORWARD),
-    ] {
-        let button = match command {
-            Command::Play => egui::Button::new(theme::icon(glyph).color(theme.ink(Ink::Canvas)))
-                .fill(theme.ink(Ink::Objects))
-                .min_size(egui::vec2(44.0, 30.0)),
-            _ => egui::Button::new(theme::icon(glyph)).min_size(egui::vec2(30.0, 30.0)),
         };
-        if widgets::named(ui.add_enabled(bench.can(command), button), command.label()).clicked() {
-            bench.run(command, ui.ctx());
+        let play = egui::Button::new(theme::icon(glyph).color(theme.ink(Ink::Canvas)))
+            .fill(theme.ink(Ink::Objects))
+            .min_size(egui::vec2(44.0, 30.0));
+        ui.spacing_mut().button_padding.x = 6.0;
+        for (command, button) in [
+            (Command::Reset, plain(icons::SKIP_BACK)),
+            (Command::Play, play),
+            (Command::Step, plain(icons::SKIP_FORWARD)),
+        ] {
+            widgets::named(self.button(ui, command, button), command.label());
         }
+        ui.add_space(8.0);
+        ui.weak("Speed");
+        let mut notch = SPEEDS
+            .iter()
+            .position(|speed| *speed >= playback.speed)
+            .unwrap_or_default() as f64;
+        if widgets::slider(ui, "Speed", &mut notch, 0.0..=(SPEEDS.len() - 1) as f64, 112.0).changed() {
+            playback.speed = SPEEDS[notch.round() as usize];
+        }
+        let unit = self.document.model().map(|model| model.settings.unit.as_str());
+        let unit = unit.filter(|unit| (1..8).contains(&unit.len())).unwrap_or("steps");
+        ui.label(match playback.speed.is_finite() {
+            true => format!("{} {unit}/s", short(playback.speed)),
+            false => "fastest".into(),
+        });
     }
-    ui.add_space(8.0);
-    ui.weak("Speed");
-    let mut notch = SPEEDS
-        .iter()
-        .position(|speed| *speed >= bench.playback.speed)
-        .unwrap_or_default() as f64;
-    widgets::slider(ui, "Speed", &mut notch, 0.0..=(SPEEDS.len() - 1) as f64, 112.0);
-    bench.playback.speed = SPEEDS[notch.round() as usize];
-    let unit = bench
-        .document
-        .model()
-        .map(|model| model.settings.unit.as_str())
-        .filter(|unit| (1..8).contains(&unit.len()))
-        .unwrap_or("steps");
-    ui.label(if bench.playback.speed.is_finite() {
-        format!("{} {unit}/s", short(bench.playback.speed))
-    } else {
-        "fastest".into()
-    });
 }

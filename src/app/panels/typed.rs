@@ -1,17 +1,24 @@
 //! Fields that are typed: their text to and from RON, the names that complete it, and a formula's distribution.
 
-use super::form::Form;
+use bevy_egui::egui::{self, Id, Ui};
+
 use super::line_edit::LineEdit;
 use super::widgets;
-use crate::app::egui::{self, Id, Ui};
 use crate::app::theme::Theme;
 use crate::diagram::Ink;
 use crate::formula::{function_names, quote_name};
 use crate::model::measure_suffixes;
 use crate::report::number::short;
-use crate::scene::{Data, FieldType, Item, tree, write};
+use crate::scene::{Data, FieldType, Item, Scene, tree, write};
 
-impl Form<'_> {
+/// The scope in which text is typed.
+#[derive(Clone, Copy)]
+pub(super) struct Typing<'a> {
+    pub scene: &'a Scene,
+    pub agent: usize,
+}
+
+impl Typing<'_> {
     /// A field that is typed. It gives the new value as RON, or `Some(None)` if the field has been emptied.
     pub fn text(
         &self,

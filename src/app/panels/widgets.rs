@@ -2,14 +2,18 @@
 
 use std::ops::RangeInclusive;
 
-use crate::app::canvas::paint_shapes;
-use crate::app::egui::{self, Align, Layout, Response, RichText, Sense, Ui};
+use bevy_egui::egui::{self, Align, Layout, Response, RichText, Sense, Ui};
+
+use crate::app::canvas::brush::paint_shapes;
 use crate::app::theme::{self, Theme};
 use crate::diagram::{Ink, icon};
 use crate::report::number::short;
 use crate::scene::{Kind, Problem};
 
 pub(super) const FIELD_MARGIN: egui::Margin = egui::Margin::symmetric(8, 4);
+
+/// The room that a slider keeps for its knob at either end.
+pub(super) const KNOB_RADIUS: f32 = 7.0;
 
 pub(super) fn heading(ui: &mut Ui, title: &str) {
     ui.add_space(6.0);
@@ -101,20 +105,18 @@ pub(super) fn row(ui: &mut Ui, kind: Option<Kind>, title: &str, note: &str, is_c
     }
     kind.inspect(|kind| paint_kind(ui, *kind, rect.left_center() + egui::vec2(13.0, 0.0)));
     let indent = egui::vec2(if kind.is_some() { 33.0 } else { 8.0 }, 0.0);
-    ui.painter().text(
-        rect.left_center() + indent,
-        egui::Align2::LEFT_CENTER,
-        title,
-        font,
-        theme.ink(Ink::Text),
-    );
-    ui.painter().text(
+    let note_rect = ui.painter().text(
         rect.right_center() - egui::vec2(8.0, 0.0),
         egui::Align2::RIGHT_CENTER,
         note,
         egui::FontId::proportional(11.5),
         theme.ink(Ink::Dim),
     );
+    let mut job = egui::text::LayoutJob::simple_singleline(title.to_owned(), font, theme.ink(Ink::Text));
+    job.wrap = egui::text::TextWrapping::truncate_at_width(note_rect.left() - rect.left() - indent.x);
+    let galley = ui.painter().layout_job(job);
+    let corner = rect.left_center() + indent - egui::Vec2::Y * galley.size().y / 2.0;
+    ui.painter().galley(corner, galley, theme.ink(Ink::Text));
     response.widget_info(|| {
         egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{title} {note}").trim_end())
     });
@@ -123,7 +125,7 @@ pub(super) fn row(ui: &mut Ui, kind: Option<Kind>, title: &str, note: &str, is_c
 
 pub(super) fn slider(ui: &mut Ui, name: &str, value: &mut f64, range: RangeInclusive<f64>, width: f32) -> Response {
     let (rect, mut response) = ui.allocate_exact_size(egui::vec2(width, 18.0), Sense::CLICK | Sense::DRAG);
-    let (track, theme, (low, high)) = (rect.shrink2(egui::vec2(7.0, 7.0)), Theme::of(ui), range.into_inner());
+    let (track, theme, (low, high)) = (rect.shrink(KNOB_RADIUS), Theme::of(ui), range.into_inner());
     if let Some(pointer) = response.interact_pointer_pos() {
         let wanted = low + (high - low) * f64::from((pointer.x - track.left()) / track.width()).clamp(0.0, 1.0);
         (std::mem::replace(value, wanted) != wanted).then(|| response.mark_changed());
@@ -156,6 +158,10 @@ pub(super) fn callout(ui: &mut Ui, ink: Ink, title: &str, text: &str) {
         });
 }
 
+pub(super) fn with_unit(number: f64, unit: &str) -> String {
+    format!("{} {unit}", short(number)).trim_end().to_owned()
+}
+
 /// Text that starts with a capital.
 pub(super) fn sentence(text: &str) -> String {
     let mut letters = text.chars();
@@ -165,6 +171,11 @@ pub(super) fn sentence(text: &str) -> String {
         .flat_map(char::to_uppercase)
         .chain(letters)
         .collect()
+}
+
+/// A warning's code as a heading.
+pub(super) fn code_title(code: &str) -> String {
+    sentence(&code.replace('_', " "))
 }
 
 pub(super) fn problem_text(problem: &Problem) -> String {

@@ -3,15 +3,30 @@
 use std::sync::Arc;
 
 use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
 
-use crate::diagram::{Diagram, Style};
+use crate::app::drawing::{Drawing, LaidOut};
+use crate::app::layout::{Phase, Respond};
+use crate::diagram::Style;
 use crate::model::{ElementId, Model};
 use crate::scene::{Place, Scene, Section};
 
-#[derive(Default)]
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Binding>()
+        .add_systems(Respond, follow_drawing.in_set(Phase::Follow));
+}
+
+fn follow_drawing(mut laid_out: MessageReader<LaidOut>, drawing: Res<Drawing>, mut binding: ResMut<Binding>) {
+    if laid_out.read().count() > 0 {
+        *binding = Binding::new(&binding.model, &drawing);
+    }
+}
+
+#[derive(Resource, Default)]
 pub(in crate::app) struct Binding {
+    /// The model that the engine has loaded.
     pub model: Arc<Model>,
-    ids: HashMap<Place, ElementId>,
+    members: HashMap<Place, Vec<ElementId>>,
     places: HashMap<ElementId, Place>,
     /// The edge of each connection.
     links: HashMap<Place, usize>,
@@ -45,7 +60,8 @@ fn identities(scene: &Scene) -> HashMap<Identity<'_>, Place> {
 }
 
 impl Binding {
-    pub fn new(model: &Arc<Model>, scene: &Scene, diagram: &Diagram) -> Self {
+    pub(super) fn new(model: &Arc<Model>, drawing: &Drawing) -> Self {
+        let Drawing { scene, diagram, .. } = drawing;
         let current = identities(scene);
         let now: HashMap<_, _> = identities(&model.scene)
             .iter()
@@ -59,10 +75,14 @@ impl Binding {
             .filter(|place| scene[**place].kind == model.kind(id))
         };
         let places: HashMap<_, _> = model.elements().filter_map(|id| Some((id, *place_of(id)?))).collect();
+        let mut members = HashMap::<_, Vec<_>>::new();
+        for (id, place) in model.elements().filter_map(|id| Some((id, *places.get(&id)?))) {
+            members.entry(place).or_default().push(id);
+        }
         let edges = || diagram.edges.iter().enumerate().rev();
         Self {
             model: Arc::clone(model),
-            ids: places.iter().map(|(id, place)| (*place, *id)).collect(),
+            members,
             places,
             links: edges()
                 .filter(|(_, edge)| edge.wire.field.is_empty())
@@ -75,8 +95,22 @@ impl Binding {
         }
     }
 
+    /// The running elements that an element of the scene stands for.
+    pub fn members(&self, place: Place) -> &[ElementId] {
+        self.members.get(&place).map_or(&[], Vec::as_slice)
+    }
+
+    /// The running element that an element of the scene stands for, if there is just one.
     pub fn id(&self, place: Place) -> Option<ElementId> {
-        self.ids.get(&place).copied()
+        match self.members(place) {
+            [id] => Some(*id),
+            _ => None,
+        }
+    }
+
+    /// Where the element that a warning or a fault names is.
+    pub fn place_named(&self, name: &str) -> Option<Place> {
+        self.place(self.model.find(name)?)
     }
 
     pub fn place(&self, id: ElementId) -> Option<Place> {

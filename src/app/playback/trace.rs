@@ -1,64 +1,62 @@
-//! Records what the canvas animates, and the history of the object that is followed.
+//! Records what the engine sends no message for: the signals that flash, and the history of the followed object.
 
-use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
 
-use crate::engine::{Happening, Observer, Simulation};
+use super::transport::Playback;
+use crate::app::layout::{Phase, Respond};
+use crate::app::selection::Selection;
 use crate::model::{ElementId, Model};
+use crate::prelude::{FlowgateSystems, Happening, Run, RunObserver};
 
-/// Things that happened, each with its time.
-type Timed<T> = Vec<(f64, T)>;
-
-/// More than can be told apart on a screen. The rest are not animated; the numbers never come from these.
-const MOST_EVENTS: usize = 40_000;
+/// More than can be told apart on a screen. The rest are not animated; no number comes from these.
+const MOST_SIGNALS: usize = 40_000;
 const LONGEST_HISTORY: usize = 500;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::app) enum Event {
-    /// An object went from one block to another.
-    Hop(u64, [ElementId; 2]),
-    Other(Happening),
+pub(super) fn plugin(app: &mut App) {
+    app.add_message::<Signal>()
+        .add_systems(FixedUpdate, send_signals.after(FlowgateSystems::Step))
+        .add_systems(Respond, replay_for_history.in_set(Phase::Follow));
+}
+
+/// Something in an economy that the canvas marks.
+#[derive(Message, Clone, Copy)]
+pub(in crate::app) enum Signal {
+    /// A node or a trigger fired.
+    Fired(ElementId),
+    /// A flow fell short in this step.
+    Short(ElementId, Shortage, u64),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::app) enum Shortage {
+    Starved,
+    Blocked,
 }
 
 #[derive(Default)]
-pub(super) struct Trace {
-    is_animating: bool,
+pub(in crate::app) struct Trace {
+    is_animated: bool,
     followed: Option<u64>,
-    places: HashMap<u64, ElementId>,
-    events: Vec<(f64, Event)>,
-    history: Vec<(f64, String)>,
+    signals: Vec<Signal>,
+    /// What has happened to the followed object, each with its time.
+    pub history: Vec<(f64, String)>,
+    pub has_ended: bool,
 }
 
 impl Trace {
     /// Watches a run if there is any reason to, since a run that nobody watches is faster.
-    pub fn attach(simulation: &mut Simulation, is_animating: bool, followed: Option<u64>) {
-        if !is_animating && followed.is_none() {
-            simulation.run_mut().replace_observer(None);
-            return;
+    pub(super) fn attach(run: &mut Run, is_animated: bool, followed: Option<u64>) {
+        if !is_animated && followed.is_none() {
+            run.replace_observer(None);
+        } else if let Some(trace) = run.observer_mut::<Self>() {
+            trace.is_animated = is_animated;
+        } else {
+            run.replace_observer(Some(Box::new(Self {
+                is_animated,
+                followed,
+                ..default()
+            })));
         }
-        let known = simulation.run_mut().observer_mut::<Self>().map(std::mem::take);
-        let mut trace = known.unwrap_or(Self {
-            followed,
-            ..Self::default()
-        });
-        let was_animating = std::mem::replace(&mut trace.is_animating, is_animating);
-        if is_animating && !was_animating {
-            trace.places = simulation.inspect(|run| {
-                run.objects()
-                    .take(10 * MOST_EVENTS)
-                    .map(|object| (object.number, object.block))
-                    .collect()
-            });
-        }
-        simulation.run_mut().replace_observer(Some(Box::new(trace)));
-    }
-
-    /// The events since the last call, and the whole history.
-    pub fn take(simulation: &mut Simulation) -> (Timed<Event>, Timed<String>) {
-        simulation
-            .run_mut()
-            .observer_mut::<Self>()
-            .map(|trace| (std::mem::take(&mut trace.events), trace.history.clone()))
-            .unwrap_or_default()
     }
 
     fn remember(&mut self, model: &Model, time: f64, happening: Happening) {
@@ -73,28 +71,36 @@ impl Trace {
             Happening::Ended(number) if is_followed(number) => "ended".into(),
             _ => return,
         };
+        self.has_ended = matches!(happening, Happening::Ended(_));
         self.history.drain(..self.history.len().saturating_sub(LONGEST_HISTORY));
         self.history.push((time, line));
     }
 }
 
-impl Observer for Trace {
+impl RunObserver for Trace {
     fn see(&mut self, model: &Model, time: f64, happening: Happening) {
         self.remember(model, time, happening);
-        let event = match happening {
-            _ if !self.is_animating => None,
-            Happening::Entered(number, block) => self
-                .places
-                .insert(number, block)
-                .map(|from| Event::Hop(number, [from, block])),
-            Happening::Ended(number) => self.places.remove(&number).and(None),
-            Happening::Started(..) | Happening::Balked(_) | Happening::Reneged(_) | Happening::Interrupted(_) => None,
-            other => Some(Event::Other(other)),
-        };
-        self.events.extend(
-            event
-                .filter(|_| self.events.len() < MOST_EVENTS)
-                .map(|event| (time, event)),
-        );
+        if !self.is_animated || self.signals.len() >= MOST_SIGNALS {
+            return;
+        }
+        self.signals.push(match happening {
+            Happening::Fired(id) | Happening::Triggered(id) => Signal::Fired(id),
+            Happening::Starved(link) => Signal::Short(link, Shortage::Starved, time as u64),
+            Happening::Blocked(link) => Signal::Short(link, Shortage::Blocked, time as u64),
+            _ => return,
+        });
+    }
+}
+
+fn send_signals(mut run: ResMut<Run>, mut signals: MessageWriter<Signal>) {
+    if let Some(trace) = run.bypass_change_detection().observer_mut::<Trace>() {
+        signals.write_batch(trace.signals.drain(..));
+    }
+}
+
+/// An object's past is not kept until it is followed, so the run is made again.
+fn replay_for_history(selection: Res<Selection>, mut playback: ResMut<Playback>, mut followed: Local<Option<u64>>) {
+    if std::mem::replace(&mut *followed, selection.followed) != selection.followed && followed.is_some() {
+        playback.replay();
     }
 }

@@ -1,0 +1,208 @@
+//! The state of the run, drawn on each symbol: counts, stocks and loads.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy_egui::egui::Ui;
+
+use super::brush::Brush;
+use super::view::View;
+use crate::app::drawing::Drawing;
+use crate::app::layout::{AddPanel, Region};
+use crate::app::playback::binding::Binding;
+use crate::app::playback::diagnosis::Diagnosis;
+use crate::app::playback::live::Live;
+use crate::app::playback::transport::Playback;
+use crate::app::theme::color;
+use crate::diagram::{Diagram, Figure, Ink, Part, text_width};
+use crate::model::{ElementId, Model};
+use crate::prelude::{Block, EconomyNode, Inspect, Pool, Register, ResourcePool, ScheduleValue, TokenDelay};
+use crate::report::number::short;
+use crate::scene::Kind;
+
+/// A pool shows up to this many tokens one by one, as Machinations does.
+const MOST_STACKED: f64 = 25.0;
+/// A resource that is busier than this is drawn as in trouble.
+const OVERLOADED: f64 = 0.95;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_panel(Region::Canvas, values)
+        .add_panel(Region::Canvas, resources)
+        .add_panel(Region::Canvas, buttons);
+}
+
+/// The figures that are in view, and near enough to be read.
+#[derive(SystemParam)]
+pub(super) struct InView<'w> {
+    view: Res<'w, View>,
+    drawing: Res<'w, Drawing>,
+    pub binding: Res<'w, Binding>,
+}
+
+impl InView<'_> {
+    pub fn brush(&self, ui: &Ui) -> Brush {
+        Brush::new(ui, *self.view)
+    }
+
+    /// Each, with the running elements that it stands for.
+    pub fn figures<'a>(&'a self, brush: &'a Brush) -> impl Iterator<Item = (&'a Figure, &'a [ElementId])> {
+        let Diagram { figures, .. } = &self.drawing.diagram;
+        let figures = if brush.shows_detail() { &figures[..] } else { &[] };
+        let seen = figures.iter().filter(|figure| brush.sees(figure.center));
+        seen.filter_map(|figure| match figure.part {
+            Part::Element(place) => Some((figure, self.binding.members(place))).filter(|(_, ids)| !ids.is_empty()),
+            Part::Agent(_) => None,
+        })
+    }
+}
+
+#[derive(SystemParam)]
+struct Values<'w, 's> {
+    blocks: Live<'w, 's, Block>,
+    nodes: Live<'w, 's, EconomyNode>,
+    pools: Live<'w, 's, Pool>,
+    registers: Live<'w, 's, Register>,
+    delays: Live<'w, 's, TokenDelay>,
+    schedules: Live<'w, 's, ScheduleValue>,
+}
+
+fn values(InMut(ui): InMut<Ui>, in_view: InView, live: Values) {
+    let brush = in_view.brush(ui);
+    for (figure, ids) in in_view.figures(&brush) {
+        let rect = figure.rect();
+        let count_line = |count: f64| {
+            let at = Vec2::new(figure.center.x, figure.bounds().max.y - 7.0);
+            brush.label(short(count), at, 11.5, Ink::Dim, false);
+        };
+        match figure.kind {
+            Kind::Pool => pool(&brush, figure, live.pools.all(ids), &in_view.binding.model),
+            Kind::Register => stock(
+                &brush,
+                figure,
+                live.registers.all(ids).map(Register::value).sum(),
+                Ink::Text,
+            ),
+            Kind::TokenDelay => count_line(live.delays.all(ids).map(TokenDelay::value).sum()),
+            Kind::Schedule => {
+                let value = live.schedules.all(ids).map(ScheduleValue::value).sum();
+                brush.badge(short(value), rect.max - Vec2::new(12.0, 15.0), Ink::Good);
+            }
+            _ if figure.has_count_line() => count_line(live.blocks.all(ids).map(Block::count).sum::<u64>() as f64),
+            _ if live.nodes.all(ids).any(EconomyNode::is_reached) => {
+                let at = Vec2::new(figure.center.x + 28.0, rect.min.y - 14.0);
+                brush.badge("reached".into(), at, Ink::Good);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A number that is made to fit inside a symbol.
+fn stock(brush: &Brush, figure: &Figure, value: f64, ink: Ink) {
+    let text = match value.abs() {
+        1e6..1e9 => format!("{}M", short(value / 1e6)),
+        1e9.. => format!("{value:.1e}"),
+        _ => short(value),
+    };
+    let size = (15.0 * (figure.size.x - 10.0) / text_width(&text, 15.0)).min(15.0);
+    brush.label(text, figure.center, size, ink, true);
+}
+
+fn pool<'a>(brush: &Brush, figure: &Figure, pools: impl Iterator<Item = &'a Pool> + Clone, model: &Model) {
+    let value: f64 = pools.clone().map(Pool::value).sum();
+    if !(1.0..=MOST_STACKED).contains(&value) || value.fract() != 0.0 {
+        return stock(brush, figure, value, if value == 0.0 { Ink::Dim } else { Ink::Tokens });
+    }
+    let columns = value.sqrt().ceil().min(5.0);
+    let rows = (value / columns).ceil();
+    let gap = if columns > 4.0 { 8.0 } else { 10.0 };
+    let ink = |index: usize| color(brush.theme.0.token(model.color_names().nth(index).unwrap_or_default()));
+    let colors = pools
+        .flat_map(Pool::colors)
+        .flat_map(|(index, count)| std::iter::repeat_n(ink(*index), *count as usize))
+        .chain(std::iter::repeat(ink(0)));
+    for (token, ink) in (0..value as u8).map(f64::from).zip(colors) {
+        let cell = Vec2::new(
+            (token % columns - (columns - 1.0) / 2.0) as f32,
+            ((rows - 1.0) / 2.0 - (token / columns).floor()) as f32,
+        );
+        brush.dot(figure.center + cell * gap, 0.43 * gap, ink);
+    }
+}
+
+fn resources(
+    InMut(ui): InMut<Ui>,
+    in_view: InView,
+    pools: Live<ResourcePool>,
+    diagnosis: Res<Diagnosis>,
+    mut inspect: Inspect,
+) {
+    let brush = in_view.brush(ui);
+    for (figure, ids) in in_view
+        .figures(&brush)
+        .filter(|(figure, _)| figure.kind == Kind::Resource)
+    {
+        // Members count by the capacity that they have had, so this is the utilisation of all of them together.
+        let (used, offered) = inspect.run(|run| {
+            let members = ids.iter().filter_map(|id| {
+                let weight = run
+                    .measure(*id, "capacity.mean")
+                    .filter(|_| ids.len() > 1)
+                    .unwrap_or(1.0);
+                Some((run.measure(*id, "utilization")? * weight, weight))
+            });
+            members.fold((0.0, 0.0), |sum, member| (sum.0 + member.0, sum.1 + member.1))
+        });
+        let share = if offered > 0.0 { used / offered } else { 0.0 };
+        let is_bottleneck = diagnosis.bottleneck.is_some_and(|id| ids.contains(&id));
+        let ink = match is_bottleneck || share > OVERLOADED {
+            true => Ink::Trouble,
+            false => Ink::Good,
+        };
+        let rect = figure.rect();
+        let track = Rect::new(
+            rect.min.x + 18.0,
+            rect.max.y - 16.0,
+            rect.max.x - 54.0,
+            rect.max.y - 11.0,
+        );
+        let filled = track.max.with_x(track.min.x + track.width() * share.min(1.0) as f32);
+        brush.bar(track, brush.theme.ink(Ink::Rule));
+        brush.bar(Rect::from_corners(track.min, filled), brush.theme.ink(ink));
+
+        let column = rect.max.x - 32.0;
+        let percent = format!("{:.0}%", 100.0 * share);
+        brush.label(percent, Vec2::new(column, rect.min.y + 15.0), 12.0, ink, true);
+        let busy = short(pools.all(ids).map(ResourcePool::busy).sum());
+        let capacity = short(pools.all(ids).map(ResourcePool::capacity).sum());
+        let units = format!("{busy}/{capacity}");
+        brush.label(units, Vec2::new(column, track.center().y), 10.5, Ink::Dim, false);
+        if is_bottleneck {
+            let at = Vec2::new(figure.center.x + 38.0, rect.min.y - 12.0);
+            brush.badge("bottleneck".into(), at, Ink::Trouble);
+        }
+    }
+}
+
+/// The marks of the nodes that can be clicked.
+fn buttons(InMut(ui): InMut<Ui>, in_view: InView, playback: Res<Playback>) {
+    let brush = in_view.brush(ui);
+    for (figure, ids) in in_view.figures(&brush).filter(|(figure, _)| figure.is_interactive) {
+        let rect = figure.rect();
+        if ids
+            .iter()
+            .any(|id| playback.is_pending(in_view.binding.model.name(*id)))
+        {
+            let at = Vec2::new(figure.center.x + 32.0, rect.min.y - 18.0);
+            brush.badge("next step".into(), at, Ink::Triggers);
+        }
+        for side in [-1.0, 1.0].into_iter().filter(|_| figure.kind == Kind::Register) {
+            let tip = Vec2::new(rect.max.x - 8.0, figure.center.y + side * 14.0);
+            let arrow = [
+                tip + Vec2::new(-4.0, -4.0 * side),
+                tip,
+                tip + Vec2::new(4.0, -4.0 * side),
+            ];
+            brush.line(&arrow, false, 1.5, brush.theme.ink(Ink::Triggers));
+        }
+    }
+}

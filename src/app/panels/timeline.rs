@@ -1,0 +1,82 @@
+//! The timeline. It shows where the run is, and marks where it is going.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Ui};
+
+use super::widgets;
+use crate::app::document::Document;
+use crate::app::layout::{AddPanel, Region};
+use crate::app::playback::transport::Playback;
+use crate::app::theme::Theme;
+use crate::diagram::Ink;
+use crate::model::{Model, grouped};
+
+const CLOCK_WIDTH: f32 = 92.0;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_panel(Region::Timeline, show);
+}
+
+fn show(InMut(ui): InMut<Ui>, document: Res<Document>, mut playback: ResMut<Playback>) {
+    let model = document.model().map(|model| &**model);
+    let settings = model.map(|model| model.settings.clone()).unwrap_or_default();
+    let reached = playback.reached();
+    let last = settings.steps.max(reached);
+    ui.horizontal(|ui| {
+        let now = match settings.unit.as_str() {
+            "" => format!("step {}", grouped(reached)),
+            unit => format!("{} {unit}", grouped(reached)),
+        };
+        // It is as wide as it will be at the end, so that the bar stays still.
+        let width = CLOCK_WIDTH.max(8.0 * (grouped(last).len() + settings.unit.len().clamp(4, 12)) as f32);
+        ui.allocate_ui(egui::vec2(width, 22.0), |ui| {
+            ui.set_min_width(width);
+            ui.add(egui::Label::new(widgets::strong(now)).truncate());
+        });
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            if playback.run_index() > 0 {
+                let button = ui.button(format!("Run {}  ×", grouped(playback.run_index() + 1)));
+                if button.on_hover_text("Go back to the first run").clicked() {
+                    playback.rewind(0);
+                }
+            }
+            pause_when(ui, &mut playback.pause_when, model);
+            ui.weak(grouped(last));
+            bar(ui, &mut playback, last);
+        });
+    });
+}
+
+fn pause_when(ui: &mut Ui, condition: &mut String, model: Option<&Model>) {
+    let field = egui::TextEdit::singleline(condition)
+        .hint_text("Pause when…")
+        .desired_width(110.0)
+        .margin(widgets::FIELD_MARGIN);
+    let field = ui.add(field);
+    ui.ctx()
+        .accesskit_node_builder(field.id, |node| node.set_label("Pause when"));
+    let model = model.filter(|_| !condition.trim().is_empty());
+    if let Some(problem) = model.and_then(|model| model.probe(condition).err()) {
+        let stroke = (1.0, Theme::of(ui).ink(Ink::Trouble));
+        ui.painter()
+            .rect_stroke(field.rect, 6.0, stroke, egui::StrokeKind::Inside);
+        field.on_hover_text(widgets::problem_text(&problem));
+    } else {
+        field.on_hover_text("A condition, such as treat.queue > 10. Playing pauses when it comes true.");
+    }
+}
+
+fn bar(ui: &mut Ui, playback: &mut Playback, last: u64) {
+    let mut step = playback.reached() as f64;
+    let slider = widgets::slider(ui, "Timeline", &mut step, 0.0..=last as f64, ui.available_width());
+    let wanted = step.round() as u64;
+    if slider.changed() && (playback.is_playing() || wanted != playback.target()) {
+        playback.seek(wanted);
+    }
+    if playback.is_moving() && !playback.is_playing() {
+        let track = slider.rect.shrink(widgets::KNOB_RADIUS);
+        let share = playback.target().min(last) as f32 / last.max(1) as f32;
+        let at = track.left_center() + egui::Vec2::X * track.width() * share;
+        ui.painter().circle_stroke(at, 5.0, (1.5, Theme::of(ui).ink(Ink::Dim)));
+    }
+}
