@@ -71,7 +71,12 @@ impl Sim<'_> {
                 self.run.wake();
             }
             self.happen(event)?;
-            self.check_cancel()?;
+            // Between the shifts of one instant, there is no place to take the work up again.
+            if self.run.stale.is_unsettled {
+                self.check_cancel()?;
+            } else {
+                self.checkpoint()?;
+            }
         }
         Ok(())
     }
@@ -153,8 +158,9 @@ impl Sim<'_> {
             What::ScheduleChange => self.change_schedule(ScheduleId(row))?,
             What::Failure => self.fail_or_repair(ResourceId(row))?,
             What::Quarter => self.note_quarter(row),
-            What::Recheck => self.serve_line(ResourceId(row), true)?,
-            What::BatchTimeout => self.close_batch_soon(BlockId(row)),
+            What::Recheck => self.recheck(ResourceId(row))?,
+            What::BatchTimeout => self.close_batch_soon(ObjectId(row)),
+            What::Lull => self.depart_in_lull(),
             What::End | What::Arrival | What::Renege | What::Message => {}
         }
         // All shifts and failures of an instant happen before any watched formula is looked at.
@@ -215,9 +221,9 @@ fn admit_deadlines(run: &mut Run, objects: &[Object], blocks: &[Block]) {
 /// Whether an event has not been overtaken.
 #[inline(always)]
 pub(super) fn is_live(event: Event, objects: &[Object], blocks: &[Block]) -> bool {
-    if event.is(What::Renege) || event.is(What::End) {
+    if event.is(What::Renege) || event.is(What::End) || event.is(What::BatchTimeout) {
         event.is_of(objects[ObjectId(event.row())].generation)
-    } else if event.is(What::Arrival) || event.is(What::BatchTimeout) {
+    } else if event.is(What::Arrival) {
         event.is_of(blocks[BlockId(event.row())].generation)
     } else {
         true

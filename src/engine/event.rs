@@ -24,6 +24,8 @@ pub(super) enum What {
     BatchTimeout,
     Arrival,
     Message,
+    /// Batches look whether anything else is still to happen at this instant.
+    Lull,
 }
 
 impl What {
@@ -33,7 +35,7 @@ impl What {
             Self::ScheduleChange | Self::Failure | Self::Quarter => Class::Shift,
             Self::End | Self::Recheck => Class::End,
             Self::Renege | Self::BatchTimeout => Class::Timeout,
-            Self::Arrival | Self::Message => Class::Arrival,
+            Self::Arrival | Self::Message | Self::Lull => Class::Arrival,
         }
     }
 }
@@ -80,7 +82,8 @@ impl Event {
             5 => What::Renege,
             6 => What::BatchTimeout,
             7 => What::Arrival,
-            _ => What::Message,
+            8 => What::Message,
+            _ => What::Lull,
         }
     }
 

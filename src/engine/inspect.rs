@@ -230,10 +230,11 @@ impl<'w> Inspector<'_, 'w> {
             number: object.number,
             block: object.block.into(),
             state: match object.waiting {
-                Waiting::Time => ObjectState::Busy(steps(object.due)),
-                Waiting::Units | Waiting::UnitsOrTimeout | Waiting::Resumption => ObjectState::InLine,
-                Waiting::Others => ObjectState::Held,
                 Waiting::Carried => ObjectState::Carried,
+                _ if object.is_stopped => ObjectState::InLine,
+                Waiting::Time => ObjectState::Busy(steps(object.due)),
+                Waiting::Units | Waiting::UnitsOrTimeout | Waiting::Suspended | Waiting::Start => ObjectState::InLine,
+                Waiting::Others | Waiting::Nothing => ObjectState::Held,
             },
             since: steps(object.since),
             born: object.born(),
@@ -259,11 +260,8 @@ impl<'w> Inspector<'_, 'w> {
 
     /// The resources that an object has seized, each with its units.
     pub fn holdings(&self, object: &ObjectView) -> Vec<(ElementId, f64)> {
-        let held = self.0.objects[object.row]
-            .cargo()
-            .into_iter()
-            .flat_map(|cargo| &cargo.held);
-        held.map(|(resource, units)| ((*resource).into(), *units)).collect()
+        let seized = self.0.seized_by(object.row).into_iter();
+        seized.map(|(resource, units)| (resource.into(), units)).collect()
     }
 
     /// Each branch of a gate, with its place in the cycle, the bag or the credits.

@@ -137,7 +137,10 @@ pub struct Run {
     pub(super) started: Started,
     pub(super) params: Vec<Value>,
     pub(super) economy: EconomyState,
+    /// The inputs that are still to come.
     pub(super) inputs: Vec<Input>,
+    /// All that were added during the run, in case it must be made again.
+    pub(super) added_inputs: Vec<Input>,
     /// The entries of `measures`, once the run has ended.
     pub(super) own_measures: Vec<Option<f64>>,
     /// Warnings by code and element.
@@ -181,6 +184,7 @@ impl Run {
             step: input.step.max(self.step + 1),
             ..input
         };
+        self.added_inputs.push(input);
         // They are kept latest first, so that the next is popped.
         self.inputs
             .insert(self.inputs.partition_point(|other| other.step > input.step), input);
@@ -203,8 +207,16 @@ impl Run {
 
     /// Goes back to instant 0, and keeps the memory.
     pub(super) fn reset(&mut self, model: &Model, index: u64) {
-        (self.now, self.horizon, self.step, self.goal, self.overtaken, self.index) = (0, 0, 0, 0, 0, index);
-        (self.status, self.stage, self.is_resuming, self.growth) = (Status::Running, Stage::Advance, false, None);
+        self.index = index;
+        self.now = 0;
+        self.horizon = 0;
+        self.step = 0;
+        self.goal = 0;
+        self.overtaken = 0;
+        self.status = Status::Running;
+        self.stage = Stage::Advance;
+        self.is_resuming = false;
+        self.growth = None;
         self.started = Started::default();
         self.work = 0;
         self.plotter = None;
@@ -216,6 +228,7 @@ impl Run {
         self.own_measures.clear();
         self.warnings.clear();
         self.inputs.clear();
+        self.added_inputs.clear();
         self.inputs.extend(model.inputs.iter().rev());
         self.process.reset(model, index);
         self.economy.reset();

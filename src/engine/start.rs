@@ -76,7 +76,7 @@ impl Sim<'_> {
         self.catch_up()?;
         links.map(LinkId).try_for_each(|id| self.start_modifier(id))?;
         blocks.map(BlockId).try_for_each(|id| self.start_source(id))?;
-        if old.agents == 0 && !model.resources.is_empty() {
+        if old.agents == 0 && !model.blocks.is_empty() {
             self.schedule_quarter(1);
         }
         self.run.economy.is_stirred = true;

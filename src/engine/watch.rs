@@ -119,7 +119,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn next_trip(&mut self) -> Step<Option<Trip>> {
         loop {
-            self.check_cancel()?;
+            self.checkpoint()?;
             if self.run.stale.is_behind {
                 self.reborrow().catch_up()?;
             }

@@ -169,7 +169,8 @@ fn aspects_of(kind: Kind) -> Aspects {
         .concat()
     };
     match kind {
-        Kind::Delay | Kind::Hold | Kind::Join | Kind::Batch => [count, inside].concat(),
+        Kind::Delay => [count, inside].concat(),
+        Kind::Hold | Kind::Join | Kind::Batch => [count, inside, wait].concat(),
         Kind::Seize => [count, waiting()].concat(),
         Kind::Service => [count, inside, waiting()].concat(),
         Kind::Sink => [

@@ -42,17 +42,17 @@ impl Series {
 #[derive(Clone, Debug)]
 pub(crate) struct ResourceSpec {
     pub capacity: Formula,
-    /// Whether the capacity stays as it is for a whole run, failures aside.
-    pub is_fixed: bool,
+    /// The capacity, if it is written as a number or left out. No scenario can then serve a larger amount.
+    pub literal_capacity: Option<f64>,
     pub interrupts_on_shrink: bool,
     /// The uptime and the downtime.
     pub failures: Option<[Formula; 2]>,
-    /// Whether anything can interrupt its services, which must then be kept in order.
+    /// Whether anything can interrupt its holders, which must then be kept in order.
     pub is_interruptible: bool,
     /// Whether it serves one unit each, in order of arrival, and nobody gives up or is interrupted.
-    pub is_plain: bool,
-    /// Whether each user takes one unit, and all or none preempt.
-    pub is_uniform: bool,
+    pub is_fifo: bool,
+    /// Whether the priority of some user grows with the wait.
+    pub has_aging_priorities: bool,
     /// The blocks that seize it.
     pub users: Vec<BlockId>,
     /// The one block whose queue is always this resource's too, if there is such a block.
@@ -100,6 +100,13 @@ pub(crate) enum Action {
     Join(Formula),
     Batch(Box<BatchSpec>),
     Unbatch,
+}
+
+impl Action {
+    /// Whether objects wait in it for something other than a resource, so that its `inside` is a line.
+    pub fn gathers(&self) -> bool {
+        matches!(self, Self::Hold(_) | Self::Join(_) | Self::Batch(_))
+    }
 }
 
 /// A formula, or JavaScript in its place.
@@ -177,8 +184,8 @@ pub(crate) struct SinkSpec {
 pub(crate) struct SeizeSpec {
     pub resource: ResourceId,
     pub time: Option<Term>,
-    /// Whether its resource is plain.
-    pub is_plain: bool,
+    /// Whether its resource [`ResourceSpec::is_fifo`].
+    pub is_fifo: bool,
     /// Whether it is its resource's [`ResourceSpec::sole_user`].
     pub is_sole_user: bool,
     /// Whether its `inside` is always its resource's `busy`, and so is not kept twice.
@@ -186,7 +193,7 @@ pub(crate) struct SeizeSpec {
     pub terms: Box<Terms>,
 }
 
-/// The fields of a `Seize` or a `Service` that no user of a plain resource has.
+/// The fields of a `Seize` or a `Service` that say how it waits and is interrupted.
 #[derive(Clone, Debug)]
 pub(crate) struct Terms {
     pub amount: Option<Formula>,
@@ -196,8 +203,33 @@ pub(crate) struct Terms {
     pub within: Option<Formula>,
     pub by: Option<Formula>,
     pub preempts: bool,
-    pub restarts: bool,
+    /// Whether `priority` reads `obj.age`.
+    pub is_aging: bool,
+    pub on_interrupt: OnInterrupt,
     pub tracks_wait: bool,
+}
+
+impl Terms {
+    /// Whether an object needs no more than its turn in a first-come, first-served line.
+    pub fn are_default(&self) -> bool {
+        let formulas = [&self.amount, &self.priority, &self.within, &self.by];
+        formulas.iter().all(|formula| formula.is_none())
+            && self.queue_limit.is_none()
+            && self.patience.is_none()
+            && self.on_interrupt != OnInterrupt::Restart
+            && !(self.preempts || self.tracks_wait)
+    }
+}
+
+/// What an interruption does to units that a block has taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum OnInterrupt {
+    /// They are lost, and the work goes on where it stopped once they are back.
+    Resume,
+    /// They are lost, and the service starts over.
+    Restart,
+    /// They cannot be taken back.
+    Keep,
 }
 
 #[derive(Clone, Debug)]
@@ -253,14 +285,5 @@ impl BlockSpec {
         }
         blocks.retain(|block| *block != BlockId::NONE);
         blocks
-    }
-
-    /// The formula that its measures are kept apart by.
-    pub fn by(&self) -> Option<&Formula> {
-        match &self.action {
-            Action::Sink(sink) => sink.by.as_deref(),
-            Action::Seize(seize) => seize.terms.by.as_ref(),
-            _ => None,
-        }
     }
 }

@@ -33,8 +33,18 @@ pub(crate) trait Host {
     /// A pool, a register or a resource's free units.
     fn state(&self, name: &str) -> Option<f64>;
     fn state_names(&self) -> Vec<String>;
+    /// Notes a number that is written to a name in `state`, and tells whether the model has that name.
+    fn write_state(&mut self, name: &str, value: f64) -> bool;
+    /// A number for the agent whose code this is.
+    fn agent(&self) -> u32;
     /// One key of `process_data`.
     fn process_data(&self, key: &str) -> Value;
+}
+
+/// A UUID that depends on the seed alone.
+pub(crate) fn random_uuid(stream: &mut Stream) -> String {
+    let bytes = rand::RngExt::random(stream);
+    uuid::Builder::from_random_bytes(bytes).into_uuid().to_string()
 }
 
 /// Lends the host to the functions that JavaScript calls, for the length of one evaluation.
@@ -219,6 +229,9 @@ fn install<'js>(ctx: &Ctx<'js>, loan: &Loan) -> rquickjs::Result<()> {
     offer!(host.step = | | loan => loan.ask(|host| host.step()));
     offer!(host.globals = |ctx: Ctx<'js>| loan => convert::to_js(&ctx, &loan.ask(|host| host.params())));
     offer!(host.state = |name: String| loan => loan.ask(|host| host.state(&name)));
+    offer!(host.write = |name: String, value: f64| loan => loan.ask(|host| host.write_state(&name, value)));
+    offer!(host.agent = | | loan => loan.ask(|host| host.agent()));
+    offer!(host.uuid = | | loan => loan.ask(|host| random_uuid(host.stream())));
     offer!(host.names = | | loan => loan.ask(|host| host.state_names()));
     offer!(host.data = |ctx: Ctx<'js>, key: String| loan => convert::to_js(&ctx, &loan.ask(|host| host.process_data(&key))));
     evaluate::<Function>(ctx, include_str!("globals.js"))?.call((host,))

@@ -18,6 +18,7 @@ mod harness;
 mod import;
 mod limits;
 mod messages;
+mod no_ops;
 #[cfg(feature = "app")]
 mod panels;
 mod properties;

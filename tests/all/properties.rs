@@ -177,14 +177,33 @@ fn littles_law_holds_once_drained() {
             let waited = look.of(id, "wait.sum") + look.of(id, "renege_wait.sum");
             look.same(look.run.model().name(id), look.of(id, "queue.mean") * time, waited);
         }
+        for id in look
+            .all(&[Kind::Hold, Kind::Join, Kind::Batch])
+            .into_iter()
+            .filter(|_| has_ended)
+        {
+            look.same(
+                look.run.model().name(id),
+                look.of(id, "inside.mean") * time,
+                look.of(id, "wait.sum"),
+            );
+        }
         // Copies, batches and messages make the objects in the blocks differ from those that leave.
         if has_ended && look.all(&[Kind::Split, Kind::Batch, Kind::Exit]).is_empty() {
             let blocks = look.all(&[Kind::Seize, Kind::Service, Kind::Delay, Kind::Hold]);
             let area = |suffix| blocks.iter().map(|id| look.of(*id, suffix)).sum::<f64>() * time;
             let (queued, inside) = (area("queue.mean"), area("inside.mean"));
             let (waited, spent) = (look.value("leave.wait_time.sum"), look.value("leave.through_time.sum"));
-            look.same("all waits", queued, waited);
-            look.same("all time", queued + inside, spent);
+            // An object that has lost what it seized is in that block's queue and in its present block at once.
+            if look
+                .all(&[Kind::Seize])
+                .iter()
+                .all(|id| look.of(*id, "interrupted") == 0.0)
+            {
+                look.same("all waits", queued, waited);
+                look.same("all time", queued + inside, spent);
+            }
+            assert!(waited <= queued + 1e-6 && waited <= spent + 1e-6, "{}", look.text);
         }
     });
 }

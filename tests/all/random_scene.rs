@@ -1,4 +1,7 @@
 //! Seeded random scenes that use every block and node, and that no run stops on.
+//!
+//! Half of them have no template and no colour, and some ask nothing special of their resources, so that the engine's
+//! shortcuts for simple elements are tried too.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -7,11 +10,27 @@ use rand::{RngExt, SeedableRng};
 const TIMES: &[&str] = &["0", "1", "0.5", "D3", "exponential(mean: 0.8)", "uniform(0, 2)"];
 const MODES: &[&str] = &["Automatic", "Automatic", "Passive", "Passive", "Enabling"];
 const AMOUNTS: &[&str] = &["1", "2", "0.5", "D4", "50%", "3*40%", "1 + dial % 3"];
+const SHOP: &str = r#""shop": (template: true,
+    blocks: {"in": Source(rate: 0.3), "pay": Assign(set: {"earned": "earned + 1"}), "out": Sink()},
+    nodes: {"gift": Source(mode: Enabling)}, connections: [Flow(from: "gift", to: "p2")])"#;
+/// What a request may ask beyond its resource. `#` stands for the stage.
+const TERMS: &[&str] = &[
+    "",
+    r#"amount: "D2","#,
+    r#"priority: "obj.kind", preempt: true,"#,
+    r#"priority: "obj.kind * obj.age","#,
+    r##"priority: "-obj.kind", queue_limit: 2, full_block: "#_end","##,
+    r##"patience: "D3 - 1", timeout_block: "#_end", within: 1, by: "obj.kind","##,
+];
 pub const RESOURCES: [&str; 3] = ["steady", "shifts", "fragile"];
 pub const POOLS: [&str; 4] = ["p0", "p1", "p2", "p3"];
 
 pub struct RandomScene {
     random: Xoshiro256PlusPlus,
+    has_template: bool,
+    has_colors: bool,
+    /// Whether every request is for one unit, in order of arrival.
+    is_fifo: bool,
     blocks: Vec<String>,
     nodes: Vec<String>,
     connections: Vec<String>,
@@ -20,8 +39,12 @@ pub struct RandomScene {
 impl RandomScene {
     /// The text of a scene. Every object leaves in the end, and all flows have names.
     pub fn text(seed: u64, drain: bool) -> String {
-        let random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let is_simple = random.random_bool(0.5);
         let mut scene = Self {
+            has_template: !is_simple && random.random_bool(0.7),
+            has_colors: !is_simple && random.random_bool(0.7),
+            is_fifo: is_simple && random.random_bool(0.5),
             random,
             blocks: Vec::new(),
             nodes: Vec::new(),
@@ -39,16 +62,17 @@ impl RandomScene {
             scene.pick(&["false", "false", "true"]),
             scene.pick(&["Finish", "Interrupt"]),
         );
+        let agents = if scene.has_template { SHOP } else { "" };
         format!(
             r#"(run: (steps: 60, seed: {seed}, drain: {drain}, warm_up: {warm_up}, whole_steps: {whole_steps}),
 schedules: {{"roster": (durations: [4, 2.5, 3], values: [3, 0, 2], repeat: true)}},
 resources: {{"steady": (capacity: 3), "shifts": (capacity: "roster + (p0 > 4)", on_shrink: {on_shrink}),
-    "fragile": (capacity: 2, failures: (uptime: "D6 + 3", downtime: "uniform(0, 2)"))}},
+    "fragile": (capacity: 2, failures: (uptime: "D6 + 3", downtime: "uniform(0, 2)")),
+    "tool": (capacity: "99 * (roster != 2)", on_shrink: {on_shrink})}},
 blocks: {{{}}},
 nodes: {{{}}},
 connections: [{}],
-agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Assign(set: {{"earned": "earned + 1"}}), "out": Sink()}},
-    nodes: {{"gift": Source(mode: Enabling)}}, connections: [Flow(from: "gift", to: "p2")])}})"#,
+agents: {{{agents}}})"#,
             scene.blocks.join(",\n"),
             scene.nodes.join(",\n"),
             scene.connections.join(",\n")
@@ -57,6 +81,13 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
 
     fn pick(&mut self, choices: &[&'static str]) -> &'static str {
         choices[self.random.random_range(0..choices.len())]
+    }
+
+    /// One of some choices, of which those that name a colour are left out if the scene has none.
+    fn pick_color(&mut self, choices: &[&'static str]) -> &'static str {
+        let is_allowed = |choice: &&str| self.has_colors || !(choice.contains("red") || choice.contains("blue"));
+        let allowed: Vec<_> = choices.iter().copied().filter(is_allowed).collect();
+        self.pick(&allowed)
     }
 
     fn process(&mut self) {
@@ -80,27 +111,26 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
     /// A few blocks, in whose names `#` stands for the stage.
     fn stage(&mut self) -> String {
         let (time, resource) = (self.pick(TIMES), self.pick(&RESOURCES));
-        let request = format!(
-            r#"resource: "{resource}", {}"#,
-            self.pick(&[
-                "",
-                r#"amount: "D2","#,
-                r#"priority: "obj.kind", preempt: true,"#,
-                r##"priority: "-obj.kind", queue_limit: 2, full_block: "#_end","##,
-                r##"patience: "D3 - 1", timeout_block: "#_end", within: 1, by: "obj.kind","##,
-            ])
-        );
+        let terms = self.pick(if self.is_fifo { &TERMS[..1] } else { TERMS });
+        let request = format!(r#"resource: "{resource}", {terms}"#);
         let delay = format!(r##""#_wait": Delay(time: "{time}")"##);
         let service = format!(r##""#_work": Service({request} time: "{time}")"##);
-        match self.random.random_range(0..12) {
+        match self.random.random_range(0..14) {
             0..3 => service,
+            12 => format!(
+                r##""#": Seize({request}), "#_use": Service(resource: "tool", time: "{time}"),
+                "#_give": Release(resource: "{resource}")"##
+            ),
+            13 => format!(
+                r##""#": Split(), "#_again": Split(), {delay}, "#_inner": Join(count: 2), "#_outer": Join(count: 2)"##
+            ),
             3 => format!(r##""#": Seize({request}), {delay}, "#_give": Release(resource: "{resource}")"##),
             4 => format!(r##""#": SelectOutput(true_chance: 0.5, false_block: "#_end"), {service}"##),
             5 => {
                 format!(r##""#": Branch(cases: [(weight: 1, block: "#_end"), (weight: 2, block: "#_wait")]), {delay}"##)
             }
             6 => format!(r##""#": Split(copies: 2), {delay}, "#_join": Join(count: 3)"##),
-            7 => format!(r##""#": Batch(size: "D3", timeout: 2), {service}, "#_open": Unbatch()"##),
+            7 => format!(r##""#": Batch(size: "D3", timeout: "D3 - 1"), {service}, "#_open": Unbatch()"##),
             8 => r##""#": Hold(until: "roster >= obj.kind"), "#_pay": Assign(set: {"earned": "earned + 1"})"##.into(),
             9 => format!(r##""#": TimeMeasureStart(), {delay}, "#_stop": TimeMeasureEnd(start: "#")"##),
             10 => format!(r##""#": Exit(to: "main", next_block: "#_in", latency: "{time}"), "#_in": Enter()"##),
@@ -116,10 +146,10 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
     }
 
     fn economy(&mut self, modes: &[&'static str], has_player: bool) {
-        self.nodes.push(
-            r#""earned": Pool(color: "red"), "bonus": Pool(), "dial": Register(formula: "earned + leave.count")"#
-                .into(),
-        );
+        let color = if self.has_colors { r#"color: "red""# } else { "" };
+        self.nodes.push(format!(
+            r#""earned": Pool({color}), "bonus": Pool(), "dial": Register(formula: "earned + leave.count")"#
+        ));
         self.connections
             .push(r#"Modifier(from: "dial", to: "bonus", formula: "+1/2")"#.into());
         for pool in POOLS {
@@ -127,7 +157,7 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
                 self.pick(modes),
                 self.pick(&["PullAny", "PullAll", "PushAny", "PushAll"]),
             );
-            let more = self.pick(&["", "capacity: 8", "capacity: 6, overflow: Drain", r#"color: "red""#]);
+            let more = self.pick_color(&["", "capacity: 8", "capacity: 6, overflow: Drain", r#"color: "red""#]);
             self.nodes.push(format!(
                 r#""{pool}": Pool(start: 5, mode: {mode}, action: {action}, {more})"#
             ));
@@ -159,7 +189,7 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
     /// Something that must wake an idle economy, or that an economy must wake, but that the laws of a drained run do
     /// not allow for.
     fn oddity(&mut self, index: usize) {
-        let read = self.pick(&[
+        let read = self.pick_color(&[
             "p1",
             "p0.red",
             "p2.total",
@@ -169,7 +199,7 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
             "leave.count",
             "roster",
         ]);
-        let (list, text) = match self.random.random_range(0..10) {
+        let (list, text) = match self.random.random_range(0..9 + u32::from(self.has_template)) {
             0 => (&mut self.nodes, r##""#": End(when: "@ > 9")"##),
             1 => (&mut self.nodes, r##""#": Register(formula: "max(#, @)")"##),
             2 => (
@@ -241,7 +271,7 @@ agents: {{"shop": (template: true, blocks: {{"in": Source(rate: 0.3), "pay": Ass
             _ => self.flow(name, to, amount),
         }
         match kind {
-            "Source" => (kind, self.pick(&["", r#"color: "blue""#])),
+            "Source" => (kind, self.pick_color(&["", r#"color: "blue""#])),
             "Delay" => (kind, self.pick(&["", "queue: true"])),
             "Gate" | "trigger gate" => ("Gate", random),
             "Trader" => (kind, ""),

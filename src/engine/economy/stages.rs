@@ -227,7 +227,7 @@ impl Sim<'_> {
             self.run.economy.is_stirred = true;
             self.trigger_source(crate::model::BlockId(source))?;
         }
-        Ok(())
+        self.depart_after_economy()
     }
 }
 

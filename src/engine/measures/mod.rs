@@ -17,7 +17,7 @@ pub(super) use tally::Tally;
 
 use super::{Sim, Step};
 use crate::formula::Value;
-use crate::model::{Aspect, BlockId, Measure, ResourceId, TallyStat, group_aspects};
+use crate::model::{Aspect, BlockId, Measure, TallyStat, group_aspects};
 
 /// What one run gave.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -94,8 +94,7 @@ impl Sim<'_> {
         };
         let extras = others.iter().map(extra).collect();
         let process_data = (self.run.index == 0).then(|| serde_json::to_value(self.process_data()).unwrap_or_default());
-        let mut shares = self.shares();
-        self.add_endings(&mut shares);
+        let shares = self.shares();
         RunResult {
             values,
             extras,
@@ -157,14 +156,5 @@ impl Sim<'_> {
             .for_each(|watchers| self.mark(watchers));
         self.run.economy.is_stirred = true;
         Ok(())
-    }
-
-    pub(super) fn note_quarter(&mut self, quarters: u32) {
-        for id in (0..self.resources.len() as u32).map(ResourceId) {
-            self.resources[id].quarters[quarters as usize - 1] = self.queue_of(id).area(self.run.now);
-        }
-        if quarters < 3 {
-            self.schedule_quarter(quarters + 1);
-        }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Warning;
 use crate::engine::Sim;
-use crate::model::{BlockId, ElementId};
+use crate::model::ElementId;
 
 /// What one run adds to a warning that is raised when, over all runs, the parts exceed a share of the wholes.
 ///
@@ -96,23 +96,7 @@ impl Sim<'_> {
         if !self.run.is_running() {
             self.add_unfinished(&mut shares);
         }
+        self.add_endings(&mut shares);
         shares
-    }
-
-    fn add_unfinished(&self, shares: &mut Vec<Share>) {
-        for (block, id) in self.blocks.iter().zip((0..).map(BlockId)) {
-            let came = self.decided(id) + block.queue();
-            if came == 0 {
-                continue;
-            }
-            let share = self.share("unfinished", Some(id.into()), block.queue() as f64, came as f64, 0.01);
-            shares.push(share.saying(|| {
-                format!(
-                    "{{share}} of those who came to `{}` were still waiting at the end. Their waits are not counted, so \
-                     the times look better than they are. Use `drain: true` (--drain), or a longer run.",
-                    self.model.name(id)
-                )
-            }));
-        }
     }
 }

@@ -1,152 +1,169 @@
 //! The warnings that are read off a run's final state.
 
-use std::collections::BTreeSet;
-
-use super::Warning;
+use super::{Level, Share, Warning};
 use crate::engine::Sim;
-use crate::engine::process::Waiting;
-use crate::model::{Action, BlockId, ElementId, ObjectId, ResourceId};
+use crate::engine::process::Standoff;
+use crate::engine::process::drain::Drain;
+use crate::model::{Action, BlockId, ElementId, ResourceId};
+use crate::scene::Section;
+
+/// A deadlock's message describes no more objects than this.
+const DESCRIBED: usize = 8;
 
 impl Sim<'_> {
-    /// The warnings that a run raises by itself. The others are in [`Self::shares`].
-    pub(super) fn own_warnings(&self) -> Vec<Warning> {
+    pub(in crate::engine) fn own_warnings(&self) -> Vec<Warning> {
         let warning = |code: &str, id: Option<ElementId>, message: String| Warning {
             code: code.into(),
             element: id.map_or("", |id| self.model.name(id)).into(),
             message,
         };
-        let mut found: Vec<_> = self
-            .deadlock()
-            .map(|(id, message)| warning("deadlock", id, message))
-            .into_iter()
-            .collect();
-        for id in (0..self.resources.len() as u32)
-            .map(ResourceId)
-            .filter(|id| self.is_overloaded(*id))
-        {
-            let message = format!(
-                "The queue for `{}` grows through the whole run: work comes faster than it is done, so its waits only measure \
-                 the run's length. Add capacity, or cut the work.",
-                self.model.name(id)
-            );
-            found.push(warning("overload", Some(id.into()), message));
+        let mut found = Vec::new();
+        found.extend(self.deadlock().map(|(id, message)| warning("deadlock", id, message)));
+        for id in self.lines().filter(|id| self.is_overloaded(*id)) {
+            found.push(warning("overload", Some(id), self.overload_message(id)));
         }
-        found.extend(
-            self.run
-                .warnings
-                .iter()
-                .map(|((code, id), message)| warning(code, *id, message.clone())),
-        );
+        let noted = self.run.warnings.iter();
+        found.extend(noted.map(|((code, id), message)| warning(code, *id, message.clone())));
         found
     }
 
-    fn is_overloaded(&self, id: ResourceId) -> bool {
-        let (queue, now, third) = (self.queue_of(id), self.run.now, self.quarter(3));
-        if queue.value < 5.0 || now <= third {
+    /// The resources, and the blocks in which objects wait for something else.
+    pub(in crate::engine) fn lines(&self) -> impl Iterator<Item = ElementId> {
+        let resources = (0..self.resources.len() as u32).map(|row| ResourceId(row).into());
+        let blocks = (0..self.blocks.len() as u32).map(BlockId);
+        resources.chain(
+            blocks
+                .filter(|id| self.specs.blocks[*id].action.gathers())
+                .map(Into::into),
+        )
+    }
+
+    fn length_of_line(&self, id: ElementId) -> &Level {
+        match id.section {
+            Section::Resources => self.queue_of(ResourceId(id.row)),
+            _ => &self.blocks[BlockId(id.row)].inside,
+        }
+    }
+
+    /// Notes the area under each line's length, when this many quarters of the run have passed.
+    pub(in crate::engine) fn note_quarter(&mut self, quarters: u32) {
+        let mut areas = std::mem::take(&mut self.run.process.quarter_areas);
+        for id in self.lines() {
+            let area = self.length_of_line(id).area(self.run.now);
+            if area > 0.0 {
+                areas.entry(id).or_default()[quarters as usize - 1] = area;
+            }
+        }
+        self.run.process.quarter_areas = areas;
+        if quarters < 3 {
+            self.schedule_quarter(quarters + 1);
+        }
+    }
+
+    fn is_overloaded(&self, id: ElementId) -> bool {
+        let (line, now, third) = (self.length_of_line(id), self.run.now, self.quarter(3));
+        if line.value < 5.0 || now <= third {
             return false;
         }
-        let ([a, b, c], length) = (self.resources[id].quarters, (third - self.quarter(2)) as f64);
-        let means = [
-            a / length,
-            (b - a) / length,
-            (c - b) / length,
-            (queue.area(now) - c) / (now - third) as f64,
-        ];
-        let arrivals = self.specs.resources[id]
-            .users
-            .iter()
-            .map(|user| self.decided(*user))
-            .sum::<u64>() as f64
-            + queue.value;
+        let [a, b, c] = self.run.process.quarter_areas.get(&id).copied().unwrap_or_default();
+        let length = (third - self.quarter(2)) as f64;
+        let last = (line.area(now) - c) / (now - third) as f64;
+        let means = [a / length, (b - a) / length, (c - b) / length, last];
+        let decided = match id.section {
+            Section::Resources => {
+                let users = &self.specs.resources[id.row as usize].users;
+                users.iter().map(|user| self.decided(*user)).sum()
+            }
+            _ => self.decided(BlockId(id.row)),
+        };
         means.is_sorted_by(|earlier, later| earlier < later)
             && means[3] > 1.5 * means[1]
-            && 100.0 * queue.value >= arrivals
+            && 100.0 * line.value >= decided as f64 + line.value
+    }
+
+    fn overload_message(&self, id: ElementId) -> String {
+        let name = self.model.name(id);
+        match id.section {
+            Section::Resources => format!(
+                "The queue for `{name}` grows through the whole run: work comes faster than it is done, so its waits \
+                 only measure the run's length. Add capacity, or cut the work."
+            ),
+            _ => format!(
+                "The line in `{name}` grows through the whole run: objects come faster than they can go on, so its \
+                 waits only measure the run's length. See that what they wait for keeps up."
+            ),
+        }
     }
 
     /// Who waits for what, if some objects can never move again.
     fn deadlock(&self) -> Option<(Option<ElementId>, String)> {
-        let waits = self.circular_waits();
-        if let Some(&(block, ..)) = waits.first() {
-            let name = |id: ElementId| self.model.name(id);
-            let lines = waits.iter().take(8).map(|(block, wanted, held)| {
-                format!(
-                    "an object in `{}` holds `{}` and waits for `{}`",
-                    name((*block).into()),
-                    name((*held).into()),
-                    name((*wanted).into())
-                )
-            });
+        let standoffs = self.standoffs();
+        if let Some(first) = standoffs.first() {
+            let described: Vec<_> = standoffs.iter().take(DESCRIBED).map(|one| self.describe(one)).collect();
             let advice = "Take resources in one order everywhere, give one back first, or add a `patience`.";
             return Some((
-                Some(block.into()),
-                format!("Deadlock: {}. {advice}", lines.collect::<Vec<_>>().join("; ")),
+                Some(first.block.into()),
+                format!("Deadlock: {}. {advice}", described.join("; ")),
             ));
         }
-        let stuck = self
-            .blocks
-            .iter()
-            .zip(&self.model.blocks)
-            .filter(|(block, _)| block.queue.value + self.inside_of(BlockId(block.element().row)).value > 0.0);
-        let places = stuck
-            .filter(|_| self.run.process.is_stuck)
-            .take(8)
-            .map(|(block, spec)| {
-                let name = self.model.name(block.element());
-                match &spec.action {
-                    Action::Seize(seize) => format!("in `{name}` for `{}`", self.model.name(seize.resource)),
-                    _ => format!("in `{name}`"),
-                }
-            });
-        let advice = "See that what they wait for still comes after the sources stop.";
-        self.run.process.is_stuck.then(|| {
-            (
-                None,
-                format!(
-                    "The run could not drain: objects wait for ever {}. {advice}",
-                    places.collect::<Vec<_>>().join(", and ")
-                ),
-            )
+        (self.run.process.drain == Drain::Stuck).then(|| {
+            let message = format!(
+                "The run could not drain: objects wait for ever {}. See that what they wait for still comes after the \
+                 sources stop.",
+                self.where_objects_are()
+            );
+            (None, message)
         })
     }
 
-    /// Each block in which an object waits for one resource while it holds another, where only such objects hold both.
-    fn circular_waits(&self) -> BTreeSet<(BlockId, ResourceId, ResourceId)> {
-        let is_contested = |id: &ResourceId| self.resources[*id].busy() > 0.0 && self.queue_of(*id).value > 0.0;
-        let can_hold =
-            |spec: &crate::model::BlockSpec| matches!(&spec.action, Action::Seize(seize) if seize.time.is_none());
-        let mut stuck: BTreeSet<_> = (0..self.resources.len() as u32)
-            .map(ResourceId)
-            .filter(is_contested)
-            .collect();
-        if stuck.is_empty() || !self.model.blocks.iter().any(can_hold) {
-            return BTreeSet::new();
-        }
-        let mut holdings = Vec::new();
-        for (object, id) in self.objects[..self.run.process.used].iter().zip((0..).map(ObjectId)) {
-            let is_in_line = object.number != 0 && matches!(object.waiting, Waiting::Units | Waiting::Resumption);
-            if let Some(Action::Seize(seize)) = is_in_line.then(|| &self.specs.blocks[object.block].action) {
-                let held = self
-                    .with_members(id)
-                    .into_iter()
-                    .filter_map(|member| self.objects[member].cargo())
-                    .flat_map(|cargo| &cargo.held);
-                holdings.extend(held.map(|(resource, units)| (object.block, seize.resource, *resource, *units)));
+    fn describe(&self, standoff: &Standoff) -> String {
+        let quoted = |id: ResourceId| format!("`{}`", self.model.name(id));
+        let holds = standoff.holds.map(|id| format!("holds {} and ", quoted(id)));
+        let wants = standoff.wants.map_or_else(|| "the rest of its family".into(), quoted);
+        let block = self.model.name(standoff.block);
+        format!("an object in `{block}` {}waits for {wants}", holds.unwrap_or_default())
+    }
+
+    /// Adds the shares of objects that the end of the run has cut off.
+    pub(super) fn add_unfinished(&self, shares: &mut Vec<Share>) {
+        let advice = match self.model.settings.drain {
+            false => "Use `drain: true` (--drain), or a longer run.",
+            true if self.run.process.drain == Drain::Stuck => "See why the run cannot drain.",
+            true => "An End stopped the run before they could leave.",
+        };
+        for id in (0..self.blocks.len() as u32).map(BlockId) {
+            let block = &self.blocks[id];
+            let line = if self.specs.blocks[id].action.gathers() {
+                &block.inside
+            } else {
+                &block.queue
+            };
+            let waiting = line.value;
+            let came = self.decided(id) as f64 + waiting;
+            if came > 0.0 {
+                shares.push(self.share("unfinished", Some(id.into()), waiting, came, 0.01).saying(|| {
+                    format!(
+                        "{{share}} of those who came to `{}` were still waiting at the end. Their waits are not counted, \
+                         so the times look better than they are. {advice}",
+                        self.model.name(id)
+                    )
+                }));
             }
         }
-        loop {
-            holdings.retain(|(_, wanted, held, _)| stuck.contains(wanted) && stuck.contains(held));
-            let mut held = vec![0.0; self.resources.len()];
-            holdings
+        let (inside, created) = (self.run.process.inside() as f64, self.run.process.created as f64);
+        if created > 0.0
+            && self
+                .model
+                .blocks
                 .iter()
-                .for_each(|(.., resource, units)| held[*resource] += units);
-            let before = stuck.len();
-            stuck.retain(|id| held[*id] >= self.resources[*id].busy());
-            if stuck.len() == before {
-                return holdings
-                    .into_iter()
-                    .map(|(block, wanted, held, _)| (block, wanted, held))
-                    .collect();
-            }
+                .any(|block| matches!(block.action, Action::Sink(_)))
+        {
+            shares.push(self.share("unfinished", None, inside, created, 0.1).saying(|| {
+                format!(
+                    "{{share}} of all objects were still inside at the end. Through times leave them out, and so the \
+                     slow ones above all. {advice}"
+                )
+            }));
         }
     }
 }

@@ -31,7 +31,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn assign_stock(&mut self, pool: NodeId, value: f64) -> Step {
+    pub(super) fn assign_stock(&mut self, pool: NodeId, value: f64) -> Step {
         self.set_stock(pool, value)?;
         self.follow()
     }

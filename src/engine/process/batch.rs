@@ -2,87 +2,148 @@
 
 use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
-use crate::engine::event::What;
-use crate::engine::time::later;
+use crate::engine::event::{Class, Generation, What};
+use crate::engine::time::{Ticks, later};
 use crate::engine::{Happening, Sim, Step};
 use crate::formula::Value;
 use crate::model::{Action, BatchSpec, BlockId, ObjectId};
 
-/// The batch that a block is filling.
+/// The batch that a block is filling. Events name it by its first member.
 #[derive(Default)]
 pub(super) struct OpenBatch {
     members: Vec<ObjectId>,
     size: u64,
-    has_timeout: bool,
+    timeout: Option<Ticks>,
+}
+
+/// A batch with a `timeout` of 0, by its first member.
+#[derive(Clone, Copy)]
+pub(super) struct Departure {
+    first: ObjectId,
+    generation: Generation,
 }
 
 impl Sim<'_> {
     pub(super) fn batch(&mut self, id: ObjectId, block: BlockId, spec: &BatchSpec) -> Onward {
         if self.blocks[block].rare().batch.members.is_empty() {
-            let size = spec
-                .size
-                .as_ref()
-                .map_or(Ok(u64::MAX), |size| self.count(size, id, 1.0))?;
-            let timeout = spec
-                .timeout
-                .as_ref()
-                .map(|timeout| self.duration(timeout, id))
-                .transpose()?;
-            if let Some(timeout) = timeout.filter(|timeout| *timeout > 0) {
-                self.schedule(
-                    later(self.run.now, timeout),
-                    What::BatchTimeout,
-                    block.0,
-                    self.blocks[block].generation,
-                );
-            }
-            let batch = &mut self.blocks[block].rare().batch;
-            (batch.size, batch.has_timeout) = (if timeout == Some(0) { 1 } else { size }, timeout > Some(0));
+            self.blocks[block].rare().batch = self.begin_batch(id, spec)?;
         }
         self.rest_in(id, block, Waiting::Others);
         self.blocks[block].inside.add(1.0, self.run.now);
         let batch = &mut self.blocks[block].rare().batch;
         batch.members.push(id);
         if batch.members.len() as u64 >= batch.size {
-            self.close_batch_soon(block);
+            let first = batch.members[0];
+            self.close_batch_soon(first);
         }
         STAYS
     }
 
-    /// The batch is made as the very next work, which can be taken up again if the table must grow first.
-    pub(in crate::engine) fn close_batch_soon(&mut self, block: BlockId) {
-        self.move_next(Work::CloseBatch(block));
+    fn begin_batch(&mut self, first: ObjectId, spec: &BatchSpec) -> Step<OpenBatch> {
+        let size = spec
+            .size
+            .as_ref()
+            .map(|size| self.count(size, first, 1.0))
+            .transpose()?;
+        let timeout = spec
+            .timeout
+            .as_ref()
+            .map(|time| self.duration(time, first))
+            .transpose()?;
+        let generation = self.objects[first].generation;
+        match timeout {
+            None => {}
+            Some(0) => {
+                if self.run.process.departures.is_empty() {
+                    self.schedule(self.run.now, What::Lull, 0, 0);
+                }
+                self.run.process.departures.push_back(Departure { first, generation });
+            }
+            Some(time) => _ = self.schedule(later(self.run.now, time), What::BatchTimeout, first.0, generation),
+        }
+        Ok(OpenBatch {
+            members: Vec::new(),
+            size: size.unwrap_or(u64::MAX),
+            timeout,
+        })
     }
 
-    pub(super) fn close_batch(&mut self, block: BlockId) -> Step<ObjectId> {
-        let state = &mut self.blocks[block];
-        state.generation = state.generation.wrapping_add(1);
-        let OpenBatch {
-            members,
-            size,
-            has_timeout,
-        } = std::mem::take(&mut state.rare().batch);
-        state.inside.add(-(members.len() as f64), self.run.now);
-        if has_timeout && members.len() as u64 >= size {
+    /// Lets a batch with a `timeout` of 0 leave if nothing else is left to happen at this instant.
+    pub(in crate::engine) fn depart_in_lull(&mut self) {
+        if self.run.calendar.first_due(self.run.now, Class::Arrival).is_none() {
+            self.depart_next();
+        }
+        if !self.run.process.departures.is_empty() {
+            self.schedule(self.run.now, What::Lull, 0, 0);
+        }
+    }
+
+    /// Lets all such batches leave, after the economy has had its turn in the step.
+    pub(in crate::engine) fn depart_after_economy(&mut self) -> Step {
+        while !self.run.process.departures.is_empty() {
+            self.depart_next();
+            self.come_to_rest()?;
+        }
+        Ok(())
+    }
+
+    fn depart_next(&mut self) {
+        if let Some(Departure { first, generation }) = self.run.process.departures.pop_front()
+            && self.objects[first].generation == generation
+        {
+            self.close_batch_soon(first);
+        }
+    }
+
+    /// The batch is made as the very next work, which can be taken up again if the table must grow first.
+    pub(in crate::engine) fn close_batch_soon(&mut self, first: ObjectId) {
+        self.move_next(Work::CloseBatch(first));
+    }
+
+    /// Makes one object of the members that have gathered.
+    pub(super) fn close_batch(&mut self, first: ObjectId) -> Step<ObjectId> {
+        let (block, now) = (self.objects[first].block, self.run.now);
+        let OpenBatch { members, size, timeout } = std::mem::take(&mut self.blocks[block].rare().batch);
+        self.blocks[block].inside.add(-(members.len() as f64), now);
+        self.objects[first].move_on();
+        if timeout > Some(0) && members.len() as u64 >= size {
             self.note_overtaken();
         }
-        let first = &self.objects[members[0]];
-        let (fields, hops) = (
-            first.fields().to_vec(),
-            if first.since == self.run.now { first.hops } else { 0 },
-        );
-        let id = self.create(block, first.born)?;
-        members
-            .iter()
-            .for_each(|member| self.objects[*member].waiting = Waiting::Carried);
+        let id = self.create(block, self.objects[first].born)?;
         self.rest_in(id, block, Waiting::Others);
-        let (object, count) = (&mut self.objects[id], members.len() as f64);
-        object.hops = hops;
-        (object.cargo_mut().fields, object.cargo_mut().members) = (fields, members);
+        members.iter().for_each(|member| self.board(*member, id));
+
+        let first = &self.objects[first];
+        let fields = first.fields().to_vec();
+        let hops = if first.since == now { first.hops } else { 0 };
+        let count = members.len() as f64;
+        let batch = &mut self.objects[id];
+        batch.hops = hops;
+        batch.cargo_mut().fields = fields;
+        batch.cargo_mut().members = members;
         if let Action::Batch(spec) = &self.specs.blocks[block].action {
-            object.set_field(spec.size_field, Value::Number(count));
+            batch.set_field(spec.size_field, Value::Number(count));
         }
         Ok(id)
+    }
+
+    fn board(&mut self, id: ObjectId, batch: ObjectId) {
+        self.count_time_stopped(id);
+        let member = &mut self.objects[id];
+        self.blocks[member.block].observe(None, 0, self.run.now - member.since);
+        member.waiting = Waiting::Carried;
+        member.cargo_mut().batch = batch;
+        if member.is_stopped {
+            self.stop(batch);
+        }
+    }
+
+    /// The object that moves for this one: itself, or the batch that holds it and is in no other.
+    pub(in crate::engine) fn outermost_batch(&self, mut id: ObjectId) -> ObjectId {
+        while let (Waiting::Carried, Some(cargo)) = (self.objects[id].waiting, self.objects[id].cargo()) {
+            id = cargo.batch;
+        }
+        id
     }
 
     /// Ends a batch, adds its waits to its members', and gives them.
@@ -91,20 +152,22 @@ impl Sim<'_> {
         let cargo = self.objects[id].cargo_mut();
         let (members, tracked_wait) = (std::mem::take(&mut cargo.members), cargo.tracked_wait);
         for member in &members {
-            self.objects[*member].waited += waited;
-            self.objects[*member].cargo_mut().tracked_wait += tracked_wait;
+            let member = &mut self.objects[*member];
+            member.waiting = Waiting::Nothing;
+            member.waited += waited;
+            member.cargo_mut().tracked_wait += tracked_wait;
         }
         self.destroy(id);
         members
     }
 
     pub(super) fn unbatch(&mut self, id: ObjectId, block: BlockId) -> Onward {
-        if self.objects[id].cargo().is_none_or(|cargo| cargo.members.is_empty()) {
+        if !self.objects[id].is_batch() {
             return self.pass(block, self.specs.blocks[block].next);
         }
         self.require_empty_hands(&[id], block)?;
         for member in self.open_batch(id).into_iter().rev() {
-            self.move_next(Work::Leave(member));
+            self.move_next(Work::Leave(member, None));
             self.objects[member].block = block;
             self.show_object(member, |number| Happening::Entered(number, block.into()));
         }

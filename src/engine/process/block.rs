@@ -5,9 +5,11 @@ use bevy::platform::collections::HashMap;
 use indexmap::IndexMap;
 use smol_str::SmolStr;
 
+use super::GroupId;
 use super::batch::OpenBatch;
 use super::hold::HoldLine;
 use super::source::Clock;
+use super::split_join::WaitingFamilies;
 use crate::engine::event::Generation;
 use crate::engine::measures::{Level, Tally};
 use crate::engine::time::Ticks;
@@ -25,7 +27,7 @@ pub struct Block {
     /// Not kept by some services; see [`Sim::inside_of`].
     pub(in crate::engine) inside: Level,
     pub(in crate::engine) queue: Level,
-    /// Tells a source's next arrival, or a batch's timeout, from those that were overtaken.
+    /// Tells a source's next arrival from those that were overtaken.
     pub(in crate::engine) generation: Generation,
     id: BlockId,
     pub(super) clock: Clock,
@@ -50,7 +52,7 @@ pub(in crate::engine) struct Rare {
     pub through_times: Vec<f64>,
     pub waits: Vec<f64>,
     pub(super) hold: HoldLine,
-    pub(super) families: HashMap<u64, smallvec::SmallVec<[ObjectId; 4]>>,
+    pub(super) families: WaitingFamilies,
     pub(super) batch: OpenBatch,
 }
 
@@ -109,7 +111,7 @@ impl Block {
 
     /// Counts an object that leaves, also under its value of `by`.
     #[inline(always)]
-    pub(super) fn count_one(&mut self, group: Option<u16>) {
+    pub(super) fn count_one(&mut self, group: Option<GroupId>) {
         self.all.count += 1;
         if let Some(group) = group {
             self.group(group).count += 1;
@@ -118,7 +120,7 @@ impl Block {
 
     /// Adds a time to one of the block's two tallies, also under a value of `by`.
     #[inline(always)]
-    pub(super) fn observe(&mut self, group: Option<u16>, tally: usize, time: Ticks) {
+    pub(super) fn observe(&mut self, group: Option<GroupId>, tally: usize, time: Ticks) {
         self.all.tallies[tally].record(time);
         if let Some(group) = group {
             self.group(group).tallies[tally].record(time);
@@ -153,7 +155,7 @@ impl Sim<'_> {
 
     /// The place of an object's value of `by` among those that the block has seen.
     #[inline(always)]
-    pub(super) fn group_of(&mut self, id: ObjectId, block: BlockId, by: Option<&Formula>) -> Step<Option<u16>> {
+    pub(super) fn group_of(&mut self, id: ObjectId, block: BlockId, by: Option<&Formula>) -> Step<Option<GroupId>> {
         let Some(by) = by else { return Ok(None) };
         if let Expr::Read(Read::Field(field)) = by.expr
             && let Some(number) = self.objects[id].number_in(field)

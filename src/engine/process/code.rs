@@ -1,20 +1,32 @@
 //! Runs the JavaScript of a block, and is the host that it sees.
 
+use std::collections::BTreeMap;
+
 use smol_str::SmolStr;
 
 use crate::engine::time::{Ticks, step_of};
 use crate::engine::{Halt, Sim, Step};
 use crate::formula::{Stream, Value};
-use crate::model::{AgentId, ElementId, ObjectId, ScriptId, ScriptSpec, Symbol};
+use crate::model::{AgentId, ElementId, NodeId, ObjectId, ScriptId, ScriptSpec, Symbol};
 use crate::scene::Kind;
 use crate::script::{Host, Sandbox};
 
 struct ScriptHost<'a> {
     sim: Sim<'a>,
     spec: &'a ScriptSpec,
+    /// What the code has written to `state`, in file order. It takes effect when the code returns.
+    written: BTreeMap<ElementId, f64>,
 }
 
 impl ScriptHost<'_> {
+    /// The element that a name in `state` stands for.
+    fn element(&self, name: &str) -> Option<ElementId> {
+        match self.sim.model.lookup(self.spec.agent, &[name])? {
+            (Symbol::Element(id), _) => self.state_of(id).map(|_| id),
+            _ => None,
+        }
+    }
+
     fn state_of(&self, id: ElementId) -> Option<f64> {
         match self.sim.model.kind(id) {
             Kind::Pool | Kind::Register | Kind::TokenDelay => Some(self.sim.pools[id.row as usize].level.value),
@@ -45,10 +57,22 @@ impl Host for ScriptHost<'_> {
     }
 
     fn state(&self, name: &str) -> Option<f64> {
-        match self.sim.model.lookup(self.spec.agent, &[name])? {
-            (Symbol::Element(id), _) => self.state_of(id),
-            _ => None,
+        let id = self.element(name)?;
+        self.written.get(&id).copied().or_else(|| self.state_of(id))
+    }
+
+    fn write_state(&mut self, name: &str, value: f64) -> bool {
+        let Some(id) = self.element(name) else { return false };
+        if self.state_of(id) == Some(value) {
+            self.written.remove(&id);
+        } else {
+            self.written.insert(id, value);
         }
+        true
+    }
+
+    fn agent(&self) -> u32 {
+        self.spec.agent.0
     }
 
     fn state_names(&self) -> Vec<String> {
@@ -81,21 +105,36 @@ impl Sim<'_> {
                 self.check_cancel()?;
                 Err(self.fail_at(spec.site, &cause))
             })?;
-        let result = sandbox.call(
-            script.0 as usize,
-            &spec.script,
-            &mut fields,
-            &mut ScriptHost {
-                sim: self.reborrow(),
-                spec,
-            },
-        );
+        let mut host = ScriptHost {
+            sim: self.reborrow(),
+            spec,
+            written: BTreeMap::new(),
+        };
+        let result = sandbox.call(script.0 as usize, &spec.script, &mut fields, &mut host);
+        let written = host.written;
         self.scripts.0 = Some(sandbox);
         if spec.script.may_change_object {
             self.replace_fields(id, fields);
         }
         self.check_cancel()?;
-        result.map_err(|cause| self.fail_at(spec.site, &format!("the JavaScript failed: {cause}")))
+        let value = result.map_err(|cause| self.fail_at(spec.site, &format!("the JavaScript failed: {cause}")))?;
+        for (element, number) in written {
+            self.change_state(spec, element, number)?;
+        }
+        Ok(value)
+    }
+
+    fn change_state(&mut self, spec: &ScriptSpec, id: ElementId, number: f64) -> Step {
+        let (name, kind) = (self.model.name(id), self.model.kind(id));
+        let cause = if kind != Kind::Pool {
+            let kind = kind.title().to_lowercase();
+            format!("the JavaScript changed `{name}`, which is a {kind}; it can only change pools")
+        } else if !number.is_finite() {
+            format!("the JavaScript set the pool `{name}` to something that is not a finite number")
+        } else {
+            return self.assign_stock(NodeId(id.row), number);
+        };
+        Err(self.fail_at(spec.site, &cause))
     }
 
     fn replace_fields(&mut self, id: ObjectId, fields: impl IntoIterator<Item = (SmolStr, Value)>) {
@@ -131,10 +170,14 @@ impl Sim<'_> {
     }
 
     pub(super) fn script_condition(&mut self, script: ScriptId, id: ObjectId) -> Step<bool> {
-        match self.run_script(script, id)? {
-            Value::Bool(flag) => Ok(flag),
-            other => Err(self.wrong_type(script, &other, "true or false")),
-        }
+        // As JavaScript's `if` would take it.
+        Ok(match self.run_script(script, id)? {
+            Value::Null => false,
+            Value::Bool(flag) => flag,
+            Value::Number(number) => number != 0.0 && !number.is_nan(),
+            Value::Text(text) => !text.is_empty(),
+            Value::List(_) | Value::Record(_) => true,
+        })
     }
 
     pub(super) fn script_address(&mut self, script: ScriptId, id: ObjectId) -> Step<SmolStr> {

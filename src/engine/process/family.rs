@@ -1,116 +1,120 @@
-//! The `Split` and `Join` blocks.
+//! Families: an object and the copies that a `Split` has made of it. Each lies inside the family that the object was in.
 
-use std::hint::select_unpredictable;
+/// Past this depth, copies join the innermost family, so that a `Split` in an endless loop costs no more each time.
+const MAX_DEPTH: u8 = 64;
 
-use bevy::platform::collections::hash_map::Entry;
-use smallvec::SmallVec;
+/// A family's place in [`Families`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct FamilyId(u32);
 
-use super::travel::{Onward, STAYS};
-use super::{Waiting, Work};
-use crate::engine::{Sim, Step};
-use crate::model::{Action, BlockId, Formula, ObjectId};
+#[derive(Clone, Copy)]
+struct Family {
+    outer: Option<FamilyId>,
+    depth: u8,
+    /// The objects that it has ever had, less those that a `Join` has merged away.
+    size: u64,
+    /// The living objects and the families directly in it. With none left, its row is free.
+    users: u32,
+}
 
-impl Sim<'_> {
-    #[inline(always)]
-    fn family_of(&self, id: ObjectId) -> u64 {
-        let object = &self.objects[id];
-        object
-            .cargo()
-            .map(|cargo| cargo.family)
-            .filter(|family| *family != 0)
-            .unwrap_or(object.number)
+/// The families that have a living object.
+#[derive(Default)]
+pub(super) struct Families {
+    rows: Vec<Family>,
+    free: Vec<FamilyId>,
+}
+
+impl Families {
+    pub fn clear(&mut self) {
+        self.rows.clear();
+        self.free.clear();
     }
 
-    /// The copies are made as the very next work, which can be taken up again if the table must grow first.
-    #[inline(always)]
-    pub(super) fn split(&mut self, id: ObjectId, block: BlockId, copies: &Formula) -> Onward {
-        let copies = self.count(copies, id, 0.0)?;
-        self.rest_in(id, block, Waiting::Others);
-        self.move_next(Work::Copy(id, copies));
-        STAYS
+    fn row(&mut self, id: FamilyId) -> &mut Family {
+        &mut self.rows[id.0 as usize]
     }
 
-    #[inline(always)]
-    pub(super) fn copy(&mut self, id: ObjectId, copies: u64) -> Step {
-        let (family, block) = (self.family_of(id), self.objects[id].block);
-        let Action::Split { start, .. } = self.specs.blocks[block].action else {
-            return Ok(());
+    /// A family and those around it, from the inside out.
+    fn outward(&self, id: FamilyId) -> impl Iterator<Item = (FamilyId, &Family)> {
+        let entry = |id: FamilyId| (id, &self.rows[id.0 as usize]);
+        std::iter::successors(Some(entry(id)), move |(_, family)| family.outer.map(entry))
+    }
+
+    /// Gives the family of an object and its new copies, where `family` is the one that it was in.
+    #[inline]
+    pub fn split(&mut self, mut family: Option<FamilyId>, copies: u64) -> FamilyId {
+        while let Some(lone) = family.filter(|id| self.row(*id).size == 1) {
+            family = self.row(lone).outer;
+            family.into_iter().for_each(|outer| self.row(outer).users += 1);
+            self.leave(lone);
+        }
+        let depth = family.map_or(0, |id| self.row(id).depth);
+        let own = match family {
+            Some(innermost) if depth == MAX_DEPTH => innermost,
+            // The new family takes the object's place among the outer one's users.
+            outer => self.add(Family {
+                outer,
+                depth: depth + 1,
+                size: 1,
+                users: 1,
+            }),
         };
-        for _ in 0..copies {
-            let new = self.create(block, self.objects[id].born)?;
-            self.rest_in(new, block, Waiting::Others);
-            if let Ok([original, copy]) = self.objects.get_disjoint_mut([id.0 as usize, new.0 as usize]) {
-                copy.hops = original.hops;
-                let cargo = copy.cargo_mut();
-                cargo.family = family;
-                if let Some(original) = original.cargo() {
-                    cargo.fields.clone_from(&original.fields);
-                    cargo.stamps.clone_from(&original.stamps);
-                }
-            }
-            self.move_later(Work::Enter(new, start));
-        }
-        self.blocks[block].all.count += copies;
-        Ok(())
+        self.row(own).users += copies as u32;
+        self.resize(own, |size| size + copies);
+        own
     }
 
-    #[inline(always)]
-    pub(super) fn join(&mut self, id: ObjectId, block: BlockId, count: &Formula) -> Onward {
-        let (count, family, now) = (self.count(count, id, 1.0)?, self.family_of(id), self.run.now);
-        self.rest_in(id, block, Waiting::Others);
-        self.blocks[block].inside.add(1.0, now);
-        let others = match self.blocks[block].rare().families.entry(family) {
-            Entry::Occupied(mut waiting) if (waiting.get().len() as u64) + 1 < count => {
-                waiting.get_mut().push(id);
-                return STAYS;
-            }
-            Entry::Vacant(nobody) if count > 1 => {
-                nobody.insert(SmallVec::from_buf_and_len([id; 4], 1));
-                return STAYS;
-            }
-            Entry::Occupied(waiting) => waiting.remove(),
-            Entry::Vacant(_) => SmallVec::new(),
+    #[inline]
+    fn add(&mut self, family: Family) -> FamilyId {
+        let Some(id) = self.free.pop() else {
+            self.rows.push(family);
+            return FamilyId(self.rows.len() as u32 - 1);
         };
-        let others = others.as_slice();
-        self.blocks[block].inside.add(-(others.len() as f64 + 1.0), now);
-        let mut oldest = id;
-        for other in others {
-            oldest = select_unpredictable(
-                self.objects[*other].number < self.objects[oldest].number,
-                *other,
-                oldest,
-            );
-        }
-        // Those who end, in the order in which they came.
-        let mut is_past_oldest = false;
-        for (place, other) in others.iter().enumerate() {
-            is_past_oldest |= *other == oldest;
-            self.merge_into(
-                oldest,
-                select_unpredictable(is_past_oldest, *others.get(place + 1).unwrap_or(&id), *other),
-            );
-        }
-        self.move_next(Work::Leave(oldest));
-        STAYS
+        *self.row(id) = family;
+        id
     }
 
-    /// Ends an object and its members, and gives all that they held to another.
-    #[inline(always)]
-    fn merge_into(&mut self, heir: ObjectId, id: ObjectId) {
-        if self.objects[id].is_loaded() {
-            self.reborrow().merge_load_into(heir, id)
-        } else {
-            self.destroy(id)
+    #[inline]
+    fn resize(&mut self, innermost: FamilyId, change: impl Fn(u64) -> u64) {
+        let mut next = Some(innermost);
+        while let Some(id) = next {
+            let family = self.row(id);
+            family.size = change(family.size);
+            next = family.outer;
         }
     }
 
-    #[cold]
-    fn merge_load_into(&mut self, heir: ObjectId, id: ObjectId) {
-        for ending in self.with_members(id) {
-            while let Some((resource, units)) = self.objects[ending].cargo_mut().held.pop() {
-                self.objects[heir].hold(resource, units);
+    /// Notes that a `Join` merges an object of this family away.
+    #[inline]
+    pub fn merge_away(&mut self, id: FamilyId) {
+        self.resize(id, |size| size - 1);
+    }
+
+    /// Notes that an object of this family has ended.
+    #[inline]
+    pub fn leave(&mut self, id: FamilyId) {
+        let mut next = Some(id);
+        while let Some(id) = next {
+            let family = self.row(id);
+            family.users -= 1;
+            if family.users > 0 {
+                return;
             }
-            self.destroy(ending);
+            next = family.outer;
+            self.free.push(id);
         }
+    }
+
+    /// The innermost family of at least this size around an object, or else the outermost.
+    #[inline]
+    pub fn innermost_of_size(&self, id: FamilyId, size: u64) -> FamilyId {
+        let found = self
+            .outward(id)
+            .find(|(_, family)| family.size >= size || family.outer.is_none());
+        found.map_or(id, |(id, _)| id)
+    }
+
+    pub fn outermost(&self, id: FamilyId) -> FamilyId {
+        self.innermost_of_size(id, u64::MAX)
     }
 }

@@ -63,7 +63,7 @@ impl HoldLine {
         let may_pass = |&[low, high]: &Keys| {
             low <= high
                 && test.is_none_or(|(op, bound)| match op {
-                    Op::Equal => (low..=high).contains(&bound),
+                    Op::Equal => Op::AtMost.holds(low, bound) && Op::AtLeast.holds(high, bound),
                     _ => op.holds(low, bound) || op.holds(high, bound),
                 })
         };
@@ -93,6 +93,7 @@ impl Sim<'_> {
         let is_behind_others = self.run.stale.holds.contains(block.0) && !self.blocks[block].rare().hold.is_empty();
         if !is_behind_others && self.number(&spec.until, id)? != 0.0 {
             self.blocks[block].inside.add(-1.0, self.run.now);
+            self.blocks[block].observe(None, 0, 0);
             return self.pass(block, block_spec.next);
         }
         let key = spec.threshold.as_ref().and_then(|(key, ..)| self.try_number(key, id));
@@ -117,11 +118,15 @@ impl Sim<'_> {
             };
             let id = line.slots[slot];
             line.tested = slot + 1;
+            if self.objects[id].is_stopped {
+                continue;
+            }
             if self.number(&spec.until, id)? != 0.0 {
                 self.blocks[block].rare().hold.set(slot, NOBODY);
                 self.blocks[block].inside.add(-1.0, self.run.now);
+                self.blocks[block].observe(None, 0, self.run.now - self.objects[id].since);
                 self.run.stale.holds.insert(block.0);
-                return Ok(Some(Work::Leave(id)));
+                return Ok(Some(Work::Leave(id, None)));
             }
             if !spec.reads_object {
                 return Ok(None);

@@ -19,10 +19,12 @@ impl Sim<'_> {
             self.reborrow().address(id, block, spec)?;
         }
         self.blocks[block].all.count += 1;
-        self.rest_in(id, block, Waiting::Time);
+        self.refresh_registers(block)?;
+        self.rest_in(id, block, Waiting::Nothing);
         match self.duration(&spec.latency, id)? {
             0 => self.route(id, block, spec),
             latency => {
+                self.objects[id].waiting = Waiting::Time;
                 self.objects[id].due = self.schedule(later(self.run.now, latency), What::Message, id.0, 0);
                 STAYS
             }
@@ -46,6 +48,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(in crate::engine) fn deliver_message(&mut self, id: ObjectId) -> Step<Trip> {
+        self.objects[id].waiting = Waiting::Nothing;
         let block = self.objects[id].block;
         let Action::Exit(spec) = &self.specs.blocks[block].action else {
             return Ok(Trip::new(id, BlockId::NONE));

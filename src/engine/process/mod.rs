@@ -3,41 +3,46 @@
 mod assign;
 mod batch;
 mod block;
-mod claim;
 mod code;
+mod deadlock;
+pub(super) mod drain;
 mod family;
 mod hold;
-mod line;
 mod message;
 mod object;
 mod population;
-mod preempt;
 mod resource;
 mod schedule;
-mod seize;
-mod serving;
 mod sink;
 mod source;
-mod ticket;
+mod split_join;
+mod stop;
 mod travel;
 mod tree;
 mod work;
 
 use std::collections::VecDeque;
 
+use bevy::platform::collections::HashMap;
 pub use block::Block;
 pub(super) use block::Group;
+pub(super) use deadlock::Standoff;
 use indexmap::IndexSet;
 pub use object::Object;
 pub(super) use object::Waiting;
 pub use resource::ResourcePool;
+use resource::{ClaimState, Claims};
 use smol_str::SmolStr;
 pub(super) use travel::Trip;
 use work::Work;
 
 use super::AgentMessage;
 use super::time::Ticks;
-use crate::model::{BlockId, Model, ObjectId};
+use crate::model::{BlockId, ElementId, Model, ObjectId};
+use drain::Drain;
+
+/// The place of a value of `by` among those that its block has seen.
+type GroupId = u16;
 
 /// The state of the process model that belongs to no block.
 #[derive(Default)]
@@ -51,10 +56,12 @@ pub(super) struct ProcessState {
     burst: (Ticks, u64),
     /// The arrival that was under way when the tables had to grow.
     emission: Option<source::Emission>,
-    /// The latest request of each object, by row. Only resources that are not plain use it.
-    claims: Vec<claim::Claim>,
-    /// Numbers the requests for resources, and the starts of services.
-    sequence: u64,
+    claims: Claims,
+    families: family::Families,
+    /// The batches that leave when nothing else can move at this instant.
+    departures: VecDeque<batch::Departure>,
+    /// When an object last entered or left a block.
+    pub last_move: Ticks,
     pub ready: VecDeque<Work>,
     pub schedules: Vec<schedule::Position>,
     /// The fields that only JavaScript or a message has named. Their ids count down from the top.
@@ -63,18 +70,27 @@ pub(super) struct ProcessState {
     suspects: IndexSet<BlockId>,
     /// Whether the lists of `process_data` can be read.
     pub keeps_lists: bool,
-    /// Whether a drain ended with objects that can never move.
-    pub is_stuck: bool,
+    pub drain: Drain,
+    /// The area under the length of each line that has had any, after each of the first three quarters of the run.
+    pub quarter_areas: HashMap<ElementId, [f64; 3]>,
     pub inbox: VecDeque<AgentMessage>,
     pub outbox: Option<Vec<AgentMessage>>,
 }
 
 impl ProcessState {
     pub fn reset(&mut self, model: &Model, run: u64) {
-        (self.used, self.created, self.burst, self.sequence, self.is_stuck) = (0, 0, (0, 0), 0, false);
+        self.used = 0;
+        self.created = 0;
+        self.burst = (0, 0);
+        self.last_move = 0;
+        self.drain = Drain::Open;
         self.keeps_lists = run == 0 || model.scripts.iter().any(|spec| spec.script.reads_state);
         self.emission = None;
         self.free.clear();
+        self.quarter_areas.clear();
+        self.claims.clear();
+        self.families.clear();
+        self.departures.clear();
         self.ready.clear();
         self.schedules.clear();
         self.extra_fields.clear();

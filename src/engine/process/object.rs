@@ -1,13 +1,14 @@
 //! Objects, which live in a pool of entities.
 
 use bevy::ecs::component::Component;
-use smallvec::SmallVec;
 use smol_str::SmolStr;
 
+use super::family::FamilyId;
+use super::stop::Stop;
 use crate::engine::event::Generation;
 use crate::engine::time::{self, Ticks};
 use crate::formula::Value;
-use crate::model::{BlockId, ElementId, FieldId, ObjectId, ResourceId};
+use crate::model::{BlockId, ElementId, FieldId, ObjectId};
 
 /// An object, or a pooled entity that is ready to be one.
 #[derive(Component, Default)]
@@ -20,7 +21,7 @@ pub struct Object {
     pub(in crate::engine) waited: Ticks,
     /// When it began to wait, or to be served.
     pub(in crate::engine) since: Ticks,
-    /// When its delay or its service ends.
+    /// When its delay or its service ends, or how long that still takes if it is suspended.
     pub(in crate::engine) due: Ticks,
     /// Where it last came to rest.
     pub(in crate::engine) block: BlockId,
@@ -28,6 +29,9 @@ pub struct Object {
     /// How many blocks it had passed at the instant `since`.
     pub(super) hops: u32,
     pub(in crate::engine) waiting: Waiting,
+    /// Whether it waits for units that an interruption took from it or from a member.
+    pub(in crate::engine) is_stopped: bool,
+    pub(super) has_claims: bool,
     /// Whether `cargo` may hold anything. The box itself is kept for the row's next object.
     has_cargo: bool,
     cargo: Option<Box<Cargo>>,
@@ -36,29 +40,41 @@ pub struct Object {
 /// What an object at rest waits for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(in crate::engine) enum Waiting {
-    /// The end of its delay or service, or of its time as a message.
+    /// It is on the move, or would be if it were not stopped.
     #[default]
+    Nothing,
+    /// The end of its delay or service, or of its time as a message.
     Time,
     Units,
     /// Units, or else the end of its patience.
     UnitsOrTimeout,
-    /// Units again, after an interruption.
-    Resumption,
+    /// It is stopped in the middle of a delay or a service.
+    Suspended,
+    /// It is stopped, and has the units for a service that has not begun.
+    Start,
     /// A `Hold`, a `Join` or a `Batch`.
     Others,
     /// The batch that it is in.
     Carried,
 }
 
+impl Waiting {
+    pub fn is_in_line(self) -> bool {
+        matches!(self, Self::Units | Self::UnitsOrTimeout)
+    }
+}
+
 /// What only some objects have.
 #[derive(Default)]
 pub(in crate::engine) struct Cargo {
     pub fields: Vec<(FieldId, Value)>,
-    pub held: SmallVec<[(ResourceId, f64); 1]>,
     pub stamps: Vec<(BlockId, Ticks)>,
     pub members: Vec<ObjectId>,
-    /// The number of the object that its family descends from, or 0.
-    pub family: u64,
+    /// The batch that it is in, while it is carried.
+    pub batch: ObjectId,
+    /// Its innermost family.
+    pub(super) family: Option<FamilyId>,
+    pub(super) stop: Stop,
     /// Its total wait in blocks with `track_wait`.
     pub tracked_wait: Ticks,
     /// The agent that it is sent to, where that is not written in the `Exit`.
@@ -89,8 +105,17 @@ impl Object {
     /// Whether it holds a resource, or is a batch.
     #[inline(always)]
     pub(super) fn is_loaded(&self) -> bool {
-        self.cargo()
-            .is_some_and(|cargo| !cargo.members.is_empty() || !cargo.held.is_empty())
+        self.has_claims || self.is_batch()
+    }
+
+    #[inline(always)]
+    pub(super) fn is_batch(&self) -> bool {
+        self.cargo().is_some_and(|cargo| !cargo.members.is_empty())
+    }
+
+    #[inline(always)]
+    pub(super) fn family(&self) -> Option<FamilyId> {
+        self.cargo()?.family
     }
 
     #[inline]
@@ -128,15 +153,7 @@ impl Object {
         put_field(fields, id, value);
     }
 
-    pub(super) fn hold(&mut self, resource: ResourceId, units: f64) {
-        let held = &mut self.cargo_mut().held;
-        match held.iter_mut().find(|entry| entry.0 == resource) {
-            Some(entry) => entry.1 += units,
-            None => held.push((resource, units)),
-        }
-    }
-
-    /// Makes the events and the places in line that name this object harmless.
+    /// Makes the events that name this object harmless.
     #[inline]
     pub(super) fn move_on(&mut self) {
         self.generation = self.generation.wrapping_add(1);
@@ -145,6 +162,9 @@ impl Object {
     #[inline]
     pub(super) fn clear(&mut self) {
         self.number = 0;
+        self.waiting = Waiting::Nothing;
+        self.is_stopped = false;
+        self.has_claims = false;
         if self.has_cargo {
             self.clear_cargo();
         }
@@ -155,14 +175,16 @@ impl Object {
         self.has_cargo = false;
         if let Some(cargo) = &mut self.cargo {
             let is_bare = |field: &(FieldId, Value)| matches!(field.1, Value::Number(_) | Value::Bool(_));
-            if !(cargo.fields.iter().all(is_bare) && cargo.held.is_empty() && cargo.address.is_none()) {
+            if !(cargo.fields.iter().all(is_bare) && cargo.address.is_none()) {
                 cargo.drop_all();
             }
             // Numbers need no dropping, which a call for each would find out.
             cargo.fields.drain(..).for_each(std::mem::forget);
             cargo.stamps.clear();
             cargo.members.clear();
-            (cargo.family, cargo.tracked_wait) = (0, 0);
+            cargo.family = None;
+            cargo.stop = Stop::default();
+            cargo.tracked_wait = 0;
         }
     }
 }
@@ -171,7 +193,6 @@ impl Cargo {
     #[inline(never)]
     fn drop_all(&mut self) {
         self.fields.clear();
-        self.held.clear();
         self.address = None;
     }
 }

@@ -77,7 +77,9 @@ impl Sim<'_> {
         });
         process.created += 1;
         let object = &mut self.objects[id];
-        (object.number, object.born, object.waited) = (process.created, born, 0);
+        object.number = process.created;
+        object.born = born;
+        object.waited = 0;
         if maker != BlockId::NONE {
             self.show_object(id, |number| Happening::Entered(number, maker.into()));
         }
@@ -88,6 +90,9 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn destroy(&mut self, id: ObjectId) {
         self.show_object(id, Happening::Ended);
+        if let Some(family) = self.objects[id].family() {
+            self.run.process.families.leave(family);
+        }
         self.objects[id].clear();
         self.run.process.free.push(id);
         self.notify(&self.model.object_watchers);
@@ -118,9 +123,7 @@ impl Sim<'_> {
 
     /// Stops the run if an object, or a member of it, is about to leave with a resource.
     pub(super) fn require_empty_hands(&mut self, objects: &[ObjectId], block: BlockId) -> Step {
-        let held = objects
-            .iter()
-            .find_map(|id| self.objects[*id].cargo()?.held.first().copied());
+        let held = objects.iter().find_map(|id| self.seized_by(*id).first().copied());
         let Some((resource, _)) = held else { return Ok(()) };
         let cause = format!(
             "an object came here while it still holds `{}`; put a Release before this block",

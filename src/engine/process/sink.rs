@@ -1,5 +1,6 @@
 //! The `Sink` block.
 
+use super::GroupId;
 use super::travel::{Onward, STAYS};
 use crate::engine::time::steps;
 use crate::engine::{Happening, Sim, Step};
@@ -9,7 +10,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn sink(&mut self, id: ObjectId, block: BlockId, spec: &SinkSpec) -> Onward {
         if self.objects[id].is_loaded() || spec.by.is_some() || spec.records_through_time || spec.records_waits {
-            self.reborrow().sink_with_care(id, block, spec)?;
+            self.reborrow().sink_each_member(id, block, spec)?;
         } else {
             self.count_and_destroy(id, block, None);
         }
@@ -17,7 +18,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn count_and_destroy(&mut self, id: ObjectId, block: BlockId, group: Option<u16>) {
+    fn count_and_destroy(&mut self, id: ObjectId, block: BlockId, group: Option<GroupId>) {
         let (through_time, waited) = (self.run.now - self.objects[id].born, self.objects[id].waited);
         let state = &mut self.blocks[block];
         state.count_one(group);
@@ -27,11 +28,11 @@ impl Sim<'_> {
     }
 
     #[cold]
-    fn sink_with_care(&mut self, first: ObjectId, block: BlockId, spec: &SinkSpec) -> Step {
+    fn sink_each_member(&mut self, first: ObjectId, block: BlockId, spec: &SinkSpec) -> Step {
         let all = self.with_members(first);
         self.require_empty_hands(&all, block)?;
         for id in all {
-            if self.objects[id].cargo().is_some_and(|cargo| !cargo.members.is_empty()) {
+            if self.objects[id].is_batch() {
                 self.open_batch(id);
                 continue;
             }
@@ -51,6 +52,7 @@ impl Sim<'_> {
                     .waits
                     .push(steps(object.cargo().map_or(0, |cargo| cargo.tracked_wait)));
             }
+            self.refresh_registers(block)?;
             let group = self.group_of(id, block, spec.by.as_deref())?;
             self.count_and_destroy(id, block, group);
         }

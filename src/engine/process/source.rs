@@ -7,8 +7,9 @@ use super::Trip;
 use crate::engine::event::What;
 use crate::engine::time::{NEVER, Ticks, end_of, later, steps, ticks};
 use crate::engine::{Sim, Step};
-use crate::formula::Value;
+use crate::formula::{Value, near};
 use crate::model::{Action, BlockId, Formula, ObjectId, Outfit, SourceSpec, Timing};
+use crate::script::random_uuid;
 
 /// A source's own clock, which stays exact when `whole_steps` rounds its arrivals up.
 #[derive(Default)]
@@ -55,7 +56,7 @@ impl<'w> Sim<'w> {
             .until
             .as_ref()
             .map_or(Ok(NEVER), |until| self.duration(until, ObjectId::NONE))?;
-        let left = (self.global_or(spec.limit.as_ref(), f64::INFINITY)? + 1e-9) as u64;
+        let left = near::floor(self.global_or(spec.limit.as_ref(), f64::INFINITY)?) as u64;
         let last = later(now, until).min(end_of(self.model.settings.steps));
         self.blocks[block].clock = Clock {
             next: now,
@@ -115,11 +116,12 @@ impl<'w> Sim<'w> {
             } => {
                 let draw: f64 = self.run.streams[*stream as usize].sample(Exp1);
                 // Under `whole_steps`, the rate may have been reckoned anew since the exact arrival.
-                clock.owed = if clock.next >= clock.anchor {
-                    draw
+                let overshoot = if clock.next > clock.anchor {
+                    0.0
                 } else {
-                    clock.owed + draw
+                    clock.owed.min(0.0)
                 };
+                clock.owed = overshoot + draw;
                 clock.anchor = clock.anchor.max(clock.next);
             }
             Timing::At(instants) if (clock.owed as usize) < instants.len() => {
@@ -162,12 +164,16 @@ impl<'w> Sim<'w> {
         }
         // An arrival that is due, or under way, still comes.
         let is_due = clock.next <= now;
-        clock.owed = if clock.next == now {
-            0.0
-        } else {
+        clock.owed = if clock.next != now {
             clock.owed - clock.rate * steps(now - clock.anchor)
+        } else if clock.anchor == now {
+            // Under `whole_steps`, the integral may be past this arrival already.
+            clock.owed.min(0.0)
+        } else {
+            0.0
         };
-        (clock.anchor, clock.rate) = (now, rate);
+        clock.anchor = now;
+        clock.rate = rate;
         if !is_due {
             let (next, was_scheduled) = (clock.due_by_rate(), clock.is_scheduled);
             state.generation = state.generation.wrapping_add(1);
@@ -258,7 +264,8 @@ impl<'w> Sim<'w> {
             let moved = self.reserve(1, emission.source).and_then(|()| {
                 emission.left -= 1;
                 let trip = self.emit_one(emission.source, spec)?;
-                self.travel_rarely(trip)
+                self.travel_rarely(trip)?;
+                self.checkpoint()
             });
             moved.inspect_err(|_| self.run.process.emission = Some(emission))?;
         }
@@ -274,7 +281,8 @@ impl<'w> Sim<'w> {
     pub(in crate::engine) fn emit_one(&mut self, block: BlockId, spec: &SourceSpec) -> Step<Trip> {
         let id = self.create(block, self.run.now)?;
         if let Some(outfit) = &spec.outfit {
-            self.fit_out(id, outfit)?;
+            self.refresh_registers(block)?;
+            self.set_first_fields(id, outfit)?;
         }
         let (state, block_spec) = (&mut self.blocks[block], &self.specs.blocks[block]);
         state.clock.left -= 1;
@@ -284,7 +292,7 @@ impl<'w> Sim<'w> {
     }
 
     #[inline(always)]
-    fn fit_out(&mut self, id: ObjectId, outfit: &Outfit) -> Step {
+    fn set_first_fields(&mut self, id: ObjectId, outfit: &Outfit) -> Step {
         if !outfit.template.is_empty() {
             self.objects[id].cargo_mut().fields.extend_from_slice(&outfit.template);
         }
@@ -292,8 +300,8 @@ impl<'w> Sim<'w> {
             self.reborrow().script_template(script, id)?;
         }
         if let Some((field, stream)) = outfit.id {
-            let uuid = uuid::Builder::from_random_bytes(self.run.streams[stream as usize].random()).into_uuid();
-            self.objects[id].set_field(field, Value::Text(uuid.to_string().into()));
+            let uuid = random_uuid(&mut self.run.streams[stream as usize]);
+            self.objects[id].set_field(field, Value::Text(uuid.into()));
         }
         self.assign(id, &outfit.set)
     }

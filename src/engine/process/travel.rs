@@ -1,6 +1,6 @@
 //! Moves an object from block to block until it must wait. This is the one place where a block's kind is matched.
 
-use super::Waiting;
+use super::{Waiting, Work};
 use crate::engine::event::What;
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Happening, Sim, Step};
@@ -62,9 +62,17 @@ impl Sim<'_> {
     ) -> Step {
         while block != BlockId::NONE {
             hops += 1;
-            if self.run.stale.is_behind || self.is_observed || hops > MAX_HOPS - NOTED_HOPS {
-                self.reborrow().before_entering(id, block, hops)?;
+            if self.run.stale.is_behind {
+                self.reborrow().catch_up()?;
             }
+            if self.objects[id].is_stopped {
+                self.reborrow().put_off(id, Work::Enter(id, block));
+                break;
+            }
+            if self.is_observed || hops > MAX_HOPS - NOTED_HOPS {
+                self.reborrow().note_entry(id, block, hops)?;
+            }
+            self.run.process.last_move = self.run.now;
             let spec = &self.specs.blocks[block];
             block = self.enter(id, block, spec)?;
             self.notify(&spec.watchers);
@@ -74,8 +82,7 @@ impl Sim<'_> {
     }
 
     #[cold]
-    fn before_entering(&mut self, id: ObjectId, block: BlockId, hops: u32) -> Step {
-        self.catch_up()?;
+    fn note_entry(&mut self, id: ObjectId, block: BlockId, hops: u32) -> Step {
         self.show_object(id, |number| Happening::Entered(number, block.into()));
         if hops > MAX_HOPS - NOTED_HOPS {
             self.run.process.suspects.insert(block);
@@ -101,8 +108,7 @@ impl Sim<'_> {
     #[inline(always)]
     fn enter(&mut self, id: ObjectId, block: BlockId, spec: &BlockSpec) -> Onward {
         match &spec.action {
-            Action::Seize(seize) if seize.is_plain => self.seize(id, block, seize, spec.next),
-            Action::Seize(seize) => self.claim(id, block, seize, spec.next),
+            Action::Seize(seize) => self.request(id, block, seize),
             Action::Sink(sink) => self.sink(id, block, sink),
             Action::Delay(time) => match self.time_of(time, id)? {
                 0 => self.pass(block, spec.next),
@@ -126,7 +132,7 @@ impl Sim<'_> {
             Action::Join(count) => return self.join(id, block, count),
             Action::Batch(batch) => return self.reborrow().batch(id, block, batch),
             Action::Unbatch => return self.reborrow().unbatch(id, block),
-            Action::Release(resource) => self.release(id, block, *resource)?,
+            Action::Release(resource) => self.reborrow().release(id, block, *resource)?,
             Action::Assign(set) => self.assign(id, set)?,
             Action::Stamp => self.stamp(id, block),
             Action::Elapsed { start } => self.record_elapsed(id, block, *start),
@@ -150,6 +156,16 @@ impl Sim<'_> {
         Ok(next)
     }
 
+    /// Lets the registers that follow a block catch up with it, before one of its formulas reads them.
+    #[inline(always)]
+    pub(super) fn refresh_registers(&mut self, block: BlockId) -> Step {
+        if self.is_watched {
+            self.mark(&self.specs.blocks[block].watchers);
+            self.reborrow().follow()?;
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     pub(super) fn time_of(&mut self, time: &Term, id: ObjectId) -> Step<Ticks> {
         match time {
@@ -161,7 +177,9 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn rest_in(&mut self, id: ObjectId, block: BlockId, waiting: Waiting) {
         let object = &mut self.objects[id];
-        (object.block, object.since, object.waiting) = (block, self.run.now, waiting);
+        object.block = block;
+        object.since = self.run.now;
+        object.waiting = waiting;
     }
 
     #[inline(always)]
@@ -180,16 +198,16 @@ impl Sim<'_> {
     pub(super) fn leave_timed_block(&mut self, id: ObjectId) -> Onward {
         let block = self.objects[id].block;
         let spec = &self.specs.blocks[block];
+        self.objects[id].waiting = Waiting::Nothing;
         match &spec.action {
-            Action::Seize(seize) if seize.is_plain => self.end_service::<true>(id, block, seize)?,
-            Action::Seize(seize) => self.end_service::<false>(id, block, seize)?,
+            Action::Seize(seize) => self.end_service(id, block, seize)?,
             _ => {
                 let state = &mut self.blocks[block];
                 state.inside.add(-1.0, self.run.now);
                 state.all.count += 1;
+                self.notify(&spec.watchers);
             }
         }
-        self.notify(&spec.watchers);
         Ok(spec.next)
     }
 

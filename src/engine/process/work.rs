@@ -1,21 +1,23 @@
 //! Moves that wait their turn at this instant.
 
-use super::travel::{Onward, Trip};
+use super::GroupId;
+use super::travel::{Onward, STAYS, Trip};
 use crate::engine::{Sim, Step};
 use crate::model::{BlockId, ObjectId};
 
 /// A move that is due at this instant.
 #[derive(Clone, Copy)]
 pub(in crate::engine) enum Work {
-    /// The object leaves the block that it is in.
-    Leave(ObjectId),
+    /// The object leaves the block that it is in, and is counted under its value of `by`.
+    Leave(ObjectId, Option<GroupId>),
     /// The object's service, which took no time, ends.
     Finish(ObjectId),
     /// The object enters this block.
     Enter(ObjectId, BlockId),
     /// The object is copied this many times, and leaves its `Split`.
     Copy(ObjectId, u64),
-    CloseBatch(BlockId),
+    /// The batch whose first member this is leaves.
+    CloseBatch(ObjectId),
 }
 
 impl Sim<'_> {
@@ -36,33 +38,39 @@ impl Sim<'_> {
     pub(in crate::engine) fn do_work(&mut self, work: Work) -> Step<Trip> {
         let (id, block) = match work {
             Work::Enter(id, block) => (id, block),
+            Work::Leave(id, group) => (id, self.leave(id, group)?),
+            Work::Finish(id) | Work::Copy(id, _) if self.objects[id].is_stopped => {
+                self.reborrow().put_off(id, work);
+                (id, BlockId::NONE)
+            }
             Work::Finish(id) => (id, self.reborrow().finish(id)?),
-            Work::Leave(id) => (id, self.leave(id)?),
             Work::Copy(id, copies) => {
                 let block = self.objects[id].block;
                 self.reserve(copies, block).inspect_err(|_| self.move_next(work))?;
                 self.copy(id, copies)?;
-                (id, self.leave(id)?)
+                (id, self.leave(id, None)?)
             }
-            Work::CloseBatch(block) => {
+            Work::CloseBatch(first) => {
+                let block = self.objects[first].block;
                 self.reserve(1, block).inspect_err(|_| self.move_next(work))?;
-                let id = self.reborrow().close_batch(block)?;
-                (id, self.leave(id)?)
+                let id = self.reborrow().close_batch(first)?;
+                (id, self.leave(id, None)?)
             }
         };
         let object = &self.objects[id];
-        Ok(Trip {
-            id,
-            block,
-            hops: if object.since == self.run.now { object.hops } else { 0 },
-        })
+        let hops = if object.since == self.run.now { object.hops } else { 0 };
+        Ok(Trip { id, block, hops })
     }
 
     #[inline(always)]
-    fn leave(&mut self, id: ObjectId) -> Onward {
+    fn leave(&mut self, id: ObjectId, group: Option<GroupId>) -> Onward {
+        if self.objects[id].is_stopped {
+            self.reborrow().put_off(id, Work::Leave(id, group));
+            return STAYS;
+        }
+        self.objects[id].waiting = super::Waiting::Nothing;
         let block = self.objects[id].block;
         let spec = &self.specs.blocks[block];
-        let group = spec.by().and_then(|_| self.claim_of::<false>(id).group);
         self.blocks[block].count_one(group);
         self.notify(&spec.watchers);
         Ok(spec.next)

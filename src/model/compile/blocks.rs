@@ -272,48 +272,85 @@ impl Compiler<'_> {
             formula.zip(block)
         };
         let (queue_limit, patience) = (escape("queue_limit", "full_block"), escape("patience", "timeout_block"));
-        let extras = [
-            "amount",
-            "priority",
-            "queue_limit",
-            "patience",
-            "within",
-            "by",
-            "preempt",
-            "track_wait",
-        ];
+        let (amount, priority) = (
+            self.count(element, "amount", Reach::Object, 0.0),
+            self.field(element, "priority", Reach::Object),
+        );
         let terms = Box::new(Terms {
-            amount: self.count(element, "amount", Reach::Object, 0.0),
-            priority: self.field(element, "priority", Reach::Object),
+            is_aging: priority
+                .as_ref()
+                .is_some_and(|priority| self.is_aging(element, priority)),
+            amount,
+            priority,
             queue_limit,
             patience,
             within: self.field(element, "within", Reach::Object),
             by: element.get("by").map(|item| self.formula_of(item, "by", Reach::Object)),
             preempts: element.flag("preempt"),
-            restarts: element.text("on_interrupt") == Some("Restart"),
+            on_interrupt: self.on_interrupt(element),
             tracks_wait: element.flag("track_wait"),
         });
-        let (resource, is_plain) = (
-            self.resource(element)?,
-            extras.iter().all(|field| element.get(field).is_none()),
-        );
-        let seize = SeizeSpec {
-            resource,
-            time,
-            is_plain,
-            is_sole_user: false,
-            inside_is_busy: false,
-            terms,
-        };
-        let amount = seize.terms.amount.as_ref().map_or(Some(1.0), Formula::constant);
-        if let (Some(amount), Some(capacity)) = (amount, self.model.resources[seize.resource].capacity.constant())
-            && amount > capacity + 1e-9
+        let resource = self.resource(element)?;
+        let amount = terms.amount.as_ref().map_or(Some(1.0), Formula::constant);
+        if let (Some(amount), Some(capacity)) = (amount, self.model.resources[resource].literal_capacity)
+            && amount.round() > capacity
         {
-            let (name, resource) = (&element.name, self.model.name(seize.resource));
+            let (name, resource) = (&element.name, self.model.name(resource));
             let message = format!("`{name}` needs {amount} of `{resource}`, whose capacity is only ever {capacity}");
             self.error(&element.get("amount").or(element.get("resource"))?.span, message);
         }
-        Some(seize)
+        Some(SeizeSpec {
+            resource,
+            time,
+            is_fifo: false,
+            is_sole_user: false,
+            inside_is_busy: false,
+            terms,
+        })
+    }
+
+    /// Whether a priority grows with the wait. Reports what cannot go with that.
+    fn is_aging(&mut self, element: &Element, priority: &Formula) -> bool {
+        let is_aging = priority.expr.reads().contains(&&Read::Age);
+        let (clash, help) = if priority.is_random() {
+            ("be random", "draw the random part once, into a field of the object")
+        } else if element.flag("preempt") {
+            (
+                "go with `preempt`",
+                "it would pass a holder's when nothing happens; leave one of them out",
+            )
+        } else {
+            return is_aging;
+        };
+        if let Some(item) = element.get("priority").filter(|_| is_aging) {
+            let message = format!(
+                "the `priority` of `{}` reads `obj.age`, so it cannot {clash}",
+                element.name
+            );
+            self.report(Problem::at(&item.span, message).help(help.to_owned()));
+        }
+        is_aging
+    }
+
+    fn on_interrupt(&mut self, element: &Element) -> OnInterrupt {
+        let Some(item) = element.get("on_interrupt") else {
+            return OnInterrupt::Resume;
+        };
+        let (cause, help) = match (item.text(), element.kind) {
+            (Some("Restart"), Kind::Service) => return OnInterrupt::Restart,
+            (Some("Keep"), Kind::Seize) => return OnInterrupt::Keep,
+            (Some("Restart"), _) => (
+                "is a Seize, which has no time to `Restart`",
+                "put `on_interrupt: Restart` on the Service that follows it",
+            ),
+            (Some("Keep"), _) => (
+                "is a Service, which cannot `Keep` its units",
+                "take them in a Seize with `on_interrupt: Keep`, followed by a Delay and a Release",
+            ),
+            _ => return OnInterrupt::Resume,
+        };
+        self.report(Problem::at(&item.span, format!("`{}` {cause}", element.name)).help(help.to_owned()));
+        OnInterrupt::Resume
     }
 
     fn test(&mut self, element: &Element) -> Option<Test> {

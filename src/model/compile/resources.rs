@@ -2,6 +2,7 @@
 
 use super::scope::Reach;
 use super::*;
+use crate::formula::near;
 
 impl Compiler<'_> {
     pub(super) fn schedules(&mut self) {
@@ -61,15 +62,18 @@ impl Compiler<'_> {
                 };
                 ["uptime", "downtime"].map(|field| self.required(&failures, field, Reach::Run))
             });
+            let is_literal = element
+                .get("capacity")
+                .is_none_or(|item| item.plain().trim().parse::<f64>().is_ok());
             let interrupts_on_shrink = element.text("on_shrink") == Some("Interrupt");
             let is_interruptible = has_templates || interrupts_on_shrink || failures.is_some();
             self.model.resources.push(ResourceSpec {
-                is_fixed: capacity.expr.reads().iter().all(|read| matches!(read, Read::Param(_))),
+                literal_capacity: capacity.constant().filter(|_| is_literal).map(near::floor),
                 capacity,
                 interrupts_on_shrink,
                 is_interruptible,
-                is_plain: !is_interruptible,
-                is_uniform: !has_templates,
+                is_fifo: !is_interruptible,
+                has_aging_priorities: false,
                 failures,
                 users: Vec::new(),
                 sole_user: None,
@@ -84,11 +88,9 @@ impl Compiler<'_> {
         for (block, row) in blocks.iter().zip(0..).skip(marks.blocks) {
             if let Action::Seize(seize) = &block.action {
                 resources[seize.resource].users.push(BlockId(row));
-                let first = &blocks[resources[seize.resource].users[0]].action;
-                resources[seize.resource].is_uniform &= seize.terms.amount.is_none()
-                    && matches!(first, Action::Seize(first) if first.terms.preempts == seize.terms.preempts);
+                resources[seize.resource].has_aging_priorities |= seize.terms.is_aging;
                 resources[seize.resource].is_interruptible |= seize.terms.preempts;
-                resources[seize.resource].is_plain &= seize.is_plain;
+                resources[seize.resource].is_fifo &= seize.terms.are_default();
             }
         }
         if self.scene.agents.iter().all(|agent| !agent.template) {
@@ -103,7 +105,8 @@ impl Compiler<'_> {
         for block in &mut blocks[marks.blocks..] {
             if let Action::Seize(seize) = &mut block.action {
                 let resource = &resources[seize.resource];
-                (seize.is_plain, seize.is_sole_user) = (resource.is_plain, resource.sole_user.is_some());
+                seize.is_fifo = resource.is_fifo;
+                seize.is_sole_user = resource.sole_user.is_some();
                 seize.inside_is_busy = seize.is_sole_user && seize.time.is_some() && seize.terms.amount.is_none();
             }
         }

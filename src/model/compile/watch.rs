@@ -79,16 +79,6 @@ impl Model {
             _ => return,
         };
         self.is_process_watched |= matches!(element.section, Section::Resources | Section::Blocks);
-        // A plain resource leaves it to its blocks to tell of what they do to it.
-        if let Some(resource) = self
-            .resources
-            .get(element.row as usize)
-            .filter(|_| element.section == Section::Resources)
-        {
-            for user in resource.users.iter().filter(|_| resource.is_plain) {
-                self.blocks[*user].watchers.push(watcher);
-            }
-        }
         let watchers = match element.section {
             Section::Schedules => &mut self.schedules[element.row as usize].watchers,
             Section::Resources => &mut self.resources[element.row as usize].watchers,

@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use super::Object;
+use super::ClaimId;
 use super::ticket::{Priority, Ticket, TicketQueue};
 use crate::model::ObjectId;
 
@@ -22,8 +22,8 @@ struct Lane {
 
 #[derive(Default)]
 pub(super) struct Line {
-    /// The whole line of a plain resource, which needs no tickets.
-    pub plain: VecDeque<ObjectId>,
+    /// The whole line of a resource that needs no claims.
+    pub fifo: VecDeque<ObjectId>,
     /// The highest priority first.
     lanes: Vec<Lane>,
     others: TicketQueue,
@@ -38,7 +38,7 @@ pub(super) struct Line {
 
 impl Line {
     pub fn clear(&mut self) {
-        self.plain.clear();
+        self.fifo.clear();
         if self.occupied != 0 {
             self.retain(|_| false);
         }
@@ -149,36 +149,50 @@ impl Line {
     }
 
     #[inline(always)]
-    pub fn pop(&mut self, objects: &[Object]) {
+    pub fn pop(&mut self, is_waiting: impl Fn(&Ticket) -> bool) {
         self.waiting -= 1;
         self.drop_first();
         if self.abandoned > 0 {
-            self.drop_abandoned(objects);
+            self.drop_abandoned(is_waiting);
         }
     }
 
     /// Now and then, in a long line, those who will soon be called.
     #[inline(always)]
-    pub fn soon_called(&self) -> Option<impl Iterator<Item = ObjectId>> {
+    pub fn soon_called(&self) -> Option<impl Iterator<Item = ClaimId>> {
         if self.waiting < LONG || !self.waiting.is_multiple_of(PREVIEWED) {
             return None;
         }
         let lane = self.lanes.get(self.occupied.trailing_zeros() as usize);
         let tickets = lane.map_or(self.others.in_order(), |lane| &lane.tickets);
-        Some(tickets.iter().take(PREVIEWED).map(|ticket| ticket.object))
+        Some(tickets.iter().take(PREVIEWED).map(|ticket| ticket.claim))
     }
 
-    /// Notes that an object in line has moved on.
-    pub fn abandon(&mut self, objects: &[Object]) {
+    /// Empties the line, so that its priorities can change. [`Self::put_back`] fills it again.
+    pub fn take_all(&mut self, is_waiting: impl Fn(&Ticket) -> bool) -> Vec<Ticket> {
+        let lanes = self.lanes.iter_mut().flat_map(|lane| lane.tickets.drain(..));
+        let tickets = lanes.chain(self.others.drain()).filter(is_waiting).collect();
+        self.occupied = 0;
+        self.abandoned = 0;
+        tickets
+    }
+
+    pub fn put_back(&mut self, mut tickets: Vec<Ticket>) {
+        // Few have changed places, which this sort is quick to see.
+        tickets.sort_by(|one, other| other.cmp(one));
+        tickets.into_iter().for_each(|ticket| self.join_others(ticket));
+    }
+
+    /// Notes that a ticket in line has become void.
+    pub fn abandon(&mut self, is_waiting: impl Fn(&Ticket) -> bool) {
         self.waiting -= 1;
         self.abandoned += 1;
-        self.drop_abandoned(objects);
+        self.drop_abandoned(is_waiting);
     }
 
-    fn drop_abandoned(&mut self, objects: &[Object]) {
-        let is_waiting = |ticket: &Ticket| objects[ticket.object].generation == ticket.generation;
+    fn drop_abandoned(&mut self, is_waiting: impl Fn(&Ticket) -> bool) {
         if self.abandoned > self.waiting + 32 {
-            self.retain(is_waiting);
+            self.retain(&is_waiting);
         }
         while self.first().is_some_and(|ticket| !is_waiting(ticket)) {
             self.drop_first();
@@ -190,7 +204,8 @@ impl Line {
     #[cold]
     fn retain(&mut self, keep: impl Fn(&Ticket) -> bool) {
         self.others.retain(&keep);
-        (self.abandoned, self.occupied) = (0, if self.others.first().is_some() { OTHERS } else { 0 });
+        self.abandoned = 0;
+        self.occupied = if self.others.first().is_some() { OTHERS } else { 0 };
         for (index, lane) in self.lanes.iter_mut().enumerate() {
             lane.tickets.retain(&keep);
             self.occupied |= u32::from(!lane.tickets.is_empty()) << index;
@@ -212,16 +227,16 @@ mod tests {
         for seed in 0..200 {
             let mut random = crate::formula::stream(seed, 0, 0);
             let (priorities, joins) = (random.random_range(1..3 * MAX_LANES), random.random_range(0.3..0.8));
-            let mut objects: Vec<Object> = std::iter::repeat_with(Object::default).take(2000).collect();
+            let mut has_left = [false; 2000];
             let (mut sorted, mut served) = (BTreeSet::new(), Vec::new());
             line.clear();
-            for place in 0..objects.len() as u64 {
+            for place in 0..has_left.len() as u64 {
                 if random.random_bool(joins) {
                     let priority = Priority::new(random.random_range(0..priorities) as f64 - 2.5);
                     let ticket = Ticket {
                         priority,
                         place,
-                        object: ObjectId(place as u32),
+                        claim: ClaimId(place as u32),
                         generation: 0,
                     };
                     line.join(ticket);
@@ -231,11 +246,11 @@ mod tests {
                     line.rejoin(ticket);
                     sorted.insert(ticket);
                 } else if let Some(&ticket) = sorted.iter().nth(random.random_range(0..=2 * sorted.len())) {
-                    objects[ticket.object].move_on();
-                    line.abandon(&objects);
+                    has_left[ticket.place as usize] = true;
+                    line.abandon(|ticket| !has_left[ticket.place as usize]);
                     sorted.remove(&ticket);
                 } else if let Some(ticket) = sorted.pop_last() {
-                    line.pop(&objects);
+                    line.pop(|ticket| !has_left[ticket.place as usize]);
                     served.push(ticket);
                 }
                 assert!(line.first() == sorted.last(), "seed {seed}, place {place}");

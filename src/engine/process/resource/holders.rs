@@ -1,28 +1,28 @@
-//! The services of a resource that can be interrupted.
+//! The holders of a resource that can be interrupted.
 
 use std::hint::select_unpredictable;
 
+use super::ClaimId;
 use super::ticket::{Priority, Ticket};
-use super::tree::first_slot;
-use crate::model::ObjectId;
+use crate::engine::process::tree::first_slot;
 
 /// Fills an empty slot, and is never the least.
 const NOBODY: Ticket = Ticket {
     priority: Priority::ABOVE_ALL,
     place: 0,
-    object: ObjectId::NONE,
+    claim: ClaimId::NONE,
     generation: 0,
 };
 
-/// Where a service is kept.
+/// Where a holder is kept.
 #[derive(Clone, Copy)]
 pub(super) struct Slot(u32);
 
 /// A tournament of tickets whose places are their starts. The least wins: the lowest priority, then the latest start.
 ///
-/// Most services are never interrupted, so rounds are only replayed when the winner is asked for.
+/// Most holders are never interrupted, so rounds are only replayed when the winner is asked for.
 #[derive(Default)]
-pub(super) struct Serving {
+pub(super) struct Holders {
     /// A binary tree in an array, whose second half has a leaf for each slot.
     tree: Vec<Ticket>,
     free: Vec<Slot>,
@@ -30,7 +30,7 @@ pub(super) struct Serving {
     changed: Vec<usize>,
 }
 
-impl Serving {
+impl Holders {
     pub fn clear(&mut self) {
         self.tree.clear();
         self.free.clear();
@@ -105,24 +105,24 @@ impl Serving {
         }
     }
 
-    /// The service that is interrupted first, if its priority is below this one.
+    /// The holder that is interrupted first, if its priority is below this one.
     #[inline(always)]
-    pub fn first_below(&mut self, priority: Priority) -> Option<ObjectId> {
+    pub fn first_below(&mut self, priority: Priority) -> Option<ClaimId> {
         if !self.changed.is_empty() {
             self.replay();
         }
         self.tree
             .get(1)
             .filter(|least| least.priority < priority)
-            .map(|least| least.object)
+            .map(|least| least.claim)
     }
 
-    /// Shows the services below a priority, in any order, until `is_enough` says so. Tells whether it did.
-    pub fn any_below(&mut self, priority: Priority, mut is_enough: impl FnMut(ObjectId) -> bool) -> bool {
+    /// Shows the holders below a priority, in any order, until `is_enough` says so. Tells whether it did.
+    pub fn any_below(&mut self, priority: Priority, mut is_enough: impl FnMut(ClaimId) -> bool) -> bool {
         self.replay();
         let mut from = 0;
         while let Some(slot) = first_slot(&self.tree, from, |least| least.priority < priority) {
-            if is_enough(self.tree[self.tree.len() / 2 + slot].object) {
+            if is_enough(self.tree[self.tree.len() / 2 + slot].claim) {
                 return true;
             }
             from = slot + 1;
@@ -138,7 +138,7 @@ fn winner(one: Ticket, other: Ticket) -> Ticket {
     Ticket {
         priority: select_unpredictable(is_less, one.priority, other.priority),
         place: select_unpredictable(is_less, one.place, other.place),
-        object: select_unpredictable(is_less, one.object, other.object),
+        claim: select_unpredictable(is_less, one.claim, other.claim),
         generation: 0,
     }
 }
@@ -151,39 +151,39 @@ mod tests {
 
     #[test]
     fn agrees_with_a_search_of_all() {
-        let mut serving = Serving::default();
+        let mut holders = Holders::default();
         for seed in 0..200 {
             let mut random = crate::formula::stream(seed, 0, 0);
             let (most, asks) = (random.random_range(1..100), random.random_range(0.01..1.0));
             let mut all: Vec<(Ticket, Slot)> = Vec::new();
-            serving.clear();
+            holders.clear();
             for place in 1..1000 {
                 let priority = Priority::new(f64::from(random.random_range(-3..4)));
                 if all.len() < most && (all.is_empty() || random.random_bool(0.6)) {
                     let ticket = Ticket {
                         priority,
                         place,
-                        object: ObjectId(place as u32),
+                        claim: ClaimId(place as u32),
                         generation: 0,
                     };
-                    all.push((ticket, serving.add(ticket)));
+                    all.push((ticket, holders.add(ticket)));
                 } else {
-                    serving.remove(all.swap_remove(random.random_range(0..all.len())).1);
+                    holders.remove(all.swap_remove(random.random_range(0..all.len())).1);
                 }
-                assert_eq!(serving.is_empty(), all.is_empty());
+                assert_eq!(holders.is_empty(), all.is_empty());
                 if random.random_bool(asks) {
                     let below = || {
                         all.iter()
                             .map(|entry| entry.0)
                             .filter(|ticket| ticket.priority < priority)
                     };
-                    assert_eq!(serving.first_below(priority), below().min().map(|ticket| ticket.object));
+                    assert_eq!(holders.first_below(priority), below().min().map(|ticket| ticket.claim));
                     let mut shown = 0;
                     let is_enough = |_| {
                         shown += 1;
                         false
                     };
-                    assert!(!serving.any_below(priority, is_enough));
+                    assert!(!holders.any_below(priority, is_enough));
                     assert_eq!(shown, below().count(), "seed {seed}");
                 }
             }

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::collections::{BinaryHeap, VecDeque};
 
+use super::ClaimId;
 use crate::engine::event::Generation;
-use crate::model::ObjectId;
 
 /// Up to this many overtakers are always left in their heap.
 const CROWD: usize = 256;
@@ -30,7 +30,7 @@ impl Priority {
 pub(super) struct Ticket {
     pub priority: Priority,
     pub place: u64,
-    pub object: ObjectId,
+    pub claim: ClaimId,
     pub generation: Generation,
 }
 
@@ -108,6 +108,11 @@ impl TicketQueue {
                 .make_contiguous()
                 .sort_unstable_by(|one, other| other.cmp(one));
         }
+    }
+
+    /// Takes every ticket out, those in order first.
+    pub fn drain(&mut self) -> impl Iterator<Item = Ticket> {
+        self.in_order.drain(..).chain(self.overtakers.drain())
     }
 
     pub fn retain(&mut self, keep: impl Fn(&Ticket) -> bool) {

@@ -1,0 +1,303 @@
+//! Claims: what each object has asked of a resource, holds of it, or has lost.
+
+use std::ops::{Index, IndexMut};
+
+use smallvec::SmallVec;
+
+use super::holders::Slot;
+use super::ticket::{Priority, Ticket};
+use crate::engine::Sim;
+use crate::engine::event::Generation;
+use crate::engine::process::GroupId;
+use crate::engine::time::Ticks;
+use crate::model::{Action, BlockId, ObjectId, ResourceId, SeizeSpec};
+
+/// A claim's place in [`Claims`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::engine) struct ClaimId(pub(super) u32);
+
+impl ClaimId {
+    pub const NONE: Self = Self(u32::MAX);
+}
+
+/// Where a claim stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::engine) enum ClaimState {
+    /// It has not had its units yet.
+    Waiting,
+    /// It has units that cannot be taken back.
+    Kept,
+    /// It has units that an interruption can take. Of equal priorities, the last to have started loses them first.
+    Held { start_order: u64 },
+    /// It was interrupted, and stands in line again.
+    Lost { since: Ticks },
+    /// It was interrupted together with a later claim on the same resource, which stands in line for both.
+    LostWith(ClaimId),
+}
+
+/// One object's request for units of one resource.
+#[derive(Clone, Copy)]
+pub(in crate::engine) struct Claim {
+    pub object: ObjectId,
+    /// The `Seize` or `Service` that made it.
+    pub block: BlockId,
+    pub resource: ResourceId,
+    pub state: ClaimState,
+    pub units: f64,
+    pub(super) priority: Priority,
+    /// Its place in line, which it keeps for after an interruption.
+    pub(super) place: u64,
+    /// The whole time of its service, once that has been drawn.
+    pub time: Ticks,
+    /// Its value of `by`.
+    pub(super) group: Option<GroupId>,
+    /// Where it stands among its resource's holders.
+    pub(super) slot: Option<Slot>,
+    /// Tells its present ticket from those that it has left behind in a line.
+    generation: Generation,
+    /// The object's claim before this one.
+    earlier: ClaimId,
+}
+
+impl Claim {
+    /// Whether it has its units.
+    pub fn is_granted(&self) -> bool {
+        matches!(self.state, ClaimState::Kept | ClaimState::Held { .. })
+    }
+
+    /// Whether an interruption has taken its units.
+    pub fn is_lost(&self) -> bool {
+        matches!(self.state, ClaimState::Lost { .. } | ClaimState::LostWith(_))
+    }
+}
+
+/// All claims, each object's in a list from its latest back.
+#[derive(Default)]
+pub(in crate::engine) struct Claims {
+    rows: Vec<Claim>,
+    free: Vec<ClaimId>,
+    /// The latest claim of each object, by its row.
+    latest: Vec<ClaimId>,
+    /// Numbers the places in line, and the starts of services.
+    sequence: u64,
+}
+
+impl Index<ClaimId> for Claims {
+    type Output = Claim;
+
+    #[inline]
+    fn index(&self, id: ClaimId) -> &Claim {
+        &self.rows[id.0 as usize]
+    }
+}
+
+impl IndexMut<ClaimId> for Claims {
+    #[inline]
+    fn index_mut(&mut self, id: ClaimId) -> &mut Claim {
+        &mut self.rows[id.0 as usize]
+    }
+}
+
+impl Claims {
+    pub fn clear(&mut self) {
+        self.rows.clear();
+        self.free.clear();
+        self.latest.clear();
+        self.sequence = 0;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.len() == self.free.len()
+    }
+
+    #[inline]
+    pub(super) fn next_in_sequence(&mut self) -> u64 {
+        self.sequence += 1;
+        self.sequence
+    }
+
+    /// An object's latest claim. In a `Seize` or a `Service` that needs claims, that is the one which the block made.
+    #[inline]
+    pub fn latest(&self, object: ObjectId) -> ClaimId {
+        self.latest[object]
+    }
+
+    /// An object's claims, from the latest back.
+    pub fn of(&self, object: ObjectId) -> impl Iterator<Item = (ClaimId, &Claim)> {
+        let entry = |id: ClaimId| (id != ClaimId::NONE).then(|| (id, &self[id]));
+        let latest = self.latest.get(object.0 as usize).copied().and_then(entry);
+        std::iter::successors(latest, move |(_, claim)| entry(claim.earlier))
+    }
+
+    /// Those of an object's claims that pass a test, as a list that outlives changes to them.
+    pub fn select(&self, object: ObjectId, test: impl Fn(&Claim) -> bool) -> SmallVec<[ClaimId; 4]> {
+        let passing = self.of(object).filter(|(_, claim)| test(claim));
+        passing.map(|(id, _)| id).collect()
+    }
+
+    /// Whether its object has no other claim, which spares looking through them.
+    #[inline]
+    pub(super) fn is_alone(&self, id: ClaimId) -> bool {
+        self[id].earlier == ClaimId::NONE && self.latest[self[id].object] == id
+    }
+
+    /// The units that a claim in line needs.
+    #[inline]
+    pub fn units_wanted(&self, id: ClaimId) -> f64 {
+        match self[id].state {
+            ClaimState::Waiting => self[id].units,
+            _ => self.units_with(id, |other| other.state == ClaimState::LostWith(id)),
+        }
+    }
+
+    /// The units that interrupting a claim frees.
+    #[inline]
+    pub(super) fn units_at_stake(&self, id: ClaimId) -> f64 {
+        let resource = self[id].resource;
+        self.units_with(id, |other| {
+            other.resource == resource && matches!(other.state, ClaimState::Held { .. })
+        })
+    }
+
+    #[inline]
+    fn units_with(&self, id: ClaimId, is_included: impl Fn(&Claim) -> bool) -> f64 {
+        if self.is_alone(id) {
+            return self[id].units;
+        }
+        let claims = self.of(self[id].object);
+        let included = claims.filter(|(other, claim)| *other == id || is_included(claim));
+        included.map(|(_, claim)| claim.units).sum()
+    }
+
+    #[inline]
+    pub(super) fn ticket(&self, id: ClaimId) -> Ticket {
+        Ticket {
+            priority: self[id].priority,
+            place: self[id].place,
+            claim: id,
+            generation: self[id].generation,
+        }
+    }
+
+    /// Whether a ticket still stands for its claim.
+    #[inline]
+    pub(super) fn is_current(&self, ticket: &Ticket) -> bool {
+        self[ticket.claim].generation == ticket.generation
+    }
+
+    /// Makes the tickets that a claim has in any line void.
+    #[inline]
+    pub(super) fn void_tickets(&mut self, id: ClaimId) {
+        self[id].generation = self[id].generation.wrapping_add(1);
+    }
+
+    #[inline]
+    fn link(&mut self, id: ClaimId, object: ObjectId) {
+        if object.0 as usize >= self.latest.len() {
+            self.latest.resize(object.0 as usize + 1, ClaimId::NONE);
+        }
+        self[id].object = object;
+        self[id].earlier = std::mem::replace(&mut self.latest[object], id);
+    }
+
+    #[inline]
+    fn unlink(&mut self, id: ClaimId) {
+        let Claim { object, earlier, .. } = self[id];
+        let mut later = self.latest[object];
+        if later == id {
+            self.latest[object] = earlier;
+            return;
+        }
+        while self[later].earlier != id {
+            later = self[later].earlier;
+        }
+        self[later].earlier = earlier;
+    }
+}
+
+impl<'w> Sim<'w> {
+    /// Starts a claim for one unit, behind all earlier ones.
+    #[inline(always)]
+    pub(super) fn open_claim(&mut self, object: ObjectId, block: BlockId, resource: ResourceId) -> ClaimId {
+        let claims = &mut self.run.process.claims;
+        let mut claim = Claim {
+            object,
+            block,
+            resource,
+            state: ClaimState::Waiting,
+            units: 1.0,
+            priority: Priority::DEFAULT,
+            place: claims.next_in_sequence(),
+            time: 0,
+            group: None,
+            slot: None,
+            generation: 0,
+            earlier: ClaimId::NONE,
+        };
+        let id = match claims.free.pop() {
+            Some(id) => {
+                claim.generation = claims[id].generation;
+                claims[id] = claim;
+                id
+            }
+            None => {
+                claims.rows.push(claim);
+                ClaimId(claims.rows.len() as u32 - 1)
+            }
+        };
+        claims.link(id, object);
+        self.objects[object].has_claims = true;
+        id
+    }
+
+    /// Forgets a claim that is neither in a line nor among a resource's holders.
+    #[inline(always)]
+    pub(super) fn close_claim(&mut self, id: ClaimId) {
+        let claims = &mut self.run.process.claims;
+        let object = claims[id].object;
+        claims.unlink(id);
+        claims.free.push(id);
+        self.objects[object].has_claims = claims.latest[object] != ClaimId::NONE;
+    }
+
+    /// Makes a claim another object's.
+    pub(super) fn transfer_claim(&mut self, id: ClaimId, heir: ObjectId) {
+        let claims = &mut self.run.process.claims;
+        let object = claims[id].object;
+        claims.unlink(id);
+        claims.link(id, heir);
+        self.objects[object].has_claims = claims.latest[object] != ClaimId::NONE;
+        self.objects[heir].has_claims = true;
+    }
+
+    /// What a block asks of resources, if it is a `Seize` or a `Service`.
+    #[inline(always)]
+    pub(in crate::engine) fn seize_spec(&self, block: BlockId) -> Option<&'w SeizeSpec> {
+        match &self.specs.blocks[block].action {
+            Action::Seize(spec) => Some(spec),
+            _ => None,
+        }
+    }
+
+    /// The claim that an object has made in the `Seize` or `Service` where it is, if that block needs one.
+    #[inline(always)]
+    pub(in crate::engine) fn present_claim(&self, object: ObjectId, spec: &SeizeSpec) -> Option<ClaimId> {
+        (!spec.is_fifo).then(|| self.run.process.claims.latest(object))
+    }
+
+    /// Whether a claim ends with its service, rather than at a `Release`.
+    pub(in crate::engine) fn is_for_service(&self, claim: &Claim) -> bool {
+        self.seize_spec(claim.block).is_some_and(|spec| spec.time.is_some())
+    }
+
+    /// The resources that an object holds through a `Seize`, each with its units.
+    pub(in crate::engine) fn seized_by(&self, object: ObjectId) -> Vec<(ResourceId, f64)> {
+        let mut seized = indexmap::IndexMap::new();
+        for (_, claim) in self.run.process.claims.of(object) {
+            if claim.is_granted() && !self.is_for_service(claim) {
+                *seized.entry(claim.resource).or_default() += claim.units;
+            }
+        }
+        seized.into_iter().rev().collect()
+    }
+}
