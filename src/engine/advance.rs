@@ -2,10 +2,15 @@
 
 use std::hint::cold_path;
 
-use super::event::{Class, Event, Generation, What};
+use super::event::{Class, Event, EventKind, Generation};
 use super::time::{NEVER, Ticks, end_of, step_of};
-use super::{Block, Object, Run, Sim, Step};
+use super::{BlockRow, Engine, Fallible, ObjectRow, Run, Sim, Stage};
 use crate::model::{BlockId, ObjectId, ResourceId, ScheduleId};
+
+/// The system of [`Stage::Advance`].
+pub(super) fn advance_to_next_step(mut engine: Engine) {
+    engine.take_stage(Stage::Advance, |sim, is_resuming| sim.advance(is_resuming));
+}
 
 impl Run {
     /// Makes Advance stop at the end of the present step, since a later stage has work in it.
@@ -24,7 +29,7 @@ impl Run {
 impl Sim<'_> {
     /// Goes to the end of the next step in which a later stage may have work, or else to the tick's goal.
     #[inline(always)]
-    pub(super) fn advance(&mut self, is_resuming: bool) -> Step {
+    pub(super) fn advance(&mut self, is_resuming: bool) -> Fallible {
         self.check_cancel()?;
         if !is_resuming {
             self.run.horizon = end_of(self.next_busy_step());
@@ -60,7 +65,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn take_events(&mut self) -> Step {
+    fn take_events(&mut self) -> Fallible {
         let wakes_on_event =
             self.model.economy.is_reactive || self.run.plotter.is_some() || self.run.step >= self.model.settings.steps;
         while let Some(event) = self.next_event() {
@@ -123,11 +128,11 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn happen(&mut self, event: Event) -> Step {
+    fn happen(&mut self, event: Event) -> Fallible {
         let (row, mut source) = (event.row(), None);
-        let trip = if event.is(What::End) && event.is_of(self.objects[ObjectId(row)].generation) {
+        let trip = if event.is(EventKind::End) && event.is_of(self.objects[ObjectId(row)].generation) {
             self.end_wait(ObjectId(row))?
-        } else if event.is(What::Arrival) && event.is_of(self.blocks[BlockId(row)].generation) {
+        } else if event.is(EventKind::Arrival) && event.is_of(self.blocks[BlockId(row)].generation) {
             let Some(spec) = self.lone_arrival(BlockId(row)) else {
                 return self.reborrow().emit_batch(BlockId(row), true);
             };
@@ -136,9 +141,9 @@ impl Sim<'_> {
         } else if !is_live(event, self.objects, self.blocks) {
             self.run.forget_overtaken(1);
             return Ok(());
-        } else if event.is(What::Renege) {
+        } else if event.is(EventKind::Renege) {
             self.renege(ObjectId(row))?
-        } else if event.is(What::Message) {
+        } else if event.is(EventKind::Message) {
             self.deliver_message(ObjectId(row))?
         } else {
             return self.reborrow().happen_rarely(event);
@@ -152,19 +157,22 @@ impl Sim<'_> {
     }
 
     #[cold]
-    fn happen_rarely(&mut self, event: Event) -> Step {
+    fn happen_rarely(&mut self, event: Event) -> Fallible {
         let row = event.row();
-        match event.what() {
-            What::ScheduleChange => self.change_schedule(ScheduleId(row))?,
-            What::Failure => self.fail_or_repair(ResourceId(row))?,
-            What::Quarter => self.note_quarter(row),
-            What::Recheck => self.recheck(ResourceId(row))?,
-            What::BatchTimeout => self.close_batch_soon(ObjectId(row)),
-            What::Lull => self.depart_in_lull(),
-            What::End | What::Arrival | What::Renege | What::Message => {}
+        match event.kind() {
+            EventKind::ScheduleChange => self.change_schedule(ScheduleId(row))?,
+            EventKind::Failure => self.fail_or_repair(ResourceId(row))?,
+            EventKind::Quarter => self.note_quarter(row),
+            EventKind::Recheck => self.recheck(ResourceId(row))?,
+            EventKind::BatchTimeout => self.close_batch_soon(ObjectId(row)),
+            EventKind::Lull => self.depart_in_lull(),
+            EventKind::End | EventKind::Arrival | EventKind::Renege | EventKind::Message => {}
         }
         // All shifts and failures of an instant happen before any watched formula is looked at.
-        let is_shift = matches!(event.what(), What::ScheduleChange | What::Failure | What::Quarter);
+        let is_shift = matches!(
+            event.kind(),
+            EventKind::ScheduleChange | EventKind::Failure | EventKind::Quarter
+        );
         if is_shift && self.run.calendar.first_due(self.run.now, Class::Shift).is_some() {
             Ok(())
         } else {
@@ -174,13 +182,13 @@ impl Sim<'_> {
 
     /// Schedules an event, and gives its instant, which `whole_steps` may have rounded up.
     #[inline(always)]
-    pub(super) fn schedule(&mut self, mut at: Ticks, what: What, row: u32, generation: Generation) -> Ticks {
+    pub(super) fn schedule(&mut self, mut at: Ticks, kind: EventKind, row: u32, generation: Generation) -> Ticks {
         if self.model.settings.whole_steps {
             cold_path();
             at = end_of(step_of(at)).min(NEVER);
         }
-        let event = Event::new(at, what, row, generation);
-        if what.class() == Class::Timeout {
+        let event = Event::new(at, kind, row, generation);
+        if kind.class() == Class::Timeout {
             self.defer(event)
         } else {
             self.run.calendar.push(event)
@@ -211,7 +219,7 @@ impl Sim<'_> {
 }
 
 #[inline(never)]
-fn admit_deadlines(run: &mut Run, objects: &[Object], blocks: &[Block]) {
+fn admit_deadlines(run: &mut Run, objects: &[ObjectRow], blocks: &[BlockRow]) {
     let dropped = run
         .deadlines
         .admit(&mut run.calendar, |event| is_live(event, objects, blocks));
@@ -220,10 +228,10 @@ fn admit_deadlines(run: &mut Run, objects: &[Object], blocks: &[Block]) {
 
 /// Whether an event has not been overtaken.
 #[inline(always)]
-pub(super) fn is_live(event: Event, objects: &[Object], blocks: &[Block]) -> bool {
-    if event.is(What::Renege) || event.is(What::End) || event.is(What::BatchTimeout) {
+pub(super) fn is_live(event: Event, objects: &[ObjectRow], blocks: &[BlockRow]) -> bool {
+    if event.is(EventKind::Renege) || event.is(EventKind::End) || event.is(EventKind::BatchTimeout) {
         event.is_of(objects[ObjectId(event.row())].generation)
-    } else if event.is(What::Arrival) {
+    } else if event.is(EventKind::Arrival) {
         event.is_of(blocks[BlockId(event.row())].generation)
     } else {
         true

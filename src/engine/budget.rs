@@ -6,7 +6,7 @@ use std::time::Duration;
 use bevy::ecs::prelude::*;
 use bevy::platform::time::Instant;
 
-use super::{Halt, Run, RunError, Sim, Status, Step};
+use super::{Fallible, Halt, Run, RunError, Sim, Status};
 
 /// Reading the clock costs as much as an event, so it is read after at most this many.
 const MOST_CHECKS_BETWEEN_LOOKS: u32 = 32;
@@ -119,20 +119,20 @@ enum Work {
 impl Sim<'_> {
     /// Stops if the run is cancelled or the frame's time is spent. The stage must be able to resume from here.
     #[inline(always)]
-    pub(super) fn checkpoint(&mut self) -> Step {
+    pub(super) fn checkpoint(&mut self) -> Fallible {
         self.run.check(Work::Resumable)
     }
 
     /// Stops for good if the run is cancelled or far over its time. It is for long work that cannot resume.
     #[inline(always)]
-    pub(super) fn check_cancel(&mut self) -> Step {
+    pub(super) fn check_cancel(&mut self) -> Fallible {
         self.run.check(Work::Indivisible)
     }
 }
 
 impl Run {
     #[inline(always)]
-    fn check(&mut self, work: Work) -> Step {
+    fn check(&mut self, work: Work) -> Fallible {
         if self.cancel.load(Ordering::Relaxed) | self.stopwatch.is_some() {
             self.check_fully(work)
         } else {
@@ -141,7 +141,7 @@ impl Run {
     }
 
     #[cold]
-    fn check_fully(&mut self, work: Work) -> Step {
+    fn check_fully(&mut self, work: Work) -> Fallible {
         if self.cancel.load(Ordering::Relaxed) {
             self.status = Status::Cancelled;
             return Err(Halt);

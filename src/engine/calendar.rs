@@ -146,7 +146,7 @@ impl Calendar {
     /// The next event, if it is no later than `until`, and of this class or an earlier one.
     #[inline]
     pub fn first_due(&mut self, until: Ticks, class: Class) -> Option<Event> {
-        self.peek(until, |_| {}).filter(|event| event.what().class() <= class)
+        self.peek(until, |_| {}).filter(|event| event.kind().class() <= class)
     }
 
     /// Opens buckets until some events are sorted, but none that starts after `until`, so that `base` stays in the past.
@@ -255,7 +255,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::engine::event::What;
+    use crate::engine::event::EventKind;
 
     #[test]
     fn agrees_with_a_binary_heap() {
@@ -273,7 +273,12 @@ mod tests {
             for _ in 0..rounds {
                 for _ in 0..random.random_range(0..=burst) {
                     let spread = random.random_range(grain..widest);
-                    let what = [What::Failure, What::End, What::Renege, What::Arrival][random.random_range(0..4)];
+                    let what = [
+                        EventKind::Failure,
+                        EventKind::End,
+                        EventKind::Renege,
+                        EventKind::Arrival,
+                    ][random.random_range(0..4)];
                     let at = if random.random_bool(0.01) {
                         NEVER
                     } else {
@@ -297,7 +302,7 @@ mod tests {
                     let wanted = heap.peek().map(|entry| entry.0).filter(|entry| entry.0 <= until);
                     let got = calendar
                         .pop(until, |_| {})
-                        .map(|event| (event.at(), event.what().class(), event.row()));
+                        .map(|event| (event.at(), event.kind().class(), event.row()));
                     assert_eq!(got, wanted, "seed {seed}");
                     now = got.map_or(until, |event| event.0);
                     if got.is_none() {

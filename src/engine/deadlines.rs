@@ -86,7 +86,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::engine::event::What;
+    use crate::engine::event::EventKind;
 
     #[test]
     fn live_events_come_in_order_of_instant_and_then_of_scheduling() {
@@ -98,7 +98,7 @@ mod tests {
             for row in 0..2000 {
                 let at = now + random.random_range(1..=longest);
                 live.insert((at, row));
-                if deadlines.push(Event::new(at, What::Renege, row, 0)) {
+                if deadlines.push(Event::new(at, EventKind::Renege, row, 0)) {
                     deadlines.admit(&mut calendar, |event| live.contains(&(event.at(), event.row())));
                 }
                 if random.random_bool(overtakes) {

@@ -1,7 +1,7 @@
 //! Evaluates a model's formulas against the run.
 
 use super::time::{self, Ticks};
-use super::{Halt, Run, Sim, Step};
+use super::{Fallible, Halt, Run, Sim};
 use crate::formula::{Expr, Sampler, Value};
 use crate::model::{Formula, ObjectId, Read, Series, whole};
 
@@ -25,7 +25,7 @@ fn encode_times(times: &mut [f64]) {
 impl Sim<'_> {
     /// A formula's number, for an object on the move.
     #[inline(always)]
-    pub(super) fn number(&mut self, formula: &Formula, object: ObjectId) -> Step<f64> {
+    pub(super) fn number(&mut self, formula: &Formula, object: ObjectId) -> Fallible<f64> {
         if let Expr::Number(number) = formula.expr {
             return Ok(number);
         }
@@ -42,7 +42,7 @@ impl Sim<'_> {
 
     /// The number of a formula that takes no working out.
     #[inline(always)]
-    fn at_hand(&mut self, formula: &Formula) -> Option<Step<f64>> {
+    fn at_hand(&mut self, formula: &Formula) -> Option<Fallible<f64>> {
         if let Expr::Number(number) = formula.expr {
             return Some(Ok(number));
         }
@@ -67,7 +67,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn compute(&mut self, formula: &Formula, object: ObjectId) -> Step<f64> {
+    pub(super) fn compute(&mut self, formula: &Formula, object: ObjectId) -> Fallible<f64> {
         let number = formula.expr.number(&mut self.reader(formula, object));
         // Only the test of an end meets an absent measure, and that is no fault of the model.
         number.map_err(|fault| {
@@ -81,7 +81,7 @@ impl Sim<'_> {
 
     /// A formula that reads no object. Advance must not inline this; see [`super::apart`].
     #[inline(always)]
-    pub(super) fn global(&mut self, formula: &Formula) -> Step<f64> {
+    pub(super) fn global(&mut self, formula: &Formula) -> Fallible<f64> {
         match self.at_hand(formula) {
             Some(number) => number,
             None => self.compute(formula, ObjectId::NONE),
@@ -89,7 +89,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn global_or(&mut self, formula: Option<&Formula>, default: f64) -> Step<f64> {
+    pub(super) fn global_or(&mut self, formula: Option<&Formula>, default: f64) -> Fallible<f64> {
         if let Some(formula) = formula {
             self.global(formula)
         } else {
@@ -97,7 +97,7 @@ impl Sim<'_> {
         }
     }
 
-    pub(super) fn value(&mut self, formula: &Formula, object: ObjectId) -> Step<Value> {
+    pub(super) fn value(&mut self, formula: &Formula, object: ObjectId) -> Fallible<Value> {
         formula
             .expr
             .value(&mut self.reader(formula, object))
@@ -110,7 +110,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn duration(&mut self, formula: &Formula, object: ObjectId) -> Step<Ticks> {
+    pub(super) fn duration(&mut self, formula: &Formula, object: ObjectId) -> Fallible<Ticks> {
         let Expr::Draw(sampler) = &formula.expr else {
             let time = self.number(formula, object)?;
             return self.ticks_of(time, formula.site);
@@ -122,7 +122,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn ticks_of(&mut self, time: f64, site: u32) -> Step<Ticks> {
+    pub(super) fn ticks_of(&mut self, time: f64, site: u32) -> Fallible<Ticks> {
         if let Some(ticks) = time::ticks(time) {
             Ok(ticks)
         } else {
@@ -131,7 +131,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn count(&mut self, formula: &Formula, object: ObjectId, least: f64) -> Step<u64> {
+    pub(super) fn count(&mut self, formula: &Formula, object: ObjectId, least: f64) -> Fallible<u64> {
         let number = self.number(formula, object)?;
         if let Some(count) = whole(number, least) {
             Ok(count)
@@ -146,7 +146,7 @@ impl Sim<'_> {
     }
 
     /// One number of a list, and where it was written.
-    pub(super) fn nth(&mut self, series: &Series, index: usize) -> Step<(f64, u32)> {
+    pub(super) fn nth(&mut self, series: &Series, index: usize) -> Fallible<(f64, u32)> {
         match series {
             Series::Numbers(numbers, site) => Ok((numbers[index], *site)),
             Series::Formulas(formulas) => Ok((self.global(&formulas[index])?, formulas[index].site)),

@@ -12,7 +12,7 @@ pub(super) enum Class {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum What {
+pub(super) enum EventKind {
     ScheduleChange,
     Failure,
     /// A quarter of the run has passed.
@@ -28,7 +28,7 @@ pub(super) enum What {
     Lull,
 }
 
-impl What {
+impl EventKind {
     #[inline]
     pub const fn class(self) -> Class {
         match self {
@@ -53,10 +53,10 @@ pub(super) struct Event {
 
 impl Event {
     #[inline]
-    pub fn new(at: Ticks, what: What, row: u32, generation: Generation) -> Self {
-        let payload = u64::from(row) << 32 | u64::from(generation << 4) | what as u64;
+    pub fn new(at: Ticks, kind: EventKind, row: u32, generation: Generation) -> Self {
+        let payload = u64::from(row) << 32 | u64::from(generation << 4) | kind as u64;
         Self {
-            key: (at as u64) << 2 | what.class() as u64,
+            key: (at as u64) << 2 | kind.class() as u64,
             payload,
         }
     }
@@ -72,24 +72,24 @@ impl Event {
     }
 
     #[inline]
-    pub fn what(self) -> What {
+    pub fn kind(self) -> EventKind {
         match self.payload & 15 {
-            0 => What::ScheduleChange,
-            1 => What::Failure,
-            2 => What::Quarter,
-            3 => What::End,
-            4 => What::Recheck,
-            5 => What::Renege,
-            6 => What::BatchTimeout,
-            7 => What::Arrival,
-            8 => What::Message,
-            _ => What::Lull,
+            0 => EventKind::ScheduleChange,
+            1 => EventKind::Failure,
+            2 => EventKind::Quarter,
+            3 => EventKind::End,
+            4 => EventKind::Recheck,
+            5 => EventKind::Renege,
+            6 => EventKind::BatchTimeout,
+            7 => EventKind::Arrival,
+            8 => EventKind::Message,
+            _ => EventKind::Lull,
         }
     }
 
     #[inline]
-    pub fn is(self, what: What) -> bool {
-        self.payload & 15 == what as u64
+    pub fn is(self, kind: EventKind) -> bool {
+        self.payload & 15 == kind as u64
     }
 
     #[inline]

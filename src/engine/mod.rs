@@ -9,7 +9,7 @@ mod budget;
 mod calendar;
 mod deadlines;
 mod economy;
-pub(crate) mod entities;
+mod entities;
 mod eval;
 mod event;
 mod inspect;
@@ -32,7 +32,12 @@ mod watch;
 mod wheel;
 
 pub use budget::FrameBudget;
-pub use economy::{Connection, Gate, Node, Pool};
+use economy::{ConnectionRow, GateRow, NodeRow, PoolRow};
+pub use entities::{
+    Announce, Block, Connection, Contents, EconomyNode, Element, Fields, Gate, Holdings, InBlock, MaxObjectEntities,
+    NodeFired, Object, ObjectEnded, ObjectMoved, Pool, Register, ResourcePool, RunEnded, RunEntities, RunStarted,
+    ScheduleValue, TokenDelay, TokensMoved,
+};
 pub use inspect::{BranchView, Inspect, Inspector, ObjectState, ObjectView};
 pub use mail::{AgentMessage, SendMessage};
 pub use measures::{Extra, RunResult, Share, Warning};
@@ -40,8 +45,9 @@ pub use observe::{Happening, Observer};
 pub(crate) use plot::Plotter;
 pub use plot::Stretch;
 pub use plugin::{FlowgatePlugin, FlowgateSystems, Pace};
-pub use process::{Block, Object, ResourcePool};
+pub(crate) use process::drain::{has_overrun, restart_to_end_in_time};
+use process::{BlockRow, ObjectRow, ResourceRow};
 pub use run::{Run, RunError, Status};
 pub use simulation::{Simulation, SimulationWorld};
 pub use step::{SimStep, Stage, stage_ended};
-use tables::{Halt, Sim, Step};
+use tables::{Engine, Fallible, Halt, Sim};

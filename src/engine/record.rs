@@ -1,9 +1,14 @@
 //! The Record stage: ends the warm-up, and the run.
 
-use super::{Sim, Status, Step};
+use super::{Engine, Fallible, Sim, Stage, Status};
+
+/// The system of [`Stage::Record`].
+pub(super) fn record_step(mut engine: Engine) {
+    engine.take_stage(Stage::Record, |sim, _| sim.record_stage());
+}
 
 impl Sim<'_> {
-    pub(super) fn record_stage(&mut self) -> Step {
+    pub(super) fn record_stage(&mut self) -> Fallible {
         let (settings, step) = (&self.model.settings, self.run.step);
         let has_ending = self.reach_ends()?;
         if step == settings.warm_up {

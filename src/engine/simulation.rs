@@ -5,10 +5,12 @@ use std::sync::Arc;
 use bevy::ecs::prelude::*;
 
 use super::entities::{self, Kept};
-use super::process::drain;
 use super::run::Loaded;
 use super::tables::{self, Engine, Tables, with_engine};
-use super::{Inspector, Plotter, Run, RunError, RunResult, Status, Stretch, inspect, mail, step};
+use super::{
+    Inspector, Plotter, Run, RunError, RunResult, Status, Stretch, has_overrun, inspect, mail, restart_to_end_in_time,
+    step,
+};
 use crate::model::Model;
 
 /// What a world with [`super::FlowgatePlugin`] can do.
@@ -118,11 +120,11 @@ impl Simulation {
     /// Takes this many steps, or fewer if the run ends.
     pub fn advance(&mut self, steps: u64) -> &Status {
         self.world.advance(steps);
-        if drain::has_overrun(&self.world) {
+        if has_overrun(&self.world) {
             // They have seen all that the run will do again.
             let observer = self.run_mut().observer.take();
             let plotter = self.run_mut().plotter.take();
-            drain::restart_to_end_in_time(&mut self.world);
+            restart_to_end_in_time(&mut self.world);
             self.world.advance(u64::MAX);
             self.run_mut().observer = observer;
             self.run_mut().plotter = plotter;

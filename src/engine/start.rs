@@ -1,15 +1,15 @@
 //! Starts elements: all of them at instant 0, and those of a created agent at its instant.
 
-use super::event::{Event, What};
+use super::event::{Event, EventKind};
 use super::run::Started;
 use super::time::end_of;
-use super::{Sim, Step};
+use super::{Fallible, Sim};
 use crate::formula::{Ahead, stream};
 use crate::model::{BlockId, LinkId, NodeId, ObjectId, ResourceId, ScheduleId};
 
 impl Sim<'_> {
     #[inline]
-    pub(super) fn start_new(&mut self) -> Step {
+    pub(super) fn start_new(&mut self) -> Fallible {
         if self.run.started.agents == self.model.agents.len() {
             Ok(())
         } else {
@@ -17,7 +17,7 @@ impl Sim<'_> {
         }
     }
 
-    fn start_agents(&mut self) -> Step {
+    fn start_agents(&mut self) -> Fallible {
         let model = self.model;
         let all = Started {
             agents: model.agents.len(),
@@ -51,10 +51,10 @@ impl Sim<'_> {
         self.run.process.schedules.resize(all.schedules, Default::default());
         blocks
             .clone()
-            .for_each(|row| self.blocks[BlockId(row)].reset(BlockId(row), &model.blocks[BlockId(row)], now));
+            .for_each(|row| self.blocks[BlockId(row)].reset(&model.blocks[BlockId(row)], now));
         resources
             .clone()
-            .for_each(|row| self.resources[ResourceId(row)].reset(ResourceId(row), now));
+            .for_each(|row| self.resources[ResourceId(row)].reset(now));
         nodes.clone().for_each(|row| self.reset_node(NodeId(row)));
         links
             .clone()
@@ -91,6 +91,6 @@ impl Sim<'_> {
     }
 
     pub(super) fn schedule_quarter(&mut self, quarters: u32) {
-        self.defer(Event::new(self.quarter(quarters), What::Quarter, quarters, 0));
+        self.defer(Event::new(self.quarter(quarters), EventKind::Quarter, quarters, 0));
     }
 }

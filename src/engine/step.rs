@@ -6,7 +6,7 @@ use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use super::entities::Announce;
 use super::tables::{Engine, with_engine};
 use super::time::step_of;
-use super::{FrameBudget, Run, Sim, Step, mail};
+use super::{Fallible, FrameBudget, Run, Sim, advance, economy, mail, record};
 
 /// The schedule of one simulation step. Its system sets are the [`Stage`]s, in order.
 ///
@@ -45,38 +45,13 @@ pub(super) fn schedule() -> Schedule {
     schedule.set_executor(SingleThreadedExecutor::new());
     schedule.configure_sets((Stage::Advance, Stage::Gates, Stage::Flow, Stage::Settle, Stage::Record).chain());
     schedule.add_systems((
-        advance_to_next_step.in_set(Stage::Advance),
-        act_gates.in_set(Stage::Gates),
-        fire_nodes.in_set(Stage::Flow),
-        settle_values.in_set(Stage::Settle),
-        record_step.in_set(Stage::Record),
+        advance::advance_to_next_step.in_set(Stage::Advance),
+        economy::act_gates.in_set(Stage::Gates),
+        economy::fire_nodes.in_set(Stage::Flow),
+        economy::settle_values.in_set(Stage::Settle),
+        record::record_step.in_set(Stage::Record),
     ));
     schedule
-}
-
-/// The system of [`Stage::Advance`].
-fn advance_to_next_step(mut engine: Engine) {
-    engine.take_stage(Stage::Advance, |sim, is_resuming| sim.advance(is_resuming));
-}
-
-/// The system of [`Stage::Gates`].
-fn act_gates(mut engine: Engine) {
-    engine.take_stage(Stage::Gates, |sim, _| sim.gates_stage());
-}
-
-/// The system of [`Stage::Flow`].
-fn fire_nodes(mut engine: Engine) {
-    engine.take_stage(Stage::Flow, |sim, _| sim.flow_stage());
-}
-
-/// The system of [`Stage::Settle`].
-fn settle_values(mut engine: Engine) {
-    engine.take_stage(Stage::Settle, |sim, is_resuming| sim.settle_stage(is_resuming));
-}
-
-/// The system of [`Stage::Record`].
-fn record_step(mut engine: Engine) {
-    engine.take_stage(Stage::Record, |sim, _| sim.record_stage());
 }
 
 /// The stage that ended last in this run of [`SimStep`].
@@ -159,7 +134,7 @@ impl Run {
 
 impl Engine<'_> {
     /// Does one stage, if it is the next. `work` is told whether the stage was begun before.
-    pub(super) fn take_stage(&mut self, stage: Stage, work: impl Fn(&mut Sim, bool) -> Step) {
+    pub(super) fn take_stage(&mut self, stage: Stage, work: impl Fn(&mut Sim, bool) -> Fallible) {
         if self.run.is_running() && self.run.stage == stage {
             self.drive(|sim| sim.take(stage, &work));
             self.ended.0 = (self.run.stage != stage).then_some(stage);
@@ -196,7 +171,7 @@ impl Engine<'_> {
 impl Sim<'_> {
     /// Does a stage if it is the next.
     #[inline(always)]
-    fn take(&mut self, stage: Stage, work: impl FnOnce(&mut Sim, bool) -> Step) -> Step {
+    fn take(&mut self, stage: Stage, work: impl FnOnce(&mut Sim, bool) -> Fallible) -> Fallible {
         if self.run.stage != stage {
             return Ok(());
         }

@@ -8,7 +8,7 @@ use bevy::ecs::system::{SystemParam, SystemState};
 use super::mail::Inbox;
 use super::run::{Growth, Loaded};
 use super::step::{self, EndedStage};
-use super::{Block, Connection, Gate, Node, Object, Pool, ResourcePool, Run, RunError, Status};
+use super::{BlockRow, ConnectionRow, GateRow, NodeRow, ObjectRow, PoolRow, ResourceRow, Run, RunError, Status};
 use crate::model::{BlockSpec, ElementId, LinkSpec, Model, NodeSpec, ResourceSpec, grouped};
 use crate::scene::Span;
 use crate::script::Sandbox;
@@ -17,7 +17,8 @@ use crate::script::Sandbox;
 #[derive(Debug)]
 pub(super) struct Halt;
 
-pub(super) type Step<T = ()> = Result<T, Halt>;
+/// The result of work in a stage, which may have to halt.
+pub(super) type Fallible<T = ()> = Result<T, Halt>;
 
 /// The JavaScript of the current run, made when it is first needed.
 #[derive(Default)]
@@ -28,13 +29,13 @@ pub(super) struct Sim<'w> {
     pub model: &'w Model,
     pub specs: Specs<'w>,
     pub run: &'w mut Run,
-    pub objects: &'w mut [Object],
-    pub blocks: &'w mut [Block],
-    pub resources: &'w mut [ResourcePool],
-    pub nodes: &'w mut [Node],
-    pub pools: &'w mut [Pool],
-    pub gates: &'w mut [Gate],
-    pub links: &'w mut [Connection],
+    pub objects: &'w mut [ObjectRow],
+    pub blocks: &'w mut [BlockRow],
+    pub resources: &'w mut [ResourceRow],
+    pub nodes: &'w mut [NodeRow],
+    pub pools: &'w mut [PoolRow],
+    pub gates: &'w mut [GateRow],
+    pub links: &'w mut [ConnectionRow],
     pub loaded: &'w Loaded,
     pub scripts: &'w mut Scripts,
     /// Whether the run has an observer or a journal.
@@ -57,13 +58,13 @@ pub(super) struct Specs<'w> {
 /// They are not on entities, so nothing that an app does to its world can move or renumber them.
 #[derive(Resource, Default)]
 pub(super) struct Tables {
-    objects: Vec<Object>,
-    blocks: Vec<Block>,
-    resources: Vec<ResourcePool>,
-    nodes: Vec<Node>,
-    pools: Vec<Pool>,
-    gates: Vec<Gate>,
-    links: Vec<Connection>,
+    objects: Vec<ObjectRow>,
+    blocks: Vec<BlockRow>,
+    resources: Vec<ResourceRow>,
+    nodes: Vec<NodeRow>,
+    pools: Vec<PoolRow>,
+    gates: Vec<GateRow>,
+    links: Vec<ConnectionRow>,
 }
 
 impl Tables {
@@ -169,7 +170,7 @@ impl Engine<'_> {
     }
 
     /// Does work that can be resumed, growing the tables whenever it asks.
-    pub fn drive(&mut self, work: impl Fn(&mut Sim) -> Step) {
+    pub fn drive(&mut self, work: impl Fn(&mut Sim) -> Fallible) {
         loop {
             let mut sim = self.sim();
             let halt = sim.start_new().and_then(|()| work(&mut sim)).err();
@@ -182,7 +183,7 @@ impl Engine<'_> {
         }
     }
 
-    fn grow(&mut self, growth: Growth) -> Step {
+    fn grow(&mut self, growth: Growth) -> Fallible {
         match growth {
             Growth::Objects(needed) => {
                 let most = self.loaded.current.settings.max_objects as usize;

@@ -2,7 +2,7 @@
 
 use super::process::Trip;
 use super::row_set::RowSet;
-use super::{Block, Run, Sim, Step};
+use super::{BlockRow, Fallible, Run, Sim};
 use crate::model::{BlockId, ResourceId, Watcher};
 
 /// A capacity that changes this often at one instant depends on itself.
@@ -37,7 +37,7 @@ impl Stale {
 }
 
 #[cold]
-fn mark(watchers: &[Watcher], run: &mut Run, blocks: &mut [Block]) {
+fn mark(watchers: &[Watcher], run: &mut Run, blocks: &mut [BlockRow]) {
     for watcher in watchers {
         let stale = &mut run.stale;
         stale.is_unsettled = true;
@@ -73,7 +73,7 @@ impl Sim<'_> {
     }
 
     /// Brings the registers that follow at once up to date.
-    pub(super) fn follow(&mut self) -> Step {
+    pub(super) fn follow(&mut self) -> Fallible {
         while let Some(rank) = self.run.stale.followers.pop_first() {
             self.settle(rank)?;
         }
@@ -82,7 +82,7 @@ impl Sim<'_> {
 
     /// Brings registers and capacities up to date.
     #[inline(never)]
-    pub(super) fn catch_up(&mut self) -> Step {
+    pub(super) fn catch_up(&mut self) -> Fallible {
         for round in 0.. {
             self.follow()?;
             let Some(resource) = self.run.stale.capacities.pop_first().map(ResourceId) else {
@@ -102,7 +102,7 @@ impl Sim<'_> {
 
     /// Does all that follows from a change that moved no object.
     #[inline(always)]
-    pub(super) fn come_to_rest(&mut self) -> Step {
+    pub(super) fn come_to_rest(&mut self) -> Fallible {
         if self.run.stale.is_unsettled {
             self.work_off()
         } else {
@@ -111,13 +111,13 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn work_off(&mut self) -> Step {
+    fn work_off(&mut self) -> Fallible {
         self.next_trip()?.map_or(Ok(()), |trip| self.travel_rarely(trip))
     }
 
     /// Catches up with what has changed, in the order of the rules, until an object is due to move.
     #[inline(always)]
-    pub(super) fn next_trip(&mut self) -> Step<Option<Trip>> {
+    pub(super) fn next_trip(&mut self) -> Fallible<Option<Trip>> {
         loop {
             self.checkpoint()?;
             if self.run.stale.is_behind {

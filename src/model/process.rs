@@ -190,12 +190,12 @@ pub(crate) struct SeizeSpec {
     pub is_sole_user: bool,
     /// Whether its `inside` is always its resource's `busy`, and so is not kept twice.
     pub inside_is_busy: bool,
-    pub terms: Box<Terms>,
+    pub options: Box<RequestOptions>,
 }
 
 /// The fields of a `Seize` or a `Service` that say how it waits and is interrupted.
 #[derive(Clone, Debug)]
-pub(crate) struct Terms {
+pub(crate) struct RequestOptions {
     pub amount: Option<Formula>,
     pub priority: Option<Formula>,
     pub queue_limit: Option<(Formula, BlockId)>,
@@ -209,7 +209,7 @@ pub(crate) struct Terms {
     pub tracks_wait: bool,
 }
 
-impl Terms {
+impl RequestOptions {
     /// Whether an object needs no more than its turn in a first-come, first-served line.
     pub fn are_default(&self) -> bool {
         let formulas = [&self.amount, &self.priority, &self.within, &self.by];
@@ -274,7 +274,7 @@ impl BlockSpec {
         let mut blocks = vec![self.next];
         match &self.action {
             Action::Seize(seize) => blocks.extend(
-                [&seize.terms.queue_limit, &seize.terms.patience]
+                [&seize.options.queue_limit, &seize.options.patience]
                     .into_iter()
                     .flatten()
                     .map(|way| way.1),

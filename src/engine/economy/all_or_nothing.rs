@@ -1,13 +1,13 @@
 //! Moves that are planned for all of a node's flows, and made only if every one can be made in full.
 
 use super::falls_short;
-use crate::engine::{Happening, Sim, Step};
+use crate::engine::{Fallible, Happening, Sim};
 use crate::model::{LinkId, Links, NodeId, NodeSpec};
 
 impl Sim<'_> {
     /// Pushes or pulls everything in full or nothing, and tells whether it was nothing.
     #[inline(never)]
-    pub(super) fn move_all(&mut self, node: &NodeSpec) -> Step<bool> {
+    pub(super) fn move_all(&mut self, node: &NodeSpec) -> Fallible<bool> {
         let flows = if node.pushes { &node.outputs } else { &node.inputs };
         for id in flows {
             let spec = &self.specs.links[*id];
@@ -30,7 +30,7 @@ impl Sim<'_> {
     }
 
     /// Trades all or nothing, and tells whether it was nothing.
-    pub(super) fn trade(&mut self, node: NodeId, spec: &NodeSpec) -> Step<bool> {
+    pub(super) fn trade(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible<bool> {
         let pairs = || spec.inputs.iter().copied().zip(spec.outputs.iter().copied());
         for (input, output) in pairs() {
             let link = &self.specs.links[input];
@@ -56,7 +56,7 @@ impl Sim<'_> {
 
     /// Whether the origins can give all that is planned on some flows together.
     #[inline(always)]
-    pub(super) fn can_supply<const SIMPLE: bool>(&mut self, flows: &[LinkId]) -> Step<bool> {
+    pub(super) fn can_supply<const SIMPLE: bool>(&mut self, flows: &[LinkId]) -> Fallible<bool> {
         match *flows {
             [id] => self.can_give::<SIMPLE>(id, self.links[id].planned),
             _ => self.can_supply_together(flows),
@@ -64,7 +64,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn can_supply_together(&mut self, flows: &[LinkId]) -> Step<bool> {
+    fn can_supply_together(&mut self, flows: &[LinkId]) -> Fallible<bool> {
         for id in flows {
             self.pools[self.specs.links[*id].from].planned = 0.0;
         }
@@ -104,7 +104,7 @@ impl Sim<'_> {
 
     /// Whether a flow's origin can give it an amount.
     #[inline(always)]
-    fn can_give<const SIMPLE: bool>(&mut self, id: LinkId, amount: f64) -> Step<bool> {
+    fn can_give<const SIMPLE: bool>(&mut self, id: LinkId, amount: f64) -> Fallible<bool> {
         let spec = &self.specs.links[id];
         let can_give =
             amount <= 0.0 || ((SIMPLE || self.is_open(spec.from)?) && !falls_short(self.stock::<SIMPLE>(spec), amount));
@@ -115,7 +115,7 @@ impl Sim<'_> {
     }
 
     /// Whether the targets can take all that is planned on some flows together.
-    pub(super) fn has_room(&mut self, flows: &[LinkId]) -> Step<bool> {
+    pub(super) fn has_room(&mut self, flows: &[LinkId]) -> Fallible<bool> {
         for id in flows {
             self.pools[self.specs.links[*id].receiver].planned = 0.0;
         }

@@ -7,7 +7,7 @@ use super::credit::Shares;
 use super::flow::FEW_DRAWS;
 use super::state::Condition;
 use super::{least, whole_tokens};
-use crate::engine::{Connection, Gate, Sim, Step};
+use crate::engine::{ConnectionRow, Fallible, GateRow, Sim};
 use crate::formula::{Stream, multinomial, near};
 use crate::model::{BranchRule, Formula, GateSpec, LinkId, NodeId, ObjectId};
 
@@ -33,7 +33,7 @@ impl Sim<'_> {
         branches: &mut [Branch],
         actions: f64,
         first: f64,
-    ) -> Step<f64> {
+    ) -> Fallible<f64> {
         let total = || branches.iter().map(|branch| branch.number).sum::<f64>();
         let are_whole = || branches.iter().all(|branch| near::is_whole(branch.number));
         let Some(stream) = gate.stream.map(|stream| stream as usize) else {
@@ -63,7 +63,7 @@ impl Sim<'_> {
     }
 
     /// Tests each action on a roll of its own.
-    fn by_rolls(&mut self, node: NodeId, roll: &Formula, branches: &mut [Branch], actions: f64) -> Step<f64> {
+    fn by_rolls(&mut self, node: NodeId, roll: &Formula, branches: &mut [Branch], actions: f64) -> Fallible<f64> {
         if let Some(outcomes) = (actions > FEW_DRAWS).then(|| self.outcomes(roll)).flatten() {
             let rolls = self.count_outcomes(outcomes, actions, roll.stream);
             return Ok(rolls
@@ -80,7 +80,7 @@ impl Sim<'_> {
     }
 }
 
-fn in_turn(gate: &mut Gate, branches: &mut [Branch], actions: f64) -> f64 {
+fn in_turn(gate: &mut GateRow, branches: &mut [Branch], actions: f64) -> f64 {
     branches
         .iter_mut()
         .for_each(|branch| branch.number = whole_tokens(branch.number));
@@ -118,8 +118,8 @@ fn in_turn(gate: &mut Gate, branches: &mut [Branch], actions: f64) -> f64 {
     0.0
 }
 
-fn from_bag(links: &mut [Connection], branches: &mut [Branch], stream: &mut Stream) -> f64 {
-    let left = |branch: &Branch, links: &[Connection]| {
+fn from_bag(links: &mut [ConnectionRow], branches: &mut [Branch], stream: &mut Stream) -> f64 {
+    let left = |branch: &Branch, links: &[ConnectionRow]| {
         (whole_tokens(branch.number) - links[branch.link].credit as f64).max(0.0)
     };
     if branches.iter().all(|branch| left(branch, links) == 0.0) {

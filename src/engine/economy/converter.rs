@@ -2,13 +2,13 @@
 
 use super::state::Aim;
 use super::{falls_short, least, whole_tokens};
-use crate::engine::{Happening, Sim, Step};
+use crate::engine::{Fallible, Happening, Sim};
 use crate::model::{ColorId, Label, LinkId, LinkSpec, NodeId, NodeSpec, Role};
 
 impl Sim<'_> {
     /// Pulls what a converter still needs.
     #[inline(always)]
-    pub(super) fn gather<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
+    pub(super) fn gather<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible {
         let (mut is_empty, mut lacks_any) = (true, false);
         for id in &spec.inputs {
             let input = &self.specs.links[*id];
@@ -57,7 +57,7 @@ impl Sim<'_> {
 
     /// Takes as much as there is of what a converter lacks, and converts if that was all of it.
     #[inline(never)]
-    fn take_planned<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
+    fn take_planned<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible {
         let mut is_short = false;
         self.nodes[node].is_gathering = true;
         for id in &spec.inputs {
@@ -81,7 +81,7 @@ impl Sim<'_> {
 
     /// How many tokens one conversion needs from an input.
     #[inline(always)]
-    fn need(&mut self, id: LinkId, spec: &LinkSpec) -> Step<f64> {
+    fn need(&mut self, id: LinkId, spec: &LinkSpec) -> Fallible<f64> {
         let link = &self.links[id];
         if link.asked_in == self.run.step as u32 {
             Ok(link.asked)
@@ -91,7 +91,7 @@ impl Sim<'_> {
     }
 
     /// The need of an input that has not been used in this step.
-    fn standing_need(&mut self, id: LinkId, spec: &LinkSpec) -> Step<f64> {
+    fn standing_need(&mut self, id: LinkId, spec: &LinkSpec) -> Fallible<f64> {
         let asked = self.links[id].asked;
         match &spec.label {
             _ if matches!(self.specs.nodes[spec.from].role, Role::Gate(_) | Role::Delay { .. }) => Ok(1.0),
@@ -104,7 +104,7 @@ impl Sim<'_> {
     }
 
     /// Converts as often as what a converter holds allows.
-    pub(super) fn convert(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
+    pub(super) fn convert(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible {
         if self.nodes[node].depth != 0 {
             return Err(self.circle(node));
         }
@@ -147,7 +147,7 @@ impl Sim<'_> {
 
     /// Gives what some conversions make.
     #[inline(always)]
-    fn make<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec, times: f64) -> Step {
+    fn make<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec, times: f64) -> Fallible {
         if spec.has_triggers {
             self.raise_later(&spec.triggers)?;
         }
@@ -158,7 +158,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn produce_all<const SIMPLE: bool>(&mut self, spec: &NodeSpec, times: f64) -> Step {
+    fn produce_all<const SIMPLE: bool>(&mut self, spec: &NodeSpec, times: f64) -> Fallible {
         for id in &spec.outputs {
             self.produce::<SIMPLE>(*id, times)?;
         }
@@ -166,7 +166,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn produce<const SIMPLE: bool>(&mut self, id: LinkId, times: f64) -> Step {
+    fn produce<const SIMPLE: bool>(&mut self, id: LinkId, times: f64) -> Fallible {
         let spec = &self.specs.links[id];
         if !self.is_usable::<SIMPLE>(id, spec)? || (!SIMPLE && spec.only.is_some_and(|only| only != spec.color)) {
             return Ok(());

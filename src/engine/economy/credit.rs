@@ -5,8 +5,8 @@
 use smallvec::SmallVec;
 
 use super::branches::Branch;
-use super::{Gate, least};
-use crate::engine::Connection;
+use super::{GateRow, least};
+use crate::engine::ConnectionRow;
 use crate::model::LinkId;
 
 /// 100%, in the units of shares and credits. A share of 10^-18 still has 12 digits.
@@ -56,7 +56,7 @@ impl Shares {
     }
 
     /// Keeps each credit the same part of an action when the weights' total has changed.
-    pub fn convert_credits(&self, gate: &mut Gate, all_branches: &[LinkId], links: &mut [Connection]) {
+    pub fn convert_credits(&self, gate: &mut GateRow, all_branches: &[LinkId], links: &mut [ConnectionRow]) {
         let old = std::mem::replace(&mut gate.action_cost, self.total);
         if old == self.total || old == 0 {
             return;
@@ -72,7 +72,7 @@ impl Shares {
     }
 
     /// Gives each branch its number of some actions, and returns how many found none.
-    pub fn share_out(&self, links: &mut [Connection], branches: &mut [Branch], actions: f64) -> f64 {
+    pub fn share_out(&self, links: &mut [ConnectionRow], branches: &mut [Branch], actions: f64) -> f64 {
         let mut credits: Units = branches.iter().map(|branch| links[branch.link].credit).collect();
         let period = if actions > 1.0 { self.period() } else { 1.0 };
         if least(actions, period) > MOST_ACTIONS {

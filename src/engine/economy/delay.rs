@@ -2,7 +2,7 @@
 
 use super::state::Aim;
 use super::{dust, least, whole_tokens};
-use crate::engine::{Happening, Sim, Step};
+use crate::engine::{Fallible, Happening, Sim};
 use crate::formula::near;
 use crate::model::{ColorId, Label, LinkId, LinkSpec, NodeId, Role};
 
@@ -26,7 +26,7 @@ impl<'w> Sim<'w> {
         )
     }
 
-    fn due_after_wait(&mut self, output: &LinkSpec) -> Step<u64> {
+    fn due_after_wait(&mut self, output: &LinkSpec) -> Fallible<u64> {
         let wait = match &output.label {
             Label::Number(formula) => self.bounded(output, formula, Aim::Amount)?,
             Label::Chance { points, tries, .. } => self.bounded(output, points, Aim::Points)? * tries / 100.0,
@@ -35,7 +35,7 @@ impl<'w> Sim<'w> {
         Ok(self.run.step.saturating_add(near::ceil(wait) as u64))
     }
 
-    pub(super) fn enter_delay(&mut self, node: NodeId, amount: f64, color: ColorId) -> Step {
+    pub(super) fn enter_delay(&mut self, node: NodeId, amount: f64, color: ColorId) -> Fallible {
         let (_, output, is_queue) = self.way_out(node);
         let due = if is_queue {
             None
@@ -64,7 +64,7 @@ impl<'w> Sim<'w> {
     }
 
     /// Lets out the tokens whose time has come, as far as there is room.
-    pub(super) fn release_due(&mut self, node: NodeId) -> Step {
+    pub(super) fn release_due(&mut self, node: NodeId) -> Fallible {
         let (id, output, is_queue) = self.way_out(node);
         let mut place = 0;
         while let Some(mut parcel) = self.pools[node].parcels.get(place).copied() {

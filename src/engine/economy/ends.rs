@@ -1,11 +1,11 @@
 //! How a run ends.
 
-use crate::engine::{Halt, Sim, Step};
+use crate::engine::{Fallible, Halt, Sim};
 use crate::model::{NodeId, Role};
 
 impl Sim<'_> {
     /// Tests the ends, and tells whether one is reached. Of several, only the first in the file counts.
-    pub(in crate::engine) fn reach_ends(&mut self) -> Step<bool> {
+    pub(in crate::engine) fn reach_ends(&mut self) -> Fallible<bool> {
         for end in &self.model.economy.ends {
             if self.holds_on_observations(*end)? {
                 self.run.economy.triggered_ends.push(*end);
@@ -19,7 +19,7 @@ impl Sim<'_> {
     }
 
     /// Whether an end's condition holds. One that reads an absent measure does not.
-    fn holds_on_observations(&mut self, end: NodeId) -> Step<bool> {
+    fn holds_on_observations(&mut self, end: NodeId) -> Fallible<bool> {
         self.run.economy.is_testing_end = true;
         let holds = self.condition_holds(end);
         self.run.economy.is_testing_end = false;
@@ -30,7 +30,7 @@ impl Sim<'_> {
         }
     }
 
-    fn condition_holds(&mut self, end: NodeId) -> Step<bool> {
+    fn condition_holds(&mut self, end: NodeId) -> Fallible<bool> {
         let spec = &self.specs.nodes[end];
         let Role::End(when) = &spec.role else { return Ok(false) };
         // An end whose activators are all left out has no condition, unless it has `when`.

@@ -2,7 +2,7 @@
 
 use super::state::Aim;
 use super::{SLACK, whole_tokens};
-use crate::engine::{Halt, Sim, Step};
+use crate::engine::{Fallible, Halt, Sim};
 use crate::formula::{Outcomes, binomial, multinomial, near};
 use crate::model::{Formula, Label, LinkId, LinkSpec, ObjectId, grouped};
 
@@ -14,13 +14,13 @@ const MOST_DRAWS: f64 = 1e8;
 impl Sim<'_> {
     /// Uses a flow once.
     #[inline(always)]
-    pub(super) fn ask<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec) -> Step<f64> {
+    pub(super) fn ask<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec) -> Fallible<f64> {
         self.ask_times::<SIMPLE>(id, spec, 1.0)
     }
 
     /// Uses a flow several times.
     #[inline(always)]
-    pub(super) fn ask_times<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
+    pub(super) fn ask_times<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Fallible<f64> {
         let amount = match &spec.label {
             Label::Number(formula) if (SIMPLE || spec.asks_whole) && times == 1.0 => self.global(formula)?,
             _ => self.ask_with_carry(id, spec, times)?,
@@ -32,7 +32,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn ask_with_carry(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
+    fn ask_with_carry(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Fallible<f64> {
         let times = if spec.is_plain {
             times
         } else {
@@ -58,7 +58,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn amount_of_use(&mut self, spec: &LinkSpec) -> Step<f64> {
+    fn amount_of_use(&mut self, spec: &LinkSpec) -> Fallible<f64> {
         let amount = match &spec.label {
             Label::Number(formula) => self.bounded(spec, formula, Aim::Amount)?,
             Label::Chance { points, tries, stream } => {
@@ -76,13 +76,13 @@ impl Sim<'_> {
 
     /// The tokens that some tries give. Each full 100% is a certain one.
     #[inline(always)]
-    fn try_chances(&mut self, spec: &LinkSpec, points: &Formula, tries: f64, stream: u32) -> Step<f64> {
+    fn try_chances(&mut self, spec: &LinkSpec, points: &Formula, tries: f64, stream: u32) -> Fallible<f64> {
         let (certain, chance) = split_chance(self.bounded(spec, points, Aim::Points)?);
         Ok(certain * tries + binomial(tries, chance, &mut self.run.streams[stream as usize]))
     }
 
     /// The total of many uses, with its true mean and spread.
-    fn amount_of_uses(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
+    fn amount_of_uses(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Fallible<f64> {
         if !self.is_adjusted_at_random(spec)
             && let Some(total) = self.total_in_one_draw(spec, times)?
         {
@@ -97,7 +97,7 @@ impl Sim<'_> {
     }
 
     /// The total of many uses in a time that does not grow with their number, if its distribution is known.
-    fn total_in_one_draw(&mut self, spec: &LinkSpec, times: f64) -> Step<Option<f64>> {
+    fn total_in_one_draw(&mut self, spec: &LinkSpec, times: f64) -> Fallible<Option<f64>> {
         let is_many = times > FEW_DRAWS;
         match &spec.label {
             Label::Chance { points, .. } if points.is_random() => Ok(None),
@@ -143,8 +143,8 @@ impl Sim<'_> {
         outcomes: Option<Outcomes>,
         times: f64,
         stream: u32,
-        tokens_for: impl Fn(&mut Self, f64) -> Step<f64>,
-    ) -> Step<Option<f64>> {
+        tokens_for: impl Fn(&mut Self, f64) -> Fallible<f64>,
+    ) -> Fallible<Option<f64>> {
         let Some(outcomes) = outcomes else { return Ok(None) };
         let mut total = 0.0;
         for (number, count) in self.count_outcomes(outcomes, times, stream) {
@@ -170,7 +170,7 @@ impl Sim<'_> {
     }
 
     /// A number of draws as a count, unless it is over the limit.
-    pub(super) fn draws_for(&mut self, element: impl Into<crate::model::ElementId>, draws: f64) -> Step<u64> {
+    pub(super) fn draws_for(&mut self, element: impl Into<crate::model::ElementId>, draws: f64) -> Fallible<u64> {
         if draws > MOST_DRAWS {
             Err(self.too_many_draws(element, draws))
         } else {
@@ -193,7 +193,7 @@ impl Sim<'_> {
     }
 
     /// How many of some uses move tokens, given `every`.
-    fn moving_uses(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Step<f64> {
+    fn moving_uses(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Fallible<f64> {
         let is_drawn = spec.every.as_ref().is_some_and(|every| every.is_random());
         let varies = is_drawn || (times > 1.0 && self.is_adjusted_at_random(spec));
         let (mut left, mut moving) = (times, 0.0);
@@ -226,7 +226,7 @@ impl Sim<'_> {
 
     /// A formula's number after a connection's modifiers, `min` and `max`.
     #[inline(always)]
-    pub(super) fn bounded(&mut self, spec: &LinkSpec, formula: &Formula, aim: Aim) -> Step<f64> {
+    pub(super) fn bounded(&mut self, spec: &LinkSpec, formula: &Formula, aim: Aim) -> Fallible<f64> {
         let number = self.global(formula)?;
         if spec.is_plain {
             Ok(number)
@@ -235,14 +235,14 @@ impl Sim<'_> {
         }
     }
 
-    fn adjusted(&mut self, spec: &LinkSpec, number: f64, aim: Aim) -> Step<f64> {
+    fn adjusted(&mut self, spec: &LinkSpec, number: f64, aim: Aim) -> Fallible<f64> {
         let number = self.modify(spec, number, aim)?;
         let scale = if aim == Aim::Points { 100.0 } else { 1.0 };
         self.clamp(number, spec.min.as_deref(), spec.max.as_deref(), scale)
     }
 
     #[inline]
-    fn clamp(&mut self, mut number: f64, min: Option<&Formula>, max: Option<&Formula>, scale: f64) -> Step<f64> {
+    fn clamp(&mut self, mut number: f64, min: Option<&Formula>, max: Option<&Formula>, scale: f64) -> Fallible<f64> {
         if let Some(min) = min {
             number = number.max(self.global(min)? * scale);
         }

@@ -1,16 +1,15 @@
 //! Trigger gates and sorting gates. Both pick their branches in `branches`.
 
-use bevy::ecs::component::Component;
 use rand::Rng;
 
 use super::branches::{Branch, Branches};
 use super::state::{Aim, Condition};
-use crate::engine::{Happening, Sim, Step};
+use crate::engine::{Fallible, Happening, Sim};
 use crate::model::{ColorId, GateSpec, Label, LinkId, NodeId, NodeSpec, Role};
 
 /// A gate's place in its cycle. Credits and the bag are kept on its branches.
-#[derive(Component, Default)]
-pub struct Gate {
+#[derive(Default)]
+pub(in crate::engine) struct GateRow {
     /// The branch whose turn it is, and how often running it has been taken.
     pub(in crate::engine) turn: LinkId,
     pub(in crate::engine) taken: f64,
@@ -23,7 +22,7 @@ pub struct Gate {
 impl Sim<'_> {
     /// The branches that are there for tokens of a colour, each with its number or its condition.
     #[inline(always)]
-    fn open_branches(&mut self, spec: &NodeSpec, color: Option<ColorId>, branches: &mut Branches) -> Step {
+    fn open_branches(&mut self, spec: &NodeSpec, color: Option<ColorId>, branches: &mut Branches) -> Fallible {
         for id in &spec.outputs {
             let link = &self.specs.links[*id];
             let is_closed = link.can_close
@@ -48,7 +47,7 @@ impl Sim<'_> {
         Ok(())
     }
 
-    pub(super) fn act_as_trigger_gate(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
+    pub(super) fn act_as_trigger_gate(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible {
         let Role::Gate(gate) = &spec.role else { return Ok(()) };
         let mut branches = Branches::new();
         self.open_branches(spec, None, &mut branches)?;
@@ -74,7 +73,7 @@ impl Sim<'_> {
         gate: &GateSpec,
         tokens: f64,
         color: ColorId,
-    ) -> Step {
+    ) -> Fallible {
         let (Some(odds), Some(stream), 1.0) = (&gate.odds, gate.stream, tokens) else {
             return self.share_out(node, spec, gate, tokens, color);
         };
@@ -92,7 +91,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn share_out(&mut self, node: NodeId, spec: &NodeSpec, gate: &GateSpec, tokens: f64, color: ColorId) -> Step {
+    fn share_out(&mut self, node: NodeId, spec: &NodeSpec, gate: &GateSpec, tokens: f64, color: ColorId) -> Fallible {
         let mut branches = Branches::new();
         self.open_branches(spec, Some(color), &mut branches)?;
         let (step, before) = &mut self.gates[node].numbered;
@@ -107,7 +106,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn raise_for_color(&mut self, spec: &NodeSpec, color: ColorId) -> Step {
+    fn raise_for_color(&mut self, spec: &NodeSpec, color: ColorId) -> Fallible {
         if !spec.has_triggers {
             return Ok(());
         }
@@ -120,7 +119,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn take_branch<const SIMPLE: bool>(&mut self, id: LinkId, tokens: f64, color: ColorId) -> Step {
+    fn take_branch<const SIMPLE: bool>(&mut self, id: LinkId, tokens: f64, color: ColorId) -> Fallible {
         let link = &self.specs.links[id];
         if link.is_flow {
             self.deliver::<SIMPLE>(id, link, tokens, color, true)

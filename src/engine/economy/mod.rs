@@ -19,17 +19,17 @@ mod transfer;
 mod warm_up;
 
 use amounts::{dust, falls_short, least, whole_tokens};
-use bevy::ecs::component::Component;
 pub(super) use credit::WHOLE;
-pub use gate::Gate;
-pub use pool::Pool;
+pub(in crate::engine) use gate::GateRow;
+pub(in crate::engine) use pool::PoolRow;
+pub(super) use stages::{act_gates, fire_nodes, settle_values};
 
 use super::row_set::RowSet;
-use crate::model::{ElementId, NodeId, SLACK};
+use crate::model::{NodeId, SLACK};
 
-/// An economy node of any kind. Each also has a [`Pool`] and a [`Gate`], so that they share one table.
-#[derive(Component, Default)]
-pub struct Node {
+/// An economy node of any kind. Each also has a [`PoolRow`] and a [`GateRow`], so that one index finds all three.
+#[derive(Default)]
+pub(in crate::engine) struct NodeRow {
     pub(super) fired: f64,
     pub(super) total: f64,
     pub(super) lost: f64,
@@ -48,18 +48,6 @@ pub struct Node {
     id: NodeId,
 }
 
-impl Node {
-    /// Which of the model's nodes it is.
-    pub fn element(&self) -> ElementId {
-        self.id.into()
-    }
-
-    /// How often it has fired.
-    pub fn fired(&self) -> u64 {
-        self.fired as u64
-    }
-}
-
 /// Whether some activators held, and the step for which that is known.
 #[derive(Clone, Copy, Default)]
 struct Activation {
@@ -68,10 +56,10 @@ struct Activation {
 }
 
 /// A flow or a state connection.
-#[derive(Component, Default)]
+#[derive(Default)]
 // What a step uses most comes first, and shares a cache line.
 #[repr(C, align(64))]
-pub struct Connection {
+pub(in crate::engine) struct ConnectionRow {
     pub(super) total: f64,
     /// What it asked for when it was last used.
     asked: f64,
@@ -98,13 +86,6 @@ pub struct Connection {
     before: f64,
     /// What the warm-up's end took from a modifier's origin.
     cleared: f64,
-}
-
-impl Connection {
-    /// The tokens that it has moved.
-    pub fn total(&self) -> f64 {
-        self.total
-    }
 }
 
 /// The state of the economy that belongs to no node.

@@ -2,21 +2,19 @@
 
 use std::collections::VecDeque;
 
-use bevy::ecs::component::Component;
-
 use super::colors::Stacks;
 use super::delay::Parcel;
-use super::{Node, dust, falls_short, whole_tokens};
+use super::{NodeRow, dust, falls_short, whole_tokens};
 use crate::engine::measures::Level;
-use crate::engine::{Gate, Halt, Sim, Step};
+use crate::engine::{Fallible, GateRow, Halt, Sim};
 use crate::formula::Op;
 use crate::model::{ColorId, LinkSpec, NodeId, Role};
 
 /// The value of a pool, a register or a delay.
-#[derive(Component, Default)]
+#[derive(Default)]
 // What a step uses most comes first, and shares a cache line.
 #[repr(C, align(64))]
-pub struct Pool {
+pub(in crate::engine) struct PoolRow {
     is_touched: bool,
     given: f64,
     received: f64,
@@ -29,7 +27,7 @@ pub struct Pool {
     pub(super) parcels: VecDeque<Parcel>,
 }
 
-impl Pool {
+impl PoolRow {
     /// The tokens in it, or a register's value.
     pub fn value(&self) -> f64 {
         self.level.value
@@ -66,17 +64,20 @@ impl Sim<'_> {
     pub(in crate::engine) fn reset_node(&mut self, id: NodeId) {
         let has_colors = self.model.colors.len() > 1 && matches!(self.specs.nodes[id].role, Role::Pool { .. });
         let stacks = has_colors.then(Box::default);
-        self.nodes[id] = Node { id, ..Node::default() };
-        self.gates[id] = Gate::default();
+        self.nodes[id] = NodeRow {
+            id,
+            ..NodeRow::default()
+        };
+        self.gates[id] = GateRow::default();
         self.run.economy.touched.resize(self.nodes.len() + 1, id);
-        self.pools[id] = Pool {
+        self.pools[id] = PoolRow {
             level: Level::new(0.0, self.run.now),
             stacks,
-            ..Pool::default()
+            ..PoolRow::default()
         };
     }
 
-    pub(in crate::engine) fn start_node(&mut self, id: NodeId) -> Step {
+    pub(in crate::engine) fn start_node(&mut self, id: NodeId) -> Fallible {
         let value = match &self.specs.nodes[id].role {
             Role::Pool { start: Some(start), .. } => self.global(start)?,
             Role::Register(register) if register.step.is_some() => self.value_of_register(register)?,
@@ -89,13 +90,13 @@ impl Sim<'_> {
 
     /// What a flow can still bring to the pool that it leads to.
     #[inline]
-    pub(super) fn space(&mut self, flow: &LinkSpec) -> Step<f64> {
+    pub(super) fn space(&mut self, flow: &LinkSpec) -> Fallible<f64> {
         let space = self.exact_space(flow)?;
         Ok(if flow.fractional { space } else { whole_tokens(space) })
     }
 
     /// How much of an amount fits into the pool that a flow leads to. It may be one colour's part of a whole token.
-    pub(super) fn part_that_fits(&mut self, flow: &LinkSpec, amount: f64) -> Step<f64> {
+    pub(super) fn part_that_fits(&mut self, flow: &LinkSpec, amount: f64) -> Fallible<f64> {
         Ok(match self.exact_space(flow)? {
             space if !falls_short(space, amount) => amount,
             space if flow.fractional || amount.fract() != 0.0 => space,
@@ -105,7 +106,7 @@ impl Sim<'_> {
 
     /// What still fits into the pool that a flow leads to, parts of a token too. A trader has no space.
     #[inline]
-    pub(super) fn exact_space(&mut self, flow: &LinkSpec) -> Step<f64> {
+    pub(super) fn exact_space(&mut self, flow: &LinkSpec) -> Fallible<f64> {
         let Role::Pool { capacity, .. } = &self.specs.nodes[flow.receiver].role else {
             return Ok(0.0);
         };
@@ -115,7 +116,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn touch(&mut self, id: NodeId) -> &mut Pool {
+    fn touch(&mut self, id: NodeId) -> &mut PoolRow {
         let pool = &mut self.pools[id];
         // Whether a pool has been touched is hard to predict, so it is always written down, and counted if it is new.
         let economy = &mut self.run.economy;
@@ -148,7 +149,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn commit_pools(&mut self) -> Step {
+    pub(super) fn commit_pools(&mut self) -> Fallible {
         let touches = std::mem::take(&mut self.run.economy.touches);
         self.run.economy.is_stirred |= touches > 0;
         for place in 0..touches {
@@ -164,12 +165,12 @@ impl Sim<'_> {
     }
 
     /// Sets a pool from outside the flows, cut at its capacity.
-    pub(in crate::engine) fn set_stock(&mut self, id: NodeId, value: f64) -> Step {
+    pub(in crate::engine) fn set_stock(&mut self, id: NodeId, value: f64) -> Fallible {
         self.change_stock(id, value, value - self.pools[id].value())
     }
 
     /// Sets a pool, and counts in its `total` what the capacity leaves of the amount that was added to it.
-    pub(super) fn change_stock(&mut self, id: NodeId, mut value: f64, mut added: f64) -> Step {
+    pub(super) fn change_stock(&mut self, id: NodeId, mut value: f64, mut added: f64) -> Fallible {
         if let Role::Pool {
             capacity: Some(capacity),
             ..
@@ -191,7 +192,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn store_finite(&mut self, id: NodeId, value: f64) -> Step {
+    fn store_finite(&mut self, id: NodeId, value: f64) -> Fallible {
         if !value.is_finite() {
             return Err(self.overflow(id, value));
         }

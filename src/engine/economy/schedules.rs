@@ -1,7 +1,7 @@
 //! Step k acts on the schedule values that held during it, and not on those that begin at its last instant.
 
 use crate::engine::time::{Ticks, end_of, step_of};
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::model::{Role, ScheduleId, Watcher};
 
 /// The schedules that changed exactly at the end of a step.
@@ -33,7 +33,7 @@ impl Sim<'_> {
 
     /// Puts back the values from before this instant, or if they are back already, the new ones.
     #[inline]
-    pub(super) fn swap_late_changes(&mut self) -> Step {
+    pub(super) fn swap_late_changes(&mut self) -> Fallible {
         let changes = &self.run.economy.late_changes;
         if changes.other_values.is_empty() || changes.at != self.run.now {
             return Ok(());
@@ -42,7 +42,7 @@ impl Sim<'_> {
     }
 
     /// Tells no watcher, since all else has seen the change already.
-    fn swap_schedules_and_followers(&mut self) -> Step {
+    fn swap_schedules_and_followers(&mut self) -> Fallible {
         let mut followers = std::collections::BTreeSet::new();
         for (id, value) in &mut self.run.economy.late_changes.other_values {
             std::mem::swap(&mut self.run.process.schedules[*id].value, value);

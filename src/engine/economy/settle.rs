@@ -2,11 +2,11 @@
 
 use super::state::Aim;
 use super::warm_up::counts_changes;
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::model::{Label, LinkId, NodeId, RegisterSpec, Role};
 
 impl Sim<'_> {
-    pub(in crate::engine) fn start_register(&mut self, rank: u32) -> Step {
+    pub(in crate::engine) fn start_register(&mut self, rank: u32) -> Fallible {
         self.run.stale.followers.remove(rank);
         match self.specs.nodes[self.model.economy.settling[rank as usize]].role {
             Role::Register(_) => {
@@ -21,7 +21,7 @@ impl Sim<'_> {
     }
 
     /// Notes the value that a modifier counts changes from.
-    pub(in crate::engine) fn start_modifier(&mut self, id: LinkId) -> Step {
+    pub(in crate::engine) fn start_modifier(&mut self, id: LinkId) -> Fallible {
         let spec = &self.specs.links[id];
         if counts_changes(spec) {
             self.links[id].before = self.global_or(spec.origin.as_deref(), 0.0)?;
@@ -30,7 +30,7 @@ impl Sim<'_> {
     }
 
     /// Settles, in one pass, whatever may have changed. What an earlier one must see of a later one waits a step.
-    pub(super) fn settle_all(&mut self) -> Step {
+    pub(super) fn settle_all(&mut self) -> Fallible {
         let stale = &mut self.run.stale;
         self.model
             .economy
@@ -52,7 +52,7 @@ impl Sim<'_> {
         }
     }
 
-    pub(in crate::engine) fn settle(&mut self, rank: u32) -> Step {
+    pub(in crate::engine) fn settle(&mut self, rank: u32) -> Fallible {
         let node = self.model.economy.settling[rank as usize];
         let Role::Register(register) = &self.specs.nodes[node].role else {
             return self.modify_pool(node);
@@ -63,13 +63,13 @@ impl Sim<'_> {
     }
 
     #[inline]
-    pub(super) fn value_of_register(&mut self, register: &RegisterSpec) -> Step<f64> {
+    pub(super) fn value_of_register(&mut self, register: &RegisterSpec) -> Fallible<f64> {
         let value = self.global(&register.formula)?;
         self.within_bounds(register, value)
     }
 
     #[inline]
-    pub(super) fn within_bounds(&mut self, register: &RegisterSpec, mut value: f64) -> Step<f64> {
+    pub(super) fn within_bounds(&mut self, register: &RegisterSpec, mut value: f64) -> Fallible<f64> {
         if let Some(min) = &register.min {
             value = value.max(self.global(min)?);
         }
@@ -79,7 +79,7 @@ impl Sim<'_> {
             .map_or(Ok(value), |max| Ok(value.min(self.global(max)?)))
     }
 
-    pub(super) fn nudge(&mut self, node: NodeId, steps: f64) -> Step {
+    pub(super) fn nudge(&mut self, node: NodeId, steps: f64) -> Fallible {
         let Role::Register(register) = &self.specs.nodes[node].role else {
             return Ok(());
         };
@@ -91,7 +91,7 @@ impl Sim<'_> {
         self.follow()
     }
 
-    fn modify_pool(&mut self, node: NodeId) -> Step {
+    fn modify_pool(&mut self, node: NodeId) -> Fallible {
         let (mut value, mut added) = (self.pools[node].value(), 0.0);
         for id in &self.specs.nodes[node].modifiers {
             let spec = &self.specs.links[*id];

@@ -2,11 +2,26 @@
 
 use super::EconomyState;
 use crate::engine::row_set::RowSet;
-use crate::engine::{Happening, Sim, Step};
+use crate::engine::{Engine, Fallible, Happening, Sim, Stage};
 use crate::model::{InputAction, LinkId, NodeId, NodeSpec, Role, Target};
 
+/// The system of [`Stage::Gates`].
+pub(in crate::engine) fn act_gates(mut engine: Engine) {
+    engine.take_stage(Stage::Gates, |sim, _| sim.gates_stage());
+}
+
+/// The system of [`Stage::Flow`].
+pub(in crate::engine) fn fire_nodes(mut engine: Engine) {
+    engine.take_stage(Stage::Flow, |sim, _| sim.flow_stage());
+}
+
+/// The system of [`Stage::Settle`].
+pub(in crate::engine) fn settle_values(mut engine: Engine) {
+    engine.take_stage(Stage::Settle, |sim, is_resuming| sim.settle_stage(is_resuming));
+}
+
 impl Sim<'_> {
-    pub(in crate::engine) fn gates_stage(&mut self) -> Step {
+    pub(in crate::engine) fn gates_stage(&mut self) -> Fallible {
         let plan = &self.model.economy;
         self.run.economy.is_stirred = false;
         while let Some(input) = self.run.inputs.pop_if(|input| input.step <= self.run.step) {
@@ -64,7 +79,7 @@ impl Sim<'_> {
     }
 
     /// Fires a player or a trigger gate.
-    fn act(&mut self, node: NodeId) -> Step {
+    fn act(&mut self, node: NodeId) -> Fallible {
         let spec = &self.specs.nodes[node];
         if !self.begin_firing(node, spec)? {
             return Ok(());
@@ -83,7 +98,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn begin_firing(&mut self, node: NodeId, spec: &NodeSpec) -> Step<bool> {
+    fn begin_firing(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible<bool> {
         if spec.has_activators && !self.is_open(node)? {
             return Ok(false);
         }
@@ -114,7 +129,7 @@ impl Sim<'_> {
 
     /// Fires those of some triggers that are not blocked, for the next step.
     #[inline(always)]
-    pub(super) fn raise_later(&mut self, triggers: &[LinkId]) -> Step {
+    pub(super) fn raise_later(&mut self, triggers: &[LinkId]) -> Fallible {
         if triggers.is_empty() {
             Ok(())
         } else {
@@ -123,7 +138,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn raise(&mut self, triggers: &[LinkId]) -> Step {
+    fn raise(&mut self, triggers: &[LinkId]) -> Fallible {
         for link in triggers {
             if self.is_link_open(*link)? {
                 self.show(|| Happening::Triggered((*link).into()));
@@ -134,7 +149,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    pub(in crate::engine) fn flow_stage(&mut self) -> Step {
+    pub(in crate::engine) fn flow_stage(&mut self) -> Fallible {
         let mut from = 0;
         while let Some(delay) = self.run.economy.delays.first_from(from) {
             self.release_due(NodeId(delay))?;
@@ -174,7 +189,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn fire_any(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
+    fn fire_any(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible {
         if let Role::End(_) = spec.role {
             self.run.economy.triggered_ends.push(node);
             return Ok(());
@@ -183,7 +198,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn fire<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec) -> Step {
+    fn fire<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible {
         if !self.begin_firing(node, spec)? {
             return Ok(());
         }
@@ -207,7 +222,7 @@ impl Sim<'_> {
         }
     }
 
-    pub(in crate::engine) fn settle_stage(&mut self, is_resuming: bool) -> Step {
+    pub(in crate::engine) fn settle_stage(&mut self, is_resuming: bool) -> Fallible {
         if !is_resuming {
             self.run.economy.is_frozen = false;
             self.swap_late_changes()?;

@@ -1,7 +1,7 @@
 //! Activators, and modifiers on connections.
 
 use super::Activation;
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::formula::{Op, near};
 use crate::model::{Formula, Label, LinkId, LinkSpec, NodeId};
 
@@ -34,7 +34,7 @@ pub(super) enum Aim {
 
 impl Sim<'_> {
     #[inline(always)]
-    pub(in crate::engine) fn is_open(&mut self, node: NodeId) -> Step<bool> {
+    pub(in crate::engine) fn is_open(&mut self, node: NodeId) -> Fallible<bool> {
         let spec = &self.specs.nodes[node];
         if !spec.has_activators {
             return Ok(true);
@@ -47,7 +47,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(in crate::engine) fn is_link_open(&mut self, link: LinkId) -> Step<bool> {
+    pub(in crate::engine) fn is_link_open(&mut self, link: LinkId) -> Fallible<bool> {
         let activators = &self.specs.links[link].activators;
         if activators.is_empty() {
             return Ok(true);
@@ -58,7 +58,7 @@ impl Sim<'_> {
 
     /// While values are frozen the answer is kept, so that a random condition is drawn once a step.
     #[inline(always)]
-    fn activation(&mut self, known: Activation, activators: &[LinkId]) -> Step<Activation> {
+    fn activation(&mut self, known: Activation, activators: &[LinkId]) -> Fallible<Activation> {
         let step = if self.run.economy.is_frozen {
             self.run.step as u32
         } else {
@@ -74,7 +74,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    pub(in crate::engine) fn activators_hold(&mut self, activators: &[LinkId]) -> Step<bool> {
+    pub(in crate::engine) fn activators_hold(&mut self, activators: &[LinkId]) -> Fallible<bool> {
         for id in activators {
             let spec = &self.specs.links[*id];
             if self.is_link_open(*id)? {
@@ -88,7 +88,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn condition(&mut self, spec: &LinkSpec) -> Step<Condition> {
+    pub(super) fn condition(&mut self, spec: &LinkSpec) -> Fallible<Condition> {
         Ok(match &spec.label {
             Label::Compare(op, bound) => Condition::Compare(*op, self.modified(spec, bound, Aim::Amount)?),
             Label::Between(ends) => {
@@ -101,7 +101,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn modified(&mut self, spec: &LinkSpec, formula: &Formula, aim: Aim) -> Step<f64> {
+    pub(super) fn modified(&mut self, spec: &LinkSpec, formula: &Formula, aim: Aim) -> Fallible<f64> {
         let number = self.global(formula)?;
         if spec.modifiers.is_empty() {
             Ok(number)
@@ -112,7 +112,7 @@ impl Sim<'_> {
 
     /// A connection's number after its modifiers.
     #[inline(never)]
-    pub(super) fn modify(&mut self, target: &LinkSpec, mut number: f64, aim: Aim) -> Step<f64> {
+    pub(super) fn modify(&mut self, target: &LinkSpec, mut number: f64, aim: Aim) -> Fallible<f64> {
         let mut added = 0.0;
         for id in &target.modifiers {
             let spec = &self.specs.links[*id];
@@ -135,7 +135,7 @@ impl Sim<'_> {
     }
 
     /// What a modifier adds as its origin goes from one value to another.
-    pub(super) fn effect(&mut self, spec: &LinkSpec, before: f64, now: f64, aim: Aim) -> Step<f64> {
+    pub(super) fn effect(&mut self, spec: &LinkSpec, before: f64, now: f64, aim: Aim) -> Fallible<f64> {
         let Label::Add {
             factor, per, in_points, ..
         } = &spec.label

@@ -4,13 +4,13 @@
 //! simple ones leaves out what cannot happen to their flows.
 
 use super::{dust, falls_short, least, whole_tokens};
-use crate::engine::{Happening, Sim, Step};
+use crate::engine::{Fallible, Happening, Sim};
 use crate::model::{ColorId, Intake, LinkId, LinkSpec, NodeId, NodeSpec, Role};
 
 impl Sim<'_> {
     /// Whether a flow is there at all, or has been left out by an activator.
     #[inline(always)]
-    pub(super) fn is_usable<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec) -> Step<bool> {
+    pub(super) fn is_usable<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec) -> Fallible<bool> {
         if SIMPLE || !spec.can_close || self.is_link_open(id)? {
             return Ok(true);
         }
@@ -44,7 +44,7 @@ impl Sim<'_> {
 
     /// How much of an amount a flow's origin can give it.
     #[inline(always)]
-    pub(super) fn supply<const SIMPLE: bool>(&mut self, spec: &LinkSpec, wanted: f64) -> Step<f64> {
+    pub(super) fn supply<const SIMPLE: bool>(&mut self, spec: &LinkSpec, wanted: f64) -> Fallible<f64> {
         Ok(if SIMPLE || self.is_open(spec.from)? {
             self.available::<SIMPLE>(spec, wanted)
         } else {
@@ -54,7 +54,7 @@ impl Sim<'_> {
 
     /// What a flow's target will take. A pool that spills takes everything.
     #[inline(always)]
-    pub(super) fn room<const SIMPLE: bool>(&mut self, spec: &LinkSpec) -> Step<f64> {
+    pub(super) fn room<const SIMPLE: bool>(&mut self, spec: &LinkSpec) -> Fallible<f64> {
         if !SIMPLE && spec.can_close && !self.is_open(spec.receiver)? {
             Ok(0.0)
         } else {
@@ -63,7 +63,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn room_if_open<const SIMPLE: bool>(&mut self, spec: &LinkSpec) -> Step<f64> {
+    fn room_if_open<const SIMPLE: bool>(&mut self, spec: &LinkSpec) -> Fallible<f64> {
         if SIMPLE || !self.can_refuse(spec) {
             Ok(f64::INFINITY)
         } else {
@@ -79,7 +79,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn push_any<const SIMPLE: bool>(&mut self, node: &NodeSpec) -> Step {
+    pub(super) fn push_any<const SIMPLE: bool>(&mut self, node: &NodeSpec) -> Fallible {
         for id in &node.outputs {
             let spec = &self.specs.links[*id];
             if self.is_usable::<SIMPLE>(*id, spec)? {
@@ -93,7 +93,7 @@ impl Sim<'_> {
 
     /// Pulls what there is, and tells whether that fell short.
     #[inline(always)]
-    pub(super) fn pull_any<const SIMPLE: bool>(&mut self, node: &NodeSpec) -> Step<bool> {
+    pub(super) fn pull_any<const SIMPLE: bool>(&mut self, node: &NodeSpec) -> Fallible<bool> {
         let mut is_short = false;
         for id in &node.inputs {
             let spec = &self.specs.links[*id];
@@ -115,7 +115,7 @@ impl Sim<'_> {
         asked: f64,
         supply: f64,
         room: f64,
-    ) -> Step<bool> {
+    ) -> Fallible<bool> {
         let amount = if SIMPLE { supply } else { least(supply, room) };
         let is_short = falls_short(amount, asked);
         if is_short {
@@ -142,7 +142,7 @@ impl Sim<'_> {
         onward: LinkId,
         amount: f64,
         is_full: bool,
-    ) -> Step {
+    ) -> Fallible {
         let onward_spec = if onward == id { spec } else { &self.specs.links[onward] };
         match self.take_from_origin::<SIMPLE>(spec, amount) {
             Some(color) => self.deliver::<SIMPLE>(onward, onward_spec, amount, color, is_full),
@@ -161,7 +161,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn carry_colors(&mut self, spec: &LinkSpec, onward: LinkId, amount: f64, is_full: bool) -> Step {
+    fn carry_colors(&mut self, spec: &LinkSpec, onward: LinkId, amount: f64, is_full: bool) -> Fallible {
         let onward_spec = &self.specs.links[onward];
         let (mut taken, mut delivered) = (0.0, 0.0);
         while delivered < amount {
@@ -220,7 +220,7 @@ impl Sim<'_> {
         amount: f64,
         color: ColorId,
         is_full: bool,
-    ) -> Step {
+    ) -> Fallible {
         self.note_moved::<SIMPLE>(id, spec, amount, color, is_full);
         let to = spec.receiver;
         if spec.intake == Intake::Pool {
@@ -246,7 +246,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn receive_some(&mut self, spec: &LinkSpec, amount: f64, color: ColorId) -> Step {
+    fn receive_some(&mut self, spec: &LinkSpec, amount: f64, color: ColorId) -> Fallible {
         let taken = self.part_that_fits(spec, amount)?;
         self.nodes[spec.receiver].lost += amount - taken;
         if !matches!(self.specs.nodes[spec.receiver].role, Role::Trader) {
@@ -256,7 +256,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn pass_through(&mut self, to: NodeId, amount: f64, color: ColorId) -> Step {
+    fn pass_through(&mut self, to: NodeId, amount: f64, color: ColorId) -> Fallible {
         let spec = &self.specs.nodes[to];
         match &spec.role {
             Role::Gate(gate) if spec.is_simple && spec.is_last => self.sort::<true>(to, spec, gate, amount, color),
@@ -265,7 +265,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn pass_further(&mut self, to: NodeId, spec: &NodeSpec, amount: f64, color: ColorId) -> Step {
+    fn pass_further(&mut self, to: NodeId, spec: &NodeSpec, amount: f64, color: ColorId) -> Fallible {
         match &spec.role {
             Role::Gate(gate) => self.passing(to, move |sim| sim.sort::<false>(to, spec, gate, amount, color)),
             Role::Delay { .. } => self.enter_delay(to, amount, color),
@@ -275,7 +275,7 @@ impl Sim<'_> {
 
     /// Does what a node does with tokens that pass through it, unless they have come round to it again.
     #[inline(always)]
-    pub(super) fn passing(&mut self, node: NodeId, pass: impl FnOnce(&mut Sim) -> Step) -> Step {
+    pub(super) fn passing(&mut self, node: NodeId, pass: impl FnOnce(&mut Sim) -> Fallible) -> Fallible {
         let depth = self.run.economy.depth + 1;
         if self.nodes[node].depth != 0 {
             return Err(self.circle(node));
@@ -292,7 +292,7 @@ impl Sim<'_> {
 
     /// A chain of gates may be far longer than a stack is deep.
     #[cold]
-    fn pass_on_more_stack(&mut self, pass: impl FnOnce(&mut Sim) -> Step) -> Step {
+    fn pass_on_more_stack(&mut self, pass: impl FnOnce(&mut Sim) -> Fallible) -> Fallible {
         self.check_cancel()?;
         let mut sim = self.reborrow();
         stacker::maybe_grow(64 << 10, 1 << 20, move || pass(&mut sim))

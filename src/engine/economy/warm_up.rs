@@ -1,12 +1,12 @@
 //! The end of the warm-up, which clears the measures and which modifiers must not take for a change.
 
 use crate::engine::time::step_of;
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::model::{Formula, Label, LinkId, LinkSpec, NodeId, ObjectId, Role, Target};
 
 impl Sim<'_> {
     /// Clears the economy's measures, and by `clear_others` the rest.
-    pub(in crate::engine) fn clear_unseen_by_modifiers(&mut self, clear_others: impl FnOnce(&mut Self)) -> Step {
+    pub(in crate::engine) fn clear_unseen_by_modifiers(&mut self, clear_others: impl FnOnce(&mut Self)) -> Fallible {
         let rows = self.model.links.iter().zip((0..).map(LinkId));
         let modifiers: Vec<LinkId> = rows
             .filter(|(spec, _)| counts_changes(spec))
@@ -35,7 +35,7 @@ impl Sim<'_> {
     }
 
     /// What some modifiers would read if every register settled now. The run is left as it was, draws included.
-    fn origins_of(&mut self, modifiers: &[LinkId]) -> Step<Vec<f64>> {
+    fn origins_of(&mut self, modifiers: &[LinkId]) -> Fallible<Vec<f64>> {
         let streams = self.run.streams.clone();
         let mut saved = Vec::new();
         if modifiers.iter().any(|id| self.specs.links[*id].from_register) {

@@ -15,7 +15,7 @@ pub(super) use read::Memo;
 pub use share::Share;
 pub(super) use tally::Tally;
 
-use super::{Sim, Step};
+use super::{Fallible, Sim};
 use crate::formula::Value;
 use crate::model::{Aspect, BlockId, Measure, TallyStat, group_aspects};
 
@@ -79,7 +79,7 @@ impl Sim<'_> {
             others.extend(created.flat_map(|id| model.aspects(id).map(move |(_, aspect)| Measure::Of(id, aspect))));
         }
         for (block, id) in self.blocks.iter().zip((0..).map(BlockId)) {
-            for key in block.rare.iter().flat_map(|rare| rare.groups.keys()) {
+            for key in block.details.iter().flat_map(|details| details.groups.keys()) {
                 others
                     .extend(group_aspects(model.kind(id)).map(|(_, aspect)| Measure::Group(id, key.clone(), *aspect)));
             }
@@ -115,7 +115,7 @@ impl Sim<'_> {
         warnings
     }
 
-    pub(super) fn evaluate_own_measures(&mut self) -> Step {
+    pub(super) fn evaluate_own_measures(&mut self) -> Fallible {
         for named in &self.model.measures {
             let formula = &named.formula;
             let value = match formula
@@ -135,7 +135,7 @@ impl Sim<'_> {
     }
 
     /// Ends the warm-up.
-    pub(super) fn clear_measures(&mut self) -> Step {
+    pub(super) fn clear_measures(&mut self) -> Fallible {
         let (model, now) = (self.model, self.run.now);
         self.clear_unseen_by_modifiers(|sim| {
             sim.blocks.iter_mut().for_each(|block| block.clear_measures(now));

@@ -1,6 +1,6 @@
 //! `process_data`, in the shape that HASH gives it.
 
-use crate::engine::{Block, Sim};
+use crate::engine::{BlockRow, Sim};
 use crate::formula::Value;
 use crate::model::{Action, AgentId, Aspect, BlockId, Measure, ResourceId};
 use crate::scene::Section;
@@ -45,7 +45,7 @@ impl Sim<'_> {
             };
             let current = each(&|id| {
                 let pool = &self.resources[id];
-                Some(pool.busy() / pool.capacity().max(pool.busy())).filter(|share| !share.is_nan())
+                Some(pool.busy.value / pool.capacity.value.max(pool.busy.value)).filter(|share| !share.is_nan())
             });
             let average = each(&|id| self.measure(&Measure::Of(id.into(), Aspect::Utilization)));
             return Value::Record([("current".into(), current), ("avg".into(), average)].into());
@@ -63,13 +63,15 @@ impl Sim<'_> {
     }
 }
 
-fn block_entry(block: &Block, action: &Action, key: &str) -> Option<Value> {
-    let rare = block.rare.as_deref();
+fn block_entry(block: &BlockRow, action: &Action, key: &str) -> Option<Value> {
+    let details = block.details.as_deref();
     let list = match (key.trim_start_matches("avg_"), action) {
-        ("counts", Action::Sink(sink)) if sink.records_count => return Some(Value::Number(block.count() as f64)),
-        ("through_times", Action::Sink(sink)) if sink.records_through_time => rare.map(|rare| &rare.through_times[..]),
-        ("wait_times", Action::Sink(sink)) if sink.records_waits => rare.map(|rare| &rare.waits[..]),
-        ("wait_times", Action::Seize(seize)) if seize.terms.tracks_wait => rare.map(|rare| &rare.waits[..]),
+        ("counts", Action::Sink(sink)) if sink.records_count => return Some(Value::Number(block.all.count as f64)),
+        ("through_times", Action::Sink(sink)) if sink.records_through_time => {
+            details.map(|details| &details.through_times[..])
+        }
+        ("wait_times", Action::Sink(sink)) if sink.records_waits => details.map(|details| &details.waits[..]),
+        ("wait_times", Action::Seize(seize)) if seize.options.tracks_wait => details.map(|details| &details.waits[..]),
         _ => return None,
     };
     Some(match list.unwrap_or_default() {

@@ -31,9 +31,9 @@ impl Sim<'_> {
             Measure::Of(id, aspect) => self.aspect(*id, None, *aspect, memo),
             Measure::Group(id, key, aspect) => {
                 match self.blocks[*id]
-                    .rare
+                    .details
                     .as_ref()
-                    .and_then(|rare| rare.groups.get_index_of(key))
+                    .and_then(|details| details.groups.get_index_of(key))
                 {
                     Some(group) => self.aspect((*id).into(), Some(group), *aspect, memo),
                     None => matches!(
@@ -55,7 +55,7 @@ impl Sim<'_> {
     fn group(&self, row: usize, group: Option<usize>) -> &Group {
         let block = &self.blocks[row];
         group
-            .and_then(|group| Some(&block.rare.as_ref()?.groups[group]))
+            .and_then(|group| Some(&block.details.as_ref()?.groups[group]))
             .unwrap_or(&block.all)
     }
 
@@ -107,7 +107,7 @@ impl Sim<'_> {
             Aspect::Interrupted => self.blocks[row].counts().interrupted as f64,
             Aspect::ServiceLevel => {
                 let has_goal =
-                    matches!(&self.specs.blocks[row].action, Action::Seize(seize) if seize.terms.within.is_some());
+                    matches!(&self.specs.blocks[row].action, Action::Seize(seize) if seize.options.within.is_some());
                 let decided = Some(self.decided(BlockId(id.row))).filter(|decided| has_goal && *decided > 0)?;
                 self.blocks[row].counts().in_time as f64 / decided as f64
             }

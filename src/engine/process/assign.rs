@@ -1,12 +1,12 @@
 //! Blocks that change or stamp an object in no time.
 
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::formula::Value;
 use crate::model::{Assignment, BlockId, NodeId, ObjectId, Place};
 
 impl Sim<'_> {
     #[inline(always)]
-    pub(super) fn assign(&mut self, id: ObjectId, set: &[Assignment]) -> Step {
+    pub(super) fn assign(&mut self, id: ObjectId, set: &[Assignment]) -> Fallible {
         for Assignment { place, formula } in set {
             match *place {
                 Place::Field(field) if formula.expr.is_arithmetic() => {
@@ -31,21 +31,23 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn assign_stock(&mut self, pool: NodeId, value: f64) -> Step {
+    pub(super) fn assign_stock(&mut self, pool: NodeId, value: f64) -> Fallible {
         self.set_stock(pool, value)?;
         self.follow()
     }
 
     #[inline(always)]
     pub(super) fn stamp(&mut self, id: ObjectId, block: BlockId) {
-        let stamps = &mut self.objects[id].cargo_mut().stamps;
+        let stamps = &mut self.objects[id].belongings_mut().stamps;
         stamps.retain(|stamp| stamp.0 != block);
         stamps.push((block, self.run.now));
     }
 
     #[inline(always)]
     pub(super) fn record_elapsed(&mut self, id: ObjectId, block: BlockId, start: BlockId) {
-        let stamps = self.objects[id].cargo().map_or(&[][..], |cargo| &cargo.stamps);
+        let stamps = self.objects[id]
+            .belongings()
+            .map_or(&[][..], |belongings| &belongings.stamps);
         if let Some((_, stamp)) = stamps.iter().find(|stamp| stamp.0 == start) {
             self.blocks[block].all.tallies[0].record(self.run.now - stamp);
         }

@@ -2,9 +2,9 @@
 
 use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
-use crate::engine::event::{Class, Generation, What};
+use crate::engine::event::{Class, EventKind, Generation};
 use crate::engine::time::{Ticks, later};
-use crate::engine::{Happening, Sim, Step};
+use crate::engine::{Fallible, Happening, Sim};
 use crate::formula::Value;
 use crate::model::{Action, BatchSpec, BlockId, ObjectId};
 
@@ -25,12 +25,12 @@ pub(super) struct Departure {
 
 impl Sim<'_> {
     pub(super) fn batch(&mut self, id: ObjectId, block: BlockId, spec: &BatchSpec) -> Onward {
-        if self.blocks[block].rare().batch.members.is_empty() {
-            self.blocks[block].rare().batch = self.begin_batch(id, spec)?;
+        if self.blocks[block].details().batch.members.is_empty() {
+            self.blocks[block].details().batch = self.begin_batch(id, spec)?;
         }
         self.rest_in(id, block, Waiting::Others);
         self.blocks[block].inside.add(1.0, self.run.now);
-        let batch = &mut self.blocks[block].rare().batch;
+        let batch = &mut self.blocks[block].details().batch;
         batch.members.push(id);
         if batch.members.len() as u64 >= batch.size {
             let first = batch.members[0];
@@ -39,7 +39,7 @@ impl Sim<'_> {
         STAYS
     }
 
-    fn begin_batch(&mut self, first: ObjectId, spec: &BatchSpec) -> Step<OpenBatch> {
+    fn begin_batch(&mut self, first: ObjectId, spec: &BatchSpec) -> Fallible<OpenBatch> {
         let size = spec
             .size
             .as_ref()
@@ -55,11 +55,11 @@ impl Sim<'_> {
             None => {}
             Some(0) => {
                 if self.run.process.departures.is_empty() {
-                    self.schedule(self.run.now, What::Lull, 0, 0);
+                    self.schedule(self.run.now, EventKind::Lull, 0, 0);
                 }
                 self.run.process.departures.push_back(Departure { first, generation });
             }
-            Some(time) => _ = self.schedule(later(self.run.now, time), What::BatchTimeout, first.0, generation),
+            Some(time) => _ = self.schedule(later(self.run.now, time), EventKind::BatchTimeout, first.0, generation),
         }
         Ok(OpenBatch {
             members: Vec::new(),
@@ -74,12 +74,12 @@ impl Sim<'_> {
             self.depart_next();
         }
         if !self.run.process.departures.is_empty() {
-            self.schedule(self.run.now, What::Lull, 0, 0);
+            self.schedule(self.run.now, EventKind::Lull, 0, 0);
         }
     }
 
     /// Lets all such batches leave, after the economy has had its turn in the step.
-    pub(in crate::engine) fn depart_after_economy(&mut self) -> Step {
+    pub(in crate::engine) fn depart_after_economy(&mut self) -> Fallible {
         while !self.run.process.departures.is_empty() {
             self.depart_next();
             self.come_to_rest()?;
@@ -101,9 +101,9 @@ impl Sim<'_> {
     }
 
     /// Makes one object of the members that have gathered.
-    pub(super) fn close_batch(&mut self, first: ObjectId) -> Step<ObjectId> {
+    pub(super) fn close_batch(&mut self, first: ObjectId) -> Fallible<ObjectId> {
         let (block, now) = (self.objects[first].block, self.run.now);
-        let OpenBatch { members, size, timeout } = std::mem::take(&mut self.blocks[block].rare().batch);
+        let OpenBatch { members, size, timeout } = std::mem::take(&mut self.blocks[block].details().batch);
         self.blocks[block].inside.add(-(members.len() as f64), now);
         self.objects[first].move_on();
         if timeout > Some(0) && members.len() as u64 >= size {
@@ -119,8 +119,8 @@ impl Sim<'_> {
         let count = members.len() as f64;
         let batch = &mut self.objects[id];
         batch.hops = hops;
-        batch.cargo_mut().fields = fields;
-        batch.cargo_mut().members = members;
+        batch.belongings_mut().fields = fields;
+        batch.belongings_mut().members = members;
         if let Action::Batch(spec) = &self.specs.blocks[block].action {
             batch.set_field(spec.size_field, Value::Number(count));
         }
@@ -132,7 +132,7 @@ impl Sim<'_> {
         let member = &mut self.objects[id];
         self.blocks[member.block].observe(None, 0, self.run.now - member.since);
         member.waiting = Waiting::Carried;
-        member.cargo_mut().batch = batch;
+        member.belongings_mut().batch = batch;
         if member.is_stopped {
             self.stop(batch);
         }
@@ -140,8 +140,8 @@ impl Sim<'_> {
 
     /// The object that moves for this one: itself, or the batch that holds it and is in no other.
     pub(in crate::engine) fn outermost_batch(&self, mut id: ObjectId) -> ObjectId {
-        while let (Waiting::Carried, Some(cargo)) = (self.objects[id].waiting, self.objects[id].cargo()) {
-            id = cargo.batch;
+        while let (Waiting::Carried, Some(belongings)) = (self.objects[id].waiting, self.objects[id].belongings()) {
+            id = belongings.batch;
         }
         id
     }
@@ -149,13 +149,13 @@ impl Sim<'_> {
     /// Ends a batch, adds its waits to its members', and gives them.
     pub(super) fn open_batch(&mut self, id: ObjectId) -> Vec<ObjectId> {
         let waited = self.objects[id].waited;
-        let cargo = self.objects[id].cargo_mut();
-        let (members, tracked_wait) = (std::mem::take(&mut cargo.members), cargo.tracked_wait);
+        let belongings = self.objects[id].belongings_mut();
+        let (members, tracked_wait) = (std::mem::take(&mut belongings.members), belongings.tracked_wait);
         for member in &members {
             let member = &mut self.objects[*member];
             member.waiting = Waiting::Nothing;
             member.waited += waited;
-            member.cargo_mut().tracked_wait += tracked_wait;
+            member.belongings_mut().tracked_wait += tracked_wait;
         }
         self.destroy(id);
         members

@@ -1,6 +1,5 @@
 //! The state and the measures of a block.
 
-use bevy::ecs::component::Component;
 use bevy::platform::collections::HashMap;
 use indexmap::IndexMap;
 use smol_str::SmolStr;
@@ -13,25 +12,24 @@ use super::split_join::WaitingFamilies;
 use crate::engine::event::Generation;
 use crate::engine::measures::{Level, Tally};
 use crate::engine::time::Ticks;
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::formula::{Expr, Value};
-use crate::model::{Action, BlockId, BlockSpec, ElementId, Formula, ObjectId, Read, is_measure_word};
+use crate::model::{Action, BlockId, BlockSpec, Formula, ObjectId, Read, is_measure_word};
 
 const MAX_GROUPS: usize = 1000;
 
 /// A block of any kind. All have the same fields, so that they share one table.
-#[derive(Component, Default)]
+#[derive(Default)]
 #[repr(C)]
-pub struct Block {
+pub(in crate::engine) struct BlockRow {
     pub(in crate::engine) all: Group,
     /// Not kept by some services; see [`Sim::inside_of`].
     pub(in crate::engine) inside: Level,
     pub(in crate::engine) queue: Level,
     /// Tells a source's next arrival from those that were overtaken.
     pub(in crate::engine) generation: Generation,
-    id: BlockId,
     pub(super) clock: Clock,
-    pub(in crate::engine) rare: Option<Box<Rare>>,
+    pub(in crate::engine) details: Option<Box<Details>>,
 }
 
 /// The measures that `by` keeps apart.
@@ -43,7 +41,7 @@ pub(in crate::engine) struct Group {
 
 /// What only some blocks have.
 #[derive(Default)]
-pub(in crate::engine) struct Rare {
+pub(in crate::engine) struct Details {
     pub counts: Counts,
     pub groups: IndexMap<SmolStr, Group, bevy::platform::hash::FixedHasher>,
     /// The places in `groups` of numbers, by their bits, which spares writing each out as a name.
@@ -64,33 +62,20 @@ pub(in crate::engine) struct Counts {
     pub undelivered: u64,
 }
 
-impl Block {
-    /// Which of the model's blocks it is.
-    pub fn element(&self) -> ElementId {
-        self.id.into()
-    }
-
-    /// How many objects have left it.
-    pub fn count(&self) -> u64 {
-        self.all.count
-    }
-
-    /// How many objects wait in it for a resource.
-    pub fn queue(&self) -> u64 {
-        self.queue.value as u64
-    }
-
+impl BlockRow {
     #[inline(always)]
-    pub(super) fn rare(&mut self) -> &mut Rare {
-        self.rare.get_or_insert_with(new_rare)
+    pub(super) fn details(&mut self) -> &mut Details {
+        self.details.get_or_insert_with(new_details)
     }
 
     pub(in crate::engine) fn counts(&self) -> Counts {
-        self.rare.as_ref().map(|rare| rare.counts).unwrap_or_default()
+        self.details.as_ref().map(|details| details.counts).unwrap_or_default()
     }
 
-    pub(in crate::engine) fn reset(&mut self, id: BlockId, spec: &BlockSpec, now: Ticks) {
-        (self.id, self.rare, self.inside, self.queue) = (id, None, Level::new(0.0, now), Level::new(0.0, now));
+    pub(in crate::engine) fn reset(&mut self, spec: &BlockSpec, now: Ticks) {
+        self.details = None;
+        self.inside = Level::new(0.0, now);
+        self.queue = Level::new(0.0, now);
         if matches!(spec.action, Action::Source(_)) {
             self.clock = Clock::default();
         }
@@ -101,11 +86,11 @@ impl Block {
         self.all.clear();
         self.inside.clear(now);
         self.queue.clear(now);
-        if let Some(rare) = &mut self.rare {
-            rare.counts = Counts::default();
-            rare.groups.values_mut().for_each(Group::clear);
-            rare.through_times.clear();
-            rare.waits.clear();
+        if let Some(details) = &mut self.details {
+            details.counts = Counts::default();
+            details.groups.values_mut().for_each(Group::clear);
+            details.through_times.clear();
+            details.waits.clear();
         }
     }
 
@@ -129,12 +114,12 @@ impl Block {
 
     #[cold]
     fn group(&mut self, group: u16) -> &mut Group {
-        &mut self.rare().groups[usize::from(group)]
+        &mut self.details().groups[usize::from(group)]
     }
 }
 
 #[cold]
-fn new_rare() -> Box<Rare> {
+fn new_details() -> Box<Details> {
     Box::default()
 }
 
@@ -155,40 +140,40 @@ impl Sim<'_> {
 
     /// The place of an object's value of `by` among those that the block has seen.
     #[inline(always)]
-    pub(super) fn group_of(&mut self, id: ObjectId, block: BlockId, by: Option<&Formula>) -> Step<Option<GroupId>> {
+    pub(super) fn group_of(&mut self, id: ObjectId, block: BlockId, by: Option<&Formula>) -> Fallible<Option<GroupId>> {
         let Some(by) = by else { return Ok(None) };
         if let Expr::Read(Read::Field(field)) = by.expr
             && let Some(number) = self.objects[id].number_in(field)
-            && let Some(group) = self.blocks[block].rare().numbered_groups.get(&number.to_bits())
+            && let Some(group) = self.blocks[block].details().numbered_groups.get(&number.to_bits())
         {
             return Ok(Some(*group));
         }
         self.reborrow().find_group(id, block, by).map(Some)
     }
 
-    fn find_group(&mut self, id: ObjectId, block: BlockId, by: &Formula) -> Step<u16> {
+    fn find_group(&mut self, id: ObjectId, block: BlockId, by: &Formula) -> Fallible<u16> {
         let value = self.value(by, id)?;
-        let rare = self.blocks[block].rare();
+        let details = self.blocks[block].details();
         let bits = if let Value::Number(number) = value {
             Some(number.to_bits())
         } else {
             None
         };
-        if let Some(index) = bits.and_then(|bits| rare.numbered_groups.get(&bits)) {
+        if let Some(index) = bits.and_then(|bits| details.numbered_groups.get(&bits)) {
             return Ok(*index);
         }
         let name = value.as_name();
-        if !rare.groups.contains_key(&name) && is_measure_word(self.model.kind(block), &name) {
+        if !details.groups.contains_key(&name) && is_measure_word(self.model.kind(block), &name) {
             let cause = format!("the value '{name}' is also the word of one of this block's measures; choose another");
             return Err(self.fail_at(by.site, &cause));
         }
-        let entry = rare.groups.entry(name);
+        let entry = details.groups.entry(name);
         let index = entry.index();
         if index >= MAX_GROUPS {
             return Err(self.fail_at(by.site, "there are more values than the limit of 1,000"));
         }
         entry.or_default();
-        rare.numbered_groups.extend(bits.map(|bits| (bits, index as u16)));
+        details.numbered_groups.extend(bits.map(|bits| (bits, index as u16)));
         Ok(index as u16)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use smol_str::SmolStr;
 
 use crate::engine::time::{Ticks, step_of};
-use crate::engine::{Halt, Sim, Step};
+use crate::engine::{Fallible, Halt, Sim};
 use crate::formula::{Stream, Value};
 use crate::model::{AgentId, ElementId, NodeId, ObjectId, ScriptId, ScriptSpec, Symbol};
 use crate::scene::Kind;
@@ -89,7 +89,7 @@ impl Host for ScriptHost<'_> {
 }
 
 impl Sim<'_> {
-    fn run_script(&mut self, script: ScriptId, id: ObjectId) -> Step<Value> {
+    fn run_script(&mut self, script: ScriptId, id: ObjectId) -> Fallible<Value> {
         let spec = &self.model.scripts[script];
         let mut fields = if spec.script.reads_object {
             self.named_fields(id)
@@ -124,7 +124,7 @@ impl Sim<'_> {
         Ok(value)
     }
 
-    fn change_state(&mut self, spec: &ScriptSpec, id: ElementId, number: f64) -> Step {
+    fn change_state(&mut self, spec: &ScriptSpec, id: ElementId, number: f64) -> Fallible {
         let (name, kind) = (self.model.name(id), self.model.kind(id));
         let cause = if kind != Kind::Pool {
             let kind = kind.title().to_lowercase();
@@ -138,10 +138,10 @@ impl Sim<'_> {
     }
 
     fn replace_fields(&mut self, id: ObjectId, fields: impl IntoIterator<Item = (SmolStr, Value)>) {
-        self.objects[id].cargo_mut().fields.clear();
+        self.objects[id].belongings_mut().fields.clear();
         for (name, value) in fields {
             let field = self.field_named(name);
-            self.objects[id].cargo_mut().fields.push((field, value));
+            self.objects[id].belongings_mut().fields.push((field, value));
         }
     }
 
@@ -153,7 +153,7 @@ impl Sim<'_> {
         )
     }
 
-    pub(super) fn script_template(&mut self, script: ScriptId, id: ObjectId) -> Step {
+    pub(super) fn script_template(&mut self, script: ScriptId, id: ObjectId) -> Fallible {
         match self.run_script(script, id)? {
             Value::Record(fields) => self.replace_fields(id, fields.iter().cloned()),
             other => return Err(self.wrong_type(script, &other, "an object")),
@@ -162,14 +162,14 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn script_time(&mut self, script: ScriptId, id: ObjectId) -> Step<Ticks> {
+    pub(super) fn script_time(&mut self, script: ScriptId, id: ObjectId) -> Fallible<Ticks> {
         match self.run_script(script, id)? {
             Value::Number(time) if time.is_finite() => self.ticks_of(time, self.model.scripts[script].site),
             other => Err(self.wrong_type(script, &other, "a number")),
         }
     }
 
-    pub(super) fn script_condition(&mut self, script: ScriptId, id: ObjectId) -> Step<bool> {
+    pub(super) fn script_condition(&mut self, script: ScriptId, id: ObjectId) -> Fallible<bool> {
         // As JavaScript's `if` would take it.
         Ok(match self.run_script(script, id)? {
             Value::Null => false,
@@ -180,7 +180,7 @@ impl Sim<'_> {
         })
     }
 
-    pub(super) fn script_address(&mut self, script: ScriptId, id: ObjectId) -> Step<SmolStr> {
+    pub(super) fn script_address(&mut self, script: ScriptId, id: ObjectId) -> Fallible<SmolStr> {
         match self.run_script(script, id)? {
             Value::Text(name) => Ok(name),
             other => Err(self.wrong_type(script, &other, "a string")),

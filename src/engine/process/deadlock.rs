@@ -156,7 +156,7 @@ impl Sim<'_> {
     /// A resource as a bottleneck, if only its holders can make this many units free.
     fn shortage(&self, id: ResourceId, units: f64) -> Option<Vec<Bottleneck>> {
         let pool = &self.resources[id];
-        let is_short = pool.busy() > 0.0 && pool.capacity_when_up - pool.busy() < units;
+        let is_short = pool.busy.value > 0.0 && pool.capacity_when_up - pool.busy.value < units;
         is_short.then(|| vec![Bottleneck::Resource(id)])
     }
 
@@ -168,6 +168,6 @@ impl Sim<'_> {
         };
         let resource = (id.section == Section::Resources).then_some(ResourceId(id.row))?;
         let pool = &self.resources[resource];
-        (!pool.is_down && pool.busy() > 0.0).then_some(resource)
+        (!pool.is_down && pool.busy.value > 0.0).then_some(resource)
     }
 }

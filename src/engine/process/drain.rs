@@ -5,10 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use bevy::ecs::world::World;
 
 use crate::engine::advance::is_live;
-use crate::engine::event::What;
+use crate::engine::event::EventKind;
 use crate::engine::run::Loaded;
 use crate::engine::time::step_of;
-use crate::engine::{Run, Sim, SimulationWorld, Step};
+use crate::engine::{Fallible, Run, Sim, SimulationWorld};
 use crate::model::{Action, BlockId, ElementId, Formula, Measure, NodeId, Read, ResourceId, Role, grouped};
 use crate::scene::Section;
 
@@ -52,7 +52,7 @@ pub(crate) fn restart_to_end_in_time(world: &mut World) {
 
 impl Sim<'_> {
     /// Whether a run that is past its `steps` is over.
-    pub(in crate::engine) fn has_drained(&mut self) -> Step<bool> {
+    pub(in crate::engine) fn has_drained(&mut self) -> Fallible<bool> {
         if self.run.process.inside() == 0 {
             return Ok(true);
         }
@@ -66,10 +66,15 @@ impl Sim<'_> {
         Ok(is_stuck)
     }
 
-    fn is_stuck(&mut self) -> Step<bool> {
-        let is_timer = |what| matches!(what, What::End | What::Renege | What::BatchTimeout | What::Message);
+    fn is_stuck(&mut self) -> Fallible<bool> {
+        let is_timer = |kind| {
+            matches!(
+                kind,
+                EventKind::End | EventKind::Renege | EventKind::BatchTimeout | EventKind::Message
+            )
+        };
         let mut events = self.run.calendar.iter().chain(self.run.deadlines.iter());
-        let has_timer = events.any(|event| is_timer(event.what()) && is_live(*event, self.objects, self.blocks));
+        let has_timer = events.any(|event| is_timer(event.kind()) && is_live(*event, self.objects, self.blocks));
         drop(events);
         let is_last = self.run.step >= self.model.settings.last_step();
         if has_timer && is_last {

@@ -2,8 +2,8 @@
 
 use super::travel::{Onward, STAYS};
 use super::tree::first_slot;
-use super::{Block, Waiting, Work};
-use crate::engine::{Sim, Step};
+use super::{BlockRow, Waiting, Work};
+use crate::engine::{Fallible, Sim};
 use crate::formula::Op;
 use crate::model::{Action, BlockId, HoldSpec, ObjectId};
 
@@ -71,14 +71,14 @@ impl HoldLine {
     }
 }
 
-impl Block {
+impl BlockRow {
     /// Forgets which of its objects have been tested, and tells whether any wait.
     pub(in crate::engine) fn retest_hold(&mut self) -> bool {
-        let Some(rare) = &mut self.rare else { return false };
-        if rare.hold.is_empty() {
+        let Some(details) = &mut self.details else { return false };
+        if details.hold.is_empty() {
             return false;
         }
-        rare.hold.tested = 0;
+        details.hold.tested = 0;
         true
     }
 }
@@ -90,20 +90,23 @@ impl Sim<'_> {
         self.notify(&block_spec.watchers);
         self.follow()?;
         // After a change, older objects are tested first.
-        let is_behind_others = self.run.stale.holds.contains(block.0) && !self.blocks[block].rare().hold.is_empty();
+        let is_behind_others = self.run.stale.holds.contains(block.0) && !self.blocks[block].details().hold.is_empty();
         if !is_behind_others && self.number(&spec.until, id)? != 0.0 {
             self.blocks[block].inside.add(-1.0, self.run.now);
             self.blocks[block].observe(None, 0, 0);
             return self.pass(block, block_spec.next);
         }
         let key = spec.threshold.as_ref().and_then(|(key, ..)| self.try_number(key, id));
-        self.blocks[block].rare().hold.push(id, key.map_or(ANY, |key| [key; 2]));
+        self.blocks[block]
+            .details()
+            .hold
+            .push(id, key.map_or(ANY, |key| [key; 2]));
         self.rest_in(id, block, Waiting::Others);
         STAYS
     }
 
     /// Lets the oldest object through for which the condition is true, and comes back for the next.
-    pub(in crate::engine) fn test_hold(&mut self, block: BlockId) -> Step<Option<Work>> {
+    pub(in crate::engine) fn test_hold(&mut self, block: BlockId) -> Fallible<Option<Work>> {
         let Action::Hold(spec) = &self.specs.blocks[block].action else {
             return Ok(None);
         };
@@ -112,7 +115,7 @@ impl Sim<'_> {
             .as_ref()
             .and_then(|(_, op, bound)| Some((*op, self.try_number(bound, ObjectId::NONE)?)));
         loop {
-            let line = &mut self.blocks[block].rare().hold;
+            let line = &mut self.blocks[block].details().hold;
             let Some(slot) = line.find(line.tested, test) else {
                 return Ok(None);
             };
@@ -122,7 +125,7 @@ impl Sim<'_> {
                 continue;
             }
             if self.number(&spec.until, id)? != 0.0 {
-                self.blocks[block].rare().hold.set(slot, NOBODY);
+                self.blocks[block].details().hold.set(slot, NOBODY);
                 self.blocks[block].inside.add(-1.0, self.run.now);
                 self.blocks[block].observe(None, 0, self.run.now - self.objects[id].since);
                 self.run.stale.holds.insert(block.0);

@@ -4,10 +4,10 @@ use smol_str::SmolStr;
 
 use super::Waiting;
 use super::travel::{Onward, STAYS, Trip};
-use crate::engine::event::What;
+use crate::engine::event::EventKind;
 use crate::engine::run::Growth;
 use crate::engine::time::later;
-use crate::engine::{AgentMessage, Sim, Step};
+use crate::engine::{AgentMessage, Fallible, Sim};
 use crate::formula::Value;
 use crate::model::{Action, Address, BlockId, ExitSpec, Mode, NodeId, ObjectId, Symbol, Target, can_end, idle_trigger};
 use crate::scene::{Kind, Section};
@@ -25,16 +25,16 @@ impl Sim<'_> {
             0 => self.route(id, block, spec),
             latency => {
                 self.objects[id].waiting = Waiting::Time;
-                self.objects[id].due = self.schedule(later(self.run.now, latency), What::Message, id.0, 0);
+                self.objects[id].due = self.schedule(later(self.run.now, latency), EventKind::Message, id.0, 0);
                 STAYS
             }
         }
     }
 
     /// Checks that an object may be sent, and notes to whom.
-    fn address(&mut self, id: ObjectId, block: BlockId, spec: &ExitSpec) -> Step {
+    fn address(&mut self, id: ObjectId, block: BlockId, spec: &ExitSpec) -> Fallible {
         self.require_empty_hands(&self.with_members(id), block)?;
-        self.objects[id].cargo_mut().address = match &spec.address {
+        self.objects[id].belongings_mut().address = match &spec.address {
             Address::Named(..) => None,
             Address::Script(script) => Some(self.script_address(*script, id)?),
             Address::Field(field) => match self.objects[id].field(*field) {
@@ -47,7 +47,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(in crate::engine) fn deliver_message(&mut self, id: ObjectId) -> Step<Trip> {
+    pub(in crate::engine) fn deliver_message(&mut self, id: ObjectId) -> Fallible<Trip> {
         self.objects[id].waiting = Waiting::Nothing;
         let block = self.objects[id].block;
         let Action::Exit(spec) = &self.specs.blocks[block].action else {
@@ -70,7 +70,7 @@ impl Sim<'_> {
     fn route_by_name(&mut self, id: ObjectId, exit: BlockId, spec: &ExitSpec) -> Onward {
         let to = match &spec.address {
             Address::Named(name, _) => name.clone(),
-            _ => self.objects[id].cargo_mut().address.take().unwrap_or_default(),
+            _ => self.objects[id].belongings_mut().address.take().unwrap_or_default(),
         };
         if self.run.process.outbox.is_some() {
             self.post(id, &to, spec);
@@ -110,7 +110,7 @@ impl Sim<'_> {
             }
             _ if address == "hash" && message_type == "create_agent" => growth = Some(self.new_agent(id, exit)?),
             (_, Some(exit)) => {
-                self.blocks[exit].rare().counts.undelivered += 1;
+                self.blocks[exit].details().counts.undelivered += 1;
                 self.notify(&model.blocks[exit].watchers);
                 self.warn("undelivered", exit, || {
                     let lack = match model.addresses.contains_key(&address) {
@@ -135,7 +135,7 @@ impl Sim<'_> {
         growth.map_or(STAYS, |growth| Err(self.pause_for(growth)))
     }
 
-    fn new_agent(&mut self, id: ObjectId, exit: Option<BlockId>) -> Step<Growth> {
+    fn new_agent(&mut self, id: ObjectId, exit: Option<BlockId>) -> Fallible<Growth> {
         let mut params = self.named_fields(id);
         let mut take = |name: &str| {
             Some(
@@ -162,7 +162,7 @@ impl Sim<'_> {
     }
 
     /// Makes an object of each message that the embedding app has sent.
-    pub(super) fn take_in_messages(&mut self) -> Step {
+    pub(super) fn take_in_messages(&mut self) -> Fallible {
         while !self.run.process.inbox.is_empty() {
             self.reserve(1, BlockId::NONE)?;
             let Some(message) = self.run.process.inbox.pop_front() else {

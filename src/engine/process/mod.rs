@@ -24,13 +24,13 @@ mod work;
 use std::collections::VecDeque;
 
 use bevy::platform::collections::HashMap;
-pub use block::Block;
+pub(in crate::engine) use block::BlockRow;
 pub(super) use block::Group;
 pub(super) use deadlock::Standoff;
 use indexmap::IndexSet;
-pub use object::Object;
+pub(in crate::engine) use object::ObjectRow;
 pub(super) use object::Waiting;
-pub use resource::ResourcePool;
+pub(in crate::engine) use resource::ResourceRow;
 use resource::{ClaimState, Claims};
 use smol_str::SmolStr;
 pub(super) use travel::Trip;

@@ -1,6 +1,5 @@
-//! Objects, which live in a pool of entities.
+//! Objects, which live in rows that are used again.
 
-use bevy::ecs::component::Component;
 use smol_str::SmolStr;
 
 use super::family::FamilyId;
@@ -8,13 +7,13 @@ use super::stop::Stop;
 use crate::engine::event::Generation;
 use crate::engine::time::{self, Ticks};
 use crate::formula::Value;
-use crate::model::{BlockId, ElementId, FieldId, ObjectId};
+use crate::model::{BlockId, FieldId, ObjectId};
 
-/// An object, or a pooled entity that is ready to be one.
-#[derive(Component, Default)]
+/// An object, or a row that is ready to be one.
+#[derive(Default)]
 #[repr(align(64))]
-pub struct Object {
-    /// Counted from 1, and 0 while the entity is not in use.
+pub(in crate::engine) struct ObjectRow {
+    /// Counted from 1, and 0 while the row is not in use.
     pub(in crate::engine) number: u64,
     pub(in crate::engine) born: Ticks,
     /// Its total wait for resources.
@@ -32,9 +31,9 @@ pub struct Object {
     /// Whether it waits for units that an interruption took from it or from a member.
     pub(in crate::engine) is_stopped: bool,
     pub(super) has_claims: bool,
-    /// Whether `cargo` may hold anything. The box itself is kept for the row's next object.
-    has_cargo: bool,
-    cargo: Option<Box<Cargo>>,
+    /// Whether `belongings` may hold anything. The box itself is kept for the row's next object.
+    has_belongings: bool,
+    belongings: Option<Box<Belongings>>,
 }
 
 /// What an object at rest waits for.
@@ -66,7 +65,7 @@ impl Waiting {
 
 /// What only some objects have.
 #[derive(Default)]
-pub(in crate::engine) struct Cargo {
+pub(in crate::engine) struct Belongings {
     pub fields: Vec<(FieldId, Value)>,
     pub stamps: Vec<(BlockId, Ticks)>,
     pub members: Vec<ObjectId>,
@@ -81,25 +80,19 @@ pub(in crate::engine) struct Cargo {
     pub address: Option<SmolStr>,
 }
 
-impl Object {
-    /// The object's number, counted from 1, or none while the entity is not in use.
-    pub fn number(&self) -> Option<u64> {
-        (self.number != 0).then_some(self.number)
-    }
-
-    /// The block that it is in.
-    pub fn block(&self) -> Option<ElementId> {
-        self.number().map(|_| self.block.into())
-    }
-
+impl ObjectRow {
     /// When it was made, in steps.
     pub fn born(&self) -> f64 {
         time::steps(self.born)
     }
 
     #[inline]
-    pub(in crate::engine) fn cargo(&self) -> Option<&Cargo> {
-        if self.has_cargo { self.cargo.as_deref() } else { None }
+    pub(in crate::engine) fn belongings(&self) -> Option<&Belongings> {
+        if self.has_belongings {
+            self.belongings.as_deref()
+        } else {
+            None
+        }
     }
 
     /// Whether it holds a resource, or is a batch.
@@ -110,18 +103,19 @@ impl Object {
 
     #[inline(always)]
     pub(super) fn is_batch(&self) -> bool {
-        self.cargo().is_some_and(|cargo| !cargo.members.is_empty())
+        self.belongings()
+            .is_some_and(|belongings| !belongings.members.is_empty())
     }
 
     #[inline(always)]
     pub(super) fn family(&self) -> Option<FamilyId> {
-        self.cargo()?.family
+        self.belongings()?.family
     }
 
     #[inline]
-    pub(super) fn cargo_mut(&mut self) -> &mut Cargo {
-        self.has_cargo = true;
-        self.cargo.get_or_insert_with(new_cargo)
+    pub(super) fn belongings_mut(&mut self) -> &mut Belongings {
+        self.has_belongings = true;
+        self.belongings.get_or_insert_with(new_belongings)
     }
 
     #[inline]
@@ -141,12 +135,12 @@ impl Object {
 
     #[inline]
     pub(in crate::engine) fn fields(&self) -> &[(FieldId, Value)] {
-        self.cargo().map_or(&[], |cargo| &cargo.fields)
+        self.belongings().map_or(&[], |belongings| &belongings.fields)
     }
 
     #[inline(always)]
     pub(super) fn set_field(&mut self, id: FieldId, value: Value) {
-        let fields = &mut self.cargo_mut().fields;
+        let fields = &mut self.belongings_mut().fields;
         if fields.len() < fields.capacity() && fields.iter().all(|field| field.0 != id) {
             return fields.push((id, value));
         }
@@ -165,31 +159,31 @@ impl Object {
         self.waiting = Waiting::Nothing;
         self.is_stopped = false;
         self.has_claims = false;
-        if self.has_cargo {
-            self.clear_cargo();
+        if self.has_belongings {
+            self.clear_belongings();
         }
     }
 
     #[inline(always)]
-    fn clear_cargo(&mut self) {
-        self.has_cargo = false;
-        if let Some(cargo) = &mut self.cargo {
+    fn clear_belongings(&mut self) {
+        self.has_belongings = false;
+        if let Some(belongings) = &mut self.belongings {
             let is_bare = |field: &(FieldId, Value)| matches!(field.1, Value::Number(_) | Value::Bool(_));
-            if !(cargo.fields.iter().all(is_bare) && cargo.address.is_none()) {
-                cargo.drop_all();
+            if !(belongings.fields.iter().all(is_bare) && belongings.address.is_none()) {
+                belongings.drop_all();
             }
             // Numbers need no dropping, which a call for each would find out.
-            cargo.fields.drain(..).for_each(std::mem::forget);
-            cargo.stamps.clear();
-            cargo.members.clear();
-            cargo.family = None;
-            cargo.stop = Stop::default();
-            cargo.tracked_wait = 0;
+            belongings.fields.drain(..).for_each(std::mem::forget);
+            belongings.stamps.clear();
+            belongings.members.clear();
+            belongings.family = None;
+            belongings.stop = Stop::default();
+            belongings.tracked_wait = 0;
         }
     }
 }
 
-impl Cargo {
+impl Belongings {
     #[inline(never)]
     fn drop_all(&mut self) {
         self.fields.clear();
@@ -211,6 +205,6 @@ fn put_field(fields: &mut Vec<(FieldId, Value)>, id: FieldId, value: Value) {
 }
 
 #[cold]
-fn new_cargo() -> Box<Cargo> {
+fn new_belongings() -> Box<Belongings> {
     Box::default()
 }

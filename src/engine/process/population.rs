@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use super::Object;
+use super::ObjectRow;
 use crate::engine::run::Growth;
 use crate::engine::time::Ticks;
-use crate::engine::{Halt, Happening, Sim, Step};
+use crate::engine::{Fallible, Halt, Happening, Sim};
 use crate::model::{BlockId, FieldId, ObjectId, grouped};
 
 impl Sim<'_> {
@@ -20,7 +20,7 @@ impl Sim<'_> {
 
     /// Makes sure that this many objects can be created, or pauses for the table to grow.
     #[inline(always)]
-    pub(super) fn reserve(&mut self, count: u64, maker: BlockId) -> Step {
+    pub(super) fn reserve(&mut self, count: u64, maker: BlockId) -> Fallible {
         if self.has_rows_for(count) {
             Ok(())
         } else {
@@ -51,7 +51,7 @@ impl Sim<'_> {
 
     /// Counts towards the most that can be created at one instant.
     #[inline(always)]
-    pub(super) fn count_burst(&mut self, maker: BlockId) -> Step {
+    pub(super) fn count_burst(&mut self, maker: BlockId) -> Fallible {
         let (instant, count) = &mut self.run.process.burst;
         if *instant != self.run.now {
             (*instant, *count) = (self.run.now, 1);
@@ -68,7 +68,7 @@ impl Sim<'_> {
 
     /// Creates an object for which room has been reserved.
     #[inline(always)]
-    pub(super) fn create(&mut self, maker: BlockId, born: Ticks) -> Step<ObjectId> {
+    pub(super) fn create(&mut self, maker: BlockId, born: Ticks) -> Fallible<ObjectId> {
         self.count_burst(maker)?;
         let process = &mut self.run.process;
         let id = process.free.pop().unwrap_or_else(|| {
@@ -101,8 +101,8 @@ impl Sim<'_> {
     /// An object, and the members of it and of them, in order.
     #[inline(always)]
     pub(in crate::engine) fn with_members(&self, id: ObjectId) -> SmallVec<[ObjectId; 4]> {
-        match self.objects[id].cargo() {
-            Some(cargo) if !cargo.members.is_empty() => self.batch_with_members(id),
+        match self.objects[id].belongings() {
+            Some(belongings) if !belongings.members.is_empty() => self.batch_with_members(id),
             _ => SmallVec::from_buf_and_len([id; 4], 1),
         }
     }
@@ -113,16 +113,16 @@ impl Sim<'_> {
             all.push(next);
             open.extend(
                 self.objects[next]
-                    .cargo()
+                    .belongings()
                     .into_iter()
-                    .flat_map(|cargo| cargo.members.iter().rev().copied()),
+                    .flat_map(|belongings| belongings.members.iter().rev().copied()),
             );
         }
         all
     }
 
     /// Stops the run if an object, or a member of it, is about to leave with a resource.
-    pub(super) fn require_empty_hands(&mut self, objects: &[ObjectId], block: BlockId) -> Step {
+    pub(super) fn require_empty_hands(&mut self, objects: &[ObjectId], block: BlockId) -> Fallible {
         let held = objects.iter().find_map(|id| self.seized_by(*id).first().copied());
         let Some((resource, _)) = held else { return Ok(()) };
         let cause = format!(
@@ -137,7 +137,7 @@ impl Sim<'_> {
         self.objects
             .iter_mut()
             .take(self.run.process.used)
-            .for_each(Object::clear);
+            .for_each(ObjectRow::clear);
     }
 
     pub(in crate::engine) fn field_name(&self, id: FieldId) -> &SmolStr {

@@ -1,8 +1,8 @@
 //! Schedules: values that change with time.
 
-use crate::engine::event::What;
+use crate::engine::event::EventKind;
 use crate::engine::time::{Ticks, later};
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::model::ScheduleId;
 
 /// Where a schedule stands.
@@ -15,11 +15,11 @@ pub(in crate::engine) struct Position {
 }
 
 impl Sim<'_> {
-    pub(in crate::engine) fn start_schedule(&mut self, id: ScheduleId) -> Step {
+    pub(in crate::engine) fn start_schedule(&mut self, id: ScheduleId) -> Fallible {
         self.begin_value(id, 0, self.run.now)
     }
 
-    pub(in crate::engine) fn change_schedule(&mut self, id: ScheduleId) -> Step {
+    pub(in crate::engine) fn change_schedule(&mut self, id: ScheduleId) -> Fallible {
         let (spec, before) = (&self.model.schedules[id], self.run.process.schedules[id]);
         self.begin_value(id, (before.index + 1) % spec.values.len(), before.end)?;
         if self.run.process.schedules[id].value != before.value {
@@ -29,7 +29,7 @@ impl Sim<'_> {
         Ok(())
     }
 
-    fn begin_value(&mut self, id: ScheduleId, index: usize, start: Ticks) -> Step {
+    fn begin_value(&mut self, id: ScheduleId, index: usize, start: Ticks) -> Fallible {
         let spec = &self.model.schedules[id];
         let (value, _) = self.nth(&spec.values, index)?;
         let (duration, site) = self.nth(&spec.durations, index % spec.durations.len())?;
@@ -39,7 +39,7 @@ impl Sim<'_> {
         }
         self.run.process.schedules[id] = Position { value, index, end };
         if spec.repeat || index + 1 < spec.values.len() {
-            self.schedule(end, What::ScheduleChange, id.0, 0);
+            self.schedule(end, EventKind::ScheduleChange, id.0, 0);
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::GroupId;
 use super::travel::{Onward, STAYS};
 use crate::engine::time::steps;
-use crate::engine::{Happening, Sim, Step};
+use crate::engine::{Fallible, Happening, Sim};
 use crate::model::{BlockId, ObjectId, SinkSpec};
 
 impl Sim<'_> {
@@ -28,7 +28,7 @@ impl Sim<'_> {
     }
 
     #[cold]
-    fn sink_each_member(&mut self, first: ObjectId, block: BlockId, spec: &SinkSpec) -> Step {
+    fn sink_each_member(&mut self, first: ObjectId, block: BlockId, spec: &SinkSpec) -> Fallible {
         let all = self.with_members(first);
         self.require_empty_hands(&all, block)?;
         for id in all {
@@ -42,15 +42,14 @@ impl Sim<'_> {
             let (object, keeps_lists) = (&self.objects[id], self.run.process.keeps_lists);
             if spec.records_through_time && keeps_lists {
                 self.blocks[block]
-                    .rare()
+                    .details()
                     .through_times
                     .push(steps(self.run.now - object.born));
             }
             if spec.records_waits && keeps_lists {
-                self.blocks[block]
-                    .rare()
-                    .waits
-                    .push(steps(object.cargo().map_or(0, |cargo| cargo.tracked_wait)));
+                self.blocks[block].details().waits.push(steps(
+                    object.belongings().map_or(0, |belongings| belongings.tracked_wait),
+                ));
             }
             self.refresh_registers(block)?;
             let group = self.group_of(id, block, spec.by.as_deref())?;

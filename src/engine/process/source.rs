@@ -4,9 +4,9 @@ use rand::RngExt;
 use rand_distr::Exp1;
 
 use super::Trip;
-use crate::engine::event::What;
+use crate::engine::event::EventKind;
 use crate::engine::time::{NEVER, Ticks, end_of, later, steps, ticks};
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::formula::{Value, near};
 use crate::model::{Action, BlockId, Formula, ObjectId, Outfit, SourceSpec, Timing};
 use crate::script::random_uuid;
@@ -47,7 +47,7 @@ impl<'w> Sim<'w> {
         }
     }
 
-    pub(in crate::engine) fn start_source(&mut self, block: BlockId) -> Step {
+    pub(in crate::engine) fn start_source(&mut self, block: BlockId) -> Fallible {
         let Some(spec) = self.source_spec(block) else {
             return Ok(());
         };
@@ -86,7 +86,7 @@ impl<'w> Sim<'w> {
         self.schedule_arrival(block, spec)
     }
 
-    fn rate_of(&mut self, formula: &Formula) -> Step<f64> {
+    fn rate_of(&mut self, formula: &Formula) -> Fallible<f64> {
         match self.global(formula)? {
             rate if rate < -1e-12 => Err(self.refuse(formula.site, rate, "at least 0")),
             rate => Ok(rate.max(0.0)),
@@ -94,7 +94,7 @@ impl<'w> Sim<'w> {
     }
 
     #[inline(always)]
-    fn schedule_arrival(&mut self, block: BlockId, spec: &SourceSpec) -> Step {
+    fn schedule_arrival(&mut self, block: BlockId, spec: &SourceSpec) -> Fallible {
         let next = match &spec.timing {
             _ if self.blocks[block].clock.left == 0 => return Ok(()),
             Timing::Gaps { gap, .. } => {
@@ -107,7 +107,7 @@ impl<'w> Sim<'w> {
         Ok(())
     }
 
-    fn next_arrival(&mut self, block: BlockId, timing: &Timing) -> Step<Ticks> {
+    fn next_arrival(&mut self, block: BlockId, timing: &Timing) -> Fallible<Ticks> {
         let clock = &mut self.blocks[block].clock;
         match timing {
             Timing::Rate { stream: None, .. } => clock.owed += 1.0,
@@ -147,12 +147,12 @@ impl<'w> Sim<'w> {
         state.clock.is_scheduled = next <= state.clock.last;
         if state.clock.is_scheduled {
             let generation = state.generation;
-            self.schedule(next.max(self.run.now), What::Arrival, block.0, generation);
+            self.schedule(next.max(self.run.now), EventKind::Arrival, block.0, generation);
         }
     }
 
     /// Moves the next arrival to where the new rate puts it.
-    pub(in crate::engine) fn update_rate(&mut self, block: BlockId) -> Step {
+    pub(in crate::engine) fn update_rate(&mut self, block: BlockId) -> Fallible {
         let Some(Timing::Rate { rate, .. }) = self.source_spec(block).map(|spec| &spec.timing) else {
             return Ok(());
         };
@@ -195,7 +195,7 @@ impl<'w> Sim<'w> {
 
     /// Schedules the next arrival once a lone object has moved, or leaves that for when the move is taken up again.
     #[inline(always)]
-    pub(in crate::engine) fn end_arrival(&mut self, source: BlockId, spec: &SourceSpec, moved: Step) -> Step {
+    pub(in crate::engine) fn end_arrival(&mut self, source: BlockId, spec: &SourceSpec, moved: Fallible) -> Fallible {
         if moved.is_err() {
             std::hint::cold_path();
             self.run.process.emission = Some(Emission {
@@ -209,7 +209,7 @@ impl<'w> Sim<'w> {
     }
 
     /// Emits a batch for a trigger.
-    pub(in crate::engine) fn trigger_source(&mut self, block: BlockId) -> Step {
+    pub(in crate::engine) fn trigger_source(&mut self, block: BlockId) -> Fallible {
         if self.run.now <= self.blocks[block].clock.last {
             self.emit_batch(block, false)
         } else {
@@ -218,7 +218,7 @@ impl<'w> Sim<'w> {
     }
 
     #[cold]
-    pub(in crate::engine) fn emit_batch(&mut self, block: BlockId, is_timed: bool) -> Step {
+    pub(in crate::engine) fn emit_batch(&mut self, block: BlockId, is_timed: bool) -> Fallible {
         let Some(spec) = self.source_spec(block) else {
             return Ok(());
         };
@@ -230,7 +230,7 @@ impl<'w> Sim<'w> {
         })
     }
 
-    fn batch_size(&mut self, block: BlockId, spec: &SourceSpec) -> Step<u64> {
+    fn batch_size(&mut self, block: BlockId, spec: &SourceSpec) -> Fallible<u64> {
         let size = match &spec.batch {
             _ if !self.activators_hold(&spec.activators)? => 0,
             Some(batch) => self.count(batch, ObjectId::NONE, 0.0)?,
@@ -248,7 +248,7 @@ impl<'w> Sim<'w> {
     }
 
     /// Goes on with whatever was under way when the tables had to grow.
-    pub(in crate::engine) fn resume_moving(&mut self) -> Step {
+    pub(in crate::engine) fn resume_moving(&mut self) -> Fallible {
         self.come_to_rest()?;
         if let Some(emission) = self.run.process.emission.take() {
             self.emit(emission)?;
@@ -256,7 +256,7 @@ impl<'w> Sim<'w> {
         self.take_in_messages()
     }
 
-    fn emit(&mut self, mut emission: Emission) -> Step {
+    fn emit(&mut self, mut emission: Emission) -> Fallible {
         let Some(spec) = self.source_spec(emission.source) else {
             return Ok(());
         };
@@ -278,7 +278,7 @@ impl<'w> Sim<'w> {
 
     /// Makes an object for which room has been reserved.
     #[inline(always)]
-    pub(in crate::engine) fn emit_one(&mut self, block: BlockId, spec: &SourceSpec) -> Step<Trip> {
+    pub(in crate::engine) fn emit_one(&mut self, block: BlockId, spec: &SourceSpec) -> Fallible<Trip> {
         let id = self.create(block, self.run.now)?;
         if let Some(outfit) = &spec.outfit {
             self.refresh_registers(block)?;
@@ -292,9 +292,12 @@ impl<'w> Sim<'w> {
     }
 
     #[inline(always)]
-    fn set_first_fields(&mut self, id: ObjectId, outfit: &Outfit) -> Step {
+    fn set_first_fields(&mut self, id: ObjectId, outfit: &Outfit) -> Fallible {
         if !outfit.template.is_empty() {
-            self.objects[id].cargo_mut().fields.extend_from_slice(&outfit.template);
+            self.objects[id]
+                .belongings_mut()
+                .fields
+                .extend_from_slice(&outfit.template);
         }
         if let Some(script) = outfit.code {
             self.reborrow().script_template(script, id)?;

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::family::FamilyId;
 use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::model::{Action, BlockId, Formula, ObjectId};
 
 /// Objects that go together, in the order in which they came.
@@ -27,19 +27,19 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn copy(&mut self, id: ObjectId, copies: u64) -> Step {
+    pub(super) fn copy(&mut self, id: ObjectId, copies: u64) -> Fallible {
         let block = self.objects[id].block;
         let (Action::Split { start, .. }, 1..) = (&self.specs.blocks[block].action, copies) else {
             return Ok(());
         };
-        let family = &mut self.objects[id].cargo_mut().family;
+        let family = &mut self.objects[id].belongings_mut().family;
         *family = Some(self.run.process.families.split(*family, copies));
         for _ in 0..copies {
             let new = self.create(block, self.objects[id].born)?;
             self.rest_in(new, block, Waiting::Nothing);
             if let Ok([original, copy]) = self.objects.get_disjoint_mut([id.0 as usize, new.0 as usize]) {
                 copy.hops = original.hops;
-                let (original, copy) = (original.cargo_mut(), copy.cargo_mut());
+                let (original, copy) = (original.belongings_mut(), copy.belongings_mut());
                 copy.family = original.family;
                 copy.fields.clone_from(&original.fields);
                 copy.stamps.clone_from(&original.stamps);
@@ -71,7 +71,7 @@ impl Sim<'_> {
             return (count == 1).then(alone);
         };
         let family = self.run.process.families.innermost_of_size(family, count);
-        match self.blocks[block].rare().families.entry(family) {
+        match self.blocks[block].details().families.entry(family) {
             Entry::Vacant(_) if count == 1 => Some(alone()),
             Entry::Vacant(nobody) => {
                 nobody.insert(alone());

@@ -2,9 +2,9 @@
 //! A batch is stopped while any of its members is.
 
 use super::{Waiting, Work};
-use crate::engine::event::{Event, What};
+use crate::engine::event::{Event, EventKind};
 use crate::engine::time::Ticks;
-use crate::engine::{Happening, Sim, Step};
+use crate::engine::{Fallible, Happening, Sim};
 use crate::model::{Action, ObjectId, OnInterrupt, ResourceId, Watcher};
 
 /// What is known of an object while it is stopped.
@@ -23,13 +23,13 @@ impl Sim<'_> {
     pub(super) fn stop(&mut self, mut id: ObjectId) {
         loop {
             let object = &mut self.objects[id];
-            object.cargo_mut().stop.causes += 1;
+            object.belongings_mut().stop.causes += 1;
             if std::mem::replace(&mut object.is_stopped, true) {
                 return;
             }
-            object.cargo_mut().stop.since = self.run.now;
+            object.belongings_mut().stop.since = self.run.now;
             match object.waiting {
-                Waiting::Carried => id = object.cargo_mut().batch,
+                Waiting::Carried => id = object.belongings_mut().batch,
                 Waiting::Time => return self.suspend(id),
                 _ => return,
             }
@@ -41,9 +41,9 @@ impl Sim<'_> {
         let block = self.objects[id].block;
         let restarts = self
             .seize_spec(block)
-            .is_some_and(|spec| spec.terms.on_interrupt == OnInterrupt::Restart);
+            .is_some_and(|spec| spec.options.on_interrupt == OnInterrupt::Restart);
         let (object, claims) = (&mut self.objects[id], &self.run.process.claims);
-        let end = Event::new(object.due, What::End, id.0, object.generation);
+        let end = Event::new(object.due, EventKind::End, id.0, object.generation);
         object.move_on();
         object.due = if restarts {
             claims[claims.latest(id)].time
@@ -58,23 +58,23 @@ impl Sim<'_> {
     }
 
     /// Takes one cause away from a stopped object, which has got this resource back.
-    pub(super) fn resume(&mut self, mut id: ObjectId, resource: ResourceId) -> Step {
+    pub(super) fn resume(&mut self, mut id: ObjectId, resource: ResourceId) -> Fallible {
         loop {
             let object = &mut self.objects[id];
-            object.cargo_mut().stop.causes -= 1;
-            if object.cargo_mut().stop.causes > 0 {
+            object.belongings_mut().stop.causes -= 1;
+            if object.belongings_mut().stop.causes > 0 {
                 return Ok(());
             }
             if object.waiting != Waiting::Carried {
                 break;
             }
             object.is_stopped = false;
-            id = object.cargo_mut().batch;
+            id = object.belongings_mut().batch;
         }
         self.count_time_stopped(id);
         let object = &mut self.objects[id];
         object.is_stopped = false;
-        if let Some(work) = object.cargo_mut().stop.put_off.take() {
+        if let Some(work) = object.belongings_mut().stop.put_off.take() {
             self.move_later(work);
             return Ok(());
         }
@@ -97,7 +97,7 @@ impl Sim<'_> {
     pub(super) fn count_time_stopped(&mut self, id: ObjectId) {
         let object = &mut self.objects[id];
         if object.is_stopped && !object.waiting.is_in_line() {
-            let since = std::mem::replace(&mut object.cargo_mut().stop.since, self.run.now);
+            let since = std::mem::replace(&mut object.belongings_mut().stop.since, self.run.now);
             object.waited += self.run.now - since;
         }
     }
@@ -111,7 +111,7 @@ impl Sim<'_> {
         object.waiting = Waiting::Nothing;
         if object.is_stopped {
             std::hint::cold_path();
-            object.cargo_mut().stop.since = self.run.now;
+            object.belongings_mut().stop.since = self.run.now;
         }
         wait
     }
@@ -119,7 +119,7 @@ impl Sim<'_> {
     /// Keeps a stopped object's move for when it can go on.
     #[cold]
     pub(super) fn put_off(&mut self, id: ObjectId, work: Work) {
-        self.objects[id].cargo_mut().stop.put_off = Some(work);
+        self.objects[id].belongings_mut().stop.put_off = Some(work);
         self.objects[id].waiting = Waiting::Nothing;
         if let Work::Enter(_, block) = work {
             self.objects[id].block = block;

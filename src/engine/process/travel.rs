@@ -1,9 +1,9 @@
 //! Moves an object from block to block until it must wait. This is the one place where a block's kind is matched.
 
 use super::{Waiting, Work};
-use crate::engine::event::What;
+use crate::engine::event::EventKind;
 use crate::engine::time::{Ticks, later};
-use crate::engine::{Happening, Sim, Step};
+use crate::engine::{Fallible, Happening, Sim};
 use crate::formula::{Value, weighted_index};
 use crate::model::{Action, BlockId, BlockSpec, Formula, ObjectId, Term, Test};
 
@@ -12,7 +12,7 @@ const MAX_HOPS: u32 = 1_000_000;
 const NOTED_HOPS: u32 = 1_000;
 
 /// Where an object goes from a block, or [`STAYS`].
-pub(super) type Onward = Step<BlockId>;
+pub(super) type Onward = Fallible<BlockId>;
 pub(super) const STAYS: Onward = Ok(BlockId::NONE);
 
 /// An object that is about to enter a block.
@@ -34,7 +34,7 @@ impl Trip {
 impl Sim<'_> {
     /// Makes a move, and all that follow from it at this instant.
     #[inline(always)]
-    pub(in crate::engine) fn travel(&mut self, mut trip: Trip) -> Step {
+    pub(in crate::engine) fn travel(&mut self, mut trip: Trip) -> Fallible {
         loop {
             self.pass_blocks(trip)?;
             if !self.run.stale.is_unsettled {
@@ -47,7 +47,7 @@ impl Sim<'_> {
 
     /// As [`Self::travel`], for callers that are too rare to have a copy of it.
     #[inline(never)]
-    pub(in crate::engine) fn travel_rarely(&mut self, trip: Trip) -> Step {
+    pub(in crate::engine) fn travel_rarely(&mut self, trip: Trip) -> Fallible {
         self.travel(trip)
     }
 
@@ -59,7 +59,7 @@ impl Sim<'_> {
             mut block,
             mut hops,
         }: Trip,
-    ) -> Step {
+    ) -> Fallible {
         while block != BlockId::NONE {
             hops += 1;
             if self.run.stale.is_behind {
@@ -82,7 +82,7 @@ impl Sim<'_> {
     }
 
     #[cold]
-    fn note_entry(&mut self, id: ObjectId, block: BlockId, hops: u32) -> Step {
+    fn note_entry(&mut self, id: ObjectId, block: BlockId, hops: u32) -> Fallible {
         self.show_object(id, |number| Happening::Entered(number, block.into()));
         if hops > MAX_HOPS - NOTED_HOPS {
             self.run.process.suspects.insert(block);
@@ -158,7 +158,7 @@ impl Sim<'_> {
 
     /// Lets the registers that follow a block catch up with it, before one of its formulas reads them.
     #[inline(always)]
-    pub(super) fn refresh_registers(&mut self, block: BlockId) -> Step {
+    pub(super) fn refresh_registers(&mut self, block: BlockId) -> Fallible {
         if self.is_watched {
             self.mark(&self.specs.blocks[block].watchers);
             self.reborrow().follow()?;
@@ -167,7 +167,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn time_of(&mut self, time: &Term, id: ObjectId) -> Step<Ticks> {
+    pub(super) fn time_of(&mut self, time: &Term, id: ObjectId) -> Fallible<Ticks> {
         match time {
             Term::Formula(formula) => self.duration(formula, id),
             Term::Script(script) => self.reborrow().script_time(*script, id),
@@ -185,12 +185,17 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn wait_for(&mut self, id: ObjectId, block: BlockId, time: Ticks) {
         self.rest_in(id, block, Waiting::Time);
-        self.objects[id].due = self.schedule(later(self.run.now, time), What::End, id.0, self.objects[id].generation);
+        self.objects[id].due = self.schedule(
+            later(self.run.now, time),
+            EventKind::End,
+            id.0,
+            self.objects[id].generation,
+        );
     }
 
     /// Ends an object's delay or service.
     #[inline(always)]
-    pub(in crate::engine) fn end_wait(&mut self, id: ObjectId) -> Step<Trip> {
+    pub(in crate::engine) fn end_wait(&mut self, id: ObjectId) -> Fallible<Trip> {
         Ok(Trip::new(id, self.leave_timed_block(id)?))
     }
 
@@ -212,7 +217,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn passes(&mut self, id: ObjectId, test: &Test) -> Step<bool> {
+    fn passes(&mut self, id: ObjectId, test: &Test) -> Fallible<bool> {
         match test {
             Test::Term(Term::Formula(formula)) => Ok(self.number(formula, id)? != 0.0),
             Test::Term(Term::Script(script)) => self.reborrow().script_condition(*script, id),
@@ -220,7 +225,7 @@ impl Sim<'_> {
                 let object = &mut self.objects[id];
                 let is_true = object.field(*field).is_some_and(Value::is_truthy);
                 if *remove {
-                    object.cargo_mut().fields.retain(|entry| entry.0 != *field);
+                    object.belongings_mut().fields.retain(|entry| entry.0 != *field);
                 }
                 Ok(is_true)
             }

@@ -2,7 +2,7 @@
 
 use super::GroupId;
 use super::travel::{Onward, STAYS, Trip};
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::model::{BlockId, ObjectId};
 
 /// A move that is due at this instant.
@@ -35,7 +35,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(in crate::engine) fn do_work(&mut self, work: Work) -> Step<Trip> {
+    pub(in crate::engine) fn do_work(&mut self, work: Work) -> Fallible<Trip> {
         let (id, block) = match work {
             Work::Enter(id, block) => (id, block),
             Work::Leave(id, group) => (id, self.leave(id, group)?),

@@ -276,7 +276,7 @@ impl Compiler<'_> {
             self.count(element, "amount", Reach::Object, 0.0),
             self.field(element, "priority", Reach::Object),
         );
-        let terms = Box::new(Terms {
+        let options = Box::new(RequestOptions {
             is_aging: priority
                 .as_ref()
                 .is_some_and(|priority| self.is_aging(element, priority)),
@@ -291,7 +291,7 @@ impl Compiler<'_> {
             tracks_wait: element.flag("track_wait"),
         });
         let resource = self.resource(element)?;
-        let amount = terms.amount.as_ref().map_or(Some(1.0), Formula::constant);
+        let amount = options.amount.as_ref().map_or(Some(1.0), Formula::constant);
         if let (Some(amount), Some(capacity)) = (amount, self.model.resources[resource].literal_capacity)
             && amount.round() > capacity
         {
@@ -305,7 +305,7 @@ impl Compiler<'_> {
             is_fifo: false,
             is_sole_user: false,
             inside_is_busy: false,
-            terms,
+            options,
         })
     }
 

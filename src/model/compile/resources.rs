@@ -88,9 +88,9 @@ impl Compiler<'_> {
         for (block, row) in blocks.iter().zip(0..).skip(marks.blocks) {
             if let Action::Seize(seize) = &block.action {
                 resources[seize.resource].users.push(BlockId(row));
-                resources[seize.resource].has_aging_priorities |= seize.terms.is_aging;
-                resources[seize.resource].is_interruptible |= seize.terms.preempts;
-                resources[seize.resource].is_fifo &= seize.terms.are_default();
+                resources[seize.resource].has_aging_priorities |= seize.options.is_aging;
+                resources[seize.resource].is_interruptible |= seize.options.preempts;
+                resources[seize.resource].is_fifo &= seize.options.are_default();
             }
         }
         if self.scene.agents.iter().all(|agent| !agent.template) {
@@ -107,7 +107,7 @@ impl Compiler<'_> {
                 let resource = &resources[seize.resource];
                 seize.is_fifo = resource.is_fifo;
                 seize.is_sole_user = resource.sole_user.is_some();
-                seize.inside_is_busy = seize.is_sole_user && seize.time.is_some() && seize.terms.amount.is_none();
+                seize.inside_is_busy = seize.is_sole_user && seize.time.is_some() && seize.options.amount.is_none();
             }
         }
     }

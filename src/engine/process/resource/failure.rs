@@ -1,14 +1,14 @@
 //! Breakdowns and repairs.
 
-use crate::engine::event::What;
+use crate::engine::event::EventKind;
 use crate::engine::time::later;
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::model::{ObjectId, ResourceId, Watcher};
 
 const MAX_INSTANT_FAILURES: u32 = 100_000;
 
 impl Sim<'_> {
-    pub(super) fn schedule_failure(&mut self, id: ResourceId) -> Step {
+    pub(super) fn schedule_failure(&mut self, id: ResourceId) -> Fallible {
         let Some(times) = &self.specs.resources[id].failures else {
             return Ok(());
         };
@@ -19,11 +19,11 @@ impl Sim<'_> {
             let cause = "its `uptime` and `downtime` are both 0, so time stands still";
             return Err(self.fail(id, cause.into()));
         }
-        self.schedule(later(self.run.now, time), What::Failure, id.0, 0);
+        self.schedule(later(self.run.now, time), EventKind::Failure, id.0, 0);
         Ok(())
     }
 
-    pub(in crate::engine) fn fail_or_repair(&mut self, id: ResourceId) -> Step {
+    pub(in crate::engine) fn fail_or_repair(&mut self, id: ResourceId) -> Fallible {
         self.resources[id].is_down ^= true;
         self.mark(&[Watcher::Capacity(id)]);
         self.schedule_failure(id)

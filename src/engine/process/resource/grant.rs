@@ -3,11 +3,11 @@
 use super::request::Visit;
 use super::ticket::Priority;
 use super::{ClaimId, ClaimState, Claims};
-use crate::engine::event::What;
+use crate::engine::event::EventKind;
 use crate::engine::process::travel::{Onward, STAYS};
-use crate::engine::process::{GroupId, Object, Waiting, Work};
+use crate::engine::process::{GroupId, ObjectRow, Waiting, Work};
 use crate::engine::time::{Ticks, steps};
-use crate::engine::{Happening, Sim, Step};
+use crate::engine::{Fallible, Happening, Sim};
 use crate::model::{BlockId, ObjectId, OnInterrupt, ResourceId, SeizeSpec};
 
 /// What an object does once it has its units.
@@ -34,16 +34,16 @@ impl Sim<'_> {
     ///
     /// Units that come back at this instant count first. So while any delay or service is still to end at it,
     /// interruptions are put off until a recheck after those ends.
-    pub(in crate::engine) fn serve_line(&mut self, id: ResourceId) -> Step {
+    pub(in crate::engine) fn serve_line(&mut self, id: ResourceId) -> Fallible {
         self.serve(id, Occasion::Change)
     }
 
-    pub(in crate::engine) fn recheck(&mut self, id: ResourceId) -> Step {
+    pub(in crate::engine) fn recheck(&mut self, id: ResourceId) -> Fallible {
         self.resources[id].is_recheck_due = false;
         self.serve(id, Occasion::Recheck)
     }
 
-    fn serve(&mut self, id: ResourceId, occasion: Occasion) -> Step {
+    fn serve(&mut self, id: ResourceId, occasion: Occasion) -> Fallible {
         if self.specs.resources[id].is_fifo {
             while self.resources[id].spare() >= 1.0
                 && let Some(object) = self.resources[id].line.fifo.pop_front()
@@ -60,7 +60,7 @@ impl Sim<'_> {
             };
             if occasion == Occasion::Change && self.has_ends_due() {
                 if !std::mem::replace(&mut self.resources[id].is_recheck_due, true) {
-                    self.schedule(self.run.now, What::Recheck, id.0, 0);
+                    self.schedule(self.run.now, EventKind::Recheck, id.0, 0);
                 }
                 return Ok(());
             }
@@ -70,7 +70,7 @@ impl Sim<'_> {
 
     /// As [`Self::serve_line`], after a change that seldom lets anyone start.
     #[inline(always)]
-    pub(super) fn serve_line_if_due(&mut self, id: ResourceId) -> Step {
+    pub(super) fn serve_line_if_due(&mut self, id: ResourceId) -> Fallible {
         if self.first_that_fits(id).is_some() || self.due_interruption(id).is_some() {
             self.reborrow().serve_line(id)?;
         }
@@ -87,7 +87,7 @@ impl Sim<'_> {
 
     /// Gives free units to the first claim in line, for as long as there are enough.
     #[inline(always)]
-    pub(super) fn hand_out(&mut self, id: ResourceId) -> Step {
+    pub(super) fn hand_out(&mut self, id: ResourceId) -> Fallible {
         if self.specs.resources[id].has_aging_priorities {
             self.reborrow().read_priorities_again(id)?;
         }
@@ -104,7 +104,7 @@ impl Sim<'_> {
     }
 
     /// Puts the line in order by the priorities that grow with the wait, if units have come free.
-    fn read_priorities_again(&mut self, id: ResourceId) -> Step {
+    fn read_priorities_again(&mut self, id: ResourceId) -> Fallible {
         let pool = &mut self.resources[id];
         if !std::mem::take(&mut pool.has_gained) || pool.spare() <= 0.0 {
             return Ok(());
@@ -112,10 +112,10 @@ impl Sim<'_> {
         let mut tickets = pool.line.take_all(|ticket| self.run.process.claims.is_current(ticket));
         for ticket in &mut tickets {
             let claim = self.run.process.claims[ticket.claim];
-            let terms = self.seize_spec(claim.block).map(|spec| &spec.terms);
-            if let Some(priority) = terms
-                .filter(|terms| terms.is_aging)
-                .and_then(|terms| terms.priority.as_ref())
+            let options = self.seize_spec(claim.block).map(|spec| &spec.options);
+            if let Some(priority) = options
+                .filter(|options| options.is_aging)
+                .and_then(|options| options.priority.as_ref())
                 && claim.state == ClaimState::Waiting
             {
                 ticket.priority = Priority::new(self.number(priority, claim.object)?);
@@ -128,7 +128,7 @@ impl Sim<'_> {
 
     /// Gives a claim that has left its line its units.
     #[inline(always)]
-    fn grant(&mut self, id: ClaimId) -> Step {
+    fn grant(&mut self, id: ClaimId) -> Fallible {
         let claim = self.run.process.claims[id];
         let Some(spec) = self.seize_spec(claim.block) else {
             return Ok(());
@@ -147,7 +147,11 @@ impl Sim<'_> {
 
     /// Starts an object that has been taken from a line with no claims, and has been given its unit.
     #[inline(always)]
-    pub(super) fn start_first_in_fifo(&mut self, object: ObjectId, sole_user: Option<(BlockId, &SeizeSpec)>) -> Step {
+    pub(super) fn start_first_in_fifo(
+        &mut self,
+        object: ObjectId,
+        sole_user: Option<(BlockId, &SeizeSpec)>,
+    ) -> Fallible {
         // Where the block is known, finding the service's time need not wait for the object to be fetched.
         let user = sole_user.or_else(|| {
             let block = self.objects[object].block;
@@ -163,7 +167,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn start_from_line(&mut self, visit: Visit) -> Step {
+    fn start_from_line(&mut self, visit: Visit) -> Fallible {
         let Visit {
             object, block, spec, ..
         } = visit;
@@ -198,7 +202,7 @@ impl Sim<'_> {
 
     #[cold]
     #[inline(never)]
-    fn end_instant_service(&mut self, visit: Visit) -> Step {
+    fn end_instant_service(&mut self, visit: Visit) -> Fallible {
         self.end_service(visit.object, visit.block, visit.spec)
     }
 
@@ -209,7 +213,7 @@ impl Sim<'_> {
 
     /// Records the wait of an object that has its units, and starts its service if it has one.
     #[inline(always)]
-    fn start(&mut self, visit: Visit, wait: Ticks) -> Step<Start> {
+    fn start(&mut self, visit: Visit, wait: Ticks) -> Fallible<Start> {
         let Visit {
             object, block, spec, ..
         } = visit;
@@ -241,24 +245,24 @@ impl Sim<'_> {
             object, block, spec, ..
         }: Visit,
         wait: Ticks,
-    ) -> Step {
-        if let Some(within) = &spec.terms.within {
+    ) -> Fallible {
+        if let Some(within) = &spec.options.within {
             self.refresh_registers(block)?;
             let is_in_time = wait <= self.duration(within, object)?;
-            self.blocks[block].rare().counts.in_time += u64::from(is_in_time);
+            self.blocks[block].details().counts.in_time += u64::from(is_in_time);
             self.notify(&self.specs.blocks[block].watchers);
         }
         self.track_wait(object, spec, wait);
-        if spec.terms.tracks_wait && self.run.process.keeps_lists {
-            self.blocks[block].rare().waits.push(steps(wait));
+        if spec.options.tracks_wait && self.run.process.keeps_lists {
+            self.blocks[block].details().waits.push(steps(wait));
         }
         Ok(())
     }
 
     #[inline(always)]
     pub(super) fn track_wait(&mut self, object: ObjectId, spec: &SeizeSpec, wait: Ticks) {
-        if spec.terms.tracks_wait {
-            self.objects[object].cargo_mut().tracked_wait += wait;
+        if spec.options.tracks_wait {
+            self.objects[object].belongings_mut().tracked_wait += wait;
         }
     }
 
@@ -271,7 +275,7 @@ impl Sim<'_> {
 
     /// Draws a service's time, and sets it running.
     #[inline(always)]
-    fn start_service(&mut self, visit: Visit) -> Step<Start> {
+    fn start_service(&mut self, visit: Visit) -> Fallible<Start> {
         let Visit {
             object, block, spec, ..
         } = visit;
@@ -308,7 +312,7 @@ impl Sim<'_> {
     }
 
     /// Starts the service of an object that was stopped when it got its units.
-    pub(in crate::engine) fn start_late(&mut self, object: ObjectId) -> Step {
+    pub(in crate::engine) fn start_late(&mut self, object: ObjectId) -> Fallible {
         let block = self.objects[object].block;
         let Some(spec) = self.seize_spec(block) else {
             return Ok(());
@@ -337,13 +341,13 @@ impl Sim<'_> {
         }: Visit,
     ) {
         let id = claim.unwrap_or_else(|| self.open_claim(object, block, spec.resource));
-        self.mark_held(id, spec.terms.on_interrupt);
+        self.mark_held(id, spec.options.on_interrupt);
         self.merge_alike(id);
     }
 }
 
 /// Asks for several objects at once, so that the waits for memory overlap.
 #[cold]
-fn preview(soon: impl Iterator<Item = ClaimId>, claims: &Claims, objects: &[Object]) {
+fn preview(soon: impl Iterator<Item = ClaimId>, claims: &Claims, objects: &[ObjectRow]) {
     std::hint::black_box(soon.fold(0, |any, id| any | claims[id].place | objects[claims[id].object].number));
 }

@@ -7,7 +7,7 @@ use super::{Claim, ClaimId, ClaimState};
 use crate::engine::advance::is_live;
 use crate::engine::event::Class;
 use crate::engine::process::Waiting;
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::model::{BlockId, ObjectId, OnInterrupt, ResourceId, SeizeSpec};
 
 /// Why units are taken back.
@@ -99,7 +99,7 @@ impl Sim<'_> {
             return Some(Cause::Shortage);
         }
         let first = pool.line.first()?.claim;
-        let preempts = self.seize_spec(self.run.process.claims[first].block)?.terms.preempts;
+        let preempts = self.seize_spec(self.run.process.claims[first].block)?.options.preempts;
         (preempts && self.can_preempt(first)).then_some(Cause::Preemption(first))
     }
 
@@ -189,12 +189,12 @@ impl Sim<'_> {
         }
         self.resources[resource].line.rejoin(ticket);
         self.count_victim(block, spec, resource, was_queued, 1.0);
-        self.blocks[block].rare().counts.interrupted += 1;
+        self.blocks[block].details().counts.interrupted += 1;
         self.stop(object);
     }
 
     /// Gives a victim its units back.
-    pub(super) fn regain(&mut self, id: ClaimId, spec: &SeizeSpec) -> Step {
+    pub(super) fn regain(&mut self, id: ClaimId, spec: &SeizeSpec) -> Fallible {
         let claims = &self.run.process.claims;
         let claim = claims[id];
         self.take_units(claim.resource, claims.units_wanted(id));

@@ -18,4 +18,4 @@ mod ticket;
 
 use claim::{Claim, ClaimId};
 pub(super) use claim::{ClaimState, Claims};
-pub use pool::ResourcePool;
+pub(in crate::engine) use pool::ResourceRow;

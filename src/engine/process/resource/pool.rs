@@ -1,18 +1,16 @@
 //! A resource's units, and how their number changes.
 
-use bevy::ecs::component::Component;
-
 use super::holders::Holders;
 use super::line::Line;
 use crate::engine::measures::Level;
 use crate::engine::time::Ticks;
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::formula::near;
-use crate::model::{ElementId, ObjectId, ResourceId};
+use crate::model::{ObjectId, ResourceId};
 
 /// A resource's units, and the line of objects that wait for them.
-#[derive(Component, Default)]
-pub struct ResourcePool {
+#[derive(Default)]
+pub(in crate::engine) struct ResourceRow {
     pub(in crate::engine) busy: Level,
     /// It is 0 while the resource is down.
     pub(in crate::engine) capacity: Level,
@@ -30,36 +28,19 @@ pub struct ResourcePool {
     pub(super) has_gained: bool,
     /// How many failures and repairs in a row have taken no time.
     pub(super) instant_failures: u32,
-    id: ResourceId,
 }
 
-impl ResourcePool {
-    /// Which of the model's resources it is.
-    pub fn element(&self) -> ElementId {
-        self.id.into()
-    }
-
-    /// The units in use.
-    pub fn busy(&self) -> f64 {
-        self.busy.value
-    }
-
-    /// The units that it has now.
-    pub fn capacity(&self) -> f64 {
-        self.capacity.value
-    }
-
+impl ResourceRow {
     /// The units that can be taken, which is negative in overtime.
     #[inline(always)]
     pub(in crate::engine) fn spare(&self) -> f64 {
         self.capacity.value - self.busy.value
     }
 
-    pub(in crate::engine) fn reset(&mut self, id: ResourceId, now: Ticks) {
+    pub(in crate::engine) fn reset(&mut self, now: Ticks) {
         self.line.clear();
         self.holders.clear();
         *self = Self {
-            id,
             busy: Level::new(0.0, now),
             capacity: Level::new(0.0, now),
             queue: Level::new(0.0, now),
@@ -79,7 +60,7 @@ impl Sim<'_> {
         }
     }
 
-    pub(in crate::engine) fn start_resource(&mut self, id: ResourceId) -> Step {
+    pub(in crate::engine) fn start_resource(&mut self, id: ResourceId) -> Fallible {
         let spec = &self.specs.resources[id];
         // Registers have no values yet, so this first look may fail where the second will not.
         let capacity = self.try_number(&spec.capacity, ObjectId::NONE).unwrap_or(0.0);
@@ -87,7 +68,7 @@ impl Sim<'_> {
         self.schedule_failure(id)
     }
 
-    pub(in crate::engine) fn update_capacity(&mut self, id: ResourceId) -> Step {
+    pub(in crate::engine) fn update_capacity(&mut self, id: ResourceId) -> Fallible {
         let spec = &self.specs.resources[id];
         let when_up = whole_units(self.global(&spec.capacity)?);
         let pool = &mut self.resources[id];

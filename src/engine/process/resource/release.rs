@@ -2,13 +2,13 @@
 
 use super::request::Visit;
 use super::{ClaimId, ClaimState};
-use crate::engine::{Sim, Step};
+use crate::engine::{Fallible, Sim};
 use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec};
 
 impl Sim<'_> {
     /// Ends an object's service, and gives back what the service took.
     #[inline(always)]
-    pub(in crate::engine) fn end_service(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Step {
+    pub(in crate::engine) fn end_service(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Fallible {
         let visit = |claim| Visit {
             object,
             block,
@@ -22,7 +22,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn end_visit(&mut self, visit: Visit) -> Step {
+    fn end_visit(&mut self, visit: Visit) -> Fallible {
         let Visit { block, spec, .. } = visit;
         let group = self.group_in(visit);
         self.blocks[block].count_one(group);
@@ -49,7 +49,7 @@ impl Sim<'_> {
     }
 
     /// The `Release` block.
-    pub(in crate::engine) fn release(&mut self, object: ObjectId, block: BlockId, resource: ResourceId) -> Step {
+    pub(in crate::engine) fn release(&mut self, object: ObjectId, block: BlockId, resource: ResourceId) -> Fallible {
         let held = self
             .run
             .process

@@ -2,11 +2,11 @@
 
 use super::ClaimId;
 use super::ticket::Priority;
-use crate::engine::event::What;
+use crate::engine::event::EventKind;
 use crate::engine::process::Waiting;
 use crate::engine::process::travel::{Onward, STAYS, Trip};
 use crate::engine::time::{Ticks, later};
-use crate::engine::{Halt, Happening, Sim, Step};
+use crate::engine::{Fallible, Halt, Happening, Sim};
 use crate::formula::Op;
 use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec};
 
@@ -48,9 +48,9 @@ impl Sim<'_> {
 
     /// Reads the fields that are settled on entry.
     #[inline(always)]
-    fn read_claim(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Step<ClaimId> {
+    fn read_claim(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Fallible<ClaimId> {
         let id = self.open_claim(object, block, spec.resource);
-        if let Some(amount) = &spec.terms.amount {
+        if let Some(amount) = &spec.options.amount {
             let units = self.count(amount, object, 0.0)? as f64;
             if self.specs.resources[spec.resource]
                 .literal_capacity
@@ -60,10 +60,10 @@ impl Sim<'_> {
             }
             self.run.process.claims[id].units = units;
         }
-        if let Some(priority) = &spec.terms.priority {
+        if let Some(priority) = &spec.options.priority {
             self.run.process.claims[id].priority = Priority::new(self.number(priority, object)?);
         }
-        self.run.process.claims[id].group = self.group_of(object, block, spec.terms.by.as_ref())?;
+        self.run.process.claims[id].group = self.group_of(object, block, spec.options.by.as_ref())?;
         Ok(id)
     }
 
@@ -81,7 +81,7 @@ impl Sim<'_> {
             object, block, spec, ..
         } = visit;
         // Drawn for every object, so that each has the same patience in every scenario.
-        let patience = match visit.claim.and(spec.terms.patience.as_ref()) {
+        let patience = match visit.claim.and(spec.options.patience.as_ref()) {
             Some((patience, way)) => Some((self.duration(patience, object)?, *way)),
             None => None,
         };
@@ -94,7 +94,7 @@ impl Sim<'_> {
                 STAYS
             }
             Admission::Wait => {
-                if let Some((limit, way)) = visit.claim.and(spec.terms.queue_limit.as_ref())
+                if let Some((limit, way)) = visit.claim.and(spec.options.queue_limit.as_ref())
                     && !Op::AtMost.holds(self.blocks[block].queue.value + 1.0, self.number(limit, object)?)
                 {
                     self.balk(visit);
@@ -123,7 +123,7 @@ impl Sim<'_> {
         };
         let claim = &self.run.process.claims[id];
         let has_enough = claim.units <= pool.spare();
-        if !(has_enough || visit.spec.terms.preempts) || !pool.line.is_below(claim.priority) {
+        if !(has_enough || visit.spec.options.preempts) || !pool.line.is_below(claim.priority) {
             Admission::Wait
         } else if has_enough {
             Admission::Start
@@ -161,7 +161,7 @@ impl Sim<'_> {
         };
         self.rest_in(object, block, Waiting::UnitsOrTimeout);
         let generation = self.objects[object].generation;
-        self.schedule(later(self.run.now, patience), What::Renege, object.0, generation);
+        self.schedule(later(self.run.now, patience), EventKind::Renege, object.0, generation);
     }
 
     #[inline(always)]
@@ -175,7 +175,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn balk(&mut self, visit: Visit) {
-        self.blocks[visit.block].rare().counts.balked += 1;
+        self.blocks[visit.block].details().counts.balked += 1;
         self.show_object(visit.object, Happening::Balked);
         visit.claim.into_iter().for_each(|claim| self.close_claim(claim));
     }
@@ -191,7 +191,7 @@ impl Sim<'_> {
 
     /// Takes an object whose patience has run out from its line.
     #[inline(always)]
-    pub(in crate::engine) fn renege(&mut self, object: ObjectId) -> Step<Trip> {
+    pub(in crate::engine) fn renege(&mut self, object: ObjectId) -> Fallible<Trip> {
         let block = self.objects[object].block;
         let Some(spec) = self.seize_spec(block) else {
             return Ok(Trip::new(object, BlockId::NONE));
@@ -215,7 +215,7 @@ impl Sim<'_> {
         self.notify(&self.specs.blocks[block].watchers);
         // Whoever stood behind it may need fewer units.
         self.serve_line_if_due(spec.resource)?;
-        let way = spec.terms.patience.as_ref().map_or(BlockId::NONE, |(_, way)| *way);
+        let way = spec.options.patience.as_ref().map_or(BlockId::NONE, |(_, way)| *way);
         Ok(Trip::new(object, way))
     }
 }
