@@ -23,7 +23,8 @@ const NO_OPS: &[(&str, &str)] = &[
     ("\nresources: {", r#""unused": (failures: (uptime: 3, downtime: 1)),"#),
     (
         "\nblocks: {",
-        r#""unused": Service(resource: "steady", time: 1, preempt: true), "unused_too": Service(resource: "shifts", time: 1),"#,
+        r#""unused": Service(resource: "steady", time: 1, preempt: true), 
+        "unused_too": Service(resource: "shifts", time: 1), "unused_end": Sink(),"#,
     ),
     (r#""steady": ("#, "on_shrink: Interrupt, "),
     ("Service(", "track_wait: true, "),
