@@ -97,7 +97,7 @@ pub struct ObjectView {
     pub since: f64,
     /// When it was made, in steps.
     pub born: f64,
-    row: ObjectId,
+    pub(super) row: ObjectId,
 }
 
 /// What an object is doing.
@@ -220,13 +220,14 @@ impl<'w> Inspector<'_, 'w> {
 
     /// The objects that are alive, in no order.
     pub fn objects(&self) -> impl Iterator<Item = ObjectView> {
-        let objects = self.0.objects[..self.0.run.process.used]
-            .iter()
-            .zip((0..).map(ObjectId));
+        (0..self.0.run.process.used as u32).filter_map(|row| self.object_in(ObjectId(row)))
+    }
+
+    pub(super) fn object_in(&self, row: ObjectId) -> Option<ObjectView> {
+        let object = &self.0.objects[row];
         // After a fault, the object that was moving may never have come to rest.
-        let resting =
-            objects.filter(|(object, _)| object.number != 0 && (object.block.0 as usize) < self.0.blocks.len());
-        resting.map(|(object, row)| ObjectView {
+        let is_resting = object.number != 0 && (object.block.0 as usize) < self.0.blocks.len();
+        is_resting.then(|| ObjectView {
             number: object.number,
             block: object.block.into(),
             state: match object.waiting {

@@ -53,17 +53,14 @@ impl Plugin for ScheduledPlugin {
     fn build(&self, app: &mut App) {
         use FlowgateSystems::{Input, Step, Writeback};
         tables::install(app.world_mut());
+        mail::add_to(app, self.0);
         app.init_resource::<Pace>()
-            .add_plugins((mail::plugin, entities::plugin))
+            .add_plugins(entities::plugin)
             .add_systems(First, budget::renew.run_if(resource_exists::<FrameBudget>))
             .configure_sets(self.0, (Input, Step, Writeback).chain())
             .add_systems(
                 self.0,
-                (
-                    mail::take_messages.in_set(Input),
-                    take_paced_steps.in_set(Step),
-                    (entities::write_back, mail::give_messages).chain().in_set(Writeback),
-                ),
+                (take_paced_steps.in_set(Step), entities::write_back.in_set(Writeback)),
             );
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use bevy::ecs::prelude::*;
 use bevy::ecs::system::{SystemParam, SystemState};
 
-use super::mail::Inbox;
 use super::run::{Growth, Loaded};
 use super::step::{self, EndedStage};
 use super::{BlockRow, ConnectionRow, GateRow, NodeRow, ObjectRow, PoolRow, ResourceRow, Run, RunError, Status};
@@ -149,7 +148,6 @@ pub(super) fn install(world: &mut World) {
     world.init_resource::<Loaded>();
     world.init_resource::<Tables>();
     world.init_resource::<EndedStage>();
-    world.init_resource::<Inbox>();
     world.init_non_send::<Scripts>();
     world.add_schedule(step::schedule());
     world.init_resource::<CachedEngine>();

@@ -100,6 +100,8 @@ pub(crate) enum Action {
     Join(Formula),
     Batch(Box<BatchSpec>),
     Unbatch,
+    #[allow(dead_code)]
+    External,
 }
 
 impl Action {

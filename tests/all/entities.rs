@@ -140,11 +140,16 @@ fn the_elements_of_a_created_agent_last_for_its_run() {
 }
 
 #[test]
-fn objects_beyond_the_limit_have_no_entities() {
-    let mut app = Headless::new(SHOP);
-    app.world().insert_resource(MaxObjectEntities(1));
-    assert_eq!(names::<With<Object>>(app.ticks(1)), ["object 1"]);
-    assert_eq!(component::<Block>(&mut app, "take").queue(), 1);
+fn the_blocks_share_a_limit_on_entities() {
+    let mut app = Headless::new(&SHOP.replace("at: [1, 1]", "at: [1], batch: 50"));
+    assert_eq!(names::<With<Object>>(app.ticks(4)).len(), 49);
+    app.world().insert_resource(Pace { steps_per_tick: 0 });
+    app.world().insert_resource(MaxObjectEntities(3));
+    assert_eq!(
+        names::<With<Object>>(app.ticks(1)),
+        ["object 2", "object 3", "object 4"]
+    );
+    assert_eq!(component::<Block>(&mut app, "take").queue(), 48);
 }
 
 #[test]

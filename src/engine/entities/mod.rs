@@ -38,7 +38,9 @@ impl RunEntities {
     }
 }
 
-/// The most objects that have entities at once. The rest run as usual, unseen. By default there is no limit.
+/// The most objects that have entities at once. By default there is no limit.
+///
+/// The blocks share them evenly, each for its oldest objects. The rest run as usual, unseen.
 #[derive(Resource, Clone, Copy, Debug, PartialEq)]
 pub struct MaxObjectEntities(pub usize);
 
@@ -64,7 +66,7 @@ pub(super) fn plugin(app: &mut App) {
             announce::announce_ending,
         )
             .chain()
-            .run_if(resource_changed::<Run>),
+            .run_if(resource_changed::<Run>.or_eager(resource_changed::<MaxObjectEntities>)),
     );
     app.add_schedule(schedule)
         .init_resource::<RunEntities>()

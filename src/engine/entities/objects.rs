@@ -6,7 +6,8 @@ use bevy::platform::collections::HashMap;
 
 use super::components::{Fields, Holdings, InBlock, Object};
 use super::{MaxObjectEntities, RunEntities};
-use crate::engine::{Inspect, ObjectView};
+use crate::engine::{Inspect, Inspector, ObjectState, ObjectView};
+use crate::model::ObjectId;
 
 type ObjectComponents = (
     Option<&'static mut Object>,
@@ -27,7 +28,7 @@ pub(super) fn update_objects(
     // What is left in `ended` after the living have been taken out of it is despawned.
     let mut ended = std::mem::replace(&mut entities.objects, std::mem::take(&mut *spare));
     inspect.run(|run| {
-        for view in run.objects().take(limit.0) {
+        for view in shown(run, limit.0) {
             let block = entities.element(view.block).filter(|block| all.contains(*block));
             let Some(entity) = ended.remove(&view.number) else {
                 let name = Name::new(format!("object {}", view.number));
@@ -66,6 +67,30 @@ pub(super) fn update_objects(
         }
     }
     *spare = ended;
+}
+
+/// The objects that get entities: all of them, or else the oldest of those served and of those waiting in each block.
+fn shown(run: &Inspector, limit: usize) -> Vec<ObjectView> {
+    if run.run().process.inside() <= limit as u64 {
+        return run.objects().collect();
+    }
+    let mut groups: Vec<Vec<(u64, ObjectId)>> = vec![Vec::new(); 2 * run.model().blocks.len()];
+    for view in run.objects() {
+        let is_busy = matches!(view.state, ObjectState::Busy(_));
+        groups[2 * view.block.row as usize + usize::from(is_busy)].push((view.number, view.row));
+    }
+    // What a small group leaves of its share goes to the larger ones.
+    groups.sort_by_key(Vec::len);
+    let mut shown = Vec::new();
+    for (groups_left, mut group) in (1..=groups.len()).rev().zip(groups) {
+        let share = (limit - shown.len()) / groups_left;
+        if group.len() > share {
+            group.select_nth_unstable(share);
+            group.truncate(share);
+        }
+        shown.extend(group.into_iter().filter_map(|(_, row)| run.object_in(row)));
+    }
+    shown
 }
 
 fn object(view: &ObjectView) -> Object {

@@ -85,7 +85,7 @@ impl Sim<'_> {
             );
             return Err(self.fail_as("drain", None, cause));
         }
-        Ok(!has_timer && (is_last || !self.can_anyone_be_freed()))
+        Ok(!has_timer && (is_last || !(self.can_app_free_anyone() || self.can_anyone_be_freed())))
     }
 
     /// The blocks that objects are in, for a message.

@@ -6,6 +6,7 @@ mod block;
 mod code;
 mod deadlock;
 pub(super) mod drain;
+mod external;
 mod family;
 mod hold;
 mod message;
@@ -73,6 +74,8 @@ pub(super) struct ProcessState {
     pub drain: Drain,
     /// The area under the length of each line that has had any, after each of the first three quarters of the run.
     pub quarter_areas: HashMap<ElementId, [f64; 3]>,
+    /// The objects in `External` blocks, by number.
+    with_app: HashMap<u64, ObjectId>,
     pub inbox: VecDeque<AgentMessage>,
     pub outbox: Option<Vec<AgentMessage>>,
 }
@@ -95,6 +98,7 @@ impl ProcessState {
         self.schedules.clear();
         self.extra_fields.clear();
         self.suspects.clear();
+        self.with_app.clear();
     }
 
     pub fn inside(&self) -> u64 {

@@ -131,6 +131,7 @@ impl Sim<'_> {
             Action::Split { copies, .. } => return self.split(id, block, copies),
             Action::Join(count) => return self.join(id, block, count),
             Action::Batch(batch) => return self.reborrow().batch(id, block, batch),
+            Action::External => return self.reborrow().wait_for_app(id, block),
             Action::Unbatch => return self.reborrow().unbatch(id, block),
             Action::Release(resource) => self.reborrow().release(id, block, *resource)?,
             Action::Assign(set) => self.assign(id, set)?,
