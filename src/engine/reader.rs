@@ -78,6 +78,10 @@ impl Env<Read> for Reader<'_, '_> {
             .ok_or_else(|| Fault::new("this may not be random".into()))
     }
 
+    fn is_strict(&self) -> bool {
+        self.is_strict
+    }
+
     fn replace_strict(&mut self, strict: bool) -> bool {
         std::mem::replace(&mut self.is_strict, strict)
     }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::function::{FUNCTIONS, OPERATORS, instead_of};
-use super::{Ast, Env, Expr, Family, Fault, Form, Op, SyntaxError, Value, Variable, function_names};
+use super::syntax::split_at_braces;
+use super::{Ast, DottedName, Env, Expr, Family, Fault, Form, Op, SyntaxError, Value, Variable, parse};
 
 /// The names that a formula can read.
 pub(crate) trait Scope {
@@ -13,9 +13,14 @@ pub(crate) trait Scope {
     fn resolve(&mut self, name: &[&str], column: Option<&str>, span: Range<usize>) -> Compiled<Self::Variable>;
 
     fn declares(&self, name: &str) -> bool;
+
+    /// How long a step is, if the scene's `unit` is one of time.
+    fn seconds_per_step(&self) -> Option<f64> {
+        None
+    }
 }
 
-type Compiled<V> = Result<Expr<V>, SyntaxError>;
+pub(super) type Compiled<V> = Result<Expr<V>, SyntaxError>;
 
 /// Compiles a formula, or gives all its faults.
 pub(crate) fn compile<S: Scope>(ast: &Ast, scope: &mut S) -> Result<Expr<S::Variable>, Vec<SyntaxError>> {
@@ -75,8 +80,11 @@ impl<V: Variable> Expr<V> {
                     otherwise
                 }
             }
-            Self::Logic(decider, parts) if truth(&parts[0]) == Some(decider) => Self::Constant(Value::Bool(decider)),
+            Self::Logic(op, parts) if truth(&parts[0]) == Some(op == Op::Or) => {
+                Self::Constant(Value::Bool(op == Op::Or))
+            }
             Self::Read(_) | Self::Draw(_) | Self::Choice(_) | Self::Invalid(_) => self,
+            Self::Column(_) | Self::Weights(_) => self,
             _ if self.parts().all(|part| part.constant().is_some()) => {
                 self.value(&mut Nothing).map_or(self, Self::from_value)
             }
@@ -84,7 +92,7 @@ impl<V: Variable> Expr<V> {
         }
     }
 
-    fn binary(op: Op, left: Self, right: Self) -> Self {
+    pub(super) fn binary(op: Op, left: Self, right: Self) -> Self {
         let compares_values = matches!(op, Op::Equal | Op::Unequal) && !(left.is_number() && right.is_number());
         let operands = Box::new([left, right]);
         if compares_values {
@@ -96,13 +104,13 @@ impl<V: Variable> Expr<V> {
     }
 }
 
-struct Compiler<'a, S> {
+pub(super) struct Compiler<'a, S> {
     scope: &'a mut S,
-    errors: Vec<SyntaxError>,
+    pub errors: Vec<SyntaxError>,
 }
 
 impl<S: Scope> Compiler<'_, S> {
-    fn expr(&mut self, ast: &Ast) -> Expr<S::Variable> {
+    pub(super) fn expr(&mut self, ast: &Ast) -> Expr<S::Variable> {
         self.form(ast).map(Expr::folded).unwrap_or_else(|error| {
             self.errors.push(error);
             Expr::Number(1.0)
@@ -125,13 +133,25 @@ impl<S: Scope> Compiler<'_, S> {
             }
             Form::Name(parts) => match &parts.iter().map(|part| part.0.as_str()).collect::<Vec<_>>()[..] {
                 ["pi"] if !self.scope.declares("pi") => Expr::Number(std::f64::consts::PI),
+                ["e"] if !self.scope.declares("e") => Expr::Number(std::f64::consts::E),
                 [word @ ("NaN" | "inf")] if !self.scope.declares(word) => {
                     return Err(SyntaxError::new(
                         span,
                         format!("`{word}` is not a number that a model can use"),
                     ));
                 }
-                name => self.scope.resolve(name, None, span)?,
+                _ => self.name(parts, None, span)?,
+            },
+            Form::Duration { number, seconds } => match self.scope.seconds_per_step() {
+                Some(step) => Expr::binary(Op::Divide, Expr::Number(number * seconds), Expr::Number(step)),
+                None => {
+                    let help =
+                        "say how long a step is, as in `run: (unit: \"min\")`; the units are s, min, h, day and week";
+                    return Err(
+                        SyntaxError::new(span, "a length of time needs the run's `unit` to be one of time")
+                            .help(help.to_owned()),
+                    );
+                }
             },
             Form::List(items) => Expr::List(items.iter().map(|item| self.expr(item)).collect()),
             Form::Group(inner) => self.expr(inner),
@@ -145,12 +165,61 @@ impl<S: Scope> Compiler<'_, S> {
         })
     }
 
+    /// Resolves a dotted name, with each `{formula}` in it replaced by its value.
+    pub(super) fn name(
+        &mut self,
+        parts: &DottedName,
+        column: Option<&str>,
+        span: Range<usize>,
+    ) -> Compiled<S::Variable> {
+        // In backticks, braces may just be part of a name.
+        let has_bare_braces = parts
+            .iter()
+            .any(|(part, place)| part.contains('{') && part.len() == place.len());
+        if !has_bare_braces {
+            let written: Vec<_> = parts.iter().map(|part| part.0.as_str()).collect();
+            let resolved = self.scope.resolve(&written, column, span.clone());
+            if resolved.is_ok() || !written.iter().any(|part| part.contains('{')) {
+                return resolved;
+            }
+        }
+        let mut spelt = Vec::new();
+        for (part, place) in parts {
+            let at_part = |error| SyntaxError {
+                span: place.clone(),
+                ..error
+            };
+            spelt.push(self.spell(part).map_err(at_part)?);
+        }
+        self.scope.resolve(
+            &spelt.iter().flat_map(|part| part.split('.')).collect::<Vec<_>>(),
+            column,
+            span,
+        )
+    }
+
+    fn spell(&mut self, mut rest: &str) -> Result<String, SyntaxError> {
+        let mut spelt = String::new();
+        while let Some([before, formula, after]) = split_at_braces(rest) {
+            let expr = compile(&parse(formula)?, self.scope).map_err(|mut errors| errors.swap_remove(0))?;
+            let value = expr.constant().ok_or_else(|| match expr.certain_fault() {
+                Some(fault) => SyntaxError::new(0..0, fault.message()),
+                None => SyntaxError::new(0..0, format!("`{{{formula}}}` must be the same in every run, so it may read only `each` and params that are not random"))
+                    .help("to pick a member during the run, index a list, as in `lane.*.queue[obj.lane]`".to_owned()),
+            })?;
+            spelt += before;
+            spelt += &value.as_name();
+            rest = after;
+        }
+        Ok(spelt + rest)
+    }
+
     fn chain(&mut self, first: &Ast, rest: &[(Op, Ast)]) -> Expr<S::Variable> {
         let first = self.expr(first);
         let mut rest: Vec<_> = rest.iter().map(|(op, operand)| (*op, self.expr(operand))).collect();
         if let Some(&(op @ (Op::And | Op::Or), _)) = rest.first() {
             return Expr::Logic(
-                op == Op::Or,
+                op,
                 [first].into_iter().chain(rest.into_iter().map(|part| part.1)).collect(),
             );
         }
@@ -164,128 +233,4 @@ impl<S: Scope> Compiler<'_, S> {
             Expr::Chain(Box::new(head), tail)
         }
     }
-
-    fn call(&mut self, name: &str, arguments: &[(Option<String>, Ast)], span: Range<usize>) -> Compiled<S::Variable> {
-        if Family::SPELLINGS.iter().any(|spelling| spelling.name == name) {
-            return self.distribution(name, arguments, span);
-        }
-        let wrong = |usage: &str| Err(SyntaxError::new(span.clone(), format!("`{name}` takes {usage}")));
-        if name == "across" {
-            let [
-                (
-                    None,
-                    Ast {
-                        form: Form::Name(parts),
-                        ..
-                    },
-                ),
-                (
-                    None,
-                    Ast {
-                        form: Form::Literal(Value::Text(column)),
-                        ..
-                    },
-                ),
-            ] = arguments
-            else {
-                return wrong("a measure and a column, as in `across(pulls, 'p90')`");
-            };
-            let measure: Vec<_> = parts.iter().map(|part| part.0.as_str()).collect();
-            return self.scope.resolve(&measure, Some(column), span);
-        }
-        if !function_names().contains(&name) {
-            let error = SyntaxError::new(span, format!("there is no function `{name}`"));
-            return Err(error.help(instead_of(name, arguments.len())));
-        }
-        if name != "clamp" && arguments.iter().any(|argument| argument.0.is_some()) {
-            return wrong("no named arguments");
-        }
-        let parts: Vec<_> = match name {
-            "clamp" => match arrange(&["x", "low", "high"], arguments) {
-                Some(arranged) => arranged
-                    .into_iter()
-                    .flatten()
-                    .map(|argument| self.expr(argument))
-                    .collect(),
-                None => return wrong("x, low and high"),
-            },
-            _ => arguments.iter().map(|argument| self.expr(&argument.1)).collect(),
-        };
-        if let Some((_, function, arity)) = FUNCTIONS.iter().find(|entry| entry.0 == name) {
-            return match arity.contains(&parts.len()) {
-                true => Ok(Expr::Call(*function, parts)),
-                false => wrong(&format!("{} argument(s), not {}", arity.start(), parts.len())),
-            };
-        }
-        if name == "choice" {
-            return if matches!(parts.len(), 1 | 2) {
-                Ok(Expr::Choice(parts))
-            } else {
-                wrong("a list, and maybe weights")
-            };
-        }
-        let Ok([left, right]) = <[_; 2]>::try_from(parts) else {
-            return wrong("two arguments");
-        };
-        Ok(match OPERATORS.iter().find(|entry| entry.0 == name) {
-            Some((_, op)) => Expr::binary(*op, left, right),
-            None => Expr::Default(Box::new([left, right])),
-        })
-    }
-
-    fn distribution(
-        &mut self,
-        name: &str,
-        given: &[(Option<String>, Ast)],
-        span: Range<usize>,
-    ) -> Compiled<S::Variable> {
-        let all = Family::SPELLINGS;
-        let spellings: Vec<_> = all.iter().filter(|spelling| spelling.name == name).collect();
-        let is_ambiguous = spellings.len() > 1 && given.iter().all(|argument| argument.0.is_none());
-        for spelling in spellings.iter().filter(|_| !is_ambiguous) {
-            let Some(arranged) = arrange(spelling.arguments, given) else {
-                continue;
-            };
-            let parts =
-                arranged
-                    .into_iter()
-                    .enumerate()
-                    .map(|(index, argument)| match (argument, spelling.family, index) {
-                        (Some(argument), ..) => Some(self.expr(argument)),
-                        (None, Family::Normal, 2) => Some(Expr::Number(f64::MIN)),
-                        (None, Family::Normal, 3) => Some(Expr::Number(f64::MAX)),
-                        _ => None,
-                    });
-            if let Some(parts) = parts.collect() {
-                return Ok(Expr::draw(spelling.family, parts));
-            }
-        }
-        let usage = spellings.iter().map(|spelling| {
-            let arguments: Vec<_> = spelling
-                .arguments
-                .iter()
-                .map(|argument| format!("{argument}: …"))
-                .collect();
-            format!("`{name}({})`", arguments.join(", "))
-        });
-        let message = match is_ambiguous {
-            true => format!("tools disagree on what the arguments of `{name}` mean, so they must be named"),
-            false => format!("these are not the arguments of `{name}`"),
-        };
-        Err(SyntaxError::new(span, message).help(format!("write {}", usage.collect::<Vec<_>>().join(" or "))))
-    }
-}
-
-/// Puts arguments in the order of `names`, by name or else by position.
-fn arrange<'a>(names: &[&str], given: &'a [(Option<String>, Ast)]) -> Option<Vec<Option<&'a Ast>>> {
-    let mut arranged = vec![None; names.len()];
-    for (position, (name, argument)) in given.iter().enumerate() {
-        let index = name
-            .as_ref()
-            .map_or(Some(position), |name| names.iter().position(|known| known == name))?;
-        if arranged.get_mut(index)?.replace(argument).is_some() {
-            return None;
-        }
-    }
-    Some(arranged)
 }

@@ -3,7 +3,8 @@
 use rand_distr::{Beta, Gamma, LogNormal, Pert, Poisson, Weibull};
 
 use super::function::listed;
-use super::sampler::{Between, Sampler, Triangle};
+use super::sampler::{BoundedNormal, Sampler, Triangle};
+use super::truncated::{Density, Truncated};
 use super::{Fault, near};
 
 /// A distribution, in one way of giving its arguments.
@@ -85,12 +86,7 @@ impl Family {
             &["rate"],
             "the rate must be above 0",
         ),
-        spelling(
-            "normal",
-            Self::Normal,
-            &["mean", "sd", "min", "max"],
-            "sd may not be below 0, nor min above max",
-        ),
+        spelling("normal", Self::Normal, &["mean", "sd"], "sd may not be below 0"),
         spelling(
             "lognormal",
             Self::LogNormalMean,
@@ -146,14 +142,64 @@ impl Family {
                 .copied()
                 .filter(|number| number.abs() != f64::MAX)
                 .collect();
-            Fault::new(format!("{name}({}) cannot be drawn: {rule}", listed(&given)))
+            let is_bounded = self.takes_bounds() && arguments.len() > 2;
+            let bounds = if is_bounded {
+                ", and some of it must lie between min and max"
+            } else {
+                ""
+            };
+            Fault::new(format!("{name}({}) cannot be drawn: {rule}{bounds}", listed(&given)))
         })
+    }
+
+    /// Whether `min` and `max` may follow its own arguments.
+    pub(super) fn takes_bounds(self) -> bool {
+        use Family::*;
+        matches!(
+            self,
+            ExponentialMean | ExponentialRate | Normal | LogNormalMean | LogNormalMu | Gamma | Erlang | Weibull | Beta
+        )
+    }
+
+    fn prepare_between(self, arguments: &[f64], min: f64, max: f64) -> Option<Sampler> {
+        // The distribution must be sound without its bounds.
+        self.prepare(arguments).filter(|_| min <= max)?;
+        let gamma = |shape, scale, power| Density::Gamma { shape, scale, power };
+        let fixed = |value: f64| Some(Sampler::Fixed(value.clamp(min, max)));
+        let density = match (self, arguments) {
+            (Self::Normal, &[mean, sd]) if sd == 0.0 || (min - mean).max(mean - max) < 30.0 * sd => {
+                return Some(Sampler::BoundedNormal(Box::new(BoundedNormal::new(mean, sd, min, max))));
+            }
+            (Self::ExponentialMean, [0.0]) => return fixed(0.0),
+            (Self::LogNormalMean, &[mean, 0.0]) => return fixed(mean),
+            (Self::LogNormalMu, &[mu, 0.0]) => return fixed(mu.exp()),
+            (Self::Normal, &[mean, sd]) => Density::Normal { mean, sd },
+            (Self::ExponentialMean, &[mean]) => gamma(1.0, mean, 1.0),
+            (Self::ExponentialRate, &[rate]) => gamma(1.0, 1.0 / rate, 1.0),
+            (Self::LogNormalMean, &[mean, sd]) => {
+                let variance = (sd / mean).powi(2).ln_1p();
+                Density::LogNormal {
+                    mu: mean.ln() - variance / 2.0,
+                    sigma: variance.sqrt(),
+                }
+            }
+            (Self::LogNormalMu, &[mu, sigma]) => Density::LogNormal { mu, sigma },
+            (Self::Gamma, &[shape, scale]) => gamma(shape, scale, 1.0),
+            (Self::Erlang, &[k, mean]) => gamma(k, mean / k, 1.0),
+            (Self::Weibull, &[shape, scale]) => gamma(1.0, scale, shape),
+            (Self::Beta, &[a, b]) => Density::Beta { a, b },
+            _ => return None,
+        };
+        Truncated::new(density, min, max).map(|truncated| Sampler::Truncated(Box::new(truncated)))
     }
 
     fn prepare(self, arguments: &[f64]) -> Option<Sampler> {
         let is_probability = |p: f64| (0.0..=1.0).contains(&p);
         let is_span = |low: f64, high: f64| low <= high && (high - low).is_finite();
         Some(match (self, arguments) {
+            (_, &[ref own @ .., min, max]) if self.takes_bounds() && !own.is_empty() => {
+                self.prepare_between(own, min, max)?
+            }
             (Self::Unit, []) => Sampler::Uniform { low: 0.0, width: 1.0 },
             (Self::Uniform, &[low, high]) if is_span(low, high) => Sampler::Uniform { low, width: high - low },
             (Self::Integer, &[low, high]) if near::ceil(low) < near::ceil(high) => Sampler::Integer {
@@ -175,10 +221,7 @@ impl Family {
             }
             (Self::ExponentialMean, &[mean]) if mean >= 0.0 => Sampler::Exponential { mean },
             (Self::ExponentialRate, &[rate]) if rate > 0.0 => Sampler::Exponential { mean: 1.0 / rate },
-            (Self::Normal, &[mean, sd] | &[mean, sd, f64::MIN, f64::MAX]) if sd >= 0.0 => Sampler::Normal { mean, sd },
-            (Self::Normal, &[mean, sd, min, max]) if sd >= 0.0 && min <= max => {
-                Sampler::Between(Box::new(Between::new(mean, sd, min, max)))
-            }
+            (Self::Normal, &[mean, sd]) if sd >= 0.0 => Sampler::Normal { mean, sd },
             (Self::LogNormalMean, &[mean, sd]) if mean > 0.0 && sd >= 0.0 => {
                 Sampler::LogNormal(LogNormal::from_mean_cv(mean, sd / mean).ok()?)
             }

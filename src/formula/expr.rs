@@ -1,51 +1,14 @@
 //! A compiled formula, and what can be told of it without evaluating it.
 
+use std::sync::Arc;
+
 use smol_str::SmolStr;
 
+use super::curve::{Between, Curve};
 use super::function::Function;
-use super::{Family, Op, Sampler, Stream, Value};
-
-/// Why an evaluation gave no value.
-#[derive(Clone, Debug)]
-pub(crate) struct Fault(Box<(Cause, String)>);
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Cause {
-    Wrong,
-    Absent,
-    Unobserved,
-}
-
-impl Fault {
-    #[cold]
-    pub fn new(message: String) -> Self {
-        Self(Box::new((Cause::Wrong, message)))
-    }
-
-    /// A fault that `default` can stand in for: nothing to read, or a division by zero.
-    #[cold]
-    pub fn absent(message: String) -> Self {
-        Self(Box::new((Cause::Absent, message)))
-    }
-
-    /// The kind of absence in which a measure has no observations.
-    #[cold]
-    pub fn unobserved() -> Self {
-        Self(Box::new((Cause::Unobserved, String::new())))
-    }
-
-    pub fn is_absent(&self) -> bool {
-        self.0.0 != Cause::Wrong
-    }
-
-    pub fn is_unobserved(&self) -> bool {
-        self.0.0 == Cause::Unobserved
-    }
-
-    pub fn message(&self) -> &str {
-        &self.0.1
-    }
-}
+use super::list::ListFunction;
+use super::weights::Weights;
+use super::{Column, Family, Fault, Op, Sampler, Stream, Value};
 
 /// A resolved name.
 pub(crate) trait Variable {
@@ -69,6 +32,11 @@ pub(crate) trait Env<V> {
     fn replace_strict(&mut self, strict: bool) -> bool {
         strict
     }
+
+    /// Whether an absent measure is a fault rather than 0. Functions then pass over a list's absent items.
+    fn is_strict(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -87,25 +55,56 @@ pub(crate) enum Expr<V> {
     Chain(Box<Self>, Vec<(Op, Self)>),
     /// Equality, or with `false` its opposite, of what may not be numbers.
     Same(bool, Box<[Self; 2]>),
-    /// `||` with `true`, and `&&` with `false`: the first operand that has this value decides.
-    Logic(bool, Vec<Self>),
+    /// `&&` or `||`.
+    Logic(Op, Vec<Self>),
     Not(Box<Self>),
     Choose(Box<[Self; 3]>),
     Default(Box<[Self; 2]>),
+    /// A function of numbers, which is taken item by item if it has a fixed number of arguments.
     Call(Function, Vec<Self>),
+    /// `sum` or its like, of what may be lists.
+    Aggregate(Function, Vec<Self>),
+    OfList(ListFunction, Vec<Self>),
+    /// `lookup` or `interpolate`, on constant points.
+    OnCurve(Arc<Curve>, Box<Self>),
+    /// The same, with x and the two lists of points that change.
+    OnPoints(Between, Box<[Self; 3]>),
     List(Vec<Self>),
+    /// What a name with `*` reads. An item that is absent keeps its place.
+    #[allow(dead_code)]
+    Members(Vec<Self>),
+    #[allow(dead_code)]
+    Column(Arc<Column>),
+    /// The constant weights of a `choice`.
+    Weights(Arc<Weights>),
     Index(Box<[Self; 2]>),
     Member(Box<Self>, SmolStr),
-    /// A distribution whose constant arguments are wrong. It is an error unless folding cuts it away.
+    /// A call whose constant arguments are wrong. It is an error unless folding cuts it away.
     Invalid(Fault),
 }
 
 impl<V: Variable> Expr<V> {
-    /// Whether it gives a truth value.
+    /// Whether it surely gives one truth value.
     #[inline]
     pub fn is_truth(&self) -> bool {
+        self.gives_truths() && self.is_single_number()
+    }
+
+    /// Whether it plainly gives one number, and no truth value.
+    #[inline]
+    pub fn is_arithmetic(&self) -> bool {
+        matches!(
+            self,
+            Self::Number(_) | Self::Draw(_) | Self::Binary(..) | Self::Chain(..)
+        ) && !self.gives_truths()
+            && self.is_single_number()
+    }
+
+    #[inline]
+    fn gives_truths(&self) -> bool {
         match self {
             Self::Binary(op, _) => !op.is_arithmetic(),
+            Self::Chain(_, rest) => !rest[0].0.is_arithmetic(),
             Self::Call(function, _) => *function == Function::IsInteger,
             Self::Draw(sampler) => matches!(sampler, Sampler::Chance(_)),
             Self::Random(family, _) => *family == Family::Chance,
@@ -113,36 +112,74 @@ impl<V: Variable> Expr<V> {
         }
     }
 
-    /// Whether it plainly gives a number, and no truth value.
-    #[inline]
-    pub fn is_arithmetic(&self) -> bool {
-        matches!(
-            self,
-            Self::Number(_) | Self::Draw(_) | Self::Binary(..) | Self::Chain(..)
-        ) && !self.is_truth()
-    }
-
-    /// Whether it can only give a number or a truth value.
-    #[inline(always)]
+    /// Whether it can only give numbers or truth values. Arithmetic on a list gives a list of them.
     pub fn is_number(&self) -> bool {
         match self {
             Self::Constant(value) => value.as_number().is_some(),
             Self::Read(variable) => variable.is_number(),
-            Self::Choose(parts) => Self::are_numbers(&parts[1..]),
-            Self::Choice(_) | Self::Default(_) | Self::List(_) | Self::Index(_) | Self::Member(..) => false,
+            Self::Choose(parts) => parts[1..].iter().all(Self::is_number),
+            Self::OfList(function, _) => !function.gives_list(),
+            Self::Choice(_) | Self::Default(_) | Self::Index(_) | Self::Member(..) => false,
+            Self::List(_) | Self::Members(_) | Self::Column(_) | Self::Weights(_) => false,
+            Self::OnCurve(..) | Self::OnPoints(..) => false,
             _ => true,
         }
     }
 
-    #[inline(never)]
-    fn are_numbers(parts: &[Self]) -> bool {
-        parts.iter().all(Self::is_number)
+    /// Whether it can only give one number or one truth value.
+    pub fn is_single_number(&self) -> bool {
+        match self {
+            Self::Binary(_, parts) => parts.iter().all(Self::is_single_number),
+            Self::Same(..) | Self::Chain(..) | Self::Call(..) => self.parts().all(Self::is_single_number),
+            Self::Choose(parts) => parts[1..].iter().all(Self::is_single_number),
+            _ => self.is_number(),
+        }
+    }
+
+    /// Whether it plainly gives a list, given which of the names that it reads do.
+    #[allow(dead_code)]
+    pub fn is_list(&self, reads_list: &impl Fn(&V) -> bool) -> bool {
+        let is_list = |part: &Self| part.is_list(reads_list);
+        match self {
+            Self::Constant(value) => value.items().is_some(),
+            Self::Read(variable) => reads_list(variable),
+            Self::List(_) | Self::Members(_) | Self::Column(_) | Self::Weights(_) => true,
+            Self::OfList(function, _) => function.gives_list(),
+            Self::Call(function, _) if function.is_aggregate() => false,
+            Self::Binary(..) | Self::Same(..) | Self::Chain(..) | Self::Call(..) => self.parts().any(is_list),
+            Self::OnCurve(_, x) => is_list(x),
+            Self::OnPoints(_, parts) => is_list(&parts[0]),
+            Self::Default(parts) => is_list(&parts[0]),
+            Self::Choose(parts) => parts[1..].iter().all(is_list),
+            Self::Index(parts) => parts[0].holds_lists(reads_list),
+            Self::Choice(lists) => lists[0].holds_lists(reads_list),
+            _ => false,
+        }
+    }
+
+    fn holds_lists(&self, reads_list: &impl Fn(&V) -> bool) -> bool {
+        match self {
+            Self::Constant(Value::List(items)) => items.iter().all(|item| item.items().is_some()) && !items.is_empty(),
+            Self::List(items) | Self::Members(items) => {
+                items.iter().all(|item| item.is_list(reads_list)) && !items.is_empty()
+            }
+            _ => false,
+        }
+    }
+
+    /// The items of a constant list of numbers.
+    pub fn numbers(&self) -> Option<Vec<f64>> {
+        match self {
+            Self::Weights(weights) => Some(weights.each.clone()),
+            _ => self.constant()?.items()?.iter().map(Value::as_number).collect(),
+        }
     }
 
     pub fn constant(&self) -> Option<Value> {
         match self {
             Self::Number(number) => Some(Value::Number(*number)),
             Self::Constant(value) => Some(value.clone()),
+            Self::Column(column) => Some(Value::List(column.cells.clone())),
             _ => None,
         }
     }
@@ -157,7 +194,12 @@ impl<V: Variable> Expr<V> {
 
     pub fn is_random(&self) -> bool {
         let mut found = false;
-        self.visit(&mut |part| found |= matches!(part, Self::Draw(_) | Self::Random(..) | Self::Choice(_)));
+        self.visit(&mut |part| {
+            found |= matches!(
+                part,
+                Self::Draw(_) | Self::Random(..) | Self::Choice(_) | Self::OfList(ListFunction::Dice, _)
+            )
+        });
         found
     }
 
@@ -180,12 +222,14 @@ impl<V: Variable> Expr<V> {
         let (parts, rest): (&[Self], &[(Op, Self)]) = match self {
             Self::Number(_) | Self::Constant(_) | Self::Read(_) | Self::Draw(_) | Self::Invalid(_) => (&[], &[]),
             Self::Random(_, parts) | Self::Choice(parts) | Self::Logic(_, parts) => (parts, &[]),
-            Self::Call(_, parts) | Self::List(parts) => (parts, &[]),
+            Self::Column(_) | Self::Weights(_) => (&[], &[]),
+            Self::Call(_, parts) | Self::Aggregate(_, parts) | Self::OfList(_, parts) => (parts, &[]),
+            Self::List(parts) | Self::Members(parts) => (parts, &[]),
             Self::Binary(_, parts) | Self::Same(_, parts) | Self::Default(parts) | Self::Index(parts) => {
                 (&**parts, &[])
             }
-            Self::Choose(parts) => (&**parts, &[]),
-            Self::Not(part) | Self::Member(part, _) => (std::slice::from_ref(part), &[]),
+            Self::Choose(parts) | Self::OnPoints(_, parts) => (&**parts, &[]),
+            Self::Not(part) | Self::Member(part, _) | Self::OnCurve(_, part) => (std::slice::from_ref(part), &[]),
             Self::Chain(first, rest) => (std::slice::from_ref(first), rest),
         };
         parts.iter().chain(rest.iter().map(|(_, part)| part))

@@ -1,8 +1,8 @@
-//! The functions that are not random, and the table of every function's name.
+//! The functions of numbers that are not random.
 
 use std::ops::RangeInclusive;
 
-use super::{Family, Fault, Op, did_you_mean, near};
+use super::{Fault, Op, near};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Function {
@@ -26,12 +26,16 @@ pub(crate) enum Function {
     Mean,
     Compare,
     IsInteger,
+    Cbrt,
+    Gcd,
+    Lcm,
+    Factorial,
 }
 
 const MANY: RangeInclusive<usize> = 1..=usize::MAX;
 
 /// Each function's name, and how many arguments it takes.
-pub(super) const FUNCTIONS: [(&str, Function, RangeInclusive<usize>); 20] = [
+pub(super) const FUNCTIONS: [(&str, Function, RangeInclusive<usize>); 24] = [
     ("abs", Function::Abs, 1..=1),
     ("min", Function::Min, MANY),
     ("max", Function::Max, MANY),
@@ -52,73 +56,61 @@ pub(super) const FUNCTIONS: [(&str, Function, RangeInclusive<usize>); 20] = [
     ("mean", Function::Mean, MANY),
     ("compare", Function::Compare, 2..=2),
     ("isInteger", Function::IsInteger, 1..=1),
+    ("cbrt", Function::Cbrt, 1..=1),
+    ("gcd", Function::Gcd, MANY),
+    ("lcm", Function::Lcm, MANY),
+    ("factorial", Function::Factorial, 1..=1),
 ];
-
-/// Functions that are another spelling of an operator.
-pub(super) const OPERATORS: [(&str, Op); 8] = [
-    ("pow", Op::Power),
-    ("mod", Op::Remainder),
-    ("equal", Op::Equal),
-    ("unequal", Op::Unequal),
-    ("larger", Op::Greater),
-    ("smaller", Op::Less),
-    ("largerEq", Op::AtLeast),
-    ("smallerEq", Op::AtMost),
-];
-
-/// The name of every function that a formula can call.
-pub fn function_names() -> Vec<&'static str> {
-    let mut names: Vec<_> = FUNCTIONS
-        .iter()
-        .map(|entry| entry.0)
-        .chain(OPERATORS.map(|entry| entry.0))
-        .collect();
-    names.extend(
-        Family::SPELLINGS
-            .iter()
-            .map(|spelling| spelling.name)
-            .chain(["choice", "default", "across"]),
-    );
-    names.dedup();
-    names
-}
-
-/// What other tools call some of these functions.
-const OTHER_NAMES: [(&str, &str); 7] = [
-    ("avg", "mean"),
-    ("average", "mean"),
-    ("ln", "log"),
-    ("power", "pow"),
-    ("rand", "random"),
-    ("ceiling", "ceil"),
-    ("bernoulli", "chance"),
-];
-
-/// Well-known functions that are missing here, and that mean something else than the one whose name is nearest.
-const LOOK_ALIKES: [&str; 20] = [
-    "asin", "acos", "atan", "sinh", "cosh", "tanh", "sinc", "cot", "exp2", "expm1", "log1p", "mode", "fmod", "argmin",
-    "argmax", "sort", "logn", "randint", "rand_int", "change",
-];
-
-/// Offers the function that was likely meant by a call with this many arguments.
-pub(super) fn instead_of(name: &str, arguments: usize) -> Option<String> {
-    if let Some((_, ours)) = OTHER_NAMES.iter().find(|(theirs, _)| name.eq_ignore_ascii_case(theirs)) {
-        return Some(format!("did you mean `{ours}`?"));
-    }
-    let fits = |known: &&str| match FUNCTIONS.iter().find(|entry| entry.0 == *known) {
-        Some((.., arity)) => arity.contains(&arguments),
-        None => arguments == 2 || OPERATORS.iter().all(|entry| entry.0 != *known),
-    };
-    did_you_mean(name, function_names().into_iter().filter(fits)).filter(|_| !LOOK_ALIKES.contains(&name))
-}
 
 impl Function {
+    /// Whether it takes any number of values, and all the items of a list as so many.
+    pub fn is_aggregate(self) -> bool {
+        matches!(
+            self,
+            Self::Min | Self::Max | Self::Sum | Self::Mean | Self::Gcd | Self::Lcm
+        )
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        FUNCTIONS
+            .iter()
+            .find(|entry| entry.1 == self)
+            .map_or("", |entry| entry.0)
+    }
+
+    #[inline]
     pub fn apply(self, arguments: &[f64]) -> Result<f64, Fault> {
+        let result = match self {
+            Self::Min => arguments.iter().copied().fold(f64::INFINITY, f64::min),
+            Self::Max => arguments.iter().copied().fold(f64::NEG_INFINITY, f64::max),
+            _ => self.other_result(arguments),
+        };
+        if result.is_finite() {
+            Ok(result)
+        } else {
+            Err(self.fault(arguments, result))
+        }
+    }
+
+    #[cold]
+    fn fault(self, arguments: &[f64], result: f64) -> Fault {
+        let rule = match self {
+            Self::Gcd | Self::Lcm => "; it takes whole numbers",
+            Self::Factorial => "; it takes a whole number from 0 to 170",
+            _ => "",
+        };
+        Fault::new(format!("{}({}) gives {result}{rule}", self.name(), listed(arguments)))
+    }
+
+    fn other_result(self, arguments: &[f64]) -> f64 {
         let all = arguments.iter().copied();
-        let result = match (self, arguments) {
-            (Self::Min, _) => all.fold(f64::INFINITY, f64::min),
-            (Self::Max, _) => all.fold(f64::NEG_INFINITY, f64::max),
-            (Self::Sum, _) => all.sum(),
+        let are_whole = || all.clone().all(near::is_whole);
+        match (self, arguments) {
+            (Self::Sum, _) => all.sum::<f64>() + 0.0,
+            (Self::Gcd, _) if are_whole() => all.map(near::snap).fold(0.0, gcd),
+            (Self::Lcm, _) if are_whole() => all.map(near::snap).fold(1.0, lcm),
+            (Self::Factorial, [n @ 0.0..171.0]) if are_whole() => (1..=n.round() as u32).map(f64::from).product(),
+            (Self::Cbrt, [x]) => x.cbrt(),
             (Self::Mean, _) => all.sum::<f64>() / arguments.len() as f64,
             (Self::Abs, [x]) => x.abs(),
             (Self::Floor, [x]) => near::floor(*x),
@@ -139,15 +131,19 @@ impl Function {
             (Self::Compare, [a, b]) => f64::from(Op::Greater.holds(*a, *b)) - f64::from(Op::Less.holds(*a, *b)),
             (Self::IsInteger, [x]) => f64::from(near::is_whole(*x)),
             _ => f64::NAN,
-        };
-        if result.is_finite() {
-            return Ok(result);
         }
-        let name = FUNCTIONS
-            .iter()
-            .find(|entry| entry.1 == self)
-            .map_or("", |entry| entry.0);
-        Err(Fault::new(format!("{name}({}) gives {result}", listed(arguments))))
+    }
+}
+
+fn gcd(a: f64, b: f64) -> f64 {
+    if b == 0.0 || b.is_nan() { a.abs() } else { gcd(b, a % b) }
+}
+
+fn lcm(a: f64, b: f64) -> f64 {
+    if a == 0.0 || b == 0.0 {
+        0.0
+    } else {
+        (a / gcd(a, b) * b).abs()
     }
 }
 

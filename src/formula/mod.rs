@@ -1,11 +1,18 @@
 //! The formula language: its parser, its compiled form, and the distributions that it draws from.
 
+mod call;
+mod column;
 mod compile;
+mod curve;
 mod distribution;
+mod duration;
 mod evaluate;
+mod evaluate_value;
 mod expr;
+mod fault;
 mod function;
 mod label;
+mod list;
 mod names;
 pub(crate) mod near;
 mod op;
@@ -15,19 +22,25 @@ mod stream;
 mod suggest;
 mod sum;
 mod syntax;
+mod truncated;
 mod value;
+mod weights;
 
+pub use call::function_names;
+pub use column::{Column, Keys};
 pub(crate) use compile::{Scope, compile};
 pub(crate) use distribution::Family;
-pub(crate) use expr::{Env, Expr, Fault, Variable};
-pub use function::function_names;
+pub use duration::seconds_in;
+pub(crate) use expr::{Env, Expr, Variable};
+pub(crate) use fault::Fault;
 pub(crate) use label::LabelText;
 pub(crate) use names::{DottedName, names_in, quote_path, split_list};
 pub(crate) use op::Op;
 pub(crate) use outcomes::Outcomes;
-pub(crate) use sampler::{Ahead, Sampler, binomial, multinomial, weighted_index};
+pub(crate) use sampler::{Ahead, Sampler, binomial, multinomial};
 pub(crate) use stream::{Stream, stream, stream_key};
 pub(crate) use suggest::{did_you_mean, nearest};
 pub(crate) use syntax::{Ast, Form, SyntaxError, parse};
 pub use syntax::{is_name_char, quote_name};
-pub use value::Value;
+pub use value::{Flaw, Value};
+pub(crate) use weights::weighted_index;

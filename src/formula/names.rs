@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::syntax::split_at_braces;
 use super::{Ast, Form, LabelText, parse, quote_name};
 
 /// The parts of a dotted name, each with its place in the text.
@@ -28,6 +29,16 @@ pub(crate) fn names_in(text: &str) -> Vec<DottedName> {
 fn collect(ast: Ast, offset: usize, names: &mut Vec<DottedName>) {
     let parts = match ast.form {
         Form::Name(parts) => {
+            for (part, span) in &parts {
+                // Backticks stand outside the part's text.
+                let start = offset + span.start + (span.len() - part.len()) / 2;
+                let mut rest = part.as_str();
+                while let Some([_, formula, after]) = split_at_braces(rest) {
+                    let offset = start + formula.as_ptr().addr() - part.as_ptr().addr();
+                    parse(formula).into_iter().for_each(|ast| collect(ast, offset, names));
+                    rest = after;
+                }
+            }
             return names.push(
                 parts
                     .into_iter()
@@ -35,7 +46,7 @@ fn collect(ast: Ast, offset: usize, names: &mut Vec<DottedName>) {
                     .collect(),
             );
         }
-        Form::Literal(_) | Form::Dice { .. } => Vec::new(),
+        Form::Literal(_) | Form::Dice { .. } | Form::Duration { .. } => Vec::new(),
         Form::List(items) => items,
         Form::Group(inner) | Form::Percent(inner) | Form::Negate(inner) | Form::Not(inner) => vec![*inner],
         Form::Chain(first, rest) => [*first]
@@ -51,7 +62,15 @@ fn collect(ast: Ast, offset: usize, names: &mut Vec<DottedName>) {
 
 /// A dotted name as a formula must spell it.
 pub(crate) fn quote_path(name: &str) -> String {
-    name.split('.').map(quote_name).collect::<Vec<_>>().join(".")
+    let spell = |(index, part): (usize, &str)| {
+        let is_member = part == "*" || (!part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()));
+        if index > 0 && is_member {
+            part.to_owned()
+        } else {
+            quote_name(part)
+        }
+    };
+    name.split('.').enumerate().map(spell).collect::<Vec<_>>().join(".")
 }
 
 /// Parts a list of formulas at its commas, but not at those within a formula's brackets or quotes.

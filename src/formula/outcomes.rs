@@ -95,7 +95,7 @@ impl<V: Variable> Expr<V> {
             Self::Chain(first, rest) => rest.iter().try_fold(first.outcomes(env)?, |total, (op, part)| {
                 total.combine(&part.outcomes(env)?, |a, b| op.apply(a, b))
             }),
-            Self::Call(function, arguments) => match &arguments[..] {
+            Self::Call(function, arguments) | Self::Aggregate(function, arguments) => match &arguments[..] {
                 [x] => x
                     .outcomes(env)?
                     .combine(&Outcomes::certain(0.0), |x, _| function.apply(&[x])),

@@ -4,6 +4,7 @@ use rand::{Rng, RngExt};
 use rand_distr::{Beta, Binomial, Distribution, Exp1, Gamma, LogNormal, Pert, Poisson, StandardNormal, Weibull};
 use statrs::distribution::{ContinuousCDF, Normal};
 
+use super::truncated::Truncated;
 use super::{Fault, Stream};
 
 /// A distribution that is ready to draw from.
@@ -17,7 +18,8 @@ pub(crate) enum Sampler {
     Pert(Box<Pert<f64>>),
     Exponential { mean: f64 },
     Normal { mean: f64, sd: f64 },
-    Between(Box<Between>),
+    BoundedNormal(Box<BoundedNormal>),
+    Truncated(Box<Truncated>),
     LogNormal(LogNormal<f64>),
     Gamma(Gamma<f64>),
     Weibull(Weibull<f64>),
@@ -52,7 +54,8 @@ impl Sampler {
             Self::Normal { mean, sd } => fill(draws, stream, |stream| {
                 mean + sd * stream.sample::<f64, _>(StandardNormal)
             }),
-            Self::Between(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
+            Self::BoundedNormal(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
+            Self::Truncated(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
             Self::LogNormal(distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
             Self::Gamma(ref distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
             Self::Weibull(distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
@@ -118,7 +121,8 @@ impl Ahead {
     pub fn refill(&mut self, sampler: &Sampler, stream: &mut Stream, encode: impl Fn(&mut [f64])) -> u64 {
         sampler.fill(&mut self.draws[..AHEAD], stream);
         encode(&mut self.draws[..AHEAD]);
-        (self.next, self.upcoming) = (1, self.draws[1].to_bits());
+        self.next = 1;
+        self.upcoming = self.draws[1].to_bits();
         self.draws[0].to_bits()
     }
 }
@@ -143,9 +147,9 @@ impl Triangle {
     }
 }
 
-/// The part of a normal distribution between two bounds, drawn by inversion so that a far tail takes no longer.
+/// The part of a normal distribution between two bounds, drawn by inversion, which holds to 30 sds out.
 #[derive(Clone, Debug)]
-pub(crate) struct Between {
+pub(crate) struct BoundedNormal {
     mean: f64,
     /// Negative when mirrored: the lower tail is the one that floats resolve.
     scale: f64,
@@ -153,7 +157,7 @@ pub(crate) struct Between {
     shares: [f64; 2],
 }
 
-impl Between {
+impl BoundedNormal {
     pub(super) fn new(mean: f64, sd: f64, min: f64, max: f64) -> Self {
         let scale = if min > mean { -sd } else { sd };
         let share = |bound: f64| {
@@ -250,26 +254,4 @@ fn roll_many(count: f64, sides: f64, stream: &mut Stream) -> f64 {
     let mut faces = vec![1.0; sides as usize];
     multinomial(count, sides, faces.iter_mut(), stream);
     faces.iter().zip(1..).map(|(times, face)| times * f64::from(face)).sum()
-}
-
-/// Draws an index by weight.
-pub(crate) fn weighted_index(weights: impl Iterator<Item = f64> + Clone, stream: &mut Stream) -> Result<usize, Fault> {
-    let total: f64 = weights
-        .clone()
-        .map(|weight| if weight < 0.0 { f64::NAN } else { weight })
-        .sum();
-    if !(total > 0.0 && total.is_finite()) {
-        return Err(Fault::new(
-            "there is nothing to choose from: weights are at least 0, and not all 0".into(),
-        ));
-    }
-    let mut left = total * stream.random::<f64>();
-    // No jump depends on the draw. Rounding may leave something over, which goes to the last weight above 0.
-    let (mut passed, mut last) = (0, 0);
-    for (index, weight) in weights.enumerate() {
-        left -= weight;
-        passed += usize::from(left >= 0.0);
-        last = if weight > 0.0 { index } else { last };
-    }
-    Ok(passed.min(last))
 }

@@ -1,7 +1,7 @@
 //! One draw in place of the sum of many.
 
 use super::sampler::Triangle;
-use super::{Expr, Family, Op, Sampler, Value};
+use super::{Expr, Family, Op, Sampler, Variable};
 
 /// What is known of a random number.
 #[derive(Clone, Copy)]
@@ -11,7 +11,7 @@ struct Shape {
     least: f64,
 }
 
-impl<V> Expr<V> {
+impl<V: Variable> Expr<V> {
     /// One draw that is distributed as the sum of many, for dice and their like.
     pub fn exact_sum(&self, times: f64) -> Option<Self> {
         let draw = |family: Family, arguments: &[f64]| family.sampler(arguments).ok().map(Self::Draw);
@@ -87,14 +87,6 @@ impl<V> Expr<V> {
             _ => None,
         };
         shape.filter(|shape| shape.least >= 0.0 && shape.variance.is_finite())
-    }
-
-    /// The items of a constant list of numbers.
-    pub fn numbers(&self) -> Option<Vec<f64>> {
-        let Self::Constant(Value::List(items)) = self else {
-            return None;
-        };
-        items.iter().map(Value::as_number).collect()
     }
 }
 

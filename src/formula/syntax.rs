@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::duration::UNITS;
 use super::{Op, Value};
 
 const MAX_CHARACTERS: usize = 10_000;
@@ -23,7 +24,12 @@ pub(crate) enum Form {
         sides: f64,
         bare: Option<String>,
     },
-    /// The parts of a dotted name, each with its place.
+    /// A number with a unit of time, which has this many seconds.
+    Duration {
+        number: f64,
+        seconds: f64,
+    },
+    /// The parts of a dotted name, each with its place. A part may be `*`, or hold formulas in braces.
     Name(Vec<(String, Range<usize>)>),
     List(Vec<Ast>),
     Group(Box<Ast>),
@@ -69,8 +75,8 @@ pub fn is_name_char(c: char) -> bool {
 
 /// A name as a formula must spell it.
 pub fn quote_name(name: &str) -> String {
-    let is_bare =
-        matches!(parse(name), Ok(Ast { form: Form::Name(parts), .. }) if parts.len() == 1 && parts[0].0 == name);
+    let is_bare = matches!(parse(name), Ok(Ast { form: Form::Name(parts), .. }) if parts.len() == 1 && parts[0].0 == name)
+        && !name.contains('{');
     if is_bare { name.to_owned() } else { format!("`{name}`") }
 }
 
@@ -285,7 +291,7 @@ impl<'a> Parser<'a> {
                     .unexpected("a value")
                     .help("text goes in straight quotes: 'text'".to_owned()));
             }
-            Some(c) if c == '`' || c == '.' || is_name_char(c) => self.word()?,
+            Some(c) if c == '`' || c == '.' || c == '{' || is_name_char(c) => self.word()?,
             _ => return Err(self.unexpected("a value")),
         };
         Ok(self.finish(start, form))
@@ -318,7 +324,8 @@ impl<'a> Parser<'a> {
     fn word(&mut self) -> Result<Form, SyntaxError> {
         let (start, word) = (self.start(), leading_word(self.rest()));
         let after = &self.rest()[word.len()..];
-        if let Some((count, sides)) = dice(word).filter(|(count, _)| count.is_some() || !after.starts_with('.')) {
+        if let Some((count, sides)) = dice(word).filter(|(count, _)| count.is_some() || !after.starts_with(['.', '{']))
+        {
             self.at = start + word.len();
             return Ok(Form::Dice {
                 count: count.unwrap_or(1.0),
@@ -340,15 +347,23 @@ impl<'a> Parser<'a> {
         }
         let mut parts = vec![self.name_part()?];
         while self.eat(".") {
-            parts.push(self.name_part()?);
+            let start = self.start();
+            parts.push(if self.eat("*") {
+                ("*".into(), start..self.at)
+            } else {
+                self.name_part()?
+            });
         }
         Ok(Form::Name(parts))
     }
 
     fn name_part(&mut self) -> Result<(String, Range<usize>), SyntaxError> {
         let start = self.start();
-        let part = match leading_word(self.rest()) {
+        let part = match leading_part(self.rest()) {
             "" if self.peek() == Some('`') => self.quoted('`')?,
+            "" if self.peek() == Some('{') => {
+                return Err(SyntaxError::new(start..self.text.len(), "this { is never closed"));
+            }
             "" => return Err(self.unexpected("a name")),
             word => {
                 self.at = start + word.len();
@@ -376,9 +391,22 @@ impl<'a> Parser<'a> {
         });
         let digits = &rest[..length.unwrap_or(rest.len())];
         self.at = start + digits.len();
-        match digits.replace('_', "").parse::<f64>() {
-            Ok(number) if number.is_finite() => Ok(Form::Literal(Value::Number(number))),
-            _ => Err(SyntaxError::new(start..self.at, format!("`{digits}` is not a number"))
+        let read = |digits: &str| {
+            digits
+                .replace('_', "")
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.is_finite())
+        };
+        for (unit, seconds) in UNITS {
+            let spaced = || read(digits).filter(|_| self.eat(unit));
+            if let Some(number) = digits.strip_suffix(unit).and_then(read).or_else(spaced) {
+                return Ok(Form::Duration { number, seconds });
+            }
+        }
+        match read(digits) {
+            Some(number) => Ok(Form::Literal(Value::Number(number))),
+            None => Err(SyntaxError::new(start..self.at, format!("`{digits}` is not a number"))
                 .help("a product needs `*`, and a name that starts with a digit goes in backticks".to_owned())),
         }
     }
@@ -388,10 +416,33 @@ fn leading_word(text: &str) -> &str {
     &text[..text.find(|c| !is_name_char(c)).unwrap_or(text.len())]
 }
 
+/// The start of a text that is one part of a dotted name: letters, digits and formulas in braces.
+fn leading_part(text: &str) -> &str {
+    let mut rest = text.trim_start_matches(is_name_char);
+    while rest.starts_with('{')
+        && let Some([_, _, after]) = split_at_braces(rest)
+    {
+        rest = after.trim_start_matches(is_name_char);
+    }
+    &text[..text.len() - rest.len()]
+}
+
+/// What stands before, in and after the first pair of braces in a text.
+pub(super) fn split_at_braces(text: &str) -> Option<[&str; 3]> {
+    let (before, rest) = text.split_once('{')?;
+    let mut open = 1;
+    let end = rest.find(|c| {
+        open += usize::from(c == '{');
+        open -= usize::from(c == '}');
+        open == 0 || open > MAX_LEVELS
+    })?;
+    (open == 0).then(|| [before, &rest[..end], &rest[end + 1..]])
+}
+
 fn starts_operand(text: &str) -> bool {
     !matches!(leading_word(text), "and" | "or")
         && !text.starts_with("!=")
-        && text.starts_with(|c| is_name_char(c) || "([.'\"`!".contains(c))
+        && text.starts_with(|c| is_name_char(c) || "([{.'\"`!".contains(c))
 }
 
 /// The count, if written, and the sides of a word such as `2d6`.

@@ -1,7 +1,7 @@
 //! Compiled formulas, and what their names stand for.
 
 use super::{Aspect, BlockId, Column, FieldId, LevelStat, Measure, NodeId, ResourceId, ScheduleId};
-use crate::formula::{Env, Expr, Fault, Value, Variable, near};
+use crate::formula::{Env, Expr, Fault, Op, Value, Variable, near};
 use crate::scene::Span;
 
 /// What a name in a formula reads.
@@ -163,7 +163,7 @@ impl Query {
 fn shortfall(expr: &Expr<Read>, env: &mut impl Env<Read>) -> f64 {
     match (expr.value(env).as_ref().map(Value::is_truthy), expr) {
         (Ok(true), _) => 0.0,
-        (Ok(false), Expr::Logic(false, parts)) => parts.iter().map(|part| shortfall(part, env)).sum(),
+        (Ok(false), Expr::Logic(Op::And, parts)) => parts.iter().map(|part| shortfall(part, env)).sum(),
         (Ok(false), Expr::Binary(_, sides)) => match (sides[0].number(env), sides[1].number(env)) {
             (Ok(a), Ok(b)) if a != b => (a - b).abs() / (a.abs() + b.abs()),
             _ => f64::EPSILON,

@@ -24,6 +24,7 @@ pub(super) fn to_js<'js>(ctx: &Ctx<'js>, value: &Value) -> Result<rquickjs::Valu
                 .try_for_each(|(index, item)| array.set(index, to_js(ctx, item)?))?;
             Ok(array.into_value())
         }
+        Value::Flawed(_) => to_js(ctx, &value.as_text().cloned().map_or(Value::Null, Value::Text)),
         Value::Record(fields) => object_to_js(ctx, fields).map(Object::into_value),
     }
 }

@@ -41,6 +41,13 @@ fn formulas_have_their_values() {
             "equal(1, 1) + unequal(1, 2) + larger(2, 1) + smaller(1, 2) + largerEq(1, 1) + smallerEq(2, 1)",
             5.0,
         ),
+        ("(0.1 + 0.2 == 0.3) + floor(100 * 0.29) + 1 % 0.1", 30.0),
+        ("gcd([12, 18], 27) + lcm(2, 3, 4) + factorial(x) + log(e)", 22.0),
+        (
+            "sum(clamp([1, 5, 9], 2, 6)) + sum(lookup([0, 2], [0, 1], [5, 7]))",
+            25.0,
+        ),
+        ("{'x'} + 1", 4.0),
         ("compare(5, 2) + isInteger(2) + isInteger(2.5)", 2.0),
     ] {
         let model = model(&scene(&format!("0 + ({formula})")));
@@ -69,6 +76,12 @@ fn a_faulty_formula_is_told_how_to_mend() {
         ("binomial(3, 1.5)", &["between 0 and 1"]),
         ("triangular(1, 9, 5)", &["min, mode, max"]),
         ("Max(1, 2)", &["`max`"]),
+        ("avg(1, 2)", &["`mean`"]),
+        ("odds > 0 ? 1 : 2", &["list", "condition"]),
+        ("max([])", &["empty"]),
+        ("exponential(3, max: 5)", &["mean:"]),
+        ("beta(2, 2, min: 3)", &["between min and max"]),
+        ("90 s", &["`unit`"]),
         ("x = 2", &["=="]),
         ("NaN", &["NaN"]),
         ("odds[2]", &["count from 0"]),

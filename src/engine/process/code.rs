@@ -176,7 +176,7 @@ impl Sim<'_> {
             Value::Bool(flag) => flag,
             Value::Number(number) => number != 0.0 && !number.is_nan(),
             Value::Text(text) => !text.is_empty(),
-            Value::List(_) | Value::Record(_) => true,
+            Value::List(_) | Value::Record(_) | Value::Flawed(_) => true,
         })
     }
 

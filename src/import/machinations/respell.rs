@@ -86,6 +86,7 @@ impl<'a> Speller<'a> {
                 None if *count == 1.0 => format!("D{sides}"),
                 None => format!("{count}D{sides}"),
             },
+            Form::Duration { .. } => return Err("it holds a unit of time".into()),
             Form::Name(parts) => self.name(&parts.iter().map(|part| &*part.0).collect::<Vec<_>>().join("."))?,
             Form::List(items) => format!("[{}]", self.each(items.iter(), Self::whole)?.join(", ")),
             Form::Group(inner) => format!("({})", self.whole(inner)?),

@@ -1,0 +1,74 @@
+//! A table's column: a list whose items can also be found by the text in the table's first column.
+
+use std::sync::Arc;
+
+use bevy::platform::collections::HashMap;
+use smol_str::SmolStr;
+
+use super::{Fault, Value, did_you_mean};
+
+/// The cells under one heading.
+#[derive(Debug)]
+pub struct Column {
+    pub(super) cells: Arc<[Value]>,
+    keys: Arc<Keys>,
+}
+
+/// The rows of a table, by the text in its first column.
+#[derive(Debug)]
+pub struct Keys {
+    /// How messages name the table.
+    table: String,
+    rows: HashMap<SmolStr, usize>,
+    repeated: Option<SmolStr>,
+}
+
+impl Keys {
+    /// The keys of a table, from the texts of its first column in order.
+    pub fn new(table: impl Into<String>, texts: impl IntoIterator<Item = impl Into<SmolStr>>) -> Self {
+        let mut keys = Self {
+            table: table.into(),
+            rows: HashMap::new(),
+            repeated: None,
+        };
+        for (row, text) in texts.into_iter().enumerate() {
+            let text = text.into();
+            if keys.rows.insert(text.clone(), row).is_some() {
+                keys.repeated.get_or_insert(text);
+            }
+        }
+        keys
+    }
+
+    fn row(&self, key: &str) -> Result<usize, Fault> {
+        let table = &self.table;
+        if let Some(repeated) = &self.repeated {
+            let message =
+                format!("'{repeated}' is twice in the first column of `{table}`, so its rows cannot be found by name");
+            return Err(Fault::new(message));
+        }
+        self.rows.get(key).copied().ok_or_else(|| {
+            let mut known: Vec<_> = self.rows.keys().collect();
+            known.sort_unstable();
+            let help = did_you_mean(key, known).map(|help| format!("; {help}"));
+            Fault::new(format!(
+                "the first column of `{table}` has no '{key}'{}",
+                help.unwrap_or_default()
+            ))
+        })
+    }
+}
+
+impl Column {
+    /// A column with one cell for each of its table's keys.
+    pub fn new(cells: impl Into<Arc<[Value]>>, keys: Arc<Keys>) -> Self {
+        Self {
+            cells: cells.into(),
+            keys,
+        }
+    }
+
+    pub(super) fn row(&self, key: &str) -> Result<usize, Fault> {
+        self.keys.row(key)
+    }
+}

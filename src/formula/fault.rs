@@ -1,0 +1,64 @@
+//! Why an evaluation gave no value.
+
+use std::sync::Arc;
+
+/// It is one pointer wide, so that a result can be passed in registers.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Fault(Arc<Details>);
+
+#[derive(Debug, PartialEq)]
+struct Details {
+    cause: Cause,
+    message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Cause {
+    Wrong,
+    EmptyCell,
+    Absent,
+    Unobserved,
+}
+
+impl Fault {
+    #[cold]
+    fn of(cause: Cause, message: String) -> Self {
+        Self(Arc::new(Details { cause, message }))
+    }
+
+    pub fn new(message: String) -> Self {
+        Self::of(Cause::Wrong, message)
+    }
+
+    /// There is nothing to read, or a division by zero. An entry of `measures` is then absent.
+    pub fn absent(message: String) -> Self {
+        Self::of(Cause::Absent, message)
+    }
+
+    /// The kind of absence in which a measure has no observations.
+    pub fn unobserved() -> Self {
+        Self::of(Cause::Unobserved, String::new())
+    }
+
+    /// A table's cell is empty. That is an error even in `measures`, unless `default` catches it.
+    pub(super) fn empty_cell(message: String) -> Self {
+        Self::of(Cause::EmptyCell, message)
+    }
+
+    /// Whether `default` can stand in for it.
+    pub(super) fn has_default(&self) -> bool {
+        self.0.cause != Cause::Wrong
+    }
+
+    pub fn is_absent(&self) -> bool {
+        matches!(self.0.cause, Cause::Absent | Cause::Unobserved)
+    }
+
+    pub fn is_unobserved(&self) -> bool {
+        self.0.cause == Cause::Unobserved
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+}
