@@ -1,13 +1,17 @@
 //! How a command ends badly: its message, and its exit status.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use crate::examples;
 use crate::experiment::ExperimentError;
+use crate::report::WriteError;
 use crate::scene::{Problem, Scene, file};
+
+/// How many stopped scenarios get a message each.
+const MOST_STOPPED: usize = 20;
 
 pub(super) type Outcome<T = ()> = Result<T, Failure>;
 
@@ -22,9 +26,9 @@ impl Failure {
         status: 1,
         messages: Vec::new(),
     };
-    /// As shells report Ctrl-C.
+    /// A signal cut the command short.
     pub const INTERRUPTED: Self = Self {
-        status: 130,
+        status: super::signals::STATUS,
         messages: Vec::new(),
     };
     /// A bad file whose faults have been printed.
@@ -55,20 +59,33 @@ impl Failure {
         }
     }
 
-    /// The failure of either, with the messages of both. A file that was not written outranks what the results say.
-    pub fn worst(writing: Outcome, printing: Outcome) -> Outcome {
-        match (writing, printing) {
-            (Err(first), Err(second)) => Err(Self {
-                messages: [first.messages, second.messages].concat(),
-                ..first
-            }),
-            (first, second) => first.and(second),
-        }
+    /// The status of the first failure among these, with the messages of all.
+    pub fn first_of(outcomes: impl IntoIterator<Item = Outcome>) -> Outcome {
+        let join = |mut first: Self, later: Self| {
+            first.messages.extend(later.messages);
+            first
+        };
+        outcomes
+            .into_iter()
+            .filter_map(Result::err)
+            .reduce(join)
+            .map_or(Ok(()), Err)
     }
 
     pub fn report(self) -> ExitCode {
         self.messages.iter().for_each(say);
         ExitCode::from(self.status)
+    }
+}
+
+impl From<WriteError> for Failure {
+    fn from(error: WriteError) -> Self {
+        let help = match error {
+            WriteError::Foreign(_) => Some("write somewhere else, or add --force to replace it"),
+            WriteError::InUse(_) => Some("write somewhere else"),
+            WriteError::Io { .. } => None,
+        };
+        Self::problem(Problem::new(error.to_string()).help(help.map(str::to_owned)))
     }
 }
 
@@ -81,6 +98,8 @@ pub(super) fn say(message: impl std::fmt::Display) {
 pub(super) struct Source {
     pub name: String,
     pub scene: Arc<Scene>,
+    /// Every file that the command reads.
+    pub files: Vec<PathBuf>,
 }
 
 impl Source {
@@ -91,6 +110,7 @@ impl Source {
         match Scene::parse(text.as_str(), Some(file::folder_of(path))) {
             Ok(scene) => Ok(Self {
                 name,
+                files: [path.to_owned()].into_iter().chain(scene.paths()).collect(),
                 scene: Arc::new(scene.keeping_columns()),
             }),
             Err(problem) => Err(Failure::problems(&name, &text, &[problem])),
@@ -101,11 +121,31 @@ impl Source {
     pub fn blame(&self, error: impl Into<ExperimentError>) -> Failure {
         match error.into() {
             ExperimentError::Invalid(problems) => Failure::problems(&self.name, &self.scene.text, &problems),
-            ExperimentError::Stopped(error) => Failure {
-                status: 3,
-                ..Failure::problems(&self.name, &self.scene.text, &[(&error).into()])
-            },
+            ExperimentError::Stopped(error) => self.stopped(&[(&error).into()]),
         }
+    }
+
+    fn stopped(&self, problems: &[Problem]) -> Failure {
+        let mut failure = Failure::problems(
+            &self.name,
+            &self.scene.text,
+            &problems[..problems.len().min(MOST_STOPPED)],
+        );
+        if problems.len() > MOST_STOPPED {
+            let more = problems.len() - MOST_STOPPED;
+            failure.messages.push(format!(
+                "The model stopped {more} more scenarios; --json lists them all."
+            ));
+        }
+        Failure { status: 3, ..failure }
+    }
+
+    /// Fails if the model stopped any scenario.
+    pub fn refuse_stopped(&self, problems: &[Problem]) -> Outcome {
+        if problems.is_empty() {
+            return Ok(());
+        }
+        Err(self.stopped(problems))
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::{Failure, Outcome};
 use crate::model::Overrides;
+use crate::scene::Problem;
 
 #[derive(clap::Args)]
 pub(super) struct RunFlags {
@@ -35,6 +37,17 @@ pub(super) struct RunFlags {
 }
 
 impl RunFlags {
+    /// Refuses a `--set` of a param that is also varied, since one of the two would be ignored.
+    pub fn require_unset<'a>(&self, mut varied: impl Iterator<Item = &'a String>) -> Outcome {
+        let Some(name) = varied.find(|name| self.params.iter().any(|set| set.0 == **name)) else {
+            return Ok(());
+        };
+        let problem = Problem::new(format!("`{name}` is both varied and given by --set"));
+        Err(Failure::problem(
+            problem.help(format!("leave out `--set {name}=…`, or do not vary it")),
+        ))
+    }
+
     pub fn overrides(&self) -> Overrides {
         let Self {
             steps,

@@ -20,6 +20,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(Arguments { file, output, force }: &Arguments) -> Outcome {
+    if output.is_file() && file.is_file() && same_file::is_same_file(file, output).unwrap_or(false) {
+        return Err(Failure::file("write", output, "it is the file that is being imported"));
+    }
     if !force && output.symlink_metadata().is_ok() {
         return Err(Failure::input(format!(
             "{} exists already; add --force to replace it",

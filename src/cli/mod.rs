@@ -9,6 +9,7 @@ mod merge;
 mod output;
 mod progress;
 mod run;
+mod signals;
 mod sweep;
 mod tune;
 
@@ -75,6 +76,9 @@ pub fn main() -> ExitCode {
         return failure.report();
     }
     let cli = Cli::parse();
+    if cli.command.is_some() {
+        signals::listen();
+    }
     let outcome = match cli.command {
         None => open_app(cli),
         Some(Command::Run(arguments)) => run::run(&arguments),

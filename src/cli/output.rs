@@ -3,15 +3,16 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use super::failure::say;
-use super::{Failure, Outcome};
+use indexmap::IndexMap;
+
+use super::failure::{Source, say};
+use super::{Failure, Outcome, signals};
 use crate::experiment;
 use crate::formula::did_you_mean;
 use crate::model::grouped;
-use crate::report::csv::RunsFile;
 use crate::report::number::evidence;
 use crate::report::table::{self, Shown};
-use crate::report::{PAGE, Report, export, json};
+use crate::report::{Contents, PAGE, Protection, Report, ResultsFolder, json};
 use crate::scene::Problem;
 
 /// How many scenarios a warning names.
@@ -21,35 +22,39 @@ const NAMED_PLACES: usize = 4;
 pub(super) struct OutputFlags {
     /// Print every measure as JSON
     #[arg(long)]
-    pub json: bool,
+    json: bool,
     /// Put every measure in the table
     #[arg(long, conflicts_with = "show")]
     all: bool,
     /// Put just this measure, or this element's, in the table
     #[arg(long, value_name = "NAME")]
-    show: Vec<String>,
+    pub show: Vec<String>,
     /// Also write CSV files and an HTML report to this folder
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Replace files that Flowgate did not write, or that have been changed since; inputs are never replaced
+    #[arg(long)]
+    force: bool,
 }
 
 /// Where an experiment's results go, ready for its runs.
 pub(super) struct Output<'a> {
     flags: &'a OutputFlags,
-    runs: Option<RunsFile>,
+    source: &'a Source,
+    pub folder: Option<ResultsFolder>,
 }
 
 impl Output<'_> {
     pub fn add(&mut self, outcome: &experiment::Outcome) {
-        if let Some(runs) = &mut self.runs {
-            runs.add(outcome);
+        if let Some(folder) = &mut self.folder {
+            folder.add(outcome);
         }
     }
 
     /// Prints and saves a report. If one of the two fails, the other is still done.
-    pub fn finish(self, report: &Report, was_interrupted: bool) -> Outcome {
-        if was_interrupted {
-            let runs: u64 = report.scenarios().iter().map(|measured| measured.summary.runs).sum();
+    pub fn finish(self, mut report: Report) -> Outcome {
+        let runs: u64 = report.scenarios().iter().map(|measured| measured.summary.runs).sum();
+        if signals::was_interrupted() {
             say(match report {
                 Report::Tune(_) if runs == 0 => "Interrupted before the search had a winner.".to_owned(),
                 _ => format!("Interrupted after {} finished runs.", grouped(runs)),
@@ -58,27 +63,72 @@ impl Output<'_> {
                 return Err(Failure::INTERRUPTED);
             }
         }
-        let printed = self.flags.print(report, was_interrupted);
-        let Some((runs, folder)) = self.runs.zip(self.flags.out.as_ref()) else {
-            return printed;
+        self.flags.note_shown(&mut report);
+        let printed = self.flags.print(&report);
+        let verdict = self.verdict(&report);
+        // With no results, those of an earlier command are worth more than none.
+        let saved = self.folder.filter(|_| runs > 0).map_or(Ok(()), |folder| {
+            let page = folder.destination.path().join(PAGE);
+            folder.save(&report)?;
+            say(format!("Wrote {} and its CSV files.", page.display()));
+            Ok(())
+        });
+        let interrupted = if signals::was_interrupted() {
+            Err(Failure::INTERRUPTED)
+        } else {
+            Ok(())
         };
-        let saved = export(report, folder).and_then(|()| runs.commit(report));
-        let saved = saved.map(|()| say(format!("Wrote {} and its CSV files.", folder.join(PAGE).display())));
-        Failure::worst(saved.map_err(|error| Failure::file("write to", folder, error)), printed)
+        Failure::first_of([saved, interrupted, printed, verdict])
+    }
+
+    /// Says what a reader must know beside the numbers, and fails unless all that was asked for holds.
+    fn verdict(&self, report: &Report) -> Outcome {
+        let false_expectations = say_false_expectations(report);
+        say_warnings(report);
+        let stopped: Vec<_> = report.stopped().iter().map(experiment::Stopped::problem).collect();
+        let hopeless = match report {
+            Report::Run(findings) | Report::Sweep(findings) => findings.hopeless.clone(),
+            Report::Tune(_) => None,
+        };
+        let is_unmet = false_expectations > 0 || report.scenarios().is_empty();
+        Failure::first_of([
+            self.source.refuse_stopped(&stopped),
+            hopeless.map_or(Ok(()), |problem| Err(Failure::problem(problem))),
+            if is_unmet { Err(Failure::UNMET) } else { Ok(()) },
+        ])
     }
 }
 
 impl OutputFlags {
+    /// What may not be replaced by a command that reads this source.
+    pub fn protection(&self, source: &Source) -> Protection {
+        Protection {
+            inputs: source.files.clone(),
+            force: self.force,
+        }
+    }
+
     /// Refuses a folder that cannot be used, before any time is spent on runs.
-    pub fn open(&self) -> Outcome<Output<'_>> {
-        let create = |folder| RunsFile::create(folder).map_err(|error| Failure::file("write to", folder, error));
+    pub fn open<'a>(&'a self, source: &'a Source, contents: Contents) -> Outcome<Output<'a>> {
+        let open = |folder| ResultsFolder::open(folder, contents, &self.protection(source));
         Ok(Output {
             flags: self,
-            runs: self.out.as_deref().map(create).transpose()?,
+            source,
+            folder: self.out.as_deref().map(open).transpose()?,
         })
     }
 
-    fn print(&self, report: &Report, was_interrupted: bool) -> Outcome {
+    fn note_shown(&self, report: &mut Report) {
+        for measured in report.scenarios_mut() {
+            for name in &self.show {
+                if measured.summary.get(name).is_some() {
+                    measured.summary.note_named(name);
+                }
+            }
+        }
+    }
+
+    fn print(&self, report: &Report) -> Outcome {
         let shown = match (self.all, &self.show[..]) {
             (true, _) => Shown::All,
             (_, []) => Shown::Main,
@@ -92,82 +142,81 @@ impl OutputFlags {
             }
         })?;
         self.warn_of_unknown_names(report);
-        let is_met = say_warnings_and_checks(report);
-        match (was_interrupted, is_met) {
-            (true, _) => Err(Failure::INTERRUPTED),
-            (_, false) => Err(Failure::UNMET),
-            _ => Ok(()),
-        }
+        Ok(())
     }
 
     fn warn_of_unknown_names(&self, report: &Report) {
-        let Some(first) = report.scenarios().first() else {
+        if self.show.is_empty() || report.scenarios().is_empty() {
             return;
-        };
-        for wanted in self
-            .show
-            .iter()
-            .filter(|wanted| !first.summary.names().any(|name| table::is_named(name, wanted)))
-        {
+        }
+        let names = report.measure_names();
+        let is_unknown = |wanted: &&String| !names.iter().any(|name| table::is_named(name, wanted));
+        for wanted in self.show.iter().filter(is_unknown) {
             let problem = Problem {
                 warning: Some("show"),
                 ..Problem::new(format!("there is no measure `{wanted}`"))
             };
-            let owners = first.summary.names().filter_map(|name| Some(name.split_once('.')?.0));
-            let help = did_you_mean(wanted, first.summary.names().chain(owners));
-            say(problem
-                .help(help.unwrap_or_else(|| "--all shows every one".to_owned()))
-                .render("", ""));
+            let owners = names.iter().filter_map(|name| Some(name.split_once('.')?.0));
+            let help = did_you_mean(wanted, names.iter().copied().chain(owners));
+            let help = help.unwrap_or_else(|| "--all shows every one".to_owned());
+            say(problem.help(help).render("", ""));
         }
     }
 }
 
-/// Says what a reader must know beside the numbers, and tells whether all that was asked for holds.
-fn say_warnings_and_checks(report: &Report) -> bool {
-    let mut is_met = !report.scenarios().is_empty();
-    let mut warnings = indexmap::IndexMap::<_, Vec<String>>::new();
+/// Says each `expect` line that is false, and counts them.
+fn say_false_expectations(report: &Report) -> usize {
+    let mut count = 0;
     for measured in report.scenarios().iter().filter(|measured| measured.summary.runs > 0) {
-        let (summary, title) = (&measured.summary, measured.scenario.variant.title());
-        for warning in summary.warnings() {
-            let runs = format!("in {} of {} runs", warning.runs, summary.runs);
-            let place = if report.scenarios().len() > 1 {
-                Some(title.clone())
-            } else {
-                (warning.runs < summary.runs).then_some(runs)
+        let place = match report {
+            Report::Sweep(_) => format!(" with {}", measured.scenario.variant.title()),
+            _ => String::new(),
+        };
+        for check in measured.checks().iter().filter(|check| !check.holds) {
+            let message = format!("the expectation `{}` is false{place}: {}", check.text, evidence(check));
+            say(Problem::new(message).render("", ""));
+            count += 1;
+        }
+    }
+    count
+}
+
+/// Says each warning once, with the scenarios or the share of the runs that raised it.
+fn say_warnings(report: &Report) {
+    let mut warnings = IndexMap::<_, Vec<String>>::new();
+    for measured in report.scenarios().iter().filter(|measured| measured.summary.runs > 0) {
+        let runs = measured.summary.runs;
+        for warning in measured.summary.warnings() {
+            let place = match report {
+                Report::Sweep(_) => Some(measured.scenario.variant.title()),
+                _ => warning
+                    .extent(runs)
+                    .filter(|_| warning.runs < runs)
+                    .map(|extent| format!("in {extent}")),
             };
             warnings
                 .entry((warning.code, warning.message))
                 .or_default()
                 .extend(place);
         }
-        for check in measured.checks().iter().filter(|check| !check.holds) {
-            let place = if report.scenarios().len() > 1 {
-                format!(" with {title}")
-            } else {
-                String::new()
-            };
-            say(Problem::new(format!(
-                "the expectation `{}` is false{place}: {}",
-                check.text,
-                evidence(check)
-            ))
-            .render("", ""));
-            is_met = false;
-        }
     }
-    for ((code, message), places) in warnings {
-        let places = match places.len() {
-            0 => String::new(),
-            1..=NAMED_PLACES => format!(" ({})", places.join("; ")),
-            count => format!(
-                " ({}; and {} more)",
-                places[..NAMED_PLACES].join("; "),
-                count - NAMED_PLACES
-            ),
+    for warning in report.warnings() {
+        warnings
+            .entry((warning.code.clone(), warning.message.clone()))
+            .or_default();
+    }
+    for ((code, message), mut places) in warnings {
+        if places.len() > NAMED_PLACES {
+            let more = places.drain(NAMED_PLACES..).count();
+            places.push(format!("and {more} more"));
+        }
+        let places = if places.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", places.join("; "))
         };
         say(table::printable(&format!("warning[{code}]: {message}{places}")));
     }
-    is_met
 }
 
 /// Writes to standard output. A reader that has closed the pipe has all that it wants.

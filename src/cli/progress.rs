@@ -1,11 +1,12 @@
-//! Runs an experiment under a progress bar and Ctrl-C.
+//! Runs an experiment under a progress bar.
 
 use std::io::IsTerminal;
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::signals;
 use crate::experiment::Control;
 
 /// Quick experiments never show a bar.
@@ -14,31 +15,22 @@ const REDRAW: Duration = Duration::from_millis(250);
 /// The bar for a known number of runs.
 pub(super) const COUNTDOWN: &str = "{wide_bar} {human_pos}/{human_len} runs, {eta} left";
 /// The line for runs that go on until they are precise enough.
-pub(super) const OPEN_ENDED: &str = "{spinner} {human_pos} runs in {elapsed}, not yet precise enough";
+pub(super) const UNTIL_PRECISE: &str = "{spinner} {human_pos} runs in {elapsed}, not yet precise enough";
+/// The line for a search, which cannot know how many runs it will need.
+pub(super) const SEARCHING: &str = "{spinner} {human_pos} runs in {elapsed}, still searching";
 
-/// Does some work, and tells whether Ctrl-C cut it short.
-pub(super) fn watched<T>(threads: Option<u16>, style: &str, work: impl FnOnce(&Control) -> T) -> (T, bool) {
-    let control = Arc::new(threads.map_or_else(Control::default, |threads| Control::new(threads.into())));
-    let handler = Arc::clone(&control);
-    // Without a handler Ctrl-C still ends the process, only with no report. A second one does so too.
-    ctrlc::set_handler(move || {
-        if handler.is_cancelled() {
-            std::process::exit(130)
-        } else {
-            handler.cancel()
-        }
-    })
-    .ok();
+/// Does some work, which a signal cuts short.
+pub(super) fn watched<T>(threads: Option<u16>, style: &str, work: impl FnOnce(&Control) -> T) -> T {
+    let control = signals::control(threads);
     let (finished, ticks) = mpsc::channel::<()>();
-    let result = std::thread::scope(|scope| {
+    std::thread::scope(|scope| {
         if std::io::stderr().is_terminal() {
-            scope.spawn(|| draw(&control, style, ticks));
+            scope.spawn(|| draw(control, style, ticks));
         }
-        let result = work(&control);
+        let result = work(control);
         drop(finished);
         result
-    });
-    (result, control.is_cancelled())
+    })
 }
 
 fn draw(control: &Control, style: &str, ticks: mpsc::Receiver<()>) {

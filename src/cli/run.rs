@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::failure::{Source, say};
+use super::failure::Source;
 use super::flags::RunFlags;
-use super::output::OutputFlags;
-use super::{Failure, Outcome, merge, progress};
+use super::output::{Output, OutputFlags};
+use super::{Outcome, merge, progress};
 use crate::experiment::{Precision, Scenario, Shard, Study, Variant};
-use crate::report::Report;
 use crate::report::csv::EventLog;
 use crate::report::shard::Plan;
+use crate::report::{Contents, Destination, Report};
 
 /// The most runs that `--precision` makes, unless `--runs` says otherwise.
 const MOST_RUNS: u64 = 10_000_000;
@@ -37,85 +37,69 @@ pub(super) struct StudyFlags {
     output: OutputFlags,
 }
 
-/// What a study is of.
+/// What a study is for.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Task<'a> {
     Run { log: Option<&'a Path> },
-    Sweep(Vec<Variant>),
+    Sweep,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let flags = &arguments.study;
-    flags.perform(
-        &Source::read(&flags.run.scene)?,
-        Task::Run {
-            log: arguments.log.as_deref(),
-        },
-    )
+    let source = Source::read(&flags.run.scene)?;
+    let scenario = Scenario::new(&source.scene, &flags.run.overrides(), Variant::default());
+    let scenario = scenario.map_err(|problems| source.blame(problems))?;
+    let log = arguments.log.as_deref();
+    flags.perform(&source, vec![scenario], Task::Run { log })
 }
 
 impl StudyFlags {
-    /// Runs a scene or some variants of it, and reports them.
-    pub fn perform(&self, source: &Source, task: Task) -> Outcome {
-        let (variants, log_path, is_sweep) = match task {
-            Task::Run { log } => (vec![Variant::default()], log, false),
-            Task::Sweep(variants) => (variants, None, true),
-        };
-        let study = self.study(source, &variants)?;
+    /// Runs some scenarios, and reports them.
+    pub fn perform(&self, source: &Source, scenarios: Vec<Scenario>, task: Task) -> Outcome {
+        let study = self.study(source, scenarios)?;
         if let Some(shard) = self.shard {
-            let (scene, columns) = (source.scene.text.clone(), source.scene.columns.clone());
-            let plan = Plan {
-                is_sweep,
-                scene,
-                columns,
-                overrides: self.run.overrides(),
-                variants,
-            };
+            let variants = study.scenarios.iter().map(|scenario| scenario.variant.clone());
+            let plan = Plan::new(
+                &source.scene,
+                self.run.overrides(),
+                variants.collect(),
+                task == Task::Sweep,
+            );
             return merge::print_shard(source, &study, &plan, shard, self.run.threads);
         }
-        let mut output = self.output.open()?;
-        let log = log_path.map(|path| Ok((path, self.open_log(path)?))).transpose()?;
+        let contents = Contents {
+            runs: true,
+            trials: false,
+        };
+        let mut output = self.output.open(source, contents)?;
+        let log = match task {
+            Task::Run { log: Some(path) } => Some(self.open_log(path, source, &output)?),
+            _ => None,
+        };
         let style = if self.precision.is_empty() {
             progress::COUNTDOWN
         } else {
-            progress::OPEN_ENDED
+            progress::UNTIL_PRECISE
         };
-        let ((findings, logged), was_interrupted) = progress::watched(self.run.threads, style, |control| match log {
-            None => (study.run_with(control, |outcome| output.add(outcome)), Ok(())),
-            Some((path, log)) => {
-                // The log of a run that the model stopped is kept, since it shows why.
-                let (findings, log) =
-                    study.run_observed(control, log, EventLog::end_run, |outcome| output.add(outcome));
-                (
-                    findings,
-                    log.commit().map_err(|error| Failure::file("write", path, error)),
-                )
-            }
+        let (findings, log) = progress::watched(self.run.threads, style, |control| {
+            let see = |outcome: &_| output.add(outcome);
+            let Some(log) = log else {
+                return (study.run_with(control, see), None);
+            };
+            let (findings, log) = study.run_observed(control, log, EventLog::end_run, see);
+            (findings, Some(log))
         });
-        let findings = findings.map_err(|error| source.blame(error))?;
-        if !findings.is_precise && !was_interrupted {
-            say(format!(
-                "warning: the precision was not reached in {} runs; raise --runs",
-                study.runs.end
-            ));
-        }
-        let report = if is_sweep {
-            Report::Sweep(findings)
-        } else {
-            Report::Run(findings)
+        // The log of a run that the model stopped is kept, since it shows why.
+        let logged = log.map_or(Ok(()), EventLog::commit).map_err(Into::into);
+        let reported = match findings {
+            Ok(findings) => output.finish(Report::of_study(findings, task == Task::Sweep)),
+            Err(error) => Err(source.blame(error)),
         };
-        Failure::worst(logged, output.finish(&report, was_interrupted))
+        super::Failure::first_of([logged, reported])
     }
 
-    fn study(&self, source: &Source, variants: &[Variant]) -> Outcome<Study> {
-        let overrides = self.run.overrides();
-        let scenarios = variants
-            .iter()
-            .map(|variant| Scenario::new(&source.scene, &overrides, variant.clone()));
-        let mut study = Study::new(
-            scenarios
-                .collect::<Result<_, _>>()
-                .map_err(|problems| source.blame(problems))?,
-        );
+    fn study(&self, source: &Source, scenarios: Vec<Scenario>) -> Outcome<Study> {
+        let mut study = Study::new(scenarios);
         for text in &self.precision {
             let precision = Precision::parse(text, &study.scenarios[0].model);
             study
@@ -124,20 +108,17 @@ impl StudyFlags {
             study.runs = 0..self.run.runs.unwrap_or(MOST_RUNS);
         }
         // A shard cannot know whether its merge will ask for files.
-        Ok(if self.output.out.is_some() || self.shard.is_some() {
-            study.with_samples()
-        } else {
-            study
-        })
+        if self.output.out.is_some() || self.shard.is_some() {
+            study = study.with_samples();
+        }
+        Ok(study)
     }
 
-    fn open_log(&self, path: &Path) -> Outcome<EventLog> {
-        if path
-            .canonicalize()
-            .is_ok_and(|path| self.run.scene.canonicalize().is_ok_and(|scene| scene == path))
-        {
-            return Err(Failure::file("write", path, "it is the scene"));
+    fn open_log(&self, path: &Path, source: &Source, output: &Output) -> Outcome<EventLog> {
+        let destination = Destination::file(path, &self.output.protection(source))?;
+        if let Some(folder) = &output.folder {
+            folder.destination.require_apart(&destination)?;
         }
-        EventLog::create(path).map_err(|error| Failure::file("write", path, error))
+        Ok(EventLog::create(destination)?)
     }
 }

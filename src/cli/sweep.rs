@@ -1,11 +1,12 @@
 //! `flowgate sweep`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::failure::Source;
+use super::flags::RunFlags;
 use super::run::{StudyFlags, Task};
 use super::{Failure, Outcome};
-use crate::experiment::{Vary, grid, read_variants};
+use crate::experiment::{Scenario, Variant, Vary, grid, read_variants};
 use crate::scene::{Problem, file};
 
 #[derive(clap::Args)]
@@ -26,19 +27,50 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let source = Source::read(&arguments.study.run.scene)?;
-    let variants = match &arguments.scenarios {
-        None => grid(&arguments.vary),
-        Some(path) => {
-            let text = file::read_text(path).map_err(|error| Failure::file("read", path, error))?;
-            let in_file = |problem: Problem| Problem {
-                message: format!("cannot use {}: {}", path.display(), problem.message),
-                ..problem
-            };
-            read_variants(&text, &source.scene).map_err(in_file)
-        }
+    let flags = &arguments.study.run;
+    let mut source = Source::read(&flags.scene)?;
+    source.files.extend(arguments.scenarios.clone());
+    let scenarios = match &arguments.scenarios {
+        None => from_grid(&arguments.vary, &source, flags),
+        Some(path) => from_file(path, &source, flags),
     };
-    arguments
-        .study
-        .perform(&source, Task::Sweep(variants.map_err(|problem| source.blame(problem))?))
+    arguments.study.perform(&source, scenarios?, Task::Sweep)
+}
+
+fn from_grid(varied: &[Vary], source: &Source, flags: &RunFlags) -> Outcome<Vec<Scenario>> {
+    flags.require_unset(varied.iter().map(|vary| &vary.param))?;
+    let variants = grid(varied).map_err(Failure::problem)?;
+    let scenarios: Result<_, _> = Scenario::each(&source.scene, &flags.overrides(), &variants).collect();
+    scenarios.map_err(|problems| source.blame(problems))
+}
+
+fn from_file(path: &Path, source: &Source, flags: &RunFlags) -> Outcome<Vec<Scenario>> {
+    let within = |place: &str, mut problem: Problem| {
+        problem.message = format!("cannot use {}{place}: {}", path.display(), problem.message);
+        problem
+    };
+    let text = file::read_text(path).map_err(|error| Failure::file("read", path, error))?;
+    let rows = read_variants(&text, &source.scene).map_err(|problem| Failure::problem(within("", problem)))?;
+    let (lines, variants): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+    flags.require_unset(
+        variants
+            .iter()
+            .flat_map(|variant| &variant.params)
+            .map(|param| &param.0),
+    )?;
+    let overrides = flags.overrides();
+    let blame_row = |problems: Vec<Problem>, line: u64| {
+        // A fault that the scene has without the row is not the row's.
+        let own = Scenario::new(&source.scene, &overrides, Variant::default()).err();
+        let own = own.unwrap_or_default();
+        let blame = |problem: Problem| match own.iter().find(|own| problem.message.starts_with(&own.message)) {
+            Some(own) => own.clone(),
+            None => within(&format!(", line {line}"), problem),
+        };
+        source.blame(problems.into_iter().map(blame).collect::<Vec<_>>())
+    };
+    let scenarios = Scenario::each(&source.scene, &overrides, &variants).zip(lines);
+    scenarios
+        .map(|(scenario, line)| scenario.map_err(|problems| blame_row(problems, line)))
+        .collect()
 }

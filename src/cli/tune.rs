@@ -5,7 +5,7 @@ use super::flags::RunFlags;
 use super::output::OutputFlags;
 use super::{Outcome, progress};
 use crate::experiment::{Goal, Search, Vary, number};
-use crate::report::Report;
+use crate::report::{Contents, Report};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("goal").required(true))]
@@ -40,6 +40,9 @@ fn target(text: &str) -> Result<Goal, &'static str> {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let source = Source::read(&arguments.run.scene)?;
+    arguments
+        .run
+        .require_unset(arguments.vary.iter().map(|vary| &vary.param))?;
     let goals = [&arguments.minimize, &arguments.maximize, &arguments.target];
     let search = Search {
         scene: source.scene.clone(),
@@ -51,12 +54,14 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
             .expect("clap requires one goal"),
         requirements: arguments.requirements.clone(),
     };
-    let mut output = arguments.output.open()?;
-    let (tuned, was_interrupted) = progress::watched(arguments.run.threads, progress::COUNTDOWN, |control| {
+    let contents = Contents {
+        runs: true,
+        trials: true,
+    };
+    let mut output = arguments.output.open(&source, contents)?;
+    let tuned = progress::watched(arguments.run.threads, progress::SEARCHING, |control| {
         search.run_with(control, |outcome| output.add(outcome))
     });
-    output.finish(
-        &Report::Tune(Box::new(tuned.map_err(|error| source.blame(error))?)),
-        was_interrupted,
-    )
+    let tuned = tuned.map_err(|error| source.blame(error))?;
+    output.finish(Report::Tune(Box::new(tuned)))
 }

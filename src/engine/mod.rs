@@ -40,7 +40,7 @@ pub use entities::{
 };
 pub use inspect::{BranchView, Inspect, Inspector, ObjectState, ObjectView};
 pub use mail::{AgentMessage, SendMessage};
-pub use measures::{Extra, RunResult, Share, Warning};
+pub use measures::{Extra, ExtraName, RunResult, Share, Warning};
 pub use observe::{Happening, Observer};
 pub(crate) use plot::Plotter;
 pub use plot::Stretch;

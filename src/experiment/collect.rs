@@ -1,223 +1,198 @@
 //! Combines the outcomes of a study into its findings.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use bevy::platform::collections::HashMap;
+use bevy::platform::collections::{HashMap, HashSet};
+use indexmap::IndexSet;
 
-use super::runner::ROUND;
+use super::compare::Comparison;
+use super::natural::natural_key;
+use super::precision::StoppingRule;
+use super::runner::{Failed, ROUND};
 use super::series::Samples;
-use super::statistic::Moments;
-use super::{Band, Check, Outcome, Scenario, Study, Summary};
-use crate::engine::RunResult;
-use crate::model::{Column, Model};
-use crate::scene::Problem;
+use super::{Findings, Measured, Outcome, Scenario, Stopped, Study, Summary};
+use crate::engine::{ExtraName, RunError, RunResult};
 
-/// An interval from fewer runs is too rough to stop on.
-const FEWEST_RUNS: u64 = 20;
-/// A random measure that has not varied yet may just be rare.
-const FEWEST_EQUAL_RUNS: u64 = 1000;
+/// The most values of `by` that one block may see, in all runs together.
+const MAX_GROUPS: usize = 1000;
 
-/// What a study found.
-#[derive(Clone, Debug)]
-pub struct Findings {
-    /// Each scenario, in the order given.
-    pub scenarios: Vec<Measured>,
-    /// Whether every [`Precision`] that was asked for was reached.
-    pub is_precise: bool,
-}
-
-/// What a study found of one scenario.
-#[derive(Clone, Debug)]
-pub struct Measured {
-    /// The scenario.
-    pub scenario: Scenario,
-    /// Its measures and warnings.
-    pub summary: Summary,
-    /// Its charts over time, if they were sampled.
-    pub bands: Vec<Band>,
-    /// By the places of the measures in the summary.
-    differences: Vec<Moments>,
-}
-
-/// How a measure differs from the first scenario's, run by run on common random numbers.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-pub struct Difference {
-    /// The mean of the differences.
-    pub mean: f64,
-    /// Half the width of its 95% interval.
-    pub half_width: Option<f64>,
-    /// How many runs had the measure in both scenarios.
-    pub n: u64,
-    /// Whether the interval leaves out 0, or the scene has no randomness and the difference is not 0.
-    pub is_real: bool,
-}
-
-impl Measured {
-    /// How a measure differs from the first scenario's. The first has no differences.
-    pub fn difference(&self, name: &str) -> Option<Difference> {
-        let moments = self.differences.get(self.summary.measures.get_index_of(name)?)?;
-        let (mean, half_width) = (moments.get(Column::Mean)?, moments.get(Column::HalfWidth));
-        let noise = half_width.or((!self.scenario.model.is_random()).then_some(0.0));
-        Some(Difference {
-            mean,
-            half_width,
-            n: moments.n,
-            is_real: noise.is_some_and(|noise| mean.abs() > noise),
-        })
-    }
-
-    /// The scene's `expect` lines, tested.
-    pub fn checks(&self) -> Vec<Check> {
-        self.scenario
-            .model
-            .expectations()
-            .iter()
-            .map(|query| self.summary.check(query))
-            .collect()
-    }
-}
-
-/// How tight a measure's interval must be.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Precision {
-    /// The measure's name.
-    pub measure: String,
-    /// The widest half-width that will do.
-    pub half_width: f64,
-    /// Whether that is a share of the mean.
-    pub is_relative: bool,
-}
-
-impl Precision {
-    /// Reads `MEASURE=2%`, or `MEASURE=0.5` for a half-width in the measure's own unit.
-    pub fn parse(text: &str, model: &Model) -> Result<Self, Problem> {
-        let malformed =
-            || Problem::new(format!("`{text}` is not a precision")).help("write MEASURE=2% or MEASURE=0.5".to_owned());
-        let (measure, width) = text.rsplit_once('=').ok_or_else(malformed)?;
-        let half_width = super::number(width)
-            .ok()
-            .filter(|width| *width > 0.0)
-            .ok_or_else(malformed)?;
-        let measure = model.query(measure.trim())?.measure().ok_or_else(malformed)?.to_owned();
-        Ok(Self {
-            measure,
-            half_width,
-            is_relative: width.contains('%'),
-        })
-    }
-
-    fn is_reached(&self, measured: &Measured) -> bool {
-        let column = |column| measured.summary.column(&self.measure, column);
-        let (Some(mean), Some(half_width), Some(n)) =
-            (column(Column::Mean), column(Column::HalfWidth), column(Column::N))
-        else {
-            return false;
-        };
-        let fewest = if half_width == 0.0 && measured.scenario.model.is_random() {
-            FEWEST_EQUAL_RUNS
-        } else {
-            FEWEST_RUNS
-        };
-        n >= fewest as f64 && half_width <= self.half_width * if self.is_relative { mean.abs() } else { 1.0 }
-    }
-}
-
-/// Sums up outcomes, which must come in the order of [`Study::order`].
-pub struct Collector {
-    findings: Findings,
-    precision: Vec<Precision>,
-    samples: Vec<Samples>,
-    /// The first scenario's results in the present round.
+/// Sums up outcomes, which must come in the order of [`Study::for_each_run`].
+pub(crate) struct Collector {
+    /// The scenarios that have not been stopped, by their places.
+    going: BTreeMap<usize, (Measured, Samples)>,
+    stopped: Vec<Stopped>,
+    rule: StoppingRule,
+    /// The baseline's results in the present round.
     baseline: HashMap<u64, RunResult>,
+    /// Whether a baseline was stopped after others had been compared with it.
+    lost_baseline: bool,
+    /// The values of `by` that each block has seen.
+    groups: HashMap<String, HashSet<String>>,
+    /// What ends the whole study.
+    error: Option<RunError>,
 }
 
 impl Collector {
     /// Starts with no runs.
     pub fn new(study: &Study) -> Self {
-        let measured = |scenario: &Scenario| Measured {
-            scenario: scenario.clone(),
-            summary: Summary::new(&scenario.model),
-            bands: Vec::new(),
-            differences: Vec::new(),
+        let start = |(place, scenario): (usize, &Scenario)| {
+            let mut summary = Summary::new(&scenario.model);
+            for goal in &study.precision {
+                summary.note_named(&goal.measure);
+            }
+            let measured = Measured {
+                scenario: scenario.clone(),
+                place,
+                summary,
+                bands: Vec::new(),
+                comparison: None,
+            };
+            (place, (measured, Samples::default()))
         };
-        let findings = Findings {
-            scenarios: study.scenarios.iter().map(measured).collect(),
-            is_precise: study.precision.is_empty(),
-        };
-        let samples = vec![Samples::default(); study.scenarios.len()];
         Self {
-            findings,
-            precision: study.precision.clone(),
-            samples,
+            going: study.scenarios.iter().enumerate().map(start).collect(),
+            stopped: Vec::new(),
+            rule: StoppingRule {
+                goals: study.precision.clone(),
+                work: 0,
+            },
             baseline: HashMap::new(),
+            lost_baseline: false,
+            groups: HashMap::new(),
+            error: None,
         }
     }
 
-    /// Adds one outcome, and breaks off once the study is precise enough.
-    pub fn add(&mut self, outcome: Outcome) -> ControlFlow<()> {
-        let (place, count) = (outcome.scenario, self.findings.scenarios.len());
-        let measured = &mut self.findings.scenarios[place];
-        measured.summary.add(&outcome);
-        self.samples[place].add(outcome.samples);
-        if place > 0 {
-            self.baseline
-                .get(&(outcome.run % ROUND))
-                .inspect(|first| compare(measured, &outcome.result, first));
-        } else if count > 1 {
-            self.baseline.insert(outcome.run % ROUND, outcome.result);
-        }
-        // Scenarios stop together, so that each run has its partner.
-        let all = &self.findings.scenarios;
-        if self.precision.is_empty() || all[count - 1].summary.runs != all[0].summary.runs {
+    /// Adds one outcome, and breaks off once the study needs no more.
+    pub fn add(&mut self, mut outcome: Outcome) -> ControlFlow<()> {
+        let Some((measured, samples)) = self.going.get_mut(&outcome.scenario) else {
             return ControlFlow::Continue(());
-        }
-        self.findings.is_precise = self
-            .precision
-            .iter()
-            .all(|goal| all.iter().all(|measured| goal.is_reached(measured)));
-        if self.findings.is_precise {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    }
-
-    /// The findings.
-    pub fn finish(mut self) -> Findings {
-        for (measured, samples) in self.findings.scenarios.iter_mut().zip(self.samples) {
-            measured.bands = samples.bands(&measured.scenario.model);
-        }
-        self.findings
-    }
-}
-
-fn compare(measured: &mut Measured, result: &RunResult, first: &RunResult) {
-    let Measured {
-        summary, differences, ..
-    } = measured;
-    differences.resize(summary.measures.len(), Moments::default());
-    for ((moments, value), base) in differences.iter_mut().zip(&result.values).zip(&first.values) {
-        value.zip(*base).inspect(|(value, base)| moments.add(value - base));
-    }
-    if summary.measures.len() == result.values.len() {
-        return;
-    }
-    let [own, base] = [result, first].map(|result| {
-        result
-            .extras
-            .iter()
-            .map(|extra| (&extra.name, extra.value))
-            .collect::<HashMap<_, _>>()
-    });
-    for (place, name) in summary.measures.keys().enumerate().skip(result.values.len()) {
-        let value = |extras: &HashMap<_, Option<f64>>| {
-            extras
-                .get(&name)
-                .copied()
-                .unwrap_or(summary.counts_from_zero(place).then_some(0.0))
         };
-        value(&own)
-            .zip(value(&base))
-            .inspect(|(value, base)| differences[place].add(value - base));
+        let known_extras = measured.summary.extras.len();
+        measured.summary.add(&outcome);
+        samples.add(std::mem::take(&mut outcome.samples));
+        if measured.summary.extras.len() > known_extras {
+            self.count_groups(&outcome, known_extras)?;
+        }
+        self.rule.work += outcome.work;
+        if self.going.len() > 1 {
+            self.compare(outcome);
+        }
+        if self.is_precise() {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Gives up a scenario, and breaks off if it was the last.
+    pub fn stop(&mut self, Failed { scenario: place, error }: Failed) -> ControlFlow<()> {
+        let was_baseline = self.going.keys().next() == Some(&place);
+        if let Some((Measured { scenario, .. }, _)) = self.going.remove(&place) {
+            self.stopped.push(Stopped { scenario, place, error });
+        }
+        if was_baseline {
+            for (measured, _) in self.going.values_mut() {
+                self.lost_baseline |= measured.comparison.take().is_some();
+            }
+        }
+        if self.going.is_empty() {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Whether the differences are missing, because they were taken from a scenario that was then stopped.
+    pub fn has_lost_baseline(&self) -> bool {
+        self.lost_baseline
+    }
+
+    fn compare(&mut self, outcome: Outcome) {
+        let mut going = self.going.range_mut(..=outcome.scenario).map(|(_, entry)| &mut entry.0);
+        let Some(first) = going.next().filter(|_| !self.lost_baseline) else {
+            return;
+        };
+        let Some(own) = going.next_back() else {
+            self.baseline.insert(outcome.run % ROUND, outcome.result);
+            return;
+        };
+        let is_random = own.scenario.model.is_random() || first.scenario.model.is_random();
+        let start = || Comparison::new(&own.summary, &first.summary, is_random);
+        if let Some(baseline) = self.baseline.get(&(outcome.run % ROUND)) {
+            own.comparison.get_or_insert_with(start).add(&outcome.result, baseline);
+        }
+    }
+
+    /// Counts the values of `by` that an outcome was the first of its scenario to see.
+    fn count_groups(&mut self, outcome: &Outcome, known_extras: usize) -> ControlFlow<()> {
+        let Measured { scenario, summary, .. } = &self.going[&outcome.scenario].0;
+        for name in summary.extras[known_extras..].values().map(|extra| &extra.name) {
+            let Some(value) = name.group() else { continue };
+            let values = self.groups.entry_ref(name.element()).or_default();
+            values.insert(value.to_owned());
+            if values.len() > MAX_GROUPS {
+                self.error = Some(RunError {
+                    element: name.element().to_owned(),
+                    span: None,
+                    time: scenario.model.settings.steps as f64,
+                    run: outcome.run,
+                    cause: "over all runs together, its `by` has more values than the limit of 1,000".into(),
+                });
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn is_precise(&self) -> bool {
+        if self.rule.goals.is_empty() {
+            return false;
+        }
+        let scenarios = self.going.values().map(|entry| &entry.0);
+        let mut counts = scenarios.clone().map(|measured| measured.summary.runs);
+        let runs = counts.next().unwrap_or_default();
+        // Scenarios stop together, so that each run has its partner.
+        counts.next_back().is_none_or(|last| last == runs) && self.rule.is_met(runs, scenarios)
+    }
+
+    /// The findings. A scene that was run as it is has none if it was stopped.
+    pub fn finish(mut self) -> Result<Findings, RunError> {
+        if let Some(error) = self.error {
+            return Err(error);
+        }
+        if let [only] = &self.stopped[..]
+            && self.going.is_empty()
+            && only.scenario.variant.is_as_written()
+        {
+            return Err(only.error.clone());
+        }
+        let extras = self.all_extras();
+        let compared = self.going.len().saturating_sub(1);
+        let complete = |(mut measured, samples): (Measured, Samples)| {
+            if let Some(comparison) = &mut measured.comparison {
+                comparison.among = compared;
+            }
+            measured.summary.list_extras(&extras);
+            measured.bands = samples.bands(&measured.scenario.model);
+            measured
+        };
+        let scenarios: Vec<_> = self.going.into_values().map(complete).collect();
+        self.stopped.sort_by_key(|stopped| stopped.place);
+        Ok(Findings {
+            warnings: self.rule.warning(&scenarios).into_iter().collect(),
+            hopeless: self.rule.hopeless(&scenarios),
+            scenarios,
+            stopped: self.stopped,
+        })
+    }
+
+    /// The measures that only some runs of any scenario had: element by element, with the values of `by` in order.
+    fn all_extras(&self) -> IndexSet<ExtraName> {
+        let summaries = self.going.values().map(|entry| &entry.0.summary);
+        let seen: IndexSet<_> = summaries.flat_map(Summary::extra_names).collect();
+        let elements: IndexSet<_> = seen.iter().map(|name| name.element()).collect();
+        let mut names: IndexSet<_> = seen.iter().copied().cloned().collect();
+        names.sort_by_cached_key(|name| (elements.get_index_of(name.element()), name.group().map(natural_key)));
+        names
     }
 }

@@ -2,82 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::Study;
 use super::series::Sampler;
+use super::{Control, Study};
 use crate::engine::{RunError, RunResult, Simulation, Stretch};
 
-/// Scenarios take turns in rounds of this many runs, so that only one round of the first is kept for comparing.
+/// Scenarios take turns in rounds of this many runs, so that only one round of the baseline is kept for comparing.
 pub(super) const ROUND: u64 = 1024;
 /// A thread takes about this much work at a time.
 const BATCH_TIME: Duration = Duration::from_millis(2);
 /// The outcomes that may wait behind a slow run, for each thread.
 const MOST_HELD_UP: usize = 1024;
-
-/// How an experiment is run, watched and stopped. Share it with the thread that shows progress.
-#[derive(Debug)]
-pub struct Control {
-    threads: usize,
-    is_cancelled: AtomicBool,
-    /// Stops the runs under way: on cancelling, and when the rest are not needed.
-    halt: Arc<AtomicBool>,
-    done: AtomicU64,
-    planned: AtomicU64,
-}
-
-impl Default for Control {
-    /// Uses all cores.
-    fn default() -> Self {
-        Self::new(std::thread::available_parallelism().map_or(1, usize::from))
-    }
-}
-
-impl Control {
-    /// Uses this many threads.
-    pub fn new(threads: usize) -> Self {
-        Self {
-            threads: threads.max(1),
-            is_cancelled: AtomicBool::new(false),
-            halt: Arc::default(),
-            done: AtomicU64::new(0),
-            planned: AtomicU64::new(0),
-        }
-    }
-
-    /// Stops the experiment, even in the middle of a run.
-    pub fn cancel(&self) {
-        self.is_cancelled.store(true, Ordering::SeqCst);
-        self.halt.store(true, Ordering::SeqCst);
-    }
-
-    /// Whether it has been cancelled.
-    pub fn is_cancelled(&self) -> bool {
-        self.is_cancelled.load(Ordering::SeqCst)
-    }
-
-    /// The flag that stops a run when this is cancelled, for [`crate::engine::Run::set_cancel_flag`].
-    pub fn cancel_flag(&self) -> Arc<AtomicBool> {
-        Arc::clone(&self.halt)
-    }
-
-    /// The runs that are done, and the most that there will be.
-    pub fn progress(&self) -> (u64, u64) {
-        (self.done.load(Ordering::Relaxed), self.planned.load(Ordering::Relaxed))
-    }
-
-    pub(super) fn count_done(&self, runs: u64) {
-        self.done.fetch_add(runs, Ordering::Relaxed);
-    }
-
-    /// Expects at least this many runs from now on.
-    pub(super) fn plan(&self, runs: u64) {
-        self.planned
-            .fetch_max(self.progress().0.saturating_add(runs), Ordering::Relaxed);
-    }
-}
 
 /// One run of one scenario.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -96,32 +33,102 @@ pub struct Outcome {
     pub work: u64,
 }
 
-/// Why no more outcomes come.
-enum End {
-    /// The study was cancelled, or has all that it needs.
-    Halted,
-    /// The model stopped a run.
-    Failed(RunError),
+/// The first run of a scenario that the model stopped.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Failed {
+    pub scenario: usize,
+    pub error: RunError,
 }
 
-/// The outcomes of some runs, and what cut them short, if anything did.
-#[derive(Default)]
+/// Makes runs of one scenario after another, on one thread.
+pub(super) struct Worker<'a> {
+    study: &'a Study,
+    scenario: usize,
+    pub simulation: Simulation,
+    sampler: Sampler,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(study: &'a Study, scenario: usize, control: &Control) -> Self {
+        let model = &study.scenarios[scenario].model;
+        let mut simulation = Simulation::new(Arc::clone(model));
+        simulation.run_mut().set_cancel_flag(control.cancel_flag());
+        Self {
+            study,
+            scenario,
+            simulation,
+            sampler: Sampler::new(model, !study.sampled.is_empty()),
+        }
+    }
+
+    fn switch_to(&mut self, scenario: usize) {
+        if scenario != self.scenario {
+            let model = &self.study.scenarios[scenario].model;
+            self.scenario = scenario;
+            self.simulation.load(Arc::clone(model));
+            self.sampler = Sampler::new(model, !self.study.sampled.is_empty());
+        }
+    }
+
+    /// Makes one run, which has no outcome if it is cancelled.
+    pub fn run(&mut self, run: u64) -> Result<Option<Outcome>, Failed> {
+        let scenario = self.scenario;
+        self.simulation.restart(run);
+        let samples = if self.study.sampled.contains(&run) {
+            self.sampler.sample(&mut self.simulation)
+        } else {
+            Vec::new()
+        };
+        let result = self.simulation.finish().map_err(|error| Failed { scenario, error })?;
+        Ok(result.map(|result| Outcome {
+            scenario,
+            run,
+            result,
+            samples,
+            work: self.simulation.run().work(),
+        }))
+    }
+}
+
+/// Some runs of one scenario that a thread has taken on.
+struct Task {
+    /// Its place in the order of all tasks.
+    ticket: u64,
+    scenario: usize,
+    runs: Range<u64>,
+}
+
+/// What a task gave.
 struct Batch {
+    scenario: usize,
     outcomes: Vec<Outcome>,
-    end: Option<End>,
+    end: BatchEnd,
+}
+
+enum BatchEnd {
+    Complete,
+    /// The study was cancelled, or has all that it needs.
+    Halted,
+    Failed(Failed),
 }
 
 struct Queue {
+    /// The next run to hand out, and its scenario.
     scenario: usize,
     run: u64,
-    handed_out: u64,
+    next_ticket: u64,
+    /// Whether a run of each scenario has failed, so that its later ones are not needed.
+    has_failed: Vec<bool>,
     finished: BTreeMap<u64, Batch>,
 }
 
 struct Consumer<F> {
     consume: F,
-    next: u64,
-    end: Option<End>,
+    next_ticket: u64,
+    /// Whether each scenario's failure has been handed on.
+    has_failed: Vec<bool>,
+    failures: usize,
+    is_done: bool,
 }
 
 struct Shared<'a, F> {
@@ -136,13 +143,18 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Study {
-    /// Gives each outcome to `consume`, until that breaks off. The order is that of [`Study::order`].
-    pub fn for_each_run(
+    /// Gives each outcome to `consume`, until that breaks off. A scenario's failure is the last that it gives.
+    ///
+    /// They come round by round, and within a round scenario by scenario.
+    pub(crate) fn for_each_run(
         &self,
         control: &Control,
-        consume: impl FnMut(Outcome) -> ControlFlow<()> + Send,
-    ) -> Result<(), RunError> {
+        consume: impl FnMut(Result<Outcome, Failed>) -> ControlFlow<()> + Send,
+    ) {
         let count = (self.runs.end - self.runs.start).saturating_mul(self.scenarios.len() as u64);
+        if count == 0 {
+            return;
+        }
         control.plan(count);
         let shared = Shared {
             study: self,
@@ -150,13 +162,16 @@ impl Study {
             queue: Mutex::new(Queue {
                 scenario: 0,
                 run: self.runs.start,
-                handed_out: 0,
+                next_ticket: 0,
+                has_failed: vec![false; self.scenarios.len()],
                 finished: BTreeMap::new(),
             }),
             consumer: Mutex::new(Consumer {
                 consume,
-                next: 0,
-                end: None,
+                next_ticket: 0,
+                has_failed: vec![false; self.scenarios.len()],
+                failures: 0,
+                is_done: false,
             }),
         };
         std::thread::scope(|scope| {
@@ -167,99 +182,92 @@ impl Study {
             shared.work();
         });
         shared.hand_on();
-        control.halt.store(false, Ordering::SeqCst);
-        control.halt.fetch_or(control.is_cancelled(), Ordering::SeqCst);
-        let end = lock(&shared.consumer).end.take();
-        if let Some(End::Failed(error)) = end {
-            Err(error)
-        } else {
-            Ok(())
-        }
+        control.resume();
     }
 
-    /// A key that sorts outcomes into the order in which a [`super::Collector`] must get them.
-    pub fn order(outcome: &Outcome) -> (u64, usize, u64) {
-        (outcome.run / ROUND, outcome.scenario, outcome.run)
+    /// The study's runs in the round that holds this one.
+    pub(super) fn round_of(&self, run: u64) -> Range<u64> {
+        let start = run / ROUND * ROUND;
+        start.max(self.runs.start)..(start + ROUND).min(self.runs.end)
     }
 }
 
-impl<F: FnMut(Outcome) -> ControlFlow<()>> Shared<'_, F> {
-    fn work(&self) {
-        let mut loaded: Option<(usize, Simulation, Sampler)> = None;
-        let mut size = 1;
-        while let Some((ticket, scenario, runs)) = self.take(size) {
-            let model = &self.study.scenarios[scenario].model;
-            let new_sampler = || Sampler::new(model, !self.study.sampled.is_empty());
-            let (_, simulation, sampler) = match loaded.take() {
-                Some(same) if same.0 == scenario => loaded.insert(same),
-                Some((_, mut simulation, _)) => {
-                    simulation.load(Arc::clone(model));
-                    loaded.insert((scenario, simulation, new_sampler()))
-                }
-                None => loaded.insert((scenario, Simulation::new(Arc::clone(model)), new_sampler())),
-            };
-            simulation.run_mut().set_cancel_flag(self.control.cancel_flag());
-            let (start, mut batch) = (Instant::now(), Batch::default());
-            for run in runs {
-                simulation.restart(run);
-                let samples = if self.study.sampled.contains(&run) {
-                    sampler.sample(simulation)
-                } else {
-                    Vec::new()
-                };
-                match simulation.finish() {
-                    Ok(Some(result)) => batch.outcomes.push(Outcome {
-                        scenario,
-                        run,
-                        result,
-                        samples,
-                        work: simulation.run().work(),
-                    }),
-                    other => {
-                        batch.end = Some(other.err().map_or(End::Halted, End::Failed));
-                        break;
-                    }
-                }
+impl Queue {
+    /// The next runs of a scenario that has not failed, at most this many.
+    fn next_task(&mut self, study: &Study, size: u64) -> Option<Task> {
+        while self.run < study.runs.end {
+            let round = study.round_of(self.run);
+            let scenario = self.scenario;
+            let is_skipped = self.has_failed[scenario];
+            let runs = self.run..round.end.min(self.run + if is_skipped { ROUND } else { size });
+            self.run = runs.end;
+            if runs.end == round.end {
+                self.scenario = (scenario + 1) % study.scenarios.len();
+                self.run = if self.scenario == 0 { round.end } else { round.start };
             }
+            if !is_skipped {
+                let ticket = self.next_ticket;
+                self.next_ticket += 1;
+                return Some(Task { ticket, scenario, runs });
+            }
+        }
+        None
+    }
+}
+
+impl<F: FnMut(Result<Outcome, Failed>) -> ControlFlow<()>> Consumer<F> {
+    fn take(&mut self, batch: Batch) -> ControlFlow<()> {
+        if self.has_failed[batch.scenario] {
+            return ControlFlow::Continue(());
+        }
+        batch.outcomes.into_iter().map(Ok).try_for_each(&mut self.consume)?;
+        match batch.end {
+            BatchEnd::Complete => ControlFlow::Continue(()),
+            BatchEnd::Halted => ControlFlow::Break(()),
+            BatchEnd::Failed(failed) => {
+                self.has_failed[batch.scenario] = true;
+                self.failures += 1;
+                self.is_done = self.failures == self.has_failed.len();
+                (self.consume)(Err(failed))
+            }
+        }
+    }
+}
+
+impl<F: FnMut(Result<Outcome, Failed>) -> ControlFlow<()>> Shared<'_, F> {
+    fn work(&self) {
+        let mut worker = None;
+        let mut size = 1;
+        while let Some(Task { ticket, scenario, runs }) = self.take(size) {
+            let worker = worker.get_or_insert_with(|| Worker::new(self.study, scenario, self.control));
+            worker.switch_to(scenario);
+            let start = Instant::now();
+            let batch = run_batch(worker, runs);
             size = if start.elapsed() < BATCH_TIME {
                 (2 * size).min(ROUND / 4)
             } else {
                 size.div_ceil(2)
             };
             self.control.count_done(batch.outcomes.len() as u64);
-            lock(&self.queue).finished.insert(ticket, batch);
+            let mut queue = lock(&self.queue);
+            queue.has_failed[scenario] |= matches!(batch.end, BatchEnd::Failed(_));
+            queue.finished.insert(ticket, batch);
+            drop(queue);
             self.hand_on();
         }
     }
 
     /// The next runs to make. It waits while too many outcomes are held up behind a slow one.
-    fn take(&self, size: u64) -> Option<(u64, usize, Range<u64>)> {
-        let all = &self.study.runs;
-        while !self.control.halt.load(Ordering::Relaxed) {
+    fn take(&self, size: u64) -> Option<Task> {
+        while !self.control.is_halted() {
             let mut queue = lock(&self.queue);
-            if queue.run >= all.end || self.study.scenarios.is_empty() {
-                break;
+            let held_up: usize = queue.finished.values().map(|batch| batch.outcomes.len()).sum();
+            if held_up <= MOST_HELD_UP * self.control.threads {
+                return queue.next_task(self.study, size);
             }
-            if queue.finished.values().map(|batch| batch.outcomes.len()).sum::<usize>()
-                > MOST_HELD_UP * self.control.threads
-            {
-                drop(queue);
-                std::thread::sleep(Duration::from_micros(200));
-                self.hand_on();
-                continue;
-            }
-            let round = (queue.run / ROUND * ROUND).max(all.start)..((queue.run / ROUND + 1) * ROUND).min(all.end);
-            let task = (
-                queue.handed_out,
-                queue.scenario,
-                queue.run..(queue.run + size).min(round.end),
-            );
-            (queue.handed_out, queue.run) = (task.0 + 1, task.2.end);
-            if queue.run == round.end {
-                queue.scenario = (queue.scenario + 1) % self.study.scenarios.len();
-                queue.run = if queue.scenario == 0 { round.end } else { round.start };
-            }
-            return Some(task);
+            drop(queue);
+            std::thread::sleep(Duration::from_micros(200));
+            self.hand_on();
         }
         None
     }
@@ -269,14 +277,31 @@ impl<F: FnMut(Outcome) -> ControlFlow<()>> Shared<'_, F> {
         let Ok(mut consumer) = self.consumer.try_lock() else {
             return;
         };
-        while consumer.end.is_none() {
-            let Some(Batch { outcomes, end }) = lock(&self.queue).finished.remove(&consumer.next) else {
+        while !consumer.is_done {
+            let Some(batch) = lock(&self.queue).finished.remove(&consumer.next_ticket) else {
                 return;
             };
-            consumer.next += 1;
-            let is_done = outcomes.into_iter().try_for_each(&mut consumer.consume).is_break();
-            consumer.end = if is_done { Some(End::Halted) } else { end };
+            consumer.next_ticket += 1;
+            let flow = consumer.take(batch);
+            consumer.is_done |= flow.is_break();
         }
-        self.control.halt.store(true, Ordering::SeqCst);
+        self.control.halt();
+    }
+}
+
+fn run_batch(worker: &mut Worker, mut runs: Range<u64>) -> Batch {
+    let mut outcomes = Vec::new();
+    let end = loop {
+        match runs.next().map(|run| worker.run(run)) {
+            None => break BatchEnd::Complete,
+            Some(Ok(Some(outcome))) => outcomes.push(outcome),
+            Some(Ok(None)) => break BatchEnd::Halted,
+            Some(Err(failed)) => break BatchEnd::Failed(failed),
+        }
+    };
+    Batch {
+        scenario: worker.scenario,
+        outcomes,
+        end,
     }
 }

@@ -7,7 +7,7 @@ use crate::model::{Model, Overrides};
 use crate::scene::{Problem, Scene};
 
 /// Some params, each with the formula that replaces its own.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Variant {
     /// Its label, if it has one.
     pub name: Option<String>,
@@ -18,20 +18,30 @@ pub struct Variant {
 impl Variant {
     /// Its label, or else its params.
     pub fn title(&self) -> String {
-        let params = || {
-            self.params
-                .iter()
-                .map(|(name, formula)| format!("{name} = {formula}"))
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        self.name.clone().unwrap_or_else(|| {
-            if self.params.is_empty() {
-                "as written".into()
-            } else {
-                params()
-            }
-        })
+        self.name.clone().unwrap_or_else(|| self.settings())
+    }
+
+    fn settings(&self) -> String {
+        if self.params.is_empty() {
+            return "as written".into();
+        }
+        let settings = self.params.iter().map(|(name, formula)| format!("{name} = {formula}"));
+        settings.collect::<Vec<_>>().join(", ")
+    }
+
+    /// Whether it is the scene itself, with no label and no change.
+    pub(super) fn is_as_written(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Adds its label and its params to a problem's message.
+    pub(super) fn blame(&self, mut problem: Problem) -> Problem {
+        match &self.name {
+            _ if self.is_as_written() => {}
+            Some(name) => problem.message += &format!(" (in `{name}`, with {})", self.settings()),
+            None => problem.message += &format!(" (with {})", self.settings()),
+        }
+        problem
     }
 }
 
@@ -60,19 +70,29 @@ impl Scenario {
             params: [&overrides.params[..], &variant.params].concat(),
             ..overrides.clone()
         };
-        let in_scenario = |problem: Problem| match variant.params.is_empty() {
-            true => problem,
-            false => Problem {
-                message: format!("{} (with {})", problem.message, variant.title()),
-                ..problem
-            },
-        };
         let model = Model::compile(Arc::clone(scene), &overrides)
-            .map_err(|all| all.into_iter().map(in_scenario).collect::<Vec<_>>())?;
+            .map_err(|problems| Vec::from_iter(problems.into_iter().map(|problem| variant.blame(problem))))?;
         Ok(Self {
             variant,
             model: Arc::new(model),
         })
+    }
+
+    /// Compiles the variants of one experiment, one by one.
+    pub fn each<'a>(
+        scene: &'a Arc<Scene>,
+        overrides: &Overrides,
+        variants: &'a [Variant],
+    ) -> impl Iterator<Item = Result<Self, Vec<Problem>>> + use<'a> {
+        let params = variants.iter().flat_map(|variant| &variant.params);
+        let formulas: indexmap::IndexSet<_> = params.map(|(_, formula)| formula).collect();
+        let overrides = Overrides {
+            other_formulas: formulas.into_iter().cloned().collect(),
+            ..overrides.clone()
+        };
+        variants
+            .iter()
+            .map(move |variant| Self::new(scene, &overrides, variant.clone()))
     }
 
     /// A param's value in this scenario, or its formula if it differs from run to run.

@@ -12,7 +12,9 @@ use crate::scene::{Problem, Scene, qualified};
 const TOP_ROWS: usize = 20;
 
 /// Reads a CSV table whose header names params. A `name` column labels the rows, and an empty cell changes nothing.
-pub fn read_variants(text: &str, scene: &Scene) -> Result<Vec<Variant>, Problem> {
+///
+/// Each variant comes with its line in the file.
+pub fn read_variants(text: &str, scene: &Scene) -> Result<Vec<(u64, Variant)>, Problem> {
     let (table, params) = (Table::parse(text), Params::of(scene));
     let header = find_header(&table, &params).ok_or_else(|| Problem::new("it is empty"))?;
     table.check_widths(header).map_err(Problem::new)?;
@@ -32,7 +34,7 @@ pub fn read_variants(text: &str, scene: &Scene) -> Result<Vec<Variant>, Problem>
             }
         }
     }
-    Ok(variants)
+    Ok(rows.iter().map(|row| row.line).zip(variants).collect())
 }
 
 /// What a column holds.
@@ -100,7 +102,7 @@ fn check_rows(rows: &[Row], starts_with_labels: bool) -> Result<(), Problem> {
         .try_for_each(Row::refuse_hash)
         .map_err(Problem::new)?;
     let or_rename = |message| Problem::new(message).help("if it is a scenario, give it another name".to_owned());
-    rows[1..].last().map_or(Ok(()), Row::refuse_total).map_err(or_rename)
+    rows.last().map_or(Ok(()), Row::refuse_summary).map_err(or_rename)
 }
 
 /// Each column that is not blank, with what it holds.

@@ -3,10 +3,9 @@
 use std::ops::{ControlFlow, Range};
 
 use super::runner::ROUND;
-use super::{Control, Outcome, Study};
-use crate::engine::RunError;
+use super::{Control, Failed, Outcome, Study};
 
-/// One of several equal slices of a study. One after the other, they give its outcomes in [`Study::order`].
+/// One of several equal slices of a study. One after the other, they give its outcomes in order.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Shard {
     /// Which it is, counted from 1.
@@ -44,33 +43,29 @@ impl Shard {
         self.places(study).map(|place| outcome_at(study, place))
     }
 
-    /// Makes its runs, and gives each outcome to `consume` until that breaks off.
+    /// Makes its runs, and gives each outcome to `consume` until that breaks off. A scenario's failure is its last.
     pub fn for_each_run(
         self,
         study: &Study,
         control: &Control,
-        mut consume: impl FnMut(Outcome) -> ControlFlow<()> + Send,
-    ) -> Result<(), RunError> {
-        let (mut places, mut flow) = (self.places(study), ControlFlow::Continue(()));
+        mut consume: impl FnMut(Result<Outcome, Failed>) -> ControlFlow<()> + Send,
+    ) {
+        let mut places = self.places(study);
+        let mut flow = ControlFlow::Continue(());
+        let mut has_failed = vec![false; study.scenarios.len()];
         control.plan(places.end - places.start);
         while !places.is_empty() && flow.is_continue() && !control.is_cancelled() {
             let (scenarios, runs) = leading_block(study, &places);
             places.start += scenarios.len() as u64 * (runs.end - runs.start);
-            let (first, sampled) = (scenarios.start, study.sampled.clone());
-            let part = Study {
-                runs,
-                sampled,
-                ..Study::new(study.scenarios[scenarios].to_vec())
-            };
-            part.for_each_run(control, |outcome| {
-                flow = consume(Outcome {
-                    scenario: first + outcome.scenario,
-                    ..outcome
-                });
+            let going: Vec<_> = scenarios.filter(|place| !has_failed[*place]).collect();
+            study.for_each_run_of(&going, runs, control, |end| {
+                if let Err(failed) = &end {
+                    has_failed[failed.scenario] = true;
+                }
+                flow = consume(end);
                 flow
-            })?;
+            });
         }
-        Ok(())
     }
 
     fn places(self, study: &Study) -> Range<u64> {
@@ -80,22 +75,22 @@ impl Shard {
     }
 }
 
-fn round_of(study: &Study, run: u64) -> Range<u64> {
-    run / ROUND * ROUND..study.runs.end.min((run / ROUND + 1) * ROUND)
-}
-
 fn outcome_at(study: &Study, place: u64) -> (usize, u64) {
     let scenarios = study.scenarios.len() as u64;
-    let round = round_of(study, place / scenarios);
-    let (within, length) = (place - round.start * scenarios, round.end - round.start);
+    let round = study.round_of(place / scenarios);
+    let within = place - round.start * scenarios;
+    let length = round.end - round.start;
     ((within / length) as usize, round.start + within % length)
 }
 
 /// The most scenarios and runs at the start of some places that make a study of their own.
 fn leading_block(study: &Study, places: &Range<u64>) -> (Range<usize>, Range<u64>) {
-    let ((scenario, run), count) = (outcome_at(study, places.start), study.scenarios.len());
-    let (round, left) = (round_of(study, run), places.end - places.start);
-    let (length, whole_rounds) = (round.end - round.start, left / (ROUND * count as u64));
+    let (scenario, run) = outcome_at(study, places.start);
+    let count = study.scenarios.len();
+    let round = study.round_of(run);
+    let length = round.end - round.start;
+    let left = places.end - places.start;
+    let whole_rounds = left / (ROUND * count as u64);
     if run > round.start || left < length {
         (scenario..scenario + 1, run..round.end.min(run + left))
     } else if scenario == 0 && whole_rounds > 0 {

@@ -1,12 +1,19 @@
 //! The runs of one scenario, summed up.
 
-use bevy::platform::hash::FixedHasher;
-use indexmap::IndexMap;
+use std::ops::Range;
 
-use super::statistic::Accumulator;
+use bevy::platform::hash::FixedHasher;
+use indexmap::{IndexMap, IndexSet};
+
+use super::accumulator::Accumulator;
+use super::statistic::Sample;
 use super::warnings::Raised;
-use super::{Bin, Outcome, Statistic, SummaryWarning};
-use crate::model::{Column, Model, Query};
+use super::{Bin, Check, Outcome, Statistic, SummaryWarning};
+use crate::engine::ExtraName;
+use crate::model::{Column, Model, Query, grouped};
+
+/// A measure that is asked for may be absent in one run of this many, with no warning.
+const RUNS_PER_ABSENCE: u64 = 20;
 
 /// Every measure and warning of a scenario, across its runs.
 #[derive(Clone, Debug, Default)]
@@ -15,22 +22,22 @@ pub struct Summary {
     pub runs: u64,
     /// HASH's `process_data`, from the first run.
     pub process_data: Option<serde_json::Value>,
-    pub(super) measures: IndexMap<String, Accumulator, FixedHasher>,
-    /// The places of the measures that are 0 in the runs that lack them.
-    from_zero: Vec<usize>,
+    first_run: u64,
+    is_random: bool,
+    /// The measures that every run has, in the order of a run's values.
+    pub(super) regular: IndexMap<String, Accumulator, FixedHasher>,
+    /// Those that only some runs have.
+    pub(super) extras: IndexMap<String, Extra, FixedHasher>,
+    /// The measures that the scene or a flag asks for by name.
+    named: IndexSet<String>,
     raised: Raised,
     lints: Vec<SummaryWarning>,
 }
 
-/// A condition, tested on a summary.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Check {
-    /// The condition as it was written.
-    pub text: String,
-    /// Whether it holds.
-    pub holds: bool,
-    /// Each measure that it reads, with the column that it reads.
-    pub values: Vec<(String, Column, Statistic)>,
+#[derive(Clone, Debug)]
+pub(super) struct Extra {
+    pub name: ExtraName,
+    values: Accumulator,
 }
 
 impl Summary {
@@ -40,38 +47,39 @@ impl Summary {
             message: lint.message.clone(),
             runs: 0,
         });
-        let measures = model
-            .measure_names()
-            .into_iter()
-            .map(|name| (name, Accumulator::default()))
-            .collect();
+        let names = model.measure_names().into_iter();
+        let own = model.measures.iter().map(|named| named.name.as_str());
+        let expected = model.expectations().iter().flat_map(Query::reads).map(|read| read.0);
         Self {
-            measures,
+            is_random: model.is_random(),
+            regular: names.map(|name| (name, Accumulator::default())).collect(),
+            named: own.chain(expected).map(str::to_owned).collect(),
             lints: lints.collect(),
             ..Self::default()
         }
     }
 
+    /// Adds the run that follows the last one.
     pub(super) fn add(&mut self, outcome: &Outcome) {
         let Outcome { run, result, .. } = outcome;
-        for (accumulator, value) in self.measures.values_mut().zip(&result.values) {
-            value.inspect(|value| accumulator.add(*value, *run));
+        if self.runs == 0 {
+            self.first_run = *run;
+        }
+        for (values, value) in self.regular.values_mut().zip(&result.values) {
+            if let Some(value) = value {
+                values.add(*value, *run);
+            }
         }
         for extra in &result.extras {
-            let place = self.measures.get_index_of(&extra.name).unwrap_or_else(|| {
-                let (place, _) = self.measures.insert_full(extra.name.clone(), Accumulator::default());
-                if extra.counts_from_zero {
-                    self.from_zero.push(place);
-                    (run - self.runs..*run).for_each(|earlier| self.measures[place].add(0.0, earlier));
-                }
-                place
-            });
-            extra.value.inspect(|value| self.measures[place].add(*value, *run));
+            let values = self.extra_mut(&extra.name);
+            if let Some(value) = extra.value {
+                values.add(value, *run);
+            }
         }
         self.runs += 1;
-        for place in &self.from_zero {
-            if self.measures[*place].moments.n < self.runs {
-                self.measures[*place].add(0.0, *run);
+        for Extra { name, values } in self.extras.values_mut() {
+            if name.counts_from_zero && values.moments.n < self.runs {
+                values.add(0.0, *run);
             }
         }
         self.raised.add(result);
@@ -80,34 +88,99 @@ impl Summary {
         }
     }
 
-    pub(super) fn counts_from_zero(&self, place: usize) -> bool {
-        self.from_zero.binary_search(&place).is_ok()
+    /// The values of a measure that only some runs have. If it is new, the runs so far have lacked it.
+    fn extra_mut(&mut self, name: &ExtraName) -> &mut Accumulator {
+        let place = self.extras.get_index_of(&name.text).unwrap_or_else(|| {
+            let extra = Extra {
+                name: name.clone(),
+                values: self.unseen(name.counts_from_zero),
+            };
+            self.extras.insert_full(name.text.clone(), extra).0
+        });
+        &mut self.extras[place].values
+    }
+
+    fn unseen(&self, counts_from_zero: bool) -> Accumulator {
+        let mut values = Accumulator::default();
+        if counts_from_zero {
+            values.add_runs(0.0, self.indices());
+        }
+        values
+    }
+
+    fn indices(&self) -> Range<u64> {
+        self.first_run..self.first_run + self.runs
+    }
+
+    /// Lists these measures, which include its own, in this order.
+    pub(super) fn list_extras(&mut self, names: &IndexSet<ExtraName>) {
+        for name in names {
+            self.extra_mut(name);
+        }
+        self.extras
+            .sort_by_cached_key(|_, extra| names.get_index_of(&extra.name));
+    }
+
+    /// Notes that a measure has been asked for, so that there is a warning if many runs lack it.
+    pub fn note_named(&mut self, name: &str) {
+        self.named.insert(name.to_owned());
+    }
+
+    fn sample(&self) -> Sample {
+        Sample {
+            runs: self.runs,
+            is_random: self.is_random,
+        }
+    }
+
+    fn values(&self, name: &str) -> Option<&Accumulator> {
+        self.regular.get(name).or_else(|| Some(&self.extras.get(name)?.values))
     }
 
     /// The name of every measure: the scene's own first, then each element's.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.measures.keys().map(String::as_str)
+        self.regular.keys().chain(self.extras.keys()).map(String::as_str)
+    }
+
+    /// The measures that only some runs may have: those of a value of `by`, or of a created agent.
+    pub(crate) fn extra_names(&self) -> impl Iterator<Item = &ExtraName> {
+        self.extras.values().map(|extra| &extra.name)
     }
 
     /// Every measure, in the order of [`Summary::names`].
     pub fn measures(&self) -> impl Iterator<Item = (&str, Statistic)> {
-        self.measures
-            .iter()
-            .map(|(name, accumulator)| (name.as_str(), accumulator.statistic()))
+        let extras = self.extras.iter().map(|(name, extra)| (name, &extra.values));
+        let all = self.regular.iter().chain(extras);
+        all.map(|(name, values)| (name.as_str(), values.statistic(self.sample())))
     }
 
     /// One measure.
     pub fn get(&self, name: &str) -> Option<Statistic> {
-        self.measures.get(name).map(Accumulator::statistic)
+        Some(self.values(name)?.statistic(self.sample()))
+    }
+
+    /// A measure that a formula reads, which may be of a value of `by` that no run saw.
+    pub(super) fn read(&self, name: &str) -> Statistic {
+        self.get(name).unwrap_or_else(|| self.read_unseen(name))
+    }
+
+    /// As [`Summary::read`], but quick, and with no percentiles.
+    pub(super) fn read_moments(&self, name: &str) -> Statistic {
+        match self.values(name) {
+            Some(values) => values.without_percentiles(self.sample()),
+            None => self.read_unseen(name),
+        }
+    }
+
+    fn read_unseen(&self, name: &str) -> Statistic {
+        self.unseen(is_zero_if_unseen(name)).statistic(self.sample())
     }
 
     /// One column of one measure.
     pub fn column(&self, name: &str, column: Column) -> Option<f64> {
-        match (self.measures.get(name), column) {
-            (Some(accumulator), Column::Percentile(_)) => accumulator.statistic().get(column),
-            (Some(accumulator), _) => accumulator.moments.get(column),
-            // A value of `by` that no run saw.
-            (None, _) => (name.ends_with(".count") || name.ends_with(".sum")).then_some(0.0),
+        match column {
+            Column::Percentile(_) => self.read(name).get(column),
+            _ => self.read_moments(name).get(column),
         }
     }
 
@@ -118,21 +191,39 @@ impl Summary {
 
     /// A measure's histogram across runs, with at most this many bars.
     pub fn histogram(&self, name: &str, bars: usize) -> Vec<Bin> {
-        self.measures
-            .get(name)
-            .map(|accumulator| accumulator.histogram(bars.max(1)))
-            .unwrap_or_default()
+        let values = self.values(name);
+        values.map_or_else(Vec::new, |values| values.histogram(bars.max(1)))
     }
 
     /// The warnings of the runs, then those of the scene.
     pub fn warnings(&self) -> Vec<SummaryWarning> {
-        self.raised
-            .warnings(self.runs)
-            .chain(self.lints.iter().map(|lint| SummaryWarning {
-                runs: self.runs,
-                ..lint.clone()
-            }))
-            .collect()
+        let partial = self.named.iter().filter_map(|name| self.partial(name));
+        let lints = self.lints.iter().map(|lint| SummaryWarning {
+            runs: self.runs,
+            ..lint.clone()
+        });
+        self.raised.warnings(self.runs).chain(partial).chain(lints).collect()
+    }
+
+    fn partial(&self, name: &str) -> Option<SummaryWarning> {
+        let statistic = self.read_moments(name);
+        if statistic.absences() * RUNS_PER_ABSENCE <= self.runs {
+            return None;
+        }
+        let message = match statistic.n() {
+            0 => format!("`{name}` has no observations in any run."),
+            n => format!(
+                "`{name}` has a value in only {} of {} runs. Its statistics leave out the others, which may be the \
+                 ones that matter most, such as those that had not finished.",
+                grouped(n),
+                grouped(self.runs)
+            ),
+        };
+        Some(SummaryWarning {
+            code: "partial".into(),
+            message,
+            runs: statistic.absences(),
+        })
     }
 
     /// The value of a formula of means.
@@ -140,14 +231,13 @@ impl Summary {
         query.evaluate(|name, column| self.column(name, column))
     }
 
-    /// Tests a condition. One that reads an absent measure is false.
+    /// Tests a condition. One that reads a measure that is absent in over half of the runs is false.
     pub fn check(&self, query: &Query) -> Check {
-        let value = |(name, column): (&str, Column)| (name.to_owned(), column, self.get(name).unwrap_or_default());
-        let holds = self.evaluate(query).is_some_and(|truth| truth != 0.0);
-        Check {
-            text: query.text.clone(),
-            holds,
-            values: query.reads().into_iter().map(value).collect(),
-        }
+        Check::new(query, |name| self.read(name))
     }
+}
+
+/// Whether a measure of a value of `by` is 0, rather than absent, in a run that never saw that value.
+pub(super) fn is_zero_if_unseen(name: &str) -> bool {
+    name.ends_with(".count") || name.ends_with(".sum")
 }

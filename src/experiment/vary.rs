@@ -111,6 +111,14 @@ impl Vary {
         }
     }
 
+    /// Its values, if they were written out one by one.
+    pub(super) fn listed(&self) -> &[String] {
+        match &self.values {
+            Values::Listed(values) => values,
+            _ => &[],
+        }
+    }
+
     /// The value that lies this share of the way through, as a formula.
     pub(super) fn at(&self, share: f64) -> String {
         let index = |count: u64| ((share * count as f64) as u64).min(count - 1);

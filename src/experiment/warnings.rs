@@ -4,9 +4,12 @@ use bevy::platform::hash::FixedHasher;
 use indexmap::{Equivalent, IndexMap};
 
 use crate::engine::{RunResult, Share};
+use crate::model::grouped;
 
 /// The warning that one unlucky run does not justify.
 const NEEDS_A_MAJORITY: &str = "overload";
+/// The warnings whose messages say how many runs they are about.
+const ABOUT_RUNS: [&str; 3] = ["partial", "no_end", "tied_ends"];
 
 /// A warning, with how many runs raised it.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -17,6 +20,13 @@ pub struct SummaryWarning {
     pub message: String,
     /// How many runs raised it.
     pub runs: u64,
+}
+
+impl SummaryWarning {
+    /// How many of some runs raised it, as in `3 of 20 runs`, unless its message says so already.
+    pub fn extent(&self, runs: u64) -> Option<String> {
+        (!ABOUT_RUNS.contains(&self.code.as_str())).then(|| format!("{} of {} runs", grouped(self.runs), grouped(runs)))
+    }
 }
 
 /// What a warning is about: its code and its element.

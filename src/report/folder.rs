@@ -1,57 +1,78 @@
 //! The folder of files that an experiment leaves.
 
-use std::io;
 use std::path::Path;
 
-use super::{Report, csv, html};
-use crate::scene::file::Replacement;
+use super::csv::{self, RunsFile};
+use super::{Destination, Protection, Report, WriteError, html};
+use crate::experiment::Outcome;
 
 const SUMMARY: &str = "summary.csv";
 const SERIES: &str = "series.csv";
 const TRIALS: &str = "trials.csv";
-pub(super) const RUNS: &str = "runs.csv";
+const RUNS: &str = "runs.csv";
 /// The name of the HTML report within the folder.
 pub const PAGE: &str = "report.html";
 
+/// The files that only some experiments have.
+#[derive(Clone, Copy)]
+pub(crate) struct Contents {
+    pub runs: bool,
+    pub trials: bool,
+}
+
+/// A folder that is known to be usable, and waits for an experiment's results.
+pub(crate) struct ResultsFolder {
+    // This comes first, so that its nameless file is closed before an unused folder is removed.
+    runs: Option<RunsFile>,
+    pub destination: Destination,
+}
+
+impl ResultsFolder {
+    pub fn open(folder: &Path, contents: Contents, protection: &Protection) -> Result<Self, WriteError> {
+        let mut names = vec![SUMMARY, SERIES, PAGE];
+        let mut outdated = Vec::new();
+        for (name, is_written) in [(RUNS, contents.runs), (TRIALS, contents.trials)] {
+            if is_written { &mut names } else { &mut outdated }.push(name);
+        }
+        let destination = Destination::folder(folder, &names, &outdated, protection)?;
+        let runs = contents.runs.then(|| RunsFile::create(folder)).transpose();
+        let runs = runs.map_err(|error| WriteError::Io {
+            path: folder.join(RUNS),
+            error,
+        })?;
+        Ok(Self { runs, destination })
+    }
+
+    /// Adds a run to `runs.csv`.
+    pub fn add(&mut self, outcome: &Outcome) {
+        if let Some(runs) = &mut self.runs {
+            runs.add(outcome);
+        }
+    }
+
+    /// Replaces the results in the folder, all together or not at all.
+    pub fn save(self, report: &Report) -> Result<(), WriteError> {
+        let Self { runs, destination } = self;
+        let mut outputs = vec![
+            destination.write(SUMMARY, |out| csv::summary(report, out))?,
+            destination.write(SERIES, |out| csv::series(report, out))?,
+            destination.write(PAGE, |out| html::write(report, out))?,
+        ];
+        if let Some(runs) = runs {
+            outputs.push(destination.write(RUNS, |out| runs.write(report, out))?);
+        }
+        if let Report::Tune(tuned) = report {
+            outputs.push(destination.write(TRIALS, |out| csv::trials(tuned, out))?);
+        }
+        destination.commit(outputs)
+    }
+}
+
 /// Writes `summary.csv`, `series.csv`, `report.html` and, for a search, `trials.csv`. It makes the folder if need be.
-pub fn export(report: &Report, folder: &Path) -> io::Result<()> {
-    prepare(folder)?;
-    write(folder, SUMMARY, |out| csv::summary(report, out))?;
-    write(folder, SERIES, |out| csv::series(report, out))?;
-    if let Report::Tune(tuned) = report {
-        write(folder, TRIALS, |out| csv::trials(tuned, out))?;
-    } else if folder.join(TRIALS).exists() {
-        // An earlier search's trials would pass for those of this report.
-        std::fs::remove_file(folder.join(TRIALS)).map_err(|error| about(TRIALS, &error))?;
-    }
-    write(folder, PAGE, |out| html::write(report, out))
-}
-
-/// Makes the folder, and tries each file without replacing it.
-pub(super) fn prepare(folder: &Path) -> io::Result<()> {
-    if folder.exists() && !folder.is_dir() {
-        return Err(io::Error::other("it is a file, not a folder"));
-    }
-    std::fs::create_dir_all(folder)?;
-    let try_file = |name| {
-        Replacement::new(&folder.join(name))
-            .map(drop)
-            .map_err(|error| about(name, &error))
+pub fn export(report: &Report, folder: &Path, protection: &Protection) -> Result<(), WriteError> {
+    let contents = Contents {
+        runs: false,
+        trials: matches!(report, Report::Tune(_)),
     };
-    [SUMMARY, SERIES, TRIALS, RUNS, PAGE].into_iter().try_for_each(try_file)
-}
-
-pub(super) fn write(
-    folder: &Path,
-    name: &str,
-    fill: impl FnOnce(&mut Replacement) -> io::Result<()>,
-) -> io::Result<()> {
-    let whole = |mut file| fill(&mut file).and_then(|()| file.commit());
-    Replacement::new(&folder.join(name))
-        .and_then(whole)
-        .map_err(|error| about(name, &error))
-}
-
-fn about(name: &str, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("{name}: {error}"))
+    ResultsFolder::open(folder, contents, protection)?.save(report)
 }

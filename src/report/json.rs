@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
+use serde_json::json;
 
 use super::Report;
-use crate::experiment::{Check, Measured};
+use crate::experiment::{Check, Measured, Scenario, Stopped, SummaryWarning, Trial};
 
 /// Writes a report as one JSON object.
 pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
@@ -16,40 +17,55 @@ pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
 
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let params = self.varied_params();
-        let entry = |measured| Entry {
-            measured,
-            params: Some(&params),
-        };
-        if let (Self::Run(_), [measured]) = (self, self.scenarios()) {
-            return Entry { measured, params: None }.serialize(serializer);
-        }
         let mut map = serializer.serialize_map(None)?;
+        if let (Self::Run(_), [measured]) = (self, self.scenarios()) {
+            write_results(&mut map, measured, self.warnings())?;
+            return map.end();
+        }
+        let params = self.varied_params();
+        let entry = |found| Entry { found, params: &params };
         if let Self::Tune(tuned) = self {
-            map.serialize_entry("best", &tuned.best.as_ref().map(entry))?;
+            map.serialize_entry("best", &tuned.best.as_ref().map(Ok).map(entry))?;
             map.serialize_entry("value", &tuned.value)?;
             map.serialize_entry("require", &verdicts(&tuned.checks))?;
+            if let Some(trial) = tuned.nearest_miss() {
+                map.serialize_entry("nearest", &nearest(trial))?;
+            }
             map.serialize_entry("tried", &tuned.trials.len())?;
             map.serialize_entry("exhaustive", &tuned.is_exhaustive)?;
         } else {
-            map.serialize_entry("scenarios", &self.scenarios().iter().map(entry).collect::<Vec<_>>())?;
+            let all = self.scenarios().iter().map(Ok).chain(self.stopped().iter().map(Err));
+            let mut all: Vec<_> = all.map(entry).collect();
+            all.sort_by_key(|entry| {
+                entry
+                    .found
+                    .map_or_else(|stopped| stopped.place, |measured| measured.place)
+            });
+            map.serialize_entry("scenarios", &all)?;
         }
         let warnings = self.scenarios().iter().flat_map(|measured| measured.summary.warnings());
+        let warnings = warnings.chain(self.warnings().iter().cloned());
         map.serialize_entry("warnings", &warnings.collect::<Vec<_>>())?;
         map.end()
     }
 }
 
 fn verdicts(checks: &[Check]) -> Vec<serde_json::Value> {
-    checks
-        .iter()
-        .map(|check| serde_json::json!({"condition": check.text, "holds": check.holds}))
-        .collect()
+    let verdict = |check: &Check| json!({"condition": check.text, "holds": check.holds});
+    checks.iter().map(verdict).collect()
 }
 
+fn nearest(trial: &Trial) -> serde_json::Value {
+    let value = |formula: &str| serde_json::from_str(formula).unwrap_or_else(|_| json!(formula));
+    let params = trial.variant.params.iter();
+    let params: serde_json::Map<_, _> = params.map(|(name, formula)| (name.clone(), value(formula))).collect();
+    json!({"params": params, "value": trial.value, "require": verdicts(&trial.checks)})
+}
+
+/// A scenario among others.
 struct Entry<'a> {
-    measured: &'a Measured,
-    params: Option<&'a [&'a str]>,
+    found: Result<&'a Measured, &'a Stopped>,
+    params: &'a [&'a str],
 }
 
 /// A map that is written as its entries are made.
@@ -63,31 +79,42 @@ impl<F: Fn() -> I, I: Iterator<Item = (K, V)>, K: Serialize, V: Serialize> Seria
 
 impl Serialize for Entry<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Measured { scenario, summary, .. } = self.measured;
         let mut map = serializer.serialize_map(None)?;
-        if let Some(params) = self.params {
-            map.serialize_entry("name", &scenario.variant.name)?;
-            map.serialize_entry(
-                "params",
-                &Entries(|| params.iter().map(|name| (name, scenario.param(name)))),
-            )?;
-        }
-        map.serialize_entry("runs", &summary.runs)?;
-        map.serialize_entry("seed", &scenario.model.settings.seed)?;
-        map.serialize_entry("measures", &Entries(|| summary.measures()))?;
-        let differences = || {
-            summary
-                .names()
-                .filter_map(|name| Some((name, self.measured.difference(name)?)))
-        };
-        if self.params.is_some() && differences().next().is_some() {
-            map.serialize_entry("differences", &Entries(differences))?;
-        }
-        map.serialize_entry("warnings", &summary.warnings())?;
-        map.serialize_entry("expect", &verdicts(&self.measured.checks()))?;
-        if let Some(process_data) = &summary.process_data {
-            map.serialize_entry("process_data", process_data)?;
+        let scenario: &Scenario = self
+            .found
+            .map_or_else(|stopped| &stopped.scenario, |measured| &measured.scenario);
+        let params = || self.params.iter().map(|name| (name, scenario.param(name)));
+        map.serialize_entry("name", &scenario.variant.name)?;
+        map.serialize_entry("params", &Entries(params))?;
+        match self.found {
+            Ok(measured) => write_results(&mut map, measured, &[])?,
+            Err(stopped) => map.serialize_entry("error", &stopped.error.to_string())?,
         }
         map.end()
     }
+}
+
+fn write_results<M: SerializeMap>(
+    map: &mut M,
+    measured: &Measured,
+    more_warnings: &[SummaryWarning],
+) -> Result<(), M::Error> {
+    let Measured { scenario, summary, .. } = measured;
+    map.serialize_entry("runs", &summary.runs)?;
+    map.serialize_entry("seed", &scenario.model.settings.seed)?;
+    map.serialize_entry("measures", &Entries(|| summary.measures()))?;
+    let differences = || {
+        summary
+            .names()
+            .filter_map(|name| Some((name, measured.difference(name)?)))
+    };
+    if differences().next().is_some() {
+        map.serialize_entry("differences", &Entries(differences))?;
+    }
+    map.serialize_entry("warnings", &[&summary.warnings(), more_warnings].concat())?;
+    map.serialize_entry("expect", &verdicts(&measured.checks()))?;
+    if let Some(process_data) = &summary.process_data {
+        map.serialize_entry("process_data", process_data)?;
+    }
+    Ok(())
 }

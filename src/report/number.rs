@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-use crate::experiment::{Check, Statistic};
+use crate::experiment::{Check, Interval, Statistic};
 use crate::model::{Column, grouped};
 
 /// A number to about four significant digits, with its thousands grouped.
@@ -57,32 +57,58 @@ pub fn plus_minus(mean: f64, half_width: f64) -> String {
     format!("{} ± {}", fixed(mean), fixed(half_width))
 }
 
-/// A mean with its 95% interval, as in `4.1 ± 0.45`.
-pub fn interval(statistic: &Statistic) -> String {
-    match statistic.half_width() {
-        Some(half_width) if half_width > 0.0 => format!("{} ± {}", or_dash(statistic.mean()), margin(half_width)),
-        _ => or_dash(statistic.mean()),
+/// The reach of a mean's 95% interval: `± 0.45`, or `(0 to 0.11)` where it is not the same both ways.
+pub fn reach(statistic: &Statistic) -> Option<String> {
+    match statistic.interval() {
+        Some(Interval { low, high }) if statistic.is_chance() && statistic.runs() > 1 => {
+            Some(format!("({} to {})", share(low), share(high)))
+        }
+        _ => Some(format!("± {}", margin(statistic.half_width()?))),
     }
+}
+
+/// A share, with two digits beyond those that it has in common with 0 or 1.
+pub fn share(share: f64) -> String {
+    let decimals = (1.0 - share.min(1.0 - share).log10().floor()).clamp(0.0, 12.0) as usize;
+    format!("{share:.decimals$}").parse().unwrap_or(share).to_string()
+}
+
+/// How many runs had a measure, as in `in 9 of 200 runs`, unless all did.
+pub fn presence(statistic: &Statistic) -> Option<String> {
+    (statistic.absences() > 0).then(|| format!("in {} of {} runs", grouped(statistic.n()), grouped(statistic.runs())))
+}
+
+/// A mean with its 95% interval, and its runs if some lacked it, as in `4.1 ± 0.45` or `35 ± 11 in 9 of 200 runs`.
+pub fn interval(statistic: &Statistic) -> String {
+    let reach = reach(statistic).filter(|_| statistic.is_chance() || statistic.half_width() != Some(0.0));
+    let presence = presence(statistic).filter(|_| statistic.n() > 0);
+    let parts = [Some(or_dash(statistic.mean())), reach, presence];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 /// The values behind a condition, as in `triage.wait.mean is 12.1 ± 0.8`.
 pub fn evidence(check: &Check) -> String {
-    let values = check.values.iter().map(|(name, column, statistic)| match column {
-        _ if statistic.n() == 0 => format!("{name} has no observations"),
-        Column::Mean => format!("{name} is {}", interval(statistic)),
-        other => {
-            let title = Column::ALL
-                .iter()
-                .find(|entry| entry.1 == *other)
-                .map_or("", |entry| entry.0);
-            format!(
-                "the {title} of {name} is {} (mean {})",
-                or_dash(statistic.get(*other)),
-                interval(statistic)
-            )
+    let describe = |(name, column, statistic): &(String, Column, Statistic)| {
+        if statistic.n() == 0 {
+            return format!("{name} has no observations");
         }
-    });
-    values.collect::<Vec<_>>().join("; ")
+        let mean = interval(statistic);
+        let value = match Column::ALL.iter().find(|entry| entry.1 == *column) {
+            Some((_, Column::Mean)) | None => format!("{name} is {mean}"),
+            Some((title, _)) => format!(
+                "the {title} of {name} is {} (mean {mean})",
+                or_dash(statistic.get(*column))
+            ),
+        };
+        let is_scarce = statistic.absences() > statistic.n() && *column != Column::N;
+        value
+            + if is_scarce {
+                ", and a condition needs half of them"
+            } else {
+                ""
+            }
+    };
+    check.values.iter().map(describe).collect::<Vec<_>>().join("; ")
 }
 
 #[cfg(test)]

@@ -4,6 +4,9 @@ use crate::experiment::Measured;
 use crate::model::Column;
 use crate::scene::Kind;
 
+/// The measures that are worth a line for each value of `by`, and for the elements of created agents.
+const MAIN_EXTRAS: [&str; 5] = ["count", "wait.mean", "through_time.mean", "time.mean", "utilization"];
+
 /// The measures that are worth a line for each kind. Those after `|` are shown only if they are not 0.
 fn worth_showing(kind: Kind) -> &'static str {
     match kind {
@@ -53,17 +56,10 @@ pub fn main_measures(measured: &Measured) -> Vec<String> {
                 .filter(|name| summary.column(name, Column::Max).is_some_and(|max| max != 0.0)),
         );
     }
-    let extras = summary.names().skip(model.measure_names().len());
-    let is_main = |name: &&str| {
-        [".wait.mean", ".through_time.mean", ".utilization"]
-            .iter()
-            .any(|end| name.ends_with(end))
-    };
-    let is_count = |name: &&str| {
-        name.strip_suffix(".count")
-            .is_some_and(|owner| !owner.ends_with("wait") && !owner.ends_with("time"))
-    };
-    names.extend(extras.filter(|name| is_main(name) || is_count(name)).map(str::to_owned));
+    let extras = summary
+        .extra_names()
+        .filter(|name| MAIN_EXTRAS.contains(&name.suffix()));
+    names.extend(extras.map(|name| name.text.clone()));
     if summary.mean("run.steps") != Some(model.settings.steps as f64) {
         names.push("run.steps".into());
     }

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
 
-use super::number::{evidence, interval, margin, or_dash, signed};
+use super::number::{evidence, interval, margin, or_dash, presence, reach, signed};
 use super::{Report, headline_measures, main_measures};
-use crate::experiment::{Check, Difference, Goal, Measured, Tuned};
+use crate::experiment::{Check, Difference, Goal, Measured, Statistic, Tuned};
 use crate::model::{Column, grouped};
 
 /// How many measures a sweep compares, unless told which.
@@ -125,7 +125,7 @@ fn measures(measured: &Measured, shown: &Shown, out: &mut impl Write) -> io::Res
         )?;
     } else {
         let rows = statistics.map(|(name, statistic)| {
-            let half_width = statistic.half_width().map_or_else(|| or_dash(None), margin);
+            let half_width = reach(&statistic).map_or_else(|| or_dash(None), |reach| reach.replace("± ", ""));
             let spread = [5, 50, 95].map(|percent| or_dash(statistic.get(Column::Percentile(percent))));
             [name, or_dash(statistic.mean()), half_width]
                 .into_iter()
@@ -151,8 +151,10 @@ fn measures(measured: &Measured, shown: &Shown, out: &mut impl Write) -> io::Res
 /// Whether a difference is real, in words.
 pub fn verdict(difference: &Difference) -> &'static str {
     match (difference.is_real, difference.half_width) {
-        (true, _) if difference.mean > 0.0 => "higher",
-        (true, _) => "lower",
+        (true, _) if difference.stands_out && difference.mean > 0.0 => "higher",
+        (true, _) if difference.stands_out => "lower",
+        (true, _) if difference.mean > 0.0 => "may be higher",
+        (true, _) => "may be lower",
         (false, None | Some(0.0)) if difference.mean == 0.0 => "same",
         (false, None) => "needs more runs",
         (false, Some(_)) => "could be chance",
@@ -161,11 +163,19 @@ pub fn verdict(difference: &Difference) -> &'static str {
 
 /// A difference with its 95% interval.
 pub fn change(difference: &Difference) -> String {
-    let half_width = difference.half_width.filter(|half_width| *half_width > 0.0);
-    signed(difference.mean)
-        + &half_width
-            .map(|half_width| format!(" ± {}", margin(half_width)))
-            .unwrap_or_default()
+    match difference.half_width.filter(|half_width| *half_width > 0.0) {
+        Some(half_width) => format!("{} ± {}", signed(difference.mean), margin(half_width)),
+        None => signed(difference.mean),
+    }
+}
+
+/// How many runs a difference is of, as in ` in 7 pairs`, unless it is of all.
+pub fn pairs(difference: &Difference, measured: &Measured) -> String {
+    match difference.n {
+        n if n == measured.summary.runs => String::new(),
+        1 => " in 1 pair".to_owned(),
+        n => format!(" in {} pairs", grouped(n)),
+    }
 }
 
 fn sweep(scenarios: &[Measured], shown: &Shown, mut out: impl Write) -> io::Result<()> {
@@ -174,7 +184,7 @@ fn sweep(scenarios: &[Measured], shown: &Shown, mut out: impl Write) -> io::Resu
         let rows = scenarios.iter().map(|measured| {
             let difference = measured.difference(&name);
             let against_first = [
-                difference.as_ref().map(change),
+                difference.map(|difference| change(&difference) + &pairs(&difference, measured)),
                 difference.as_ref().map(verdict).map(str::to_owned),
             ];
             let own = [
@@ -212,11 +222,21 @@ pub fn conclusion(tuned: &Tuned) -> String {
         format!("the {count} points tried")
     };
     match (&tuned.best, tuned.ranking().first()) {
-        (Some(_), _) => {
+        (Some(best), _) => {
+            let query = best.scenario.model.query(tuned.goal.formula());
+            let reads = query.iter().flat_map(|query| query.reads());
+            let scarcest = reads
+                .filter_map(|read| best.summary.get(read.0))
+                .max_by_key(Statistic::absences);
+            let presence = scarcest
+                .as_ref()
+                .and_then(presence)
+                .map(|presence| format!(", {presence}"));
             format!(
-                "Of {tried}, it has {}. On fresh runs that is {}.",
+                "Of {tried}, it has {}. On fresh runs that is {}{}.",
                 goal(&tuned.goal),
-                or_dash(tuned.value)
+                or_dash(tuned.value),
+                presence.unwrap_or_default()
             )
         }
         (None, Some(nearest)) => {
@@ -229,12 +249,21 @@ pub fn conclusion(tuned: &Tuned) -> String {
     }
 }
 
-/// Whether the winner of a search met a condition again, in words.
-pub fn on_fresh_runs(check: &Check) -> &'static str {
-    if check.holds {
-        "holds on fresh runs"
-    } else {
-        "held in the search but not on fresh runs, so use more runs"
+/// The conditions of a search's winner, or else of its nearest miss.
+pub fn verdicts(tuned: &Tuned) -> &[Check] {
+    tuned.nearest_miss().map_or(&tuned.checks, |nearest| &nearest.checks)
+}
+
+/// Whether one of those holds, in words and numbers.
+pub fn on_fresh_runs(tuned: &Tuned, check: &Check) -> String {
+    let verdict = match check.holds {
+        true if tuned.best.is_some() => "holds on fresh runs",
+        true => "holds",
+        false => "does not hold",
+    };
+    match evidence(check) {
+        values if values.is_empty() => format!("{verdict}."),
+        values => format!("{verdict}: {values}."),
     }
 }
 
@@ -249,22 +278,16 @@ pub fn title_among(measured: &Measured, first: &Measured) -> String {
 }
 
 fn winner(tuned: &Tuned, out: &mut impl Write) -> io::Result<()> {
-    let Some(best) = &tuned.best else {
-        return writeln!(out, "{}", printable(&conclusion(tuned)));
-    };
-    writeln!(out, "Best: {}", printable(&best.scenario.variant.title()))?;
-    writeln!(out, "{}", printable(&conclusion(tuned)))?;
-    for check in &tuned.checks {
-        writeln!(
-            out,
-            "{}",
-            printable(&format!(
-                "`{}` {}: {}.",
-                check.text,
-                on_fresh_runs(check),
-                evidence(check)
-            ))
-        )?;
+    let best = tuned
+        .best
+        .iter()
+        .map(|best| format!("Best: {}", best.scenario.variant.title()));
+    let verdict = |check: &Check| format!("`{}` {}", check.text, on_fresh_runs(tuned, check));
+    for line in best
+        .chain([conclusion(tuned)])
+        .chain(verdicts(tuned).iter().map(verdict))
+    {
+        writeln!(out, "{}", printable(&line))?;
     }
-    writeln!(out)
+    tuned.best.iter().try_for_each(|_| writeln!(out))
 }

@@ -1,6 +1,6 @@
 //! The columns of numbers that schedules read from CSV files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
@@ -41,6 +41,19 @@ impl Scene {
         }
     }
 
+    /// The files that it reads besides its own, as it names them.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let schedules = self.agents.iter().flat_map(|agent| agent.section(Section::Schedules));
+        schedules.filter_map(|schedule| schedule.text("file"))
+    }
+
+    /// Where those files are.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.files()
+            .filter_map(|name| locate(self.folder.as_deref(), name).ok())
+            .collect()
+    }
+
     /// The numbers that a schedule's `file` and `column` stand for.
     pub(crate) fn column(&self, file: &str, heading: Option<&str>) -> Result<Vec<f64>, String> {
         let kept = self
@@ -54,8 +67,8 @@ impl Scene {
     }
 }
 
-/// Reads one column of numbers from a regular file in or below `folder`.
-fn read_column(folder: Option<&Path>, name: &str, heading: Option<&str>) -> Result<Vec<f64>, String> {
+/// Finds a regular file in or below `folder`.
+fn locate(folder: Option<&Path>, name: &str) -> Result<PathBuf, String> {
     let folder = folder.ok_or("the scene has no folder yet; save it first")?;
     let folder = folder.canonicalize().map_err(|error| error.to_string())?;
     let outside = "only regular files in or below the scene's folder are read";
@@ -75,6 +88,11 @@ fn read_column(folder: Option<&Path>, name: &str, heading: Option<&str>) -> Resu
     if !path.starts_with(&folder) || !path.is_file() {
         return Err(outside.into());
     }
+    Ok(path)
+}
+
+fn read_column(folder: Option<&Path>, name: &str, heading: Option<&str>) -> Result<Vec<f64>, String> {
+    let path = locate(folder, name)?;
     let (text, had_errors) = file::read_lossy(&path).map_err(|error| error.to_string())?;
     let hint = if had_errors {
         "; it is not UTF-8 text, so save it as \"CSV UTF-8\""
@@ -92,39 +110,32 @@ impl Table {
         if !rows.iter().any(|row| self.is_numeric(row.cell(column))) {
             return Err("that column holds no numbers".into());
         }
-        // A row that has other numbers is data, so a gap in it is no heading.
-        let first = rows.iter().position(|row| self.has_numbers(row)).unwrap_or_default();
-        let last = rows
+        let rows = self.without_footnotes(rows);
+        // With one column, a spreadsheet saves an empty cell as a blank line. Skipping it would move all later values.
+        let is_lone = self.rows[top.saturating_sub(1)..top + rows.len()]
             .iter()
-            .rposition(|row| !row.cell(column).is_empty())
-            .unwrap_or(first);
-        // A lost first value would pass for a heading, and move the whole schedule.
-        let above = (top + first)
-            .checked_sub(1)
-            .filter(|above| heading.is_none() || *above >= top);
-        if let Some(above) = above.filter(|above| self.is_damaged_value(*above, column)) {
-            let line = self.rows[above].line;
+            .all(|row| row.cells.len() == 1);
+        let first_gap = usize::from(top == 0);
+        if let Some(row) = rows.iter().skip(first_gap).find(|row| is_lone && row.follows_blank) {
+            let line = row.line - 1;
             return Err(format!(
-                "line {line} could be a heading or a damaged number; mend or remove it, or name a heading with `column`"
+                "line {line} is blank, and could be a missing value; fill it in or remove it"
             ));
         }
-        self.refuse_gap(top + first..top + last + 1)?;
-        rows[first..=last]
-            .iter()
-            .map(|row| self.number_in(row, column))
-            .collect()
+        rows.last().map_or(Ok(()), Row::refuse_summary)?;
+        rows.iter().map(|row| self.number_in(row, column)).collect()
     }
 
-    /// With one column, a spreadsheet saves an empty cell as a blank line. Skipping it would move all later values.
-    fn refuse_gap(&self, values: std::ops::Range<usize>) -> Result<(), String> {
-        let is_double_spaced = self.rows[1..values.end].iter().all(|row| row.follows_blank);
-        let rows = &self.rows[values];
-        match rows.iter().skip(1).find(|row| row.follows_blank) {
-            Some(row) if !is_double_spaced && rows.iter().all(|row| row.cells.len() == 1) => Err(format!(
-                "line {} is blank, and could be a missing value; fill it in or remove it",
-                row.line - 1
-            )),
-            _ => Ok(()),
+    /// The rows without any sentences below them, which an empty row parts from the table.
+    fn without_footnotes<'a>(&self, rows: &'a [Row]) -> &'a [Row] {
+        let is_sentence = |row: &&Row| {
+            let text = row.cell(0);
+            row.is_alone() && text.contains(' ') && text.starts_with(char::is_alphabetic)
+        };
+        let end = rows.len() - rows.iter().rev().take_while(is_sentence).count();
+        match rows.get(end.wrapping_sub(1)..=end) {
+            Some([last, note]) if note.line > last.line + 1 && note.refuse_summary().is_ok() => &rows[..end],
+            _ => rows,
         }
     }
 
@@ -149,7 +160,7 @@ impl Table {
         row.cells.iter().any(|cell| self.is_numeric(cell))
     }
 
-    /// The first row with a number, and the one column that has any.
+    /// The first row below the heading of the one column that holds numbers, and that column.
     fn find_only_column(&self) -> Result<(usize, usize), String> {
         let first = self
             .rows
@@ -162,12 +173,38 @@ impl Table {
             .map(|(column, _)| column);
         let column = columns.next().unwrap_or_default();
         if columns.all(|other| other == column) {
-            return Ok((first, column));
+            return Ok((self.top_of(first, column)?, column));
         }
         if let Some(header) = first.checked_sub(1) {
             self.check_widths(header)?;
         }
         Err("several columns hold numbers; name one with `column`".into())
+    }
+
+    fn is_heading(&self, row: usize, column: usize) -> bool {
+        !self.rows[row].cell(column).is_empty()
+    }
+
+    /// Where the values start in a column that is not named, given the row of its first number.
+    fn top_of(&self, first: usize, column: usize) -> Result<usize, String> {
+        let Some(heading) = (0..first).rev().find(|row| self.is_heading(*row, column)) else {
+            // With no heading, a row as wide as the table is data, and only narrower ones are a title.
+            return Ok((0..first)
+                .find(|row| self.rows[*row].cells.len() > column)
+                .unwrap_or(first));
+        };
+        // A first value that is a word would pass for the heading, and move the whole schedule.
+        let has_heading_above = heading.checked_sub(1).is_some_and(|above| {
+            let (upper, lower) = (&self.rows[above], &self.rows[heading]);
+            self.is_heading(above, column) && upper.line + 1 == lower.line && upper.is_alone() == lower.is_alone()
+        });
+        if has_heading_above || self.is_damaged_value(heading, column) {
+            let line = self.rows[heading].line;
+            return Err(format!(
+                "line {line} could be a heading or a damaged number; mend or remove it, or name a heading with `column`"
+            ));
+        }
+        Ok(heading + 1)
     }
 
     /// Whether a cell that is no number looks more like a failed one than like a heading.

@@ -29,16 +29,30 @@ impl Row {
         self.cells.get(column).unwrap_or_default()
     }
 
-    /// Refuses a row that sums up the others.
+    /// Refuses a row that sums up others.
     pub fn refuse_total(&self) -> Result<(), String> {
-        let is_total = |cell: &str| {
-            ["total", "totals", "sum", "grand total"].contains(&cell.trim_end_matches(':').to_lowercase().as_str())
+        self.refuse_labels(&["total", "totals", "sum", "grand total", "subtotal"])
+    }
+
+    /// Refuses a last row that sums up or averages the others.
+    pub fn refuse_summary(&self) -> Result<(), String> {
+        self.refuse_total()?;
+        self.refuse_labels(&["average", "mean"])
+    }
+
+    fn refuse_labels(&self, labels: &[&str]) -> Result<(), String> {
+        let is_label = |cell: &str| {
+            labels
+                .iter()
+                .any(|label| cell.trim_end_matches(':').eq_ignore_ascii_case(label))
         };
-        if self.cells.iter().any(is_total) {
-            Err(format!("line {} looks like a total; remove it", self.line))
-        } else {
-            Ok(())
+        if self.cells.iter().any(is_label) {
+            return Err(format!(
+                "line {} looks like a total or an average; remove it",
+                self.line
+            ));
         }
+        Ok(())
     }
 
     /// Refuses a row that may have been commented out.
@@ -167,7 +181,7 @@ fn row_of(cells: csv::StringRecord, text: &str) -> Row {
         .and_then(|before| before.rsplit('\n').next());
     Row {
         line: line + text[byte..start].matches('\n').count() as u64,
-        follows_blank: above.is_some_and(|above| matches!(above.trim_end_matches('\r'), "" | "\"\"")),
+        follows_blank: above.is_some_and(|above| matches!(above.trim(), "" | "\"\"")),
         cells,
     }
 }

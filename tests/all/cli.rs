@@ -125,6 +125,11 @@ fn doubtful_scenarios_get_a_message() {
         ("name,price\na,1\n#b,2\n", "line 3 starts with `#`"),
         ("price,Price\n1,2\n", "two columns"),
         ("name,price\n", "0 rows"),
+        (
+            "name,price\na,1\nb,3\nAverage,2\n",
+            "line 4 looks like a total or an average",
+        ),
+        ("name,price\na,1\n\nb,2 +\n", "s.csv, line 4"),
     ] {
         Folder::new()
             .write("s.csv", file)
@@ -145,15 +150,15 @@ fn with_schedule(file: &str, column: &str) -> Folder {
 fn schedules_are_read_as_spreadsheets_save_them() {
     for (file, column) in [
         ("0.5\n2\n7", ""),
-        ("Rates 2024\n\nrate\n\n0.5\n  \n2\n7\n\n", ""),
-        ("rate\r\n\r\n0.5\r\n\r\n2\r\n\r\n7\r\n", ""),
+        ("Rates 2024\n\nrate\n0.5\n2\n7\n\n", ""),
+        ("hour,rate\n08:00,0.5\n09:00,2\n10:00,7\n,\nTaken from the till,\n", ""),
         ("hour,rate\n08:00,0.5\n\n09:00,2\n10:00,7\n", ""),
         ("# exported, 2024\nhour,rate\n08:00,0.5\n09:00,2\n10:00,7\n", ""),
         (
             "\u{feff}Montag;;\r\nhour;Rate;staff\r\n8;0,5;1\r\n9;2;1\r\n10;7,0;1\r\n;;\r\n",
             r#"column: "rate""#,
         ),
-        ("hour\trate\nh\t1/h\n8\t50%\n9\t2\n10\t7\n", r#"column: "rate""#),
+        ("hour\trate\n8\t50%\n9\t2\n10\t7\n", r#"column: "rate""#),
     ] {
         let json = with_schedule(file, column).json("run s.ron");
         let read = ["r.min", "r"].map(|name| json["measures"][name]["mean"].as_f64());
@@ -171,10 +176,17 @@ fn doubtful_schedules_get_a_message_without_their_contents() {
         ("1\n2\n\"\"\n3\n", "", "line 3 is blank"),
         ("rate\n1\n#N/A\n2\n", "", "line 3 starts with `#`"),
         ("secret\nNaN\n2\n", "", "line 2 could be a heading"),
+        ("rate\nsecret 0.5\n2\n", r#"column: "rate""#, "line 2 has no number"),
+        ("secret\n\n20\n30\n", "", "line 2 is blank"),
+        ("rate\n1\n  \n2\n", "", "line 3 is blank"),
+        ("day,secret\nMon,\nTue,20\n", "", "line 2 has no number"),
+        ("Mon,\nTue,20\n", "", "line 1 has no number"),
+        ("day,secret\nMon,closed\nTue,20\n", "", "line 2 could be a heading"),
+        ("day,rate\nMon,10\nTue,\n", r#"column: "rate""#, "line 3 has no number"),
         (
-            "rate\nsecret 0.5\n2\n",
-            r#"column: "rate""#,
-            "line 2 could be a heading",
+            "secret,rate\na,1\nb,3\nMEAN,2\n",
+            "",
+            "line 4 looks like a total or an average",
         ),
         ("secret;rate\na;1.500\n", "", "could group thousands"),
         ("secret,rate\na,1\nTotal,1\n", "", "line 3 looks like a total"),

@@ -184,7 +184,7 @@ fn tune_with_no_winner_names_the_nearest() {
         (1, &Value::Null)
     );
     assert!(folder.run(command).out.contains("The nearest is price = 40."));
-    assert!(folder.read("out/report.html").contains("No winner"));
+    assert!(!folder.path("out").exists());
 }
 
 /// Writes the shards of a command to a folder, and gives their names, last first.

@@ -25,6 +25,8 @@ mod properties;
 mod random_scene;
 mod reference;
 mod reports;
+mod safe_files;
 mod sandbox;
 mod stages;
+mod statistics;
 mod typing;

@@ -73,7 +73,12 @@ fn a_run_that_a_faulty_copy_stopped_can_still_be_read() {
     );
     app.ticks(2).0.world_mut().inspect(|run| {
         assert!(matches!(run.run().status(), Status::Failed(error) if error.cause.contains("chance(7)")));
-        assert!(run.result().extras.iter().any(|extra| extra.name == "shop.leave.count"));
+        assert!(
+            run.result()
+                .extras
+                .iter()
+                .any(|extra| extra.name.text == "shop.leave.count")
+        );
     });
 }
 

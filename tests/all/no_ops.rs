@@ -45,7 +45,7 @@ const NO_OPS: &[(&str, &str)] = &[
 fn results(text: &str) -> (HashMap<String, Option<f64>>, Vec<String>) {
     let model = Arc::new(model(text));
     let result = Simulation::new(Arc::clone(&model)).finish().unwrap().unwrap();
-    let extras = result.extras.into_iter().map(|extra| (extra.name, extra.value));
+    let extras = result.extras.into_iter().map(|extra| (extra.name.text, extra.value));
     let measures = model.measure_names().into_iter().zip(result.values).chain(extras);
     let codes = result.warnings.into_iter().map(|warning| warning.code);
     (measures.collect(), codes.collect())

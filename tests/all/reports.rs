@@ -93,7 +93,7 @@ fn an_unusable_place_is_refused_before_the_runs() {
     let endless = "run shop.ron --runs 1e9";
     folder.refuses(&format!("{endless} --out staff.csv"), "not a folder");
     folder.refuses(&format!("{endless} --log nowhere/log.csv"), "cannot write nowhere");
-    folder.refuses(&format!("{endless} --log shop.ron"), "it is the scene");
+    folder.refuses(&format!("{endless} --log shop.ron"), "also read or written");
     std::fs::create_dir_all(folder.path("out/report.html")).unwrap();
     folder.refuses(&format!("{endless} --out out"), "report.html");
     assert_eq!(folder.path("out").read_dir().unwrap().count(), 1);
@@ -114,7 +114,7 @@ fn a_stopped_run_leaves_the_old_files_and_its_own_log() {
             folder.read("out/runs.csv"),
             folder.path("out").read_dir().unwrap().count()
         ),
-        (before, 4)
+        (before, 5)
     );
     assert!(folder.read("log.csv").ends_with("r1-3,d,,3,,3,unfinished,1\n"));
 }

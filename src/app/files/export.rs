@@ -11,7 +11,7 @@ use crate::app::lab::Lab;
 use crate::app::layout::{Phase, Respond, Tab};
 use crate::app::notices::Notice;
 use crate::app::theme::{self, Theme};
-use crate::scene::file;
+use crate::report::{self, Protection};
 
 /// The longer side of a PNG, at most.
 const MOST_PIXELS: f32 = 8000.0;
@@ -30,15 +30,17 @@ fn export(
 ) {
     for ExportTo(export, path) in requests.read() {
         let svg = || drawing.diagram.to_svg(&theme.0);
+        let protection = Protection::default();
+        let write = |contents: &[u8]| report::export_file(path, contents, &protection).map_err(io::Error::other);
         let result = match (export, &lab.job(*tab).report) {
-            (Export::Svg, _) => file::replace(path, svg()),
-            (Export::Png, _) => png(&svg()).and_then(|png| file::replace(path, png)),
-            (Export::Report, Some(report)) => crate::report::export(report, path),
+            (Export::Svg, _) => write(svg().as_bytes()),
+            (Export::Png, _) => png(&svg()).and_then(|png| write(&png)),
+            (Export::Report, Some(found)) => report::export(found, path, &protection).map_err(io::Error::other),
             (Export::Report, None) => continue,
         };
         notices.write(match result {
             Ok(()) => Notice::News(format!("Exported to {}", path.display())),
-            Err(error) => Notice::Complaint(format!("Cannot write {}: {error}", path.display())),
+            Err(error) => Notice::Complaint(format!("Not exported: {error}")),
         });
     }
 }

@@ -1,6 +1,7 @@
 //! The statistics of a run, kept in constant memory.
 
 mod endings;
+mod extra;
 mod histogram;
 mod level;
 mod process_data;
@@ -10,6 +11,7 @@ mod share;
 mod tally;
 mod warnings;
 
+pub use extra::{Extra, ExtraName};
 pub(super) use level::Level;
 pub(super) use read::Memo;
 pub use share::Share;
@@ -17,7 +19,7 @@ pub(super) use tally::Tally;
 
 use super::{Fallible, Sim};
 use crate::formula::Value;
-use crate::model::{Aspect, BlockId, Measure, TallyStat, group_aspects};
+use crate::model::{BlockId, Measure, group_aspects};
 
 /// What one run gave.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -37,17 +39,6 @@ pub struct RunResult {
     /// HASH's `process_data`, for the first run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub process_data: Option<serde_json::Value>,
-}
-
-/// A measure that not every run has.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Extra {
-    /// Its name.
-    pub name: String,
-    /// Its value in this run.
-    pub value: Option<f64>,
-    /// Whether it is 0, rather than absent, in the runs that lack it.
-    pub counts_from_zero: bool,
 }
 
 /// A warning of one run.
@@ -85,12 +76,8 @@ impl Sim<'_> {
             }
         }
         let extra = |measure: &Measure| Extra {
-            name: model.measure_name(measure),
+            name: ExtraName::new(model, measure),
             value: self.measure_with(measure, &mut memo),
-            counts_from_zero: matches!(
-                measure,
-                Measure::Group(.., Aspect::Count | Aspect::Tally(_, TallyStat::Count | TallyStat::Sum))
-            ),
         };
         let extras = others.iter().map(extra).collect();
         let process_data = (self.run.index == 0).then(|| serde_json::to_value(self.process_data()).unwrap_or_default());

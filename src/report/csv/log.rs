@@ -1,20 +1,20 @@
 //! The event log: a row for each visit of an object to a block, written when the visit ends.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use bevy::platform::collections::HashMap;
 
 use super::{cells, push_number};
 use crate::engine::{Happening, Observer};
 use crate::model::{Action, Model};
-use crate::scene::file::Replacement;
+use crate::report::{Destination, Output, WriteError};
 
 const HEADER: &str = "case,activity,resource,start,end,entered,outcome,run\n";
 
 /// Writes what the objects of some runs do, for process-mining tools.
-pub struct EventLog {
-    file: Replacement,
+pub(crate) struct EventLog {
+    file: Output,
+    destination: Destination,
     written: io::Result<()>,
     /// The present run, counted from 1.
     run: u64,
@@ -41,13 +41,13 @@ struct Activity {
 }
 
 impl EventLog {
-    /// Starts a file that takes the place of `path` on [`EventLog::commit`].
-    pub fn create(path: &Path) -> io::Result<Self> {
-        let mut file = Replacement::new(path)?;
-        file.write_all(HEADER.as_bytes())?;
+    /// Starts a file that takes its place on [`EventLog::commit`].
+    pub fn create(destination: Destination) -> Result<Self, WriteError> {
+        let mut file = destination.create_only()?;
         Ok(Self {
+            written: file.write_all(HEADER.as_bytes()),
             file,
-            written: Ok(()),
+            destination,
             run: 1,
             visits: HashMap::new(),
             activities: Vec::new(),
@@ -67,8 +67,10 @@ impl EventLog {
     }
 
     /// Puts the file in its place, unless some of it could not be written.
-    pub fn commit(self) -> io::Result<()> {
-        self.written.and_then(|()| self.file.commit())
+    pub fn commit(self) -> Result<(), WriteError> {
+        self.written
+            .map_err(|error| self.destination.unwritten(&self.file, error))?;
+        self.destination.commit(vec![self.file])
     }
 
     fn write(&mut self, object: u64, visit: Visit, end: Option<f64>, outcome: &str) {

@@ -5,13 +5,12 @@ mod runs;
 
 use std::io::{self, Write};
 
-pub use log::EventLog;
-pub use runs::RunsFile;
+pub(crate) use log::EventLog;
+pub(crate) use runs::RunsFile;
 
 use super::Report;
-use crate::experiment::{Measured, Tuned};
+use crate::experiment::{Measured, Statistic, Tuned};
 use crate::formula::Value;
-use crate::model::Column;
 
 /// Text that a spreadsheet will not take for a formula.
 fn text(cell: &str) -> String {
@@ -84,7 +83,9 @@ fn scenario_cells(measured: &Measured, params: &[&str]) -> Vec<String> {
 
 /// Writes a row for each scenario and measure.
 pub fn summary(report: &Report, mut out: impl Write) -> io::Result<()> {
-    let (params, is_sweep) = (report.varied_params(), matches!(report, Report::Sweep(_)));
+    let params = report.varied_params();
+    let is_sweep = matches!(report, Report::Sweep(_));
+    let columns: Vec<_> = Statistic::default().columns().map(|(name, _)| name).collect();
     let compared: &[&str] = if is_sweep {
         &["difference", "difference_half_width", "is_real"]
     } else {
@@ -94,13 +95,13 @@ pub fn summary(report: &Report, mut out: impl Write) -> io::Result<()> {
         &mut out,
         &["scenario"],
         &params,
-        &[&["measure"], &Column::ALL.map(|entry| entry.0)[..], compared].concat(),
+        &[&["measure"], &columns[..], compared].concat(),
     )?;
     for measured in report.scenarios() {
         let scenario = cells(scenario_cells(measured, &params));
         for (name, statistic) in measured.summary.measures() {
             let mut line = [&scenario[..], &cells([name])].join(&b',');
-            push_numbers(&mut line, Column::ALL.map(|(_, column)| statistic.get(column)));
+            push_numbers(&mut line, statistic.columns().map(|(_, value)| value));
             if let Some(difference) = measured.difference(name) {
                 push_numbers(&mut line, [Some(difference.mean), difference.half_width]);
                 write!(line, ",{}", difference.is_real)?;
@@ -150,7 +151,7 @@ pub fn trials(tuned: &Tuned, mut out: impl Write) -> io::Result<()> {
         &mut out,
         &["trial"],
         &params.map(|param| &*param.0).collect::<Vec<_>>(),
-        &["goal", "meets_conditions"],
+        &["goal", "meets_conditions", "runs"],
     )?;
     for (trial, number) in tuned.trials.iter().zip(1_u64..) {
         let mut line = cells(
@@ -159,7 +160,7 @@ pub fn trials(tuned: &Tuned, mut out: impl Write) -> io::Result<()> {
                 .chain(trial.variant.params.iter().map(|param| &param.1)),
         );
         push_numbers(&mut line, [trial.value]);
-        write!(line, ",{}", trial.shortfall == 0.0)?;
+        write!(line, ",{},{}", trial.shortfall == 0.0, trial.runs)?;
         write_line(&mut out, line)?;
     }
     Ok(())

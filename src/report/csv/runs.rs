@@ -2,20 +2,20 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use indexmap::IndexMap;
+use bevy::platform::collections::HashMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{cells, header, push_numbers, scenario_cells};
-use crate::experiment::Outcome;
-use crate::report::{Report, folder};
+use crate::experiment::{Measured, Outcome};
+use crate::report::Report;
 
 /// The runs of an experiment on their way to `runs.csv`.
 ///
-/// They wait in a nameless file, since the last run may still add a column.
-pub struct RunsFile {
-    folder: PathBuf,
-    /// Each run's scenario and count of extras, as bytes, and then the text of its row.
+/// They wait in a nameless file, since the last run may still add a column or take a scenario away.
+pub(crate) struct RunsFile {
+    /// Each run's scenario, as bytes, and then a line with its number, its values and the extras known so far.
     spool: BufWriter<File>,
     /// The measures that only some runs have, each with its value in the others.
     extras: IndexMap<String, Option<f64>>,
@@ -23,35 +23,38 @@ pub struct RunsFile {
     written: io::Result<()>,
 }
 
+/// How one scenario's spooled lines become rows.
+struct Layout {
+    /// The cells that name the scenario.
+    start: Vec<u8>,
+    /// For each further column: its place among a line's cells, and what it holds if the line has no such cell.
+    columns: Vec<(Option<usize>, &'static str)>,
+}
+
 impl RunsFile {
-    /// Makes the folder, and fails now if the files of [`crate::report::export`] or this one could not be put there.
     pub fn create(folder: &Path) -> io::Result<Self> {
-        folder::prepare(folder)?;
-        let spool = BufWriter::with_capacity(1 << 16, tempfile::tempfile_in(folder)?);
         Ok(Self {
-            folder: folder.to_owned(),
-            spool,
+            spool: BufWriter::with_capacity(1 << 16, tempfile::tempfile_in(folder)?),
             extras: IndexMap::new(),
             line: Vec::new(),
             written: Ok(()),
         })
     }
 
-    /// Adds a run. A failure to write is kept for [`RunsFile::commit`], so that the experiment is not lost with it.
+    /// Adds a run. A failure to write is kept for [`RunsFile::write`], so that the experiment is not lost with it.
     pub fn add(&mut self, outcome: &Outcome) {
         let mut extras: Vec<_> = self.extras.values().copied().collect();
         for extra in &outcome.result.extras {
-            if let Some(place) = self.extras.get_index_of(&extra.name) {
+            if let Some(place) = self.extras.get_index_of(&extra.name.text) {
                 extras[place] = extra.value;
             } else {
                 self.extras
-                    .insert(extra.name.clone(), extra.counts_from_zero.then_some(0.0));
+                    .insert(extra.name.text.clone(), extra.name.value_if_lacking());
                 extras.push(extra.value);
             }
         }
         self.line.clear();
-        self.line
-            .extend([outcome.scenario, extras.len()].map(usize::to_ne_bytes).as_flattened());
+        self.line.extend(outcome.scenario.to_ne_bytes());
         push_numbers(&mut self.line, [Some((outcome.run + 1) as f64)]);
         push_numbers(&mut self.line, outcome.result.values.iter().copied().chain(extras));
         self.line.push(b'\n');
@@ -60,47 +63,62 @@ impl RunsFile {
         }
     }
 
-    /// Writes the file, with the scenarios and measures of the report that its runs led to.
-    pub fn commit(self, report: &Report) -> io::Result<()> {
-        let Self {
-            folder,
-            spool,
-            extras,
-            mut line,
-            written,
-        } = self;
-        written?;
-        let mut spool = BufReader::with_capacity(1 << 16, spool.into_inner().map_err(io::IntoInnerError::into_error)?);
+    /// Writes the runs of the scenarios that a report has.
+    pub fn write(mut self, report: &Report, mut out: impl Write) -> io::Result<()> {
+        std::mem::replace(&mut self.written, Ok(()))?;
+        let params = report.varied_params();
+        let measures = report.measure_names();
+        let names = params.iter().copied().chain(["run"]).chain(measures.iter().copied());
+        header(&mut out, &["scenario"], &names.collect::<Vec<_>>(), &[])?;
+        let layout = |measured: &Measured| (measured.place, self.layout(measured, &params, &measures));
+        let layouts: HashMap<_, _> = report.scenarios().iter().map(layout).collect();
+
+        let spool = self.spool.into_inner().map_err(io::IntoInnerError::into_error)?;
+        let mut spool = BufReader::with_capacity(1 << 16, spool);
         spool.rewind()?;
-        let (params, all) = (report.varied_params(), report.scenarios());
-        let measures = all
-            .first()
-            .map(|first| first.scenario.model.measure_names())
-            .unwrap_or_default();
-        let measures = measures.iter().chain(extras.keys()).map(String::as_str);
-        let names: Vec<_> = params.iter().copied().chain(["run"]).chain(measures).collect();
-        let scenarios: Vec<_> = all
-            .iter()
-            .map(|measured| cells(scenario_cells(measured, &params)))
-            .collect();
-        folder::write(&folder, folder::RUNS, |out| {
-            header(out, &["scenario"], &names, &[])?;
-            while !spool.fill_buf()?.is_empty() {
-                let mut head = [[0; size_of::<usize>()]; 2];
-                spool.read_exact(head.as_flattened_mut())?;
-                let [scenario, known] = head.map(usize::from_ne_bytes);
-                line.clone_from(
-                    scenarios
-                        .get(scenario)
-                        .ok_or_else(|| io::Error::other("a run has no scenario"))?,
-                );
-                spool.read_until(b'\n', &mut line)?;
-                line.pop();
-                push_numbers(&mut line, extras[known..].values().copied());
-                line.push(b'\n');
-                out.write_all(&line)?;
+        let mut line = self.line;
+        let mut row = Vec::new();
+        while !spool.fill_buf()?.is_empty() {
+            let mut scenario = [0; size_of::<usize>()];
+            spool.read_exact(&mut scenario)?;
+            line.clear();
+            spool.read_until(b'\n', &mut line)?;
+            if let Some(layout) = layouts.get(&usize::from_ne_bytes(scenario)) {
+                layout.arrange(line.trim_ascii_end(), &mut row);
+                out.write_all(&row)?;
             }
-            Ok(())
-        })
+        }
+        Ok(())
+    }
+
+    fn layout(&self, measured: &Measured, params: &[&str], measures: &IndexSet<&str>) -> Layout {
+        let regular: IndexSet<_> = measured.scenario.model.measure_names().into_iter().collect();
+        // A line starts with a comma and the run's number.
+        let column = |name: &&str| match (regular.get_index_of(*name), self.extras.get_full(*name)) {
+            (Some(place), _) => (Some(2 + place), ""),
+            (_, Some((place, _, lacking))) => (Some(2 + regular.len() + place), lacking.map_or("", |_| "0")),
+            _ => (None, ""),
+        };
+        Layout {
+            start: cells(scenario_cells(measured, params)),
+            columns: [(Some(1), "")].into_iter().chain(measures.iter().map(column)).collect(),
+        }
+    }
+}
+
+impl Layout {
+    fn arrange(&self, line: &[u8], row: &mut Vec<u8>) {
+        let mut cells = Vec::with_capacity(self.columns.len() + 1);
+        cells.extend(line.split(|byte| *byte == b','));
+        row.clone_from(&self.start);
+        for (place, otherwise) in &self.columns {
+            row.push(b',');
+            row.extend(
+                place
+                    .and_then(|place| cells.get(place).copied())
+                    .unwrap_or(otherwise.as_bytes()),
+            );
+        }
+        row.push(b'\n');
     }
 }

@@ -6,7 +6,7 @@ use super::markup::{escape, figure, group, section, table};
 use super::plot::{Axis, COLORS, Plot};
 use crate::experiment::{Band, BandPoint, Measured};
 use crate::model::{Column, Model, grouped};
-use crate::report::number::short;
+use crate::report::number::{presence, short};
 use crate::report::{headline_measures, main_measures};
 use crate::scene::Kind;
 
@@ -19,7 +19,7 @@ pub(super) fn sections(measured: &Measured) -> String {
     let reading = match is_single {
         true if measured.scenario.model.is_random() => "This is one run, so chance plays a large part. Make more runs.",
         true => "",
-        false => "Each is a mean across runs. The true mean lies within the ± with 95% confidence.",
+        false => "Each is a mean across runs. The true mean lies within the ± or the brackets with 95% confidence.",
     };
     let bands = measured.bands.iter().filter(|band| band.points.len() > 1);
     let sampled = bands
@@ -29,7 +29,8 @@ pub(super) fn sections(measured: &Measured) -> String {
         .max()
         .unwrap_or_default();
     let band_note = format!(
-        "The line is the median of {} {sampled} runs, among those still going. Half of them lie in the dark band, and 90% in the light one.",
+        "The line is the median of {} {sampled} runs, among those still going. Half of them lie in the dark band, and 90% in the light one. \
+         In a long run each point is a mean over a stretch of time, and the thin lines are the least and the most within it.",
         if sampled as u64 == measured.summary.runs {
             "all"
         } else {
@@ -60,13 +61,10 @@ fn card(measured: &Measured, name: &str) -> String {
         true => String::new(),
         false => format!("90% of runs: {} to {}", caption.value(low), caption.value(high)),
     };
-    let [words, value, spread] = [
-        &caption.words,
-        &caption.interval(statistic.mean(), statistic.half_width()),
-        &spread,
-    ]
-    .map(|text| escape(text));
-    format!("<div class=\"card\">{words}<b>{value}</b><small>{spread}</small></div>\n")
+    let [words, value, spread] = [&caption.words, &caption.statistic(&statistic), &spread].map(|text| escape(text));
+    let presence = presence(&statistic).map(|presence| format!("<em>It has a value {presence}.</em>"));
+    let presence = presence.unwrap_or_default();
+    format!("<div class=\"card\">{words}<b>{value}</b><small>{spread}</small>{presence}</div>\n")
 }
 
 /// The label of each element of a kind, and the name of one of its measures.
@@ -133,7 +131,20 @@ fn over_time(model: &Model, band: &Band) -> String {
             .iter()
             .map(move |point: &BandPoint| (point.step as f64, point.percentiles[at] * scale))
     };
-    let mut plot = time_plot(model, &caption, edge(0).chain(edge(4)));
+    let extreme = |pick: fn(&BandPoint) -> f64| {
+        band.points
+            .iter()
+            .map(move |point| (point.step as f64, pick(point) * scale))
+    };
+    let extremes = [extreme(|point| point.min), extreme(|point| point.max)];
+    let has_stretches = band.points.windows(2).any(|pair| pair[1].step > pair[0].step + 1);
+    let extremes = extremes.into_iter().filter(|_| has_stretches);
+    let mut plot = time_plot(
+        model,
+        &caption,
+        edge(0).chain(edge(4)).chain(extremes.clone().flatten()),
+    );
+    extremes.for_each(|line| plot.thin_line(line));
     plot.area(edge(0).chain(edge(4).rev()), COLORS[0], 0.14);
     plot.area(edge(1).chain(edge(3).rev()), COLORS[0], 0.24);
     plot.line(edge(2), COLORS[0]);
@@ -162,7 +173,11 @@ fn histogram(measured: &Measured, name: &str) -> Option<String> {
         )
     });
     plot.marker(statistic.mean()? * scale, "mean");
-    Some(figure(&caption.html(), &plot.finish()))
+    let presence = presence(&statistic).map(|presence| format!(" <small>{presence}</small>"));
+    Some(figure(
+        &(caption.html() + &presence.unwrap_or_default()),
+        &plot.finish(),
+    ))
 }
 
 fn measures(measured: &Measured) -> String {
@@ -171,9 +186,7 @@ fn measures(measured: &Measured) -> String {
         let caption = Caption::of_measure(&measured.scenario.model, name);
         let statistic = measured.summary.get(name).unwrap_or_default();
         let spread = [5, 50, 95].map(|percent| caption.value(statistic.get(Column::Percentile(percent))));
-        let cells = [caption.interval(statistic.mean(), statistic.half_width())]
-            .into_iter()
-            .chain(spread);
+        let cells = [caption.statistic(&statistic)].into_iter().chain(spread);
         let cells = cells.chain([grouped(statistic.n())]).map(|text| escape(&text));
         [caption.html()].into_iter().chain(cells).take(width).collect()
     });

@@ -1,8 +1,9 @@
 //! Measures in the words of a reader who has not seen the scene's file.
 
 use super::markup::escape;
+use crate::experiment::{Interval, Statistic};
 use crate::model::{ElementId, Model};
-use crate::report::number::{plus_minus, short};
+use crate::report::number::{plus_minus, share, short};
 
 /// What a measure's numbers are in.
 #[derive(Clone, Copy, PartialEq)]
@@ -105,6 +106,17 @@ impl<'a> Caption<'a> {
     /// A number of it, with its unit.
     pub fn value(&self, number: Option<f64>) -> String {
         number.map_or_else(|| "–".to_owned(), |number| short(number * self.scale) + &self.unit)
+    }
+
+    /// Its mean across runs, with the interval.
+    pub fn statistic(&self, statistic: &Statistic) -> String {
+        match statistic.interval() {
+            Some(Interval { low, high }) if statistic.is_chance() && statistic.runs() > 1 => {
+                let [low, high] = [low, high].map(|end| short(share(end).parse().unwrap_or(end) * self.scale));
+                format!("{} ({low} to {high})", self.value(statistic.mean()))
+            }
+            _ => self.interval(statistic.mean(), statistic.half_width()),
+        }
     }
 
     /// A mean of it, with the half-width of its interval.

@@ -58,11 +58,20 @@ pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
          <footer>Made by Flowgate {version}. The same scene, inputs and seed give the same numbers.</footer></body></html>",
         style = include_str!("style.css"),
         scope = markup::note(&scope),
-        notices = notices(all),
+        notices = faults(report) + &notices(all),
         model = scene.map(diagram).unwrap_or_default(),
         inputs = all.first().map(|first| inputs(report, first)).unwrap_or_default(),
         version = env!("CARGO_PKG_VERSION"),
     )
+}
+
+/// The scenarios that have no results, and the warnings about the experiment as a whole.
+fn faults(report: &Report) -> String {
+    let stopped = report.stopped().iter().take(MOST_NOTICES);
+    let stopped = stopped.map(|stopped| notice("bad", "No results:", &format!("{}.", stopped.problem().message)));
+    let warnings = report.warnings().iter();
+    let warnings = warnings.map(|warning| notice("", &format!("Warning ({}).", warning.code), &warning.message));
+    stopped.chain(warnings).collect()
 }
 
 /// Warnings and false expectations, then the expectations that hold throughout.
@@ -72,18 +81,12 @@ fn notices(all: &[Measured]) -> String {
     for measured in all.iter().filter(|measured| measured.summary.runs > 0) {
         let title = (all.len() > 1).then(|| measured.scenario.variant.title());
         for warning in measured.summary.warnings() {
-            let runs = || {
-                format!(
-                    "In {} of {} runs",
-                    grouped(warning.runs),
-                    grouped(measured.summary.runs)
-                )
-            };
-            let place = title.as_ref().map_or_else(runs, |title| format!("With {title}"));
+            let runs = || Some(format!("In {}", warning.extent(measured.summary.runs)?));
+            let place = title.as_ref().map_or_else(runs, |title| Some(format!("With {title}")));
             found
                 .entry(("", format!("Warning ({}).", warning.code), warning.message))
                 .or_default()
-                .push(place);
+                .extend(place);
         }
         for check in measured.checks() {
             let values = evidence(&check);
@@ -106,11 +109,8 @@ fn notices(all: &[Measured]) -> String {
         } else {
             String::new()
         };
-        notice(
-            tone,
-            lead,
-            &format!("{message} {}.{more}", places[..places.len().min(NAMED)].join(". ")),
-        )
+        let places: String = places.iter().take(NAMED).map(|place| format!(" {place}.")).collect();
+        notice(tone, lead, &format!("{message}{places}{more}"))
     });
     let more = (found.len() > MOST_NOTICES).then(|| notice("", "And more:", "the JSON output lists them all."));
     let held = holding.into_iter().filter_map(|(condition, values)| {

@@ -217,6 +217,15 @@ impl Plot {
         );
     }
 
+    /// A line that stays in the background.
+    pub fn thin_line(&mut self, points: impl IntoIterator<Item = Point>) {
+        let style = "fill=\"none\" stroke-width=\"0.8\"";
+        self.svg += &format!(
+            "<polyline {style} stroke=\"{FAINT}\" points=\"{}\"/>",
+            self.points(points)
+        );
+    }
+
     pub fn area(&mut self, outline: impl IntoIterator<Item = Point>, color: &str, opacity: f64) {
         self.svg += &format!(
             "<polygon fill=\"{color}\" opacity=\"{opacity}\" points=\"{}\"/>",

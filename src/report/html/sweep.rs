@@ -8,7 +8,8 @@ use super::caption::Caption;
 use super::markup::{escape, figure, group, legend, note, section, table};
 use super::plot::{Axis, COLORS, Plot};
 use crate::experiment::{Measured, Variant};
-use crate::report::table::{title_among, verdict};
+use crate::report::number::presence;
+use crate::report::table::{pairs, title_among, verdict};
 use crate::report::{Report, headline_measures};
 use crate::scene::Kind;
 
@@ -90,8 +91,11 @@ fn curves(report: &Report) -> Option<(&str, Curves<'_>)> {
 /// A measure's interval as it is shown: its low end, its mean and its high end.
 fn span(measured: &Measured, name: &str, caption: &Caption) -> Option<[f64; 3]> {
     let statistic = measured.summary.get(name)?;
-    let (mean, half_width) = (statistic.mean()?, statistic.half_width().unwrap_or_default());
-    Some([mean - half_width, mean, mean + half_width].map(|value| value * caption.scale))
+    let mean = statistic.mean()?;
+    let span = statistic
+        .interval()
+        .map_or([mean; 3], |interval| [interval.low, mean, interval.high]);
+    Some(span.map(|value| value * caption.scale))
 }
 
 fn along_param(param: &str, curves: &Curves, name: &str, caption: &Caption) -> String {
@@ -160,9 +164,10 @@ fn by_scenario(all: &[Measured], name: &str, caption: &Caption) -> String {
 fn differences(all: &[Measured], name: &str, caption: &Caption) -> String {
     let rows = all.iter().map(|measured| {
         let statistic = measured.summary.get(name).unwrap_or_default();
+        let presence = presence(&statistic).map(|presence| format!("<br><small>{presence}</small>"));
         let own = [
-            title_among(measured, &all[0]),
-            caption.interval(statistic.mean(), statistic.half_width()),
+            escape(&title_among(measured, &all[0])),
+            escape(&caption.statistic(&statistic)) + &presence.unwrap_or_default(),
         ];
         let compared = measured.difference(name).map(|difference| {
             let sign = if difference.mean > 0.0 { "+" } else { "" };
@@ -175,10 +180,11 @@ fn differences(all: &[Measured], name: &str, caption: &Caption) -> String {
             } else {
                 change.replace('%', " pts")
             };
-            let tag = if difference.is_real { "b" } else { "small" };
+            let change = change + &pairs(&difference, measured);
+            let tag = if difference.stands_out { "b" } else { "small" };
             [&change, verdict(&difference)].map(|text| format!("<{tag}>{}</{tag}>", escape(text)))
         });
-        [own.map(|text| escape(&text)), compared.unwrap_or_default()].concat()
+        [own, compared.unwrap_or_default()].concat()
     });
     table(&["Scenario", "Mean", "Against the first", ""], rows)
 }

@@ -3,8 +3,9 @@
 use super::markup::{self, escape, figure, group, legend, notice, table};
 use super::plot::{Axis, COLORS, FAINT, Plot};
 use crate::experiment::{Trial, Tuned};
-use crate::report::number::{evidence, or_dash};
-use crate::report::table::{conclusion, on_fresh_runs};
+use crate::model::grouped;
+use crate::report::number::or_dash;
+use crate::report::table::{conclusion, on_fresh_runs, verdicts};
 
 const LISTED: usize = 8;
 
@@ -19,11 +20,11 @@ pub(super) fn section(tuned: &Tuned) -> String {
         }
         None => notice("bad", "No winner.", &conclusion(tuned)),
     };
-    let checks = tuned.checks.iter().map(|check| {
+    let checks = verdicts(tuned).iter().map(|check| {
         notice(
             if check.holds { "good" } else { "bad" },
             &check.text,
-            &format!("{}: {}.", on_fresh_runs(check), evidence(check)),
+            &on_fresh_runs(tuned, check),
         )
     });
     let ranking = tuned.ranking();
@@ -31,11 +32,16 @@ pub(super) fn section(tuned: &Tuned) -> String {
     let plots = (0..params).filter_map(|place| scatter(tuned, &ranking, place));
     let rows = ranking.iter().take(LISTED).map(|trial| {
         let meets = if trial.shortfall == 0.0 { "met" } else { "missed" };
-        vec![escape(&trial.variant.title()), or_dash(trial.value), meets.to_owned()]
+        vec![
+            escape(&trial.variant.title()),
+            or_dash(trial.value),
+            meets.to_owned(),
+            grouped(trial.runs),
+        ]
     });
     let best = figure(
         "The best points, as the search measured them",
-        &table(&["Point", "Goal", "Conditions"], rows),
+        &table(&["Point", "Goal", "Conditions", "Runs"], rows),
     );
     let details = group("pair", plots.chain((params > 0).then_some(best)));
     markup::section("Best choice", "", &(verdict + &checks.collect::<String>() + &details))

@@ -1,0 +1,193 @@
+//! Gives more runs to the points that might be the best, and then tests the leader on fresh runs.
+
+use super::field::{Effort, Entry, FIRST_RUNS, Field};
+use super::point::{MOST_RUNS, Point, Score};
+use crate::experiment::{Check, ExperimentError, Measured, Outcome, Study, Summary};
+
+/// The work that a race may take, in events. A slow model gets this many times the work of its first runs instead.
+pub(super) const BUDGET: u64 = 200_000_000;
+const TIMES_FIRST_RUNS: u64 = 4;
+/// While it takes under a tenth of the budget, every point gets up to this many runs, which may show a rare value.
+const CHEAP_RUNS: u64 = 80;
+/// The runs that a leader has before it is believed, if the budget allows.
+pub(super) const LEADER_RUNS: u64 = 160;
+
+impl Field<'_> {
+    /// The best point that also meets the conditions on fresh runs.
+    pub fn find_winner(
+        &mut self,
+        see: &mut (impl FnMut(&Outcome) + Send),
+    ) -> Result<Option<Measured>, ExperimentError> {
+        let limit = self.work + BUDGET.max(TIMES_FIRST_RUNS * self.work_of(FIRST_RUNS));
+        self.look_wider();
+        loop {
+            self.race(limit);
+            let Some(leader) = self.leader().filter(|_| !self.control.is_cancelled()) else {
+                return Ok(None);
+            };
+            if let Some(winner) = self.confirm(leader, see)? {
+                return Ok(Some(winner));
+            }
+        }
+    }
+
+    /// The work of this many runs of every point.
+    pub fn work_of(&self, runs: u64) -> u64 {
+        let per_run = self.points().map(|(_, point)| point.work / point.runs.max(1));
+        per_run.sum::<u64>().saturating_mul(runs)
+    }
+
+    fn look_wider(&mut self) {
+        let mut runs = 2 * FIRST_RUNS;
+        while !matches!(self.effort, Effort::Fixed(_)) && runs <= CHEAP_RUNS && self.work_of(runs) <= BUDGET / 10 {
+            self.raise(0..self.entries.len(), runs);
+            runs *= 2;
+        }
+    }
+
+    /// The best of the points that meet the conditions so far. Of equals it is the first.
+    pub fn leader(&self) -> Option<usize> {
+        let costs = self
+            .points()
+            .map(|(place, point)| (place, point.score.cost(&self.search.goal)));
+        let eligible = costs.filter(|(_, cost)| cost.is_finite());
+        eligible.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(place, _)| place)
+    }
+
+    /// Doubles the runs of the points in doubt, those with fewest first, until none is or the work reaches a limit.
+    fn race(&mut self, limit: u64) {
+        let Effort::Adaptive { least } = self.effort else {
+            return;
+        };
+        while !self.control.is_cancelled() {
+            let leader = self.leader();
+            let in_doubt = if self.work < limit {
+                self.in_doubt(leader)
+            } else {
+                Vec::new()
+            };
+            if let Some(fewest) = in_doubt.iter().filter_map(|place| Some(self.point(*place)?.runs)).min() {
+                self.raise(in_doubt, MOST_RUNS.min(2 * fewest));
+            } else if leader.is_some_and(|leader| self.can_use_runs(leader, least)) {
+                self.raise(leader, least);
+            } else {
+                return;
+            }
+        }
+    }
+
+    /// Whether a point has had fewer runs than this, and more would tell more.
+    pub fn can_use_runs(&self, place: usize, runs: u64) -> bool {
+        self.point(place)
+            .is_some_and(|point| point.is_random() && point.runs < runs)
+    }
+
+    /// The points of a close call, that can still use more runs.
+    fn in_doubt(&mut self, leader: Option<usize>) -> Vec<usize> {
+        let others = (0..self.entries.len()).filter(|place| Some(*place) != leader);
+        let mut places: Vec<_> = others.filter(|place| self.may_beat(*place, leader)).collect();
+        if let Some(leader) = leader
+            && (!places.is_empty() || self.may_fail(leader) || self.can_use_runs(leader, LEADER_RUNS))
+        {
+            places.push(leader);
+        }
+        places.retain(|place| self.can_use_runs(*place, MOST_RUNS));
+        places
+    }
+
+    fn weigh_doubt(&mut self, place: usize) {
+        if let Entry::Running(point) = &mut self.entries[place] {
+            point.weigh_doubt(&self.masks);
+        }
+    }
+
+    /// Whether other runs might have shown a point to meet the conditions, and to be better than the leader.
+    pub fn may_beat(&mut self, place: usize, leader: Option<usize>) -> bool {
+        leader
+            .into_iter()
+            .chain([place])
+            .for_each(|place| self.weigh_doubt(place));
+        let goal = &self.search.goal;
+        let to_beat = |halving: usize| {
+            // If the leader misses a condition it is in doubt itself. Those behind it get their turn once it is out.
+            let value = leader.and_then(|leader| self.point(leader)?.rivals()[halving].value);
+            value.map_or(f64::INFINITY, |value| goal.cost(value))
+        };
+        let rivals = self.point(place).map_or(&[][..], Point::rivals);
+        rivals
+            .iter()
+            .enumerate()
+            .any(|(halving, score)| score.cost(goal) < to_beat(halving))
+    }
+
+    /// Whether other runs might have shown a point to miss a condition.
+    fn may_fail(&mut self, place: usize) -> bool {
+        self.weigh_doubt(place);
+        let rivals = self.point(place).map_or(&[][..], Point::rivals);
+        rivals.iter().any(|score| score.shortfall > 0.0)
+    }
+
+    /// Measures the leader on runs that no point has seen. If it fails there, it is out.
+    fn confirm(
+        &mut self,
+        place: usize,
+        see: &mut (impl FnMut(&Outcome) + Send),
+    ) -> Result<Option<Measured>, ExperimentError> {
+        let Some(point) = self.point(place) else {
+            return Ok(None);
+        };
+        let (Effort::Fixed(least) | Effort::Adaptive { least }) = self.effort;
+        let first = self.most_runs.max(least);
+        let study = Study {
+            runs: first..first + point.runs.max(least),
+            ..Study::new(vec![point.scenario.clone()])
+        };
+        let mut work = 0;
+        let mut findings = study.with_samples().run_with(self.control, |outcome| {
+            work += outcome.work;
+            see(&Outcome {
+                scenario: place,
+                ..outcome.clone()
+            });
+        })?;
+        let Some(mut measured) = findings.scenarios.pop() else {
+            self.entries[place] = Entry::Faulty(findings.stopped.remove(0).error.into());
+            return Ok(None);
+        };
+        if self.control.is_cancelled() {
+            return Ok(None);
+        }
+        let (score, checks) = point.judge(|name| measured.summary.read(name));
+        if score.cost(&self.search.goal).is_finite() {
+            measured.place = place;
+            point.measures().for_each(|name| measured.summary.note_named(name));
+            self.winner = Some((place, checks));
+            return Ok(Some(measured));
+        }
+        self.work += work;
+        if !self.is_exhaustive {
+            self.refute_neighbours(place, &measured.summary);
+        }
+        self.refute(place, score, checks);
+        Ok(None)
+    }
+
+    /// An optimiser leaves a crowd of points around its best. They shared its luck, and need no fresh runs to show it.
+    fn refute_neighbours(&mut self, place: usize, fresh: &Summary) {
+        let Some(lucky) = self.point(place) else { return };
+        let luck = |name: &str, column| Some(fresh.column(name, column)? - lucky.statistic(name).get(column)?);
+        let eligible = self
+            .points()
+            .filter(|(other, point)| *other != place && point.score.shortfall == 0.0);
+        let without_luck = eligible.map(|(other, point)| (other, point.score_with(luck)));
+        let failing: Vec<_> = without_luck.filter(|(_, score)| score.shortfall > 0.0).collect();
+        for (other, score) in failing {
+            self.refute(other, score, Vec::new());
+        }
+    }
+
+    fn refute(&mut self, place: usize, score: Score, checks: Vec<Check>) {
+        let runs = self.point(place).map_or(0, |point| point.runs);
+        self.entries[place] = Entry::Refuted { runs, score, checks };
+    }
+}
