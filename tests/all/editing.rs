@@ -37,7 +37,9 @@ const SHOP: &str = r#"(
 "#;
 
 fn app_on(text: &str) -> App {
-    workspace(text, None)
+    let mut app = workspace(text, None);
+    edit(app.world_mut(), |_| Ok(Edit::default()));
+    app
 }
 
 fn document(app: &App) -> &Document {

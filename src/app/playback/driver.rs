@@ -11,6 +11,7 @@ use super::trace::Trace;
 use super::transport::{Motion, Playback, Progress};
 use crate::app::document::Document;
 use crate::app::selection::Selection;
+use crate::engine::{has_overrun, restart_to_end_in_time};
 use crate::model::{Input, Probe};
 use crate::prelude::{
     Announce, FlowgatePlugin, FlowgateSystems, FrameBudget, MaxObjectEntities, Pace, Run, SimulationWorld, Status,
@@ -124,6 +125,15 @@ impl Driver {
         self.watch_condition(world, playback);
         playback.progress = progress(world);
         while playback.is_behind() && self.take_steps(world, playback, samples) {}
+        if has_overrun(world) {
+            // Only now is it known that the drain was stuck, and at which step the results should have been taken.
+            restart_to_end_in_time(world);
+            world.resource_mut::<Run>().replace_observer(None);
+            let model = Arc::clone(&world.resource::<Binding>().model);
+            samples.restart(world, &model);
+            playback.progress = progress(world);
+            playback.seek(u64::MAX);
+        }
         samples.read_present(world);
         playback.arrive(progress(world));
 

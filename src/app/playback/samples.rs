@@ -1,5 +1,8 @@
 //! The values of the charts over the time of the run on the canvas.
 
+use std::hash::BuildHasher;
+
+use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
 
 use super::transport::Playback;
@@ -46,14 +49,29 @@ impl Line {
     }
 }
 
-/// How many steps apart the samples are, this far into a run.
+/// How long the stretches are that get one sample each, this far into a run.
 fn gap(step: u64) -> u64 {
-    step.div_ceil(MOST_POINTS).next_power_of_two()
+    (step / MOST_POINTS + 1).next_power_of_two()
+}
+
+/// The step that is sampled in the stretch that holds a step. Samples an even way apart would alias, and draw a queue
+/// that is empty each midnight as always empty. So it is in a half picked by a hash, and so on down, which also makes
+/// it one of the samples that were taken while stretches were shorter.
+fn sampled_step(step: u64, gap: u64) -> u64 {
+    let halves = (0..gap.ilog2()).rev().map(|power| 1_u64 << power);
+    halves.fold(step - step % gap, |start, half| {
+        let is_later = FixedHasher.hash_one((start, half)).count_ones() % 2 == 1;
+        if is_later { start + half } else { start }
+    })
 }
 
 impl Samples {
     pub(super) fn steps_to_next(step: u64) -> u64 {
-        gap(step + 1) - step % gap(step + 1)
+        let next_stretch = step - step % gap(step) + gap(step);
+        match sampled_step(step, gap(step)) {
+            own if own > step => own - step,
+            _ => sampled_step(next_stretch, gap(next_stretch)) - step,
+        }
     }
 
     pub(super) fn restart(&mut self, world: &mut World, model: &Model) {
@@ -70,14 +88,14 @@ impl Samples {
     /// Adds a point to each line, if one is due.
     pub(super) fn sample(&mut self, world: &mut World) {
         let step = world.resource::<Run>().step();
-        if !step.is_multiple_of(gap(step)) {
+        let is_sampled = |at: u64| at == 0 || at == sampled_step(at, gap(step));
+        if !is_sampled(step) {
             return;
         }
         self.read_present(world);
         for line in &mut self.lines {
             if line.sampled.len() as u64 > MOST_POINTS {
-                line.sampled
-                    .retain(|[time, _]| (*time as u64).is_multiple_of(gap(step)));
+                line.sampled.retain(|[time, _]| is_sampled(*time as u64));
             }
             line.sampled.extend(line.present);
         }
@@ -111,5 +129,21 @@ fn follow_scene(
     if formulas != samples.formulas {
         samples.formulas = formulas;
         playback.replay();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Samples;
+
+    #[test]
+    fn samples_fall_on_every_hour_of_the_day_alike() {
+        let steps = std::iter::successors(Some(0), |step| Some(step + Samples::steps_to_next(*step)));
+        let late: Vec<u64> = steps.skip_while(|step| *step < 100_000).take(4800).collect();
+        for hour in 0..24 {
+            // 200 are expected, with a standard deviation of 14.
+            let count = late.iter().filter(|step| *step % 24 == hour).count();
+            assert!((130..270).contains(&count), "{count} at {hour}");
+        }
     }
 }

@@ -107,17 +107,25 @@ fn a_step_that_takes_very_long_does_not_freeze_the_window() {
 
 #[test]
 fn the_run_on_the_canvas_gives_the_results_of_the_command_line() {
-    let clinic = examples::ALL[0].text;
-    let mut window = window(clinic);
-    press(&mut window, "Play or pause");
-    until(&mut window, |window| playback(window).reached() > 5);
-    press(&mut window, "Run to end");
-    until(&mut window, |window| playback(window).settled_step().is_some());
-    let shown = window.state_mut().world_mut().inspect(|run| run.result());
-    assert_eq!(
-        Simulation::new(Model::from_ron(clinic).unwrap()).finish(),
-        Ok(Some(shown))
-    );
+    // Nobody is ever served, which the drain learns only when the last shift has begun.
+    let stuck = r#"(
+        run: (steps: 10, drain: true),
+        schedules: {"shift": (every: 100, values: [0, 0, 0])},
+        resources: {"clerk": (capacity: "shift")},
+        blocks: {"in": Source(frequency: 2), "serve": Service(resource: "clerk", time: 1), "out": Sink()},
+    )"#;
+    for scene in [examples::ALL[0].text, stuck] {
+        let mut window = window(scene);
+        press(&mut window, "Play or pause");
+        until(&mut window, |window| playback(window).reached() > 5);
+        press(&mut window, "Run to end");
+        until(&mut window, |window| playback(window).settled_step().is_some());
+        let shown = window.state_mut().world_mut().inspect(|run| run.result());
+        assert_eq!(
+            Simulation::new(Model::from_ron(scene).unwrap()).finish(),
+            Ok(Some(shown))
+        );
+    }
 }
 
 #[test]
