@@ -143,6 +143,11 @@ impl Document {
             .map_or_else(|| format!("{}.ron", self.name), |name| name.to_string_lossy().into())
     }
 
+    /// Its own file, and those that it reads.
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        self.path.iter().cloned().chain(self.scene.paths()).collect()
+    }
+
     /// Reads its file, and notes whether that is lost. An editor may empty a file before it writes it.
     pub(super) fn look_for_file(&mut self) -> Option<String> {
         let text = file::read_text(self.path.as_ref()?).ok();

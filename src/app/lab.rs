@@ -144,6 +144,11 @@ impl Lab {
         }
     }
 
+    /// Whether a tab's job decides for itself how many runs it needs, as a search does unless it is told.
+    pub fn chooses_runs(&self, tab: Tab) -> bool {
+        tab == Tab::Experiments && self.plan.task != Task::Compare && self.runs.is_none()
+    }
+
     pub fn runs(&self, document: &Document) -> u64 {
         let of_scene = document.model().map(|model| model.settings.runs);
         self.runs.or(of_scene.filter(|runs| *runs > 1)).unwrap_or(DEFAULT_RUNS)
@@ -172,7 +177,7 @@ fn start(
     *open = tab;
     let scene = Arc::clone(document.scene());
     let overrides = Overrides {
-        runs: Some(lab.runs(&document)),
+        runs: (!lab.chooses_runs(tab)).then(|| lab.runs(&document)),
         ..default()
     };
     let plan = lab.plan.clone();
@@ -206,10 +211,7 @@ fn compare(
     variants: Vec<Variant>,
     control: &Control,
 ) -> Result<crate::experiment::Findings, ExperimentError> {
-    let scenarios = variants
-        .into_iter()
-        .map(|variant| Scenario::new(scene, overrides, variant))
-        .collect::<Result<_, _>>()?;
+    let scenarios = Scenario::each(scene, overrides, &variants).collect::<Result<_, _>>()?;
     Ok(Study::new(scenarios).with_samples().run(control)?)
 }
 

@@ -6,9 +6,9 @@ use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::window::RequestRedraw;
 
-use super::layout::Respond;
+use super::document::Document;
 use super::playback::transport::Playback;
-use crate::scene::file;
+use crate::report::{Destination, Protection, WriteError, export_file};
 
 /// Fonts, the fitted view and shapes each take a frame to reach the screen.
 const FRAMES_BEFORE: u32 = 6;
@@ -16,17 +16,27 @@ const FRAMES_BEFORE: u32 = 6;
 #[derive(Resource)]
 struct Shot {
     path: PathBuf,
+    protection: Protection,
     settled_frames: u32,
 }
 
-pub(super) fn request(app: &mut App, path: PathBuf, step: u64) {
-    // The document has just been opened, which puts the run back to its start.
-    app.world_mut().run_schedule(Respond);
+pub(super) fn request(app: &mut App, path: PathBuf, step: u64, force: bool) -> Result<(), String> {
+    let protection = Protection {
+        inputs: app.world().resource::<Document>().files(),
+        force,
+    };
+    match Destination::file(&path, &protection) {
+        Ok(_) => {}
+        Err(error @ WriteError::Foreign(_)) => return Err(format!("{error}; `--force` replaces it")),
+        Err(error) => return Err(error.to_string()),
+    }
     app.world_mut().resource_mut::<Playback>().seek(step);
     app.add_systems(Update, take_screenshot).insert_resource(Shot {
         path,
+        protection,
         settled_frames: 0,
     });
+    Ok(())
 }
 
 fn take_screenshot(
@@ -54,14 +64,11 @@ fn save_screenshot(captured: On<ScreenshotCaptured>, shot: Res<Shot>, mut exit: 
             .try_into_dynamic()?
             .to_rgb8()
             .write_to(&mut png, format)?;
-        Ok(file::replace(&shot.path, png.into_inner())?)
+        Ok(export_file(&shot.path, png.get_ref(), &shot.protection)?)
     };
     let failure = save().inspect_err(|error| {
-        eprintln!(
-            "error: cannot write {}: {}",
-            shot.path.display(),
-            error.to_string().lines().next().unwrap_or_default()
-        )
+        let text = error.to_string();
+        eprintln!("error: no screenshot: {}", text.lines().next().unwrap_or_default());
     });
     exit.write(if failure.is_ok() {
         AppExit::Success

@@ -33,6 +33,8 @@ pub struct Launch {
     pub screenshot: Option<PathBuf>,
     /// How far to run before that picture.
     pub steps: u64,
+    /// Whether that picture may replace a file that is not an earlier one.
+    pub force: bool,
 }
 
 /// Opens the window, and returns when it closes.
@@ -70,7 +72,7 @@ pub fn launch(launch: Launch) -> Result<(), String> {
         None => session::open_example(app.world_mut(), examples::ALL[0]),
     }
     if let Some(path) = launch.screenshot {
-        screenshot::request(&mut app, path, launch.steps);
+        screenshot::request(&mut app, path, launch.steps, launch.force)?;
     }
     match app.run() {
         AppExit::Success => Ok(()),

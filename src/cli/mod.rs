@@ -45,6 +45,9 @@ struct Cli {
     /// Run this far before the screenshot
     #[arg(long, value_name = "N", requires = "screenshot", value_parser = flags::whole_number)]
     steps: Option<u64>,
+    /// Let the screenshot replace a file that is not an earlier one
+    #[arg(long, requires = "screenshot")]
+    force: bool,
 }
 
 #[derive(Subcommand)]
@@ -128,6 +131,7 @@ fn open_app(
         scene,
         screenshot,
         steps,
+        force,
         ..
     }: Cli,
 ) -> Outcome {
@@ -135,6 +139,7 @@ fn open_app(
         scene,
         screenshot,
         steps: steps.unwrap_or(0),
+        force,
     })
     .map_err(Failure::input)
 }

@@ -2,46 +2,98 @@
 
 use std::io;
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use bevy_egui::egui::Ui;
 use resvg::{tiny_skia, usvg};
 
 use super::request::{Export, ExportTo};
+use crate::app::document::Document;
 use crate::app::drawing::Drawing;
+use crate::app::keys::Keyboard;
 use crate::app::lab::Lab;
-use crate::app::layout::{Phase, Respond, Tab};
+use crate::app::layout::{AddPanel, Region, Tab};
 use crate::app::notices::Notice;
+use crate::app::panels::dialog::Dialog;
 use crate::app::theme::{self, Theme};
-use crate::report::{self, Protection};
+use crate::report::{self, Protection, WriteError};
 
 /// The longer side of a PNG, at most.
 const MOST_PIXELS: f32 = 8000.0;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Respond, export.in_set(Phase::Act));
+    app.add_panel(Region::Overlay, export);
+}
+
+#[derive(SystemParam)]
+struct Exporter<'w> {
+    document: Res<'w, Document>,
+    drawing: Res<'w, Drawing>,
+    theme: Res<'w, Theme>,
+    lab: Res<'w, Lab>,
+    tab: Res<'w, Tab>,
+    notices: MessageWriter<'w, Notice>,
+}
+
+/// An export that waits for leave to replace files that are not Flowgate's own.
+struct Doubt {
+    request: ExportTo,
+    files: String,
 }
 
 fn export(
+    InMut(ui): InMut<Ui>,
     mut requests: MessageReader<ExportTo>,
-    drawing: Res<Drawing>,
-    theme: Res<Theme>,
-    lab: Res<Lab>,
-    tab: Res<Tab>,
-    mut notices: MessageWriter<Notice>,
+    mut keyboard: ResMut<Keyboard>,
+    mut exporter: Exporter,
+    mut doubt: Local<Option<Doubt>>,
 ) {
-    for ExportTo(export, path) in requests.read() {
-        let svg = || drawing.diagram.to_svg(&theme.0);
-        let protection = Protection::default();
-        let write = |contents: &[u8]| report::export_file(path, contents, &protection).map_err(io::Error::other);
-        let result = match (export, &lab.job(*tab).report) {
-            (Export::Svg, _) => write(svg().as_bytes()),
-            (Export::Png, _) => png(&svg()).and_then(|png| write(&png)),
-            (Export::Report, Some(found)) => report::export(found, path, &protection).map_err(io::Error::other),
-            (Export::Report, None) => continue,
+    for request in requests.read() {
+        // For a single file the picker has asked already.
+        *doubt = exporter.export(request, request.0 != Export::Report);
+    }
+    let Some(Doubt { request, files }) = &*doubt else {
+        return;
+    };
+    let text = format!("This folder has {files}, which Flowgate did not write, or which changed since it did.");
+    let dialog = Dialog::new("Replace these files?", &["Cancel", "Replace"]);
+    match dialog.say(ui.ctx(), &mut keyboard, text) {
+        Some("Replace") => *doubt = exporter.export(request, true),
+        Some(_) => *doubt = None,
+        None => {}
+    }
+}
+
+impl Exporter<'_> {
+    fn export(&mut self, request: &ExportTo, force: bool) -> Option<Doubt> {
+        let ExportTo(export, path) = request;
+        let protection = Protection {
+            inputs: self.document.files(),
+            force,
         };
-        notices.write(match result {
+        let svg = || self.drawing.diagram.to_svg(&self.theme.0);
+        let result = match export {
+            Export::Svg => report::export_file(path, svg().as_bytes(), &protection),
+            Export::Png => png(&svg())
+                .map_err(|error| WriteError::Io {
+                    path: path.clone(),
+                    error,
+                })
+                .and_then(|png| report::export_file(path, &png, &protection)),
+            Export::Report => report::export(self.lab.job(*self.tab).report.as_ref()?, path, &protection),
+        };
+        self.notices.write(match result {
             Ok(()) => Notice::News(format!("Exported to {}", path.display())),
-            Err(error) => Notice::Complaint(format!("Not exported: {error}")),
+            Err(WriteError::Foreign(paths)) => {
+                let names = paths.iter().filter_map(|path| path.file_name()?.to_str());
+                return Some(Doubt {
+                    request: request.clone(),
+                    files: names.collect::<Vec<_>>().join(", "),
+                });
+            }
+            Err(error) => Notice::Complaint(error.to_string()),
         });
+        None
     }
 }
 

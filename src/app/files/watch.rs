@@ -12,7 +12,7 @@ use super::session::{Asking, Question};
 use crate::app::document::Document;
 use crate::app::preferences::Preferences;
 use crate::app::waker::Waker;
-use crate::scene::{Scene, Section, file};
+use crate::scene::file;
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Watch>()
@@ -29,14 +29,6 @@ struct Watch {
     has_news: Arc<AtomicBool>,
 }
 
-fn tables_of(scene: &Scene) -> Vec<PathBuf> {
-    let schedules = scene.agents.iter().flat_map(|agent| agent.section(Section::Schedules));
-    let names = schedules.filter_map(|schedule| schedule.text("file"));
-    names
-        .filter_map(|name| Some(scene.folder.as_ref()?.join(name)))
-        .collect()
-}
-
 fn changed_at(path: &Path) -> Option<SystemTime> {
     path.metadata().ok()?.modified().ok()
 }
@@ -51,7 +43,7 @@ fn follow_document(
         return;
     }
     let wanted = document.path.clone().map(|path| (path, document.has_lost_file));
-    let tables = tables_of(document.scene());
+    let tables = document.scene().paths();
     if wanted == watch.of && tables.iter().eq(watch.tables.iter().map(|(path, _)| path)) {
         return;
     }
@@ -95,7 +87,8 @@ fn take_changes(mut watch: ResMut<Watch>, mut document: ResMut<Document>, mut as
         Some(theirs) => document.load(theirs),
         None => {}
     }
-    let mut has_new_table = false;
+    // A file that was missing is not listed, so it may have come.
+    let mut has_new_table = document.scene().paths().len() != watch.tables.len();
     for (path, known) in &mut watch.tables {
         has_new_table |= std::mem::replace(known, changed_at(path)) != *known;
     }

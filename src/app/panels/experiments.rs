@@ -1,24 +1,20 @@
 //! The Experiments tab: sweeps and searches.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Id, RichText, Ui};
+use bevy_egui::egui::{self, Id, Ui};
 use egui_phosphor::regular as icons;
-use egui_plot::{Line, Points};
 
+use super::findings;
 use super::line_edit::LineEdit;
-use super::results::{Jobs, cautions, controls};
+use super::results::{Jobs, controls};
 use super::typed::Typing;
-use super::widgets::{self, callout, strong};
+use super::widgets::{self, callout};
 use crate::app::drawing::Drawing;
 use crate::app::edits::EditRequest;
 use crate::app::lab::{Plan, Task};
 use crate::app::layout::{AddPanel, Region, Tab};
-use crate::app::theme::Theme;
 use crate::diagram::Ink;
 use crate::editing::Edit;
-use crate::experiment::{Measured, Tuned};
-use crate::report::number::{evidence, interval, or_dash};
-use crate::report::{Report, headline_measures, main_measures, table};
 use crate::scene::edit::{Change, Path};
 use crate::scene::{Agent, Item, write};
 
@@ -62,8 +58,7 @@ fn show(InMut(ui): InMut<Ui>, drawing: Res<Drawing>, mut jobs: Jobs, mut edits: 
         .id_salt("findings")
         .auto_shrink(false)
         .show(ui, |ui| match &job.report {
-            Some(Report::Tune(tuned)) => applied = winner(ui, tuned),
-            Some(report) => sweep(ui, report.scenarios(), &mut job.measure),
+            Some(report) => applied = findings::show(ui, report, &mut job.measure),
             None if job.error.is_some() => {}
             None => drop(ui.weak(
                 "Every scenario runs on the same random numbers, so that differences between them are not luck.",
@@ -168,135 +163,4 @@ fn task(ui: &mut Ui, plan: &mut Plan, typing: Typing) {
             *text = new;
         }
     }
-}
-
-fn sweep(ui: &mut Ui, scenarios: &[Measured], measure: &mut String) {
-    let Some(first) = scenarios.first() else { return };
-    if first.summary.get(measure).is_none() {
-        *measure = headline_measures(first, 1).pop().unwrap_or_default();
-    }
-    widgets::menu("compared", strong(&*measure)).show_ui(ui, |ui| {
-        main_measures(first)
-            .into_iter()
-            .take(500)
-            .for_each(|name| drop(ui.selectable_value(measure, name.clone(), name)));
-    });
-    let (theme, shown) = (Theme::of(ui), &scenarios[..scenarios.len().min(200)]);
-    let statistics: Vec<_> = shown
-        .iter()
-        .map(|measured| measured.summary.get(measure).unwrap_or_default())
-        .collect();
-    // One param that is a number makes the axis. Otherwise the scenarios are numbered.
-    let x = |index: usize| match &shown[index].scenario.variant.params[..] {
-        [(_, value)] => value.parse().unwrap_or(index as f64 + 1.0),
-        _ => index as f64 + 1.0,
-    };
-    widgets::plot(ui, "sweep")
-        .height(110.0)
-        .set_margin_fraction(egui::vec2(0.06, 0.15))
-        .show(ui, |plot| {
-            for (index, statistic) in statistics.iter().enumerate() {
-                let (Some(mean), half) = (statistic.mean(), statistic.half_width().unwrap_or(0.0)) else {
-                    continue;
-                };
-                plot.line(
-                    Line::new("", vec![[x(index), mean - half], [x(index), mean + half]])
-                        .color(theme.ink(Ink::Objects))
-                        .width(1.5),
-                );
-                plot.points(
-                    Points::new(shown[index].scenario.variant.title(), vec![[x(index), mean]])
-                        .radius(3.5)
-                        .color(theme.ink(Ink::Objects)),
-                );
-            }
-        });
-    egui::Grid::new("scenarios")
-        .spacing([18.0, 4.0])
-        .min_row_height(16.0)
-        .show(ui, |ui| {
-            for title in ["Scenario", "Mean ± 95%", "Against the first"] {
-                ui.label(RichText::new(title).small().weak());
-            }
-            ui.end_row();
-            for (measured, statistic) in shown.iter().zip(&statistics) {
-                ui.label(measured.scenario.variant.title());
-                ui.label(strong(interval(statistic)));
-                if let Some(difference) = measured.difference(measure) {
-                    ui.label(table::change(&difference));
-                    ui.colored_label(
-                        theme.ink(if difference.is_real { Ink::Text } else { Ink::Dim }),
-                        table::verdict(&difference),
-                    );
-                }
-                let codes: indexmap::IndexSet<_> = measured
-                    .summary
-                    .warnings()
-                    .into_iter()
-                    .map(|warning| warning.code)
-                    .filter(|code| code != "idle_interactive")
-                    .collect();
-                codes
-                    .iter()
-                    .for_each(|code| drop(ui.colored_label(theme.ink(Ink::Tokens), code)));
-                ui.end_row();
-            }
-        });
-}
-
-/// Shows what a search found, and gives the winner's params if they are to go into the scene.
-fn winner(ui: &mut Ui, tuned: &Tuned) -> Option<Vec<(String, String)>> {
-    let Some(best) = &tuned.best else {
-        callout(
-            ui,
-            Ink::Trouble,
-            "No winner",
-            &format!(
-                "None of the {} points that were tried meets the conditions.",
-                tuned.trials.len()
-            ),
-        );
-        return None;
-    };
-    let text = format!(
-        "Of {} points, it has {}. On fresh runs that is {}.",
-        tuned.trials.len(),
-        table::goal(&tuned.goal),
-        or_dash(tuned.value)
-    );
-    callout(ui, Ink::Good, &best.scenario.variant.title(), &text);
-    for check in &tuned.checks {
-        ui.label(format!(
-            "{} {} on fresh runs: {}.",
-            check.text,
-            if check.holds { "holds" } else { "does not hold" },
-            evidence(check)
-        ));
-    }
-    let is_applied = ui.button("Use these params").clicked();
-    let points = |meets: bool| {
-        let trials = tuned.trials.iter().filter(|trial| (trial.shortfall == 0.0) == meets);
-        trials
-            .filter_map(|trial| Some([trial.variant.params.first()?.1.parse().ok()?, trial.value?]))
-            .collect::<Vec<_>>()
-    };
-    let (good, dim) = (Theme::of(ui).ink(Ink::Good), Theme::of(ui).ink(Ink::Dim));
-    widgets::plot(ui, "trials")
-        .height(120.0)
-        .set_margin_fraction(egui::vec2(0.06, 0.15))
-        .show(ui, |plot| {
-            plot.points(
-                Points::new("meets the conditions", points(true))
-                    .radius(3.5)
-                    .color(good),
-            );
-            plot.points(
-                Points::new("misses them", points(false))
-                    .radius(4.0)
-                    .shape(egui_plot::MarkerShape::Cross)
-                    .color(dim),
-            );
-        });
-    cautions(ui, best);
-    is_applied.then(|| best.scenario.variant.params.clone())
 }

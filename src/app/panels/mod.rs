@@ -4,6 +4,7 @@ mod charts;
 pub(super) mod dialog;
 mod experiments;
 pub(super) mod finder;
+mod findings;
 mod form;
 mod inspector;
 mod line_edit;

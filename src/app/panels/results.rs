@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Sense, Ui};
+use egui_phosphor::regular as icons;
 use egui_plot::{Bar, BarChart, FilledArea, Line};
 
 use super::widgets::{self, callout};
@@ -18,7 +19,9 @@ use crate::diagram::Ink;
 use crate::experiment::Measured;
 use crate::model::{Column, grouped};
 use crate::report::number::{evidence, interval, or_dash};
-use crate::report::{headline_measures, main_measures};
+use crate::report::{Report, headline_measures, main_measures};
+
+const MOST_CALLOUTS: usize = 10;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_panel(Region::Tab(Tab::Results), show);
@@ -37,8 +40,16 @@ pub(super) struct Jobs<'w> {
 pub(super) fn controls(ui: &mut Ui, jobs: &mut Jobs, tab: Tab) {
     let mut runs = jobs.lab.runs(&jobs.document);
     ui.weak("Runs");
-    if ui.add(egui::DragValue::new(&mut runs).range(1..=10_000_000)).changed() {
+    let mut field = egui::DragValue::new(&mut runs).range(1..=10_000_000);
+    if jobs.lab.chooses_runs(tab) {
+        field = field.custom_formatter(|_, _| "as needed".into());
+    }
+    if ui.add(field).changed() {
         jobs.lab.runs = Some(runs);
+    }
+    if jobs.lab.runs.is_some() && widgets::icon_button(ui, icons::X, "Use the usual number of runs", Ink::Dim).clicked()
+    {
+        jobs.lab.runs = None;
     }
     let job = jobs.lab.job(tab);
     let models = job.model.as_ref().zip(jobs.document.model());
@@ -82,6 +93,7 @@ fn show(InMut(ui): InMut<Ui>, mut jobs: Jobs, mut replays: MessageWriter<PlayRun
     job.error
         .iter()
         .for_each(|error| callout(ui, Ink::Trouble, "The runs stopped", error));
+    job.report.iter().for_each(|report| remarks(ui, report));
     let Some(measured) = job.report.as_ref().and_then(|report| report.scenarios().first()) else {
         ui.weak("One run is one possible day. Many give each measure with its 95% confidence interval.");
         return;
@@ -100,6 +112,20 @@ fn show(InMut(ui): InMut<Ui>, mut jobs: Jobs, mut replays: MessageWriter<PlayRun
     }
 }
 
+/// The scenarios that stopped, and the warnings about an experiment as a whole.
+pub(super) fn remarks(ui: &mut Ui, report: &Report) {
+    for stopped in report.stopped().iter().take(MOST_CALLOUTS) {
+        let text = widgets::problem_text(&stopped.problem());
+        callout(ui, Ink::Trouble, "A scenario has no results", &text);
+    }
+    if let Some(more @ 1..) = report.stopped().len().checked_sub(MOST_CALLOUTS) {
+        ui.weak(format!("{more} more have none. The exported report lists them all."));
+    }
+    for warning in report.warnings().iter().take(MOST_CALLOUTS) {
+        callout(ui, Ink::Tokens, &widgets::code_title(&warning.code), &warning.message);
+    }
+}
+
 /// A scenario's warnings, and its expectations that are false.
 pub(super) fn cautions(ui: &mut Ui, measured: &Measured) {
     for warning in measured
@@ -107,14 +133,12 @@ pub(super) fn cautions(ui: &mut Ui, measured: &Measured) {
         .warnings()
         .iter()
         .filter(|warning| warning.code != "idle_interactive")
-        .take(10)
+        .take(MOST_CALLOUTS)
     {
-        let title = format!(
-            "{}, in {} of {} runs",
-            widgets::sentence(&warning.code.replace('_', " ")),
-            warning.runs,
-            measured.summary.runs
-        );
+        let mut title = widgets::code_title(&warning.code);
+        if let Some(extent) = warning.extent(measured.summary.runs) {
+            title += &format!(", in {extent}");
+        }
         callout(ui, Ink::Tokens, &title, &warning.message);
     }
     for check in measured.checks().iter().filter(|check| !check.holds) {
@@ -197,9 +221,13 @@ fn plots(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
         });
         return None;
     }
+    let runs = match statistic.absences() {
+        0 => "runs".to_owned(),
+        _ => format!("the {} runs that have it", grouped(statistic.n())),
+    };
     ui.label(
         egui::RichText::new(format!(
-            "90% of runs lie from {} to {}. Click a bar to replay one of its runs.",
+            "90% of {runs} lie from {} to {}. Click a bar to replay one of its runs.",
             spread[0], spread[1]
         ))
         .small()

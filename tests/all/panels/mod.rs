@@ -1,5 +1,6 @@
 //! The app's panels, driven as a person would, with no GPU.
 
+mod experiments;
 mod files;
 mod imports;
 mod playback;
@@ -154,18 +155,6 @@ fn the_finder_starts_empty_and_puts_an_exact_title_first() {
             text(&window)
         );
     }
-}
-
-#[test]
-fn results_and_experiments_run_beside_the_window() {
-    let mut window = window(SHOP);
-    press(&mut window, "Run 30 times");
-    until(&mut window, shows("served 9"));
-    press(&mut window, "Experiments");
-    press(&mut window, "Start");
-    // A service of 4 finishes at 6, 10, 14 and 18.
-    until(&mut window, shows("work = 4"));
-    assert!(shows("-5")(&window) && shows("lower")(&window));
 }
 
 #[test]
