@@ -23,6 +23,7 @@
 #[cfg(feature = "app")]
 pub mod app;
 pub mod cli;
+pub mod clock;
 pub mod diagram;
 pub mod editing;
 pub mod engine;
@@ -35,3 +36,4 @@ pub mod prelude;
 pub mod report;
 pub mod scene;
 mod script;
+pub mod tables;

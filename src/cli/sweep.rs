@@ -7,7 +7,8 @@ use super::flags::RunFlags;
 use super::run::{StudyFlags, Task};
 use super::{Failure, Outcome};
 use crate::experiment::{Scenario, Variant, Vary, grid, read_variants};
-use crate::scene::{Problem, file};
+use crate::scene::Problem;
+use crate::tables::grid::Grid;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -49,8 +50,8 @@ fn from_file(path: &Path, source: &Source, flags: &RunFlags) -> Outcome<Vec<Scen
         problem.message = format!("cannot use {}{place}: {}", path.display(), problem.message);
         problem
     };
-    let text = file::read_text(path).map_err(|error| Failure::file("read", path, error))?;
-    let rows = read_variants(&text, &source.scene).map_err(|problem| Failure::problem(within("", problem)))?;
+    let table = Grid::read(path, None).map_err(|error| Failure::file("read", path, error))?;
+    let rows = read_variants(&table, &source.scene).map_err(|problem| Failure::problem(within("", problem)))?;
     let (lines, variants): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
     flags.require_unset(
         variants

@@ -1,24 +1,25 @@
-//! Scenarios from a CSV table.
+//! Scenarios from a table.
 
 use std::collections::{HashMap, HashSet};
 
 use super::Variant;
 use super::vary::MAX_SCENARIOS;
 use crate::formula::did_you_mean;
-use crate::scene::table::{Cell, Row, Table};
 use crate::scene::{Problem, Scene, qualified};
+use crate::tables::grid::{Cell, Grid, Row};
 
 /// The header is among this many first rows. Those above it are a title.
 const TOP_ROWS: usize = 20;
 
-/// Reads a CSV table whose header names params. A `name` column labels the rows, and an empty cell changes nothing.
+/// Reads a table whose header names params. A `name` column labels the rows, and an empty cell changes nothing.
 ///
 /// Each variant comes with its line in the file.
-pub fn read_variants(text: &str, scene: &Scene) -> Result<Vec<(u64, Variant)>, Problem> {
-    let (table, params) = (Table::parse(text), Params::of(scene));
-    let header = find_header(&table, &params).ok_or_else(|| Problem::new("it is empty"))?;
+pub fn read_variants(table: &Grid, scene: &Scene) -> Result<Vec<(u64, Variant)>, Problem> {
+    let params = Params::of(scene);
+    let header = find_header(table, &params).ok_or_else(|| Problem::new("it is empty"))?;
     table.check_widths(header).map_err(Problem::new)?;
-    let (header, rows) = (&table.rows[header], &table.rows[header + 1..]);
+    let rows = &table.rows[header + 1..table.end_of_table(header + 1)];
+    let header = &table.rows[header];
     check_rows(rows, params.meaning(header.cell(0)) == Some(Heading::Label))?;
 
     let mut variants = vec![Variant::default(); rows.len()];
@@ -30,7 +31,7 @@ pub fn read_variants(text: &str, scene: &Scene) -> Result<Vec<(u64, Variant)>, P
         {
             match heading {
                 Heading::Label => variant.name = Some(row.cell(column).to_owned()),
-                Heading::Param(param) => variant.params.push((param.to_owned(), formula(&table, row, column)?)),
+                Heading::Param(param) => variant.params.push((param.to_owned(), formula(table, row, column)?)),
             }
         }
     }
@@ -77,14 +78,8 @@ impl Params {
 }
 
 /// The first of the rows that have the most known headings.
-fn find_header(table: &Table, params: &Params) -> Option<usize> {
-    let known = |row: &usize| {
-        table.rows[*row]
-            .cells
-            .iter()
-            .filter_map(|cell| params.meaning(cell))
-            .count()
-    };
+fn find_header(table: &Grid, params: &Params) -> Option<usize> {
+    let known = |row: &usize| table.rows[*row].cells().filter_map(|cell| params.meaning(cell)).count();
     (0..table.rows.len().min(TOP_ROWS)).rev().max_by_key(known)
 }
 
@@ -107,13 +102,13 @@ fn check_rows(rows: &[Row], starts_with_labels: bool) -> Result<(), Problem> {
 
 /// Each column that is not blank, with what it holds.
 fn columns<'a>(header: &Row, rows: &[Row], params: &'a Params) -> Result<Vec<(usize, Heading<'a>)>, Problem> {
-    let cells = rows.iter().flat_map(|row| row.cells.iter().enumerate());
+    let cells = rows.iter().flat_map(|row| row.cells().enumerate());
     let filled: HashSet<_> = cells
         .filter(|(_, cell)| !cell.is_empty())
         .map(|(column, _)| column)
         .collect();
     let (mut columns, mut seen) = (Vec::new(), HashSet::new());
-    for (column, text) in header.cells.iter().enumerate() {
+    for (column, text) in header.cells().enumerate() {
         match params.meaning(text) {
             Some(heading) if seen.insert(heading) => columns.push((column, heading)),
             Some(_) => return Err(Problem::new(format!("it has two columns called `{text}`"))),
@@ -131,9 +126,9 @@ fn columns<'a>(header: &Row, rows: &[Row], params: &'a Params) -> Result<Vec<(us
     Ok(columns)
 }
 
-fn formula(table: &Table, row: &Row, column: usize) -> Result<String, Problem> {
+fn formula(table: &Grid, row: &Row, column: usize) -> Result<String, Problem> {
     let (line, cell) = (row.line, row.cell(column));
-    match table.read(cell) {
+    match table.marks.read(cell) {
         Cell::Number(number) => Ok(number.to_string()),
         Cell::Ambiguous => {
             let message =
