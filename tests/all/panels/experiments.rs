@@ -75,7 +75,8 @@ fn exporting_a_report_asks_before_it_replaces_a_file_of_the_user() {
     until(&mut window, shows("served 9"));
     for (answer, is_kept) in [("Cancel", true), ("Replace", false)] {
         press(&mut window, "Export report…");
-        until(&mut window, shows("summary.csv"));
+        until(&mut window, shows("Selected directory"));
+        window.run_steps(5);
         window.get_by_label_contains("Open").click();
         until(&mut window, shows("Replace these files?"));
         window.run_steps(3);
