@@ -1,6 +1,6 @@
 //! Each feature on servers at load 0.9, beside those servers alone.
 
-use flowgate::engine::{Happening, Observer, Simulation};
+use flowgate::engine::{Happening, RunObserver, Simulation};
 use flowgate::model::Model;
 
 use crate::timing::{self, Filter, fastest, model, shown};
@@ -178,7 +178,7 @@ struct Instants {
     count: f64,
 }
 
-impl Observer for Instants {
+impl RunObserver for Instants {
     fn see(&mut self, _: &Model, time: f64, _: Happening) {
         self.count += f64::from(std::mem::replace(&mut self.last, time) != time);
     }

@@ -5,6 +5,7 @@
 
 mod advance;
 mod apart;
+mod asset;
 mod budget;
 mod calendar;
 mod deadlines;
@@ -31,6 +32,7 @@ mod time;
 mod watch;
 mod wheel;
 
+pub use asset::{ActiveModel, FlowgateAssetPlugin, ModelAsset};
 pub use budget::FrameBudget;
 use economy::{ConnectionRow, GateRow, NodeRow, PoolRow};
 pub use entities::{
@@ -39,9 +41,9 @@ pub use entities::{
     ScheduleValue, TokenDelay, TokensMoved,
 };
 pub use inspect::{BranchView, Inspect, Inspector, ObjectState, ObjectView};
-pub use mail::{AgentMessage, SendMessage};
+pub use mail::{AgentMessage, SendMessage, SendOn};
 pub use measures::{Extra, ExtraName, RunResult, Share, Warning};
-pub use observe::{Happening, Observer};
+pub use observe::{Happening, RunObserver};
 pub(crate) use plot::Plotter;
 pub use plot::Stretch;
 pub use plugin::{FlowgatePlugin, FlowgateSystems, Pace};

@@ -33,7 +33,7 @@ pub enum Happening {
 }
 
 /// Sees a run as it happens.
-pub trait Observer: Any + Send + Sync {
+pub trait RunObserver: Any + Send + Sync {
     /// Called for each happening, with its time in steps.
     fn see(&mut self, model: &Model, time: f64, happening: Happening);
 }

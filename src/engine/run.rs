@@ -15,7 +15,7 @@ use super::plot::Plotter;
 use super::process::ProcessState;
 use super::time::{self, Ticks};
 use super::watch::Stale;
-use super::{Observer, Stage};
+use super::{RunObserver, Stage};
 use crate::formula::{Ahead, Stream, Value};
 use crate::model::{ElementId, Input, Measure, Model};
 use crate::scene::{Problem, Span};
@@ -112,7 +112,7 @@ pub struct Run {
     pub(super) ahead: Vec<Ahead>,
     pub(super) process: ProcessState,
     pub(super) stale: Stale,
-    pub(super) observer: Option<Box<dyn Observer>>,
+    pub(super) observer: Option<Box<dyn RunObserver>>,
     pub(super) journal: Option<Journal>,
     pub(super) cancel: Arc<AtomicBool>,
     /// Runs while the engine works under a [`super::FrameBudget`].
@@ -191,12 +191,12 @@ impl Run {
     }
 
     /// Sets what sees this run and later ones, and gives back what did before.
-    pub fn replace_observer(&mut self, observer: Option<Box<dyn Observer>>) -> Option<Box<dyn Observer>> {
+    pub fn replace_observer(&mut self, observer: Option<Box<dyn RunObserver>>) -> Option<Box<dyn RunObserver>> {
         std::mem::replace(&mut self.observer, observer)
     }
 
     /// The observer, if it is of this type.
-    pub fn observer_mut<T: Observer>(&mut self) -> Option<&mut T> {
+    pub fn observer_mut<T: RunObserver>(&mut self) -> Option<&mut T> {
         (&mut **self.observer.as_mut()? as &mut dyn std::any::Any).downcast_mut()
     }
 

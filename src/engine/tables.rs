@@ -142,9 +142,10 @@ struct CachedEngine(Option<Box<SystemState<Engine<'static>>>>);
 
 /// Adds what it takes to run a model with nothing watching it.
 pub(super) fn install(world: &mut World) {
-    let mut idle = Run::default();
-    idle.status = Status::Finished;
-    world.insert_resource(idle);
+    world.insert_resource(Run {
+        status: Status::Finished,
+        ..Run::default()
+    });
     world.init_resource::<Loaded>();
     world.init_resource::<Tables>();
     world.init_resource::<EndedStage>();

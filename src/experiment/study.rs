@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::runner::{Failed, Worker};
 use super::{Collector, Control, Findings, Outcome, Precision, SAMPLED_RUNS, Scenario};
-use crate::engine::{Observer, RunError};
+use crate::engine::{RunError, RunObserver};
 
 /// Up to this many scenarios have [`SAMPLED_RUNS`] each. More share that many runs.
 const FULLY_SAMPLED_SCENARIOS: u64 = 20;
@@ -134,7 +134,7 @@ impl Study {
     /// As [`Study::run_with`] for the first scenario, on one thread, so that `observer` sees the runs in order.
     ///
     /// `end_run` is called after each run, even one that was stopped. The observer is given back.
-    pub(crate) fn run_observed<T: Observer>(
+    pub(crate) fn run_observed<T: RunObserver>(
         &self,
         control: &Control,
         observer: T,

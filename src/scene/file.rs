@@ -16,7 +16,32 @@ const DRAFT_SUFFIX: &str = ".draft";
 
 /// Reads a file as UTF-8, or as the encoding that its byte-order mark names.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    match read_lossy(path)? {
+    decode(&read_bytes(path)?)
+}
+
+/// As [`read_text`], but bytes that are not text are replaced, and the flag tells whether there were any.
+pub fn read_lossy(path: &Path) -> io::Result<(String, bool)> {
+    Ok(decode_lossy(&read_bytes(path)?))
+}
+
+pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    require_size(file.metadata()?.len())?;
+    require_size(file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
+    Ok(bytes)
+}
+
+/// Refuses a file that is over the limit.
+pub(crate) fn require_size(bytes: u64) -> io::Result<()> {
+    if bytes > MAX_BYTES {
+        return Err(io::Error::other("it is over the limit of 64 MB"));
+    }
+    Ok(())
+}
+
+/// The text of a file that has been read.
+pub(crate) fn decode(bytes: &[u8]) -> io::Result<String> {
+    match decode_lossy(bytes) {
         (text, false) => Ok(text),
         (_, true) => Err(io::Error::other(
             "it is not UTF-8 text; save it with the encoding UTF-8",
@@ -24,14 +49,9 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     }
 }
 
-/// As [`read_text`], but bytes that are not text are replaced, and the flag tells whether there were any.
-pub fn read_lossy(path: &Path) -> io::Result<(String, bool)> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    if file.metadata()?.len() > MAX_BYTES || file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
-        return Err(io::Error::other("it is over the limit of 64 MB"));
-    }
-    let (text, _, had_errors) = encoding_rs::UTF_8.decode(&bytes);
-    Ok((text.into_owned(), had_errors))
+fn decode_lossy(bytes: &[u8]) -> (String, bool) {
+    let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
+    (text.into_owned(), had_errors)
 }
 
 /// The folder that holds a file.

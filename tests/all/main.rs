@@ -1,5 +1,6 @@
 //! The integration tests, with a module for each topic.
 
+mod assets;
 mod blocks;
 mod cases;
 mod cli;

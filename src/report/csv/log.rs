@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use bevy::platform::collections::HashMap;
 
 use super::{cells, push_number};
-use crate::engine::{Happening, Observer};
+use crate::engine::{Happening, RunObserver};
 use crate::model::{Action, Model};
 use crate::report::{Destination, Output, WriteError};
 
@@ -115,7 +115,7 @@ impl EventLog {
     }
 }
 
-impl Observer for EventLog {
+impl RunObserver for EventLog {
     fn see(&mut self, model: &Model, time: f64, happening: Happening) {
         let (object, ended, outcome) = match happening {
             Happening::Entered(object, block) => {
