@@ -3,25 +3,48 @@
 use crate::experiment::{Check, Interval, Statistic};
 use crate::model::{Column, grouped};
 
-/// A number to about four significant digits, with its thousands grouped.
+/// From here on, numbers are written with an exponent.
+const HUGE: f64 = 1e15;
+/// The letters for billions and trillions.
+const LARGE: [(f64, &str); 2] = [(1e12, "T"), (1e9, "B")];
+
+/// A number to about four significant digits: `0.1235`, `1,234,568`, `512 T` or `5.12e17`.
 pub fn short(number: f64) -> String {
-    let size = number.abs();
-    if size >= 1e15 || (size < 1e-4 && size > 0.0) {
-        return format!("{number:.3e}");
+    let rounded = significant(number, 4);
+    match LARGE.iter().find(|(unit, _)| (*unit..HUGE).contains(&rounded.abs())) {
+        Some((unit, letter)) => format!("{} {letter}", long(rounded / unit)),
+        None if rounded.abs() >= HUGE => long(rounded),
+        None => long(number),
     }
-    let decimals = if size == 0.0 {
-        0
-    } else {
-        (3 - size.log10().floor() as i32).max(0) as usize
-    };
-    let digits = format!("{size:.decimals$}");
-    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
-    let fraction = fraction.trim_end_matches('0');
-    let (sign, point) = (
-        if number < 0.0 { "-" } else { "" },
-        if fraction.is_empty() { "" } else { "." },
-    );
-    format!("{sign}{}{point}{fraction}", grouped(whole.parse().unwrap_or_default()))
+}
+
+/// As [`short`], with every whole digit of a large number.
+pub fn long(number: f64) -> String {
+    let size = number.abs();
+    if size == 0.0 {
+        return "0".into();
+    }
+    if !(1e-4..HUGE).contains(&size) {
+        return format!("{:e}", significant(number, 4));
+    }
+    let digits = fixed(number, (3 - size.log10().floor() as i32).max(0) as usize);
+    if digits.contains('.') {
+        return digits.trim_end_matches('0').trim_end_matches('.').to_owned();
+    }
+    digits
+}
+
+fn significant(number: f64, digits: usize) -> f64 {
+    let rounded = format!("{number:.*e}", digits - 1).parse().ok();
+    rounded.filter(|rounded: &f64| rounded.is_finite()).unwrap_or(number)
+}
+
+/// A number with this many decimals, and its thousands grouped.
+pub(super) fn fixed(number: f64, decimals: usize) -> String {
+    let digits = format!("{:.decimals$}", number.abs());
+    let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
+    let sign = if number < 0.0 { "-" } else { "" };
+    format!("{sign}{}{fraction}", grouped(whole.parse().unwrap_or_default()))
 }
 
 /// As [`short`], with a dash for what is absent.
@@ -36,25 +59,16 @@ pub fn signed(number: f64) -> String {
 
 /// A half-width, to two significant digits.
 pub fn margin(half_width: f64) -> String {
-    short(format!("{half_width:.1e}").parse().unwrap_or(half_width))
+    short(significant(half_width, 2))
 }
 
 /// A mean and a half-width above 0, both rounded where the half-width's second digit stands, as in `8.0 ± 2.0`.
 pub fn plus_minus(mean: f64, half_width: f64) -> String {
     let decimals = (1.0 - half_width.log10().floor()).max(0.0) as usize;
-    if decimals > 6 || mean.abs().max(half_width) >= 1e15 {
+    if decimals > 6 || mean.abs().max(half_width) >= LARGE[1].0 {
         return format!("{} ± {}", short(mean), margin(half_width));
     }
-    let fixed = |number: f64| {
-        let digits = format!("{:.decimals$}", number.abs());
-        let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
-        format!(
-            "{}{}{fraction}",
-            if number < 0.0 { "-" } else { "" },
-            grouped(whole.parse().unwrap_or_default())
-        )
-    };
-    format!("{} ± {}", fixed(mean), fixed(half_width))
+    format!("{} ± {}", fixed(mean, decimals), fixed(half_width, decimals))
 }
 
 /// The reach of a mean's 95% interval: `± 0.45`, or `(0 to 0.11)` where it is not the same both ways.
@@ -129,7 +143,16 @@ mod tests {
         let numbers = [0.0, 0.123_456, -4.5, 999.96, 1_234_567.8, 2e-7];
         assert_eq!(
             numbers.map(short),
-            ["0", "0.1235", "-4.5", "1,000", "1,234,568", "2.000e-7"]
+            ["0", "0.1235", "-4.5", "1,000", "1,234,568", "2e-7"]
+        );
+    }
+
+    #[test]
+    fn a_large_number_has_a_letter_or_an_exponent() {
+        let numbers = [7.312e10, 999.99e9, 512e12, -1.5e12, 5.12e17, 999.999e12];
+        assert_eq!(
+            numbers.map(short),
+            ["73.12 B", "1 T", "512 T", "-1.5 T", "5.12e17", "1e15"]
         );
     }
 }

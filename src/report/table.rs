@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
 
-use super::number::{evidence, interval, margin, or_dash, presence, reach, signed};
+use super::number::{evidence, interval, long, margin, or_dash, presence, reach, signed};
 use super::{Report, headline_measures, main_measures};
 use crate::experiment::{Check, Difference, Goal, Measured, Statistic, Tuned};
-use crate::model::{Column, grouped};
+use crate::model::{Column, Model, grouped};
 
 /// How many measures a sweep compares, unless told which.
 const COMPARED: usize = 6;
@@ -25,8 +25,7 @@ pub enum Shown {
 }
 
 impl Shown {
-    fn names(&self, measured: &Measured, main: impl FnOnce() -> Vec<String>) -> Vec<String> {
-        let all = measured.summary.names();
+    fn names<'a>(&self, all: impl Iterator<Item = &'a str>, main: impl FnOnce() -> Vec<String>) -> Vec<String> {
         match self {
             Self::Main => main(),
             Self::All => all.map(str::to_owned).collect(),
@@ -52,7 +51,7 @@ pub fn write(report: &Report, shown: &Shown, mut out: impl Write) -> io::Result<
     }
     match report {
         Report::Run(_) => {}
-        Report::Sweep(findings) => return sweep(&findings.scenarios, shown, out),
+        Report::Sweep(_) => return sweep(report, shown, out),
         Report::Tune(tuned) => winner(tuned, &mut out)?,
     }
     report
@@ -71,29 +70,26 @@ pub fn heading(measured: &Measured) -> String {
 
 /// The runs, their length and their seed.
 pub fn scope(measured: &Measured) -> String {
-    let (model, runs) = (&measured.scenario.model, measured.summary.runs);
+    let model = &measured.scenario.model;
     let settings = &model.settings;
-    let length = |steps: u64| {
-        format!(
-            "{} {}",
-            grouped(steps),
-            if settings.unit.is_empty() {
-                "steps"
-            } else {
-                &settings.unit
-            }
-        )
+    let length = |steps: u64| format!("{} {}", grouped(steps), time_unit(model));
+    let runs = match measured.summary.runs {
+        1 => "1 run".to_owned(),
+        runs => format!("{} runs", grouped(runs)),
     };
-    let mut parts = vec![format!(
-        "{} run{} of {}",
-        grouped(runs),
-        if runs == 1 { "" } else { "s" },
-        length(settings.steps)
-    )];
+    let mut parts = vec![format!("{runs} of {}", length(settings.steps))];
     parts.extend((settings.warm_up > 0).then(|| format!("warm-up {}", length(settings.warm_up))));
     parts.extend(settings.drain.then(|| "drained".to_owned()));
     parts.push(format!("seed {}", settings.seed));
     parts.join(", ")
+}
+
+/// What a model's steps are called.
+pub(super) fn time_unit(model: &Model) -> &str {
+    match model.settings.unit.as_str() {
+        "" => "steps",
+        unit => unit,
+    }
 }
 
 /// Text without the control characters that would give a terminal orders.
@@ -115,37 +111,38 @@ fn print(out: &mut impl Write, header: &[&str], rows: impl Iterator<Item = Vec<S
 }
 
 fn measures(measured: &Measured, shown: &Shown, out: &mut impl Write) -> io::Result<()> {
-    let (summary, names) = (&measured.summary, shown.names(measured, || main_measures(measured)));
+    let summary = &measured.summary;
+    let names = shown.names(summary.names(), || main_measures(measured));
     let statistics = names.iter().filter_map(|name| Some((name.clone(), summary.get(name)?)));
+    let in_full = |number: Option<f64>| number.map_or_else(|| or_dash(None), long);
     if summary.runs == 1 {
-        print(
-            out,
-            &["measure", "value"],
-            statistics.map(|(name, statistic)| vec![name, or_dash(statistic.mean())]),
-        )?;
+        let rows = statistics.map(|(name, statistic)| vec![name, in_full(statistic.mean())]);
+        print(out, &["measure", "value"], rows)?;
     } else {
         let rows = statistics.map(|(name, statistic)| {
-            let half_width = reach(&statistic).map_or_else(|| or_dash(None), |reach| reach.replace("± ", ""));
-            let spread = [5, 50, 95].map(|percent| or_dash(statistic.get(Column::Percentile(percent))));
-            [name, or_dash(statistic.mean()), half_width]
-                .into_iter()
-                .chain(spread)
-                .chain([grouped(statistic.n())])
-                .collect()
+            let reach = reach(&statistic).map_or_else(|| or_dash(None), |reach| reach.replace("± ", ""));
+            let [p5, p50, p95] = [5, 50, 95].map(|percent| in_full(statistic.get(Column::Percentile(percent))));
+            vec![
+                name,
+                in_full(statistic.mean()),
+                reach,
+                p5,
+                p50,
+                p95,
+                grouped(statistic.n()),
+            ]
         });
         print(out, &["measure", "mean", "± 95%", "p5", "p50", "p95", "runs"], rows)?;
     }
-    match shown {
-        Shown::Main => {
-            writeln!(
-                out,
-                "\n{} of {} measures; --all or --json gives every one.",
-                names.len(),
-                summary.names().count()
-            )
-        }
-        _ => Ok(()),
+    if let Shown::Main = shown {
+        let all = summary.names().count();
+        writeln!(
+            out,
+            "\n{} of {all} measures; --all or --json gives every one.",
+            names.len()
+        )?;
     }
+    Ok(())
 }
 
 /// Whether a difference is real, in words.
@@ -178,9 +175,12 @@ pub fn pairs(difference: &Difference, measured: &Measured) -> String {
     }
 }
 
-fn sweep(scenarios: &[Measured], shown: &Shown, mut out: impl Write) -> io::Result<()> {
+fn sweep(report: &Report, shown: &Shown, mut out: impl Write) -> io::Result<()> {
+    let scenarios = report.scenarios();
     let Some(first) = scenarios.first() else { return Ok(()) };
-    for name in shown.names(first, || headline_measures(first, COMPARED)) {
+    for name in shown.names(report.measure_names().into_iter(), || {
+        headline_measures(first, COMPARED)
+    }) {
         let rows = scenarios.iter().map(|measured| {
             let difference = measured.difference(&name);
             let against_first = [

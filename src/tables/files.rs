@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use super::file;
 use super::grid::Grid;
 use super::table::{Contents, Table};
+use crate::scene::file;
 
 /// Reads the files in or below a scene's folder, and no others.
 ///

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::file;
+use crate::scene::file;
 
 /// How a zip archive starts, such as an `.xlsx` or an `.ods`; and how an old or an encrypted Excel file does.
 const ZIP: &[u8] = b"PK\x03\x04";

@@ -2,7 +2,6 @@
 
 mod column;
 mod dates;
-mod file;
 mod files;
 pub(crate) mod grid;
 mod numbers;

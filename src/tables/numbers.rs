@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::file;
 use super::grid::{Cell, Grid, Row};
+use crate::scene::file;
 
 /// What programs write in place of a number, in lower case.
 const PLACEHOLDERS: [&str; 8] = ["nan", "inf", "-inf", "infinity", "n/a", "na", "null", "#n/a"];

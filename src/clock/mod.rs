@@ -1,7 +1,11 @@
 //! What steps are on a wall clock, which has no time zone and no daylight saving.
 
+mod week;
+
 use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
+
+pub use week::{Week, weekly_spans};
 
 use crate::formula::seconds_in;
 
