@@ -6,7 +6,7 @@ use super::Variant;
 use super::vary::MAX_SCENARIOS;
 use crate::formula::did_you_mean;
 use crate::scene::{Problem, Scene, qualified};
-use crate::tables::grid::{Cell, Grid, Row};
+use crate::tables::grid::{Cell, DecimalMarks, Grid, Row};
 
 /// The header is among this many first rows. Those above it are a title.
 const TOP_ROWS: usize = 20;
@@ -24,6 +24,7 @@ pub fn read_variants(table: &Grid, scene: &Scene) -> Result<Vec<(u64, Variant)>,
 
     let mut variants = vec![Variant::default(); rows.len()];
     for (column, heading) in columns(header, rows, &params)? {
+        let marks = table.marks.settled_by(rows.iter().map(|row| row.cell(column)));
         for (row, variant) in rows
             .iter()
             .zip(&mut variants)
@@ -31,7 +32,7 @@ pub fn read_variants(table: &Grid, scene: &Scene) -> Result<Vec<(u64, Variant)>,
         {
             match heading {
                 Heading::Label => variant.name = Some(row.cell(column).to_owned()),
-                Heading::Param(param) => variant.params.push((param.to_owned(), formula(table, row, column)?)),
+                Heading::Param(param) => variant.params.push((param.to_owned(), formula(marks, row, column)?)),
             }
         }
     }
@@ -126,9 +127,9 @@ fn columns<'a>(header: &Row, rows: &[Row], params: &'a Params) -> Result<Vec<(us
     Ok(columns)
 }
 
-fn formula(table: &Grid, row: &Row, column: usize) -> Result<String, Problem> {
+fn formula(marks: DecimalMarks, row: &Row, column: usize) -> Result<String, Problem> {
     let (line, cell) = (row.line, row.cell(column));
-    match table.marks.read(cell) {
+    match marks.read(cell) {
         Cell::Number(number) => Ok(number.to_string()),
         Cell::Ambiguous => {
             let message =

@@ -7,6 +7,8 @@ use crate::scene::Problem;
 pub(super) const MAX_SCENARIOS: usize = 10_000;
 /// A share of a step that is only a float's error.
 const SLACK: f64 = 1e-9;
+/// The parts of a continuous range, within each of which a search takes values for the same.
+const NEIGHBOURHOODS: f64 = 400.0;
 
 /// A param, and the values to try for it.
 #[derive(Clone, Debug, PartialEq)]
@@ -116,6 +118,16 @@ impl Vary {
         match &self.values {
             Values::Listed(values) => values,
             _ => &[],
+        }
+    }
+
+    /// What one of its values has in common with just those that are practically the same.
+    pub(super) fn neighbourhood(&self, value: &str) -> String {
+        match (&self.values, value.parse::<f64>()) {
+            (Values::Any { low, high }, Ok(value)) => {
+                (NEIGHBOURHOODS * (value - low) / (high - low)).floor().to_string()
+            }
+            _ => value.to_owned(),
         }
     }
 

@@ -59,6 +59,7 @@ pub(super) fn texts(cells: &[&str]) -> Arc<[Value]> {
 impl Typed {
     /// The type of some cells from a file.
     pub fn of_cells(cells: &[&str], marks: DecimalMarks) -> Self {
+        let marks = marks.settled_by(cells.iter().copied());
         let numeric = |cell: &str| Some(marks.read(cell)).filter(|cell| *cell != Cell::Text);
         let mut stop = 0;
         let mut note = |row: usize| stop = stop.max(row);

@@ -35,6 +35,8 @@ pub enum DecimalMarks {
     Comma,
     /// Tabs say nothing of the language.
     Either,
+    /// Other cells of the column have shown that this is the decimal mark.
+    Shown(char),
 }
 
 /// One row of a [`Grid`].
@@ -240,6 +242,20 @@ impl Grid {
 }
 
 impl DecimalMarks {
+    /// The marks of one column. A cell such as `10.5` or `1,400,000` shows how `1,200` beside it is meant.
+    pub fn settled_by<'a>(self, cells: impl Iterator<Item = &'a str>) -> Self {
+        let only_reading = |cell: &str| match ['.', ','].map(|point| Self::Shown(point).read(cell)) {
+            [Cell::Number(_), Cell::Text] => Some('.'),
+            [Cell::Text, Cell::Number(_)] => Some(','),
+            _ => None,
+        };
+        let mut shown = cells.filter(|cell| cell.contains(['.', ','])).filter_map(only_reading);
+        match shown.next() {
+            Some(point) if shown.all(|other| other == point) => Self::Shown(point),
+            _ => self,
+        }
+    }
+
     /// Reads a cell, with decimal commas, grouped thousands and percent signs.
     pub fn read(self, cell: &str) -> Cell {
         if cell.is_empty() {
@@ -247,14 +263,21 @@ impl DecimalMarks {
         }
         let (digits, divisor) = cell.strip_suffix('%').map_or((cell, 1.0), |digits| (digits, 100.0));
         let digits = digits.trim().replace('−', "-");
-        let (usual, other) = if self == Self::Comma { (',', '.') } else { ('.', ',') };
-        // The usual decimal point groups nothing if it is the only mark.
-        let must_be_usual = self != Self::Either && digits.matches(usual).count() == 1 && !digits.contains(other);
-        match (number(&digits, usual, other), number(&digits, other, usual)) {
+        let [usual, other] = match self {
+            Self::Comma | Self::Shown(',') => [',', '.'],
+            _ => ['.', ','],
+        };
+        let is_other_possible = match self {
+            Self::Shown(_) => false,
+            Self::Either => true,
+            // The usual decimal point groups nothing if it is the only mark.
+            _ => digits.matches(usual).count() != 1 || digits.contains(other),
+        };
+        let as_other = is_other_possible.then(|| number(&digits, other, usual)).flatten();
+        match (number(&digits, usual, other), as_other) {
             (Some(a), Some(b)) if a != b && digits.contains(other) => Cell::Ambiguous,
-            (Some(number), _) => Cell::Number(number / divisor),
-            (None, Some(number)) if !must_be_usual => Cell::Number(number / divisor),
-            _ => Cell::Text,
+            (Some(number), _) | (None, Some(number)) => Cell::Number(number / divisor),
+            (None, None) => Cell::Text,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::grid::{Cell, Grid, Row};
+use super::grid::{Cell, DecimalMarks, Grid, Row};
 use crate::scene::file;
 
 /// What programs write in place of a number, in lower case.
@@ -46,14 +46,15 @@ impl Grid {
             ));
         }
         rows.last().map_or(Ok(()), Row::refuse_summary)?;
-        rows.iter().map(|row| self.number_in(row, column)).collect()
+        let marks = self.marks.settled_by(rows.iter().map(|row| row.cell(column)));
+        rows.iter().map(|row| Self::number_in(row, column, marks)).collect()
     }
 
-    fn number_in(&self, row: &Row, column: usize) -> Result<f64, String> {
+    fn number_in(row: &Row, column: usize, marks: DecimalMarks) -> Result<f64, String> {
         row.refuse_total()?;
         row.refuse_hash()?;
         let line = row.line;
-        match self.marks.read(row.cell(column)) {
+        match marks.read(row.cell(column)) {
             Cell::Number(number) => Ok(number),
             Cell::Ambiguous => Err(format!(
                 "the mark in the number on line {line} could be a decimal point or could group thousands; save it without grouping"

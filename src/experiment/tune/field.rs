@@ -30,8 +30,8 @@ pub(super) enum Effort {
 /// A point, and whether it can still win.
 pub(super) enum Entry {
     Running(Box<Point>),
-    /// It won the search, but then failed. The score and the checks are those of its fresh runs.
-    Refuted {
+    /// It failed on fresh runs, whose score and checks these are, or a point that is all but equal stands for it.
+    Out {
         runs: u64,
         score: Score,
         checks: Vec<Check>,
@@ -213,7 +213,7 @@ impl<'a> Field<'a> {
         let trial = |(variant, entry): (&Variant, &Entry)| {
             let (runs, Score { value, shortfall }, checks) = match entry {
                 Entry::Running(point) => (point.runs, point.score, point.judge(|name| point.statistic(name)).1),
-                Entry::Refuted { runs, score, checks } => (*runs, *score, checks.clone()),
+                Entry::Out { runs, score, checks } => (*runs, *score, checks.clone()),
                 Entry::Faulty(_) => (0, Score::NONE, Vec::new()),
             };
             Trial {

@@ -1,5 +1,7 @@
 //! Finds promising points in a space that is too large to try in full.
 
+use std::collections::HashSet;
+
 use cmaes::{CMAESOptions, DVector};
 use rand::RngExt;
 
@@ -54,7 +56,29 @@ impl Field<'_> {
         let best = cheapest(spread.into_iter().map(|shares| optimiser.probe(shares))).unwrap_or_default();
         let best = optimiser.refine(best);
         optimiser.walk(best);
-        optimiser.problem.map_or(Ok(()), Err)
+        optimiser.problem.map_or(Ok(()), Err)?;
+        self.thin_crowds();
+        Ok(())
+    }
+
+    /// Keeps only the best of points that are all but equal, so that the race is not spent on telling them apart.
+    fn thin_crowds(&mut self) {
+        let goal = &self.search.goal;
+        let mut ranked: Vec<_> = self.points().map(|(place, point)| (place, point.score)).collect();
+        ranked.sort_by(|(_, a), (_, b)| {
+            a.cost(goal)
+                .total_cmp(&b.cost(goal))
+                .then(a.shortfall.total_cmp(&b.shortfall))
+        });
+        let mut taken = HashSet::new();
+        for (place, score) in ranked {
+            let Some(point) = self.point(place) else { continue };
+            let values = self.search.varied.iter().zip(&point.scenario.variant.params);
+            let cell: Vec<_> = values.map(|(vary, (_, value))| vary.neighbourhood(value)).collect();
+            if !taken.insert(cell) {
+                self.put_out(place, score, Vec::new());
+            }
+        }
     }
 
     fn variant_at(&self, shares: &[f64]) -> Variant {

@@ -168,7 +168,7 @@ impl Field<'_> {
         if !self.is_exhaustive {
             self.refute_neighbours(place, &measured.summary);
         }
-        self.refute(place, score, checks);
+        self.put_out(place, score, checks);
         Ok(None)
     }
 
@@ -182,12 +182,12 @@ impl Field<'_> {
         let without_luck = eligible.map(|(other, point)| (other, point.score_with(luck)));
         let failing: Vec<_> = without_luck.filter(|(_, score)| score.shortfall > 0.0).collect();
         for (other, score) in failing {
-            self.refute(other, score, Vec::new());
+            self.put_out(other, score, Vec::new());
         }
     }
 
-    fn refute(&mut self, place: usize, score: Score, checks: Vec<Check>) {
+    pub fn put_out(&mut self, place: usize, score: Score, checks: Vec<Check>) {
         let runs = self.point(place).map_or(0, |point| point.runs);
-        self.entries[place] = Entry::Refuted { runs, score, checks };
+        self.entries[place] = Entry::Out { runs, score, checks };
     }
 }
