@@ -12,13 +12,13 @@ use flowgate::engine::Simulation;
 use flowgate::model::Model;
 use flowgate::scene::{Scene, file};
 
-/// Lines of five blocks. Each step sends 16 objects along each of a line's four edges.
+/// Lines of five blocks. Each step sends 11 objects along each of a line's four edges.
 fn lines(count: usize) -> String {
     let mut text = String::from("(run: (steps: 100000), blocks: {\n");
     for line in 0..count {
         writeln!(
             text,
-            r#""in{line}": Source(rate: 16), "a{line}": Delay(time: 1), "b{line}": Delay(time: 1),"#
+            r#""in{line}": Source(rate: 11), "a{line}": Delay(time: 1), "b{line}": Delay(time: 1),"#
         )
         .ok();
         writeln!(text, r#""c{line}": Delay(time: 1), "out{line}": Sink(),"#).ok();

@@ -27,7 +27,7 @@ const REPLAY_BUDGET: Duration = Duration::from_millis(120);
 /// Only the last steps before the playhead are animated.
 const ANIMATED_STEPS: u64 = 64;
 /// How many objects get entities: more than the canvas and the inspector can show, and few while they are a blur.
-const OBJECT_ENTITIES: usize = 30_000;
+const OBJECT_ENTITIES: usize = 10_000;
 const OBJECT_ENTITIES_AT_SPEED: usize = 2_000;
 
 pub(super) fn plugin(app: &mut App) {
@@ -84,7 +84,7 @@ fn plan_frame(
         false => LEAST_BUDGET,
     };
     budget.per_frame = (ENGINE_SHARE * rest_of_frame).clamp(least, MOST_BUDGET);
-    driver.is_due = playback.settled_step().is_none();
+    driver.is_due = playback.is_behind() || matches!(playback.motion, Motion::Seeking | Motion::Stopping);
     if driver.is_due {
         // A short frame might otherwise have no tick.
         let timestep = fixed.timestep();
@@ -138,10 +138,12 @@ impl Driver {
         playback.arrive(progress(world));
 
         let is_a_blur = playback.is_moving() && !playback.is_animated();
-        world.resource_mut::<MaxObjectEntities>().0 = match is_a_blur {
-            true => OBJECT_ENTITIES_AT_SPEED,
-            false => OBJECT_ENTITIES,
-        };
+        let limit = MaxObjectEntities(if is_a_blur {
+            OBJECT_ENTITIES_AT_SPEED
+        } else {
+            OBJECT_ENTITIES
+        });
+        world.resource_mut::<MaxObjectEntities>().set_if_neq(limit);
     }
 
     fn restart(&mut self, world: &mut World, run_index: u64, samples: &mut Samples) {
