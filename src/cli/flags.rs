@@ -42,10 +42,12 @@ impl RunFlags {
         let Some(name) = varied.find(|name| self.params.iter().any(|set| set.0 == **name)) else {
             return Ok(());
         };
-        let problem = Problem::new(format!("`{name}` is both varied and given by --set"));
-        Err(Failure::problem(
-            problem.help(format!("leave out `--set {name}=…`, or do not vary it")),
-        ))
+        let problem = Problem::new(format!(
+            "`{name}` is both varied and given by --set, so one of the two would be ignored"
+        ));
+        Err(Failure::problem(problem.help(format!(
+            "leave out `--set {name}=…`, or take it out of --vary or --scenarios"
+        ))))
     }
 
     pub fn overrides(&self) -> Overrides {
