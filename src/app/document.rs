@@ -280,16 +280,17 @@ impl Document {
     }
 }
 
+/// The sections that no run depends on.
+const SHOWN_ONLY: [&str; 6] = ["title", "about", "sliders", "expect", "charts", "layout"];
+
 /// A hash of all that a run depends on, so that moving a node leaves the run alone.
 fn behaviour_of(scene: &Scene) -> u64 {
     let mut hasher = std::hash::DefaultHasher::new();
     for agent in &scene.agents {
-        let entries = scene
-            .run
-            .iter()
-            .chain(&agent.params)
-            .chain(&agent.measures)
-            .map(|entry| entry.key_span.start..entry.value.span.end);
+        let sections = agent.written.entries().iter();
+        let entries = sections
+            .filter(|section| !SHOWN_ONLY.contains(&section.key.as_str()))
+            .map(|section| section.span());
         let elements = agent
             .elements
             .iter()

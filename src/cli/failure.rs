@@ -111,7 +111,7 @@ impl Source {
             Ok(scene) => Ok(Self {
                 name,
                 files: [path.to_owned()].into_iter().chain(scene.paths()).collect(),
-                scene: Arc::new(scene.keeping_columns()),
+                scene: Arc::new(scene),
             }),
             Err(problem) => Err(Failure::problems(&name, &text, &[problem])),
         }
@@ -126,11 +126,9 @@ impl Source {
     }
 
     fn stopped(&self, problems: &[Problem]) -> Failure {
-        let mut failure = Failure::problems(
-            &self.name,
-            &self.scene.text,
-            &problems[..problems.len().min(MOST_STOPPED)],
-        );
+        let shown = problems.iter().take(MOST_STOPPED);
+        let shown: Vec<_> = shown.map(|problem| self.scene.locate(problem.clone())).collect();
+        let mut failure = Failure::problems(&self.name, &self.scene.text, &shown);
         if problems.len() > MOST_STOPPED {
             let more = problems.len() - MOST_STOPPED;
             failure.messages.push(format!(

@@ -4,8 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::figure::DETAIL_SIZE;
 use super::geometry::{shortened, text_width};
+use super::wording::{connection_label, way_label};
 use super::{Diagram, Part, Polyline, Rect, Vec2};
-use crate::scene::{Directory, Element, FieldType, Item, Kind, Place, Reference, Scene, Section};
+use crate::scene::spec::{Block, Exit};
+use crate::scene::{Directory, FieldType, Kind, Place, Reference, Scene, Section, Spec};
 
 /// An element with more dotted lines than this shows them only while it is pointed at.
 const MOST_DOTTED: usize = 3;
@@ -111,7 +113,7 @@ impl Edge {
 
 struct Finder<'a> {
     scene: &'a Scene,
-    directory: Directory<'a>,
+    directory: Directory,
     edges: Vec<Edge>,
 }
 
@@ -214,23 +216,17 @@ pub(super) fn bend(diagram: &mut Diagram, scene: &Scene) {
         .enumerate()
         .map(|(index, edge)| ((edge.ends, edge.nth), index))
         .collect();
-    for place in scene.places().filter(|place| scene[*place].kind == Kind::Bend) {
-        let entry = &scene[place];
-        let ends = ["from", "to"].map(|field| directory.element(place.agent, entry.text(field)?));
-        let [Some(from), Some(to)] = ends else { continue };
-        let nth = entry.get("nth").and_then(Item::number).unwrap_or_default() as usize;
-        let Some(index) = by_ends.get(&([from, to], nth)) else {
+    for place in scene.places() {
+        let Spec::Bend(bend) = &scene[place].spec else { continue };
+        let [Some(from), Some(to)] = directory.ends(scene, place) else {
             continue;
         };
-        let points = entry
-            .get("points")
-            .map_or(&[][..], Item::items)
-            .iter()
-            .filter_map(Item::point);
+        let Some(index) = by_ends.get(&([from, to], bend.nth as usize)) else {
+            continue;
+        };
         let edge = &mut diagram.edges[*index];
-        edge.bends = points
-            .map(|point| Vec2::from(point) + diagram.origins[place.agent])
-            .collect();
+        let points = bend.points.iter().map(|point| Vec2::from(point.0));
+        edge.bends = points.map(|point| point + diagram.origins[place.agent]).collect();
         edge.bend_entry = Some(place);
     }
 }
@@ -255,13 +251,14 @@ impl Finder<'_> {
 
     fn element(&mut self, owner: Place) {
         let element = &self.scene[owner];
-        let named = |field: &str| self.directory.element(owner.agent, element.text(field)?);
         let wire = |field| Wire {
             owner,
             field,
             case: None,
         };
-        if let (Section::Connections, Some(from), Some(to)) = (element.kind.section(), named("from"), named("to")) {
+        if let (Spec::Connection(connection), [Some(from), Some(to)]) =
+            (&element.spec, self.directory.ends(self.scene, owner))
+        {
             let style = if element.kind == Kind::Flow {
                 Style::Tokens
             } else {
@@ -271,11 +268,10 @@ impl Finder<'_> {
                 wire(""),
                 style,
                 [from, to],
-                &connection_label(element, &self.scene[from]),
+                &connection_label(element, connection, &self.scene[from]),
             );
         }
-        let unnamed = element.onward_field().filter(|field| element.get(field).is_none());
-        if let Some((field, next)) = unnamed.zip(self.scene.next_entry(owner)) {
+        if let Some((field, next)) = element.implied_way().zip(self.scene.next_entry(owner)) {
             self.add(
                 wire(field),
                 Style::Objects,
@@ -283,8 +279,8 @@ impl Finder<'_> {
                 &way_label(element, field, None),
             );
         }
-        if element.kind == Kind::Exit {
-            self.messages(owner);
+        if let Spec::Block(Block::Exit(exit)) = &element.spec {
+            self.messages(owner, exit);
         }
         element
             .references()
@@ -308,7 +304,7 @@ impl Finder<'_> {
             };
             match (reference.holds, reference.field) {
                 (FieldType::Name, "fire") => self.add(wire, Style::State, [owner, other], ""),
-                (FieldType::Name, _) | (FieldType::Block, "start") => {}
+                (FieldType::Name | FieldType::TemplateName, _) | (FieldType::Block, "start") => {}
                 (FieldType::Block, field) => self.add(
                     wire,
                     Style::Objects,
@@ -323,16 +319,15 @@ impl Finder<'_> {
     }
 
     /// Joins an `Exit` to what takes its messages in: in the agent that it names, or else in any.
-    fn messages(&mut self, owner: Place) {
-        let element = &self.scene[owner];
-        let agents = match element.text("to") {
+    fn messages(&mut self, owner: Place, exit: &Exit) {
+        let agents = match &exit.to {
             Some(name) => self.directory.agent(name).map_or(0..0, |agent| agent..agent + 1),
             None => 0..self.scene.agents.len().min(MOST_RECIPIENTS),
         };
         for agent in agents {
             let found = self
                 .directory
-                .element(agent, element.text("next_block").unwrap_or_default());
+                .element(agent, exit.next_block.as_deref().unwrap_or_default());
             if let Some(target) = found.filter(|target| target.agent == agent) {
                 self.add(
                     Wire {
@@ -346,56 +341,5 @@ impl Finder<'_> {
                 );
             }
         }
-    }
-}
-
-fn connection_label(element: &Element, origin: &Element) -> String {
-    let default = match element.kind {
-        Kind::Trigger => "*",
-        Kind::ReverseTrigger => "!",
-        Kind::Modifier => "+1",
-        _ => "",
-    };
-    let formula = element.get("formula").map_or(default.to_owned(), Item::plain);
-    let formula =
-        if formula == "1" && element.kind == Kind::Flow && !matches!(origin.kind, Kind::Gate | Kind::TokenDelay) {
-            String::new()
-        } else {
-            formula
-        };
-    let measure = element
-        .text("from")
-        .and_then(|from| from.split_once(&format!("{}.", origin.name)))
-        .map(|(_, measure)| measure.to_owned());
-    let caption = element
-        .text("label")
-        .filter(|label| !label.is_empty())
-        .map(|label| label.to_owned() + if formula.is_empty() { "" } else { ":" });
-    let every = element.get("every").map(|every| format!("every {}", every.plain()));
-    let words = [
-        caption,
-        measure,
-        Some(formula),
-        element.text("only").map(str::to_owned),
-        every,
-    ];
-    words.into_iter().flatten().collect::<Vec<_>>().join(" ")
-}
-
-fn way_label(element: &Element, field: &str, case: Option<usize>) -> String {
-    let percent = |share: f64| format!("{}%", (share * 1000.0).round() / 10.0);
-    let chance = element.get("true_chance").and_then(Item::number);
-    let case = case.and_then(|case| element.get("cases")?.items().get(case));
-    match field {
-        "true_block" => chance.map_or("yes".into(), percent),
-        "false_block" => chance.map_or("no".into(), |chance| percent(1.0 - chance)),
-        "full_block" => "full".into(),
-        "timeout_block" => "gives up".into(),
-        "copy_block" => "copies".into(),
-        "next_block" if element.kind == Kind::Branch => "else".into(),
-        _ => case
-            .and_then(|case| case.get("when").or(case.get("weight")))
-            .map(Item::plain)
-            .unwrap_or_default(),
     }
 }

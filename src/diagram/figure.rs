@@ -1,8 +1,10 @@
 //! The size, outline and words of each element's symbol.
 
 use super::geometry::{circle, is_within, rounded_rect, shortened, text_width, wrapped};
+use super::wording::{detail, signs};
 use super::{Part, Rect, Vec2};
-use crate::scene::{Agent, Element, Item, Kind, Place};
+use crate::scene::spec::{Mode, Node};
+use crate::scene::{Agent, Element, Kind, Place, Spec};
 
 pub(super) const CAPTION_SIZE: f32 = 13.0;
 pub(super) const DETAIL_SIZE: f32 = 11.5;
@@ -50,20 +52,25 @@ pub struct Figure {
 
 impl Figure {
     pub(super) fn of(place: Place, element: &Element) -> Self {
-        let is_set_by_hand = element.kind == Kind::Register && element.get("formula").is_none();
+        let spec = &element.spec;
+        let is_set_by_hand = matches!(spec, Spec::Node(Node::Register(register)) if register.formula.is_none());
         let mut figure = Self {
-            is_interactive: element.text("mode") == Some("Interactive") || is_set_by_hand,
-            detail: shortened(&detail(element), DETAIL_SIZE, WIDEST_DETAIL),
-            signs: signs(element),
-            is_variant: element.flag("random") || element.flag("queue"),
-            color: element.text("color").map(str::to_owned),
+            is_interactive: spec.mode() == Some(Mode::Interactive) || is_set_by_hand,
+            detail: shortened(&detail(spec), DETAIL_SIZE, WIDEST_DETAIL),
+            signs: signs(spec),
+            is_variant: match spec {
+                Spec::Node(Node::Gate(gate)) => gate.random,
+                Spec::Node(Node::Delay(delay)) => delay.queue,
+                _ => false,
+            },
+            color: spec.color().map(|color| color.to_string()),
             ..Self::blank(Part::Element(place), element.kind)
         };
-        if element.kind == Kind::Note {
-            let width = element.get("width").and_then(Item::number).unwrap_or(NOTE_WIDTH);
+        if let Spec::Note(note) = spec {
+            let width = note.width.unwrap_or(NOTE_WIDTH);
             let width = width.clamp(NARROWEST_NOTE, WIDEST_NOTE) as f32;
             figure.caption = wrapped(
-                element.text("text").unwrap_or_default(),
+                note.text.as_deref().unwrap_or_default(),
                 CAPTION_SIZE,
                 width,
                 NOTE_LINES,
@@ -134,7 +141,7 @@ impl Figure {
         use Kind::*;
         let is_box = self.kind.section() < crate::scene::Section::Nodes;
         (is_box && !matches!(self.kind, Source | Sink | Enter | Exit | SelectOutput | Branch))
-            || matches!(self.kind, Note | Group)
+            || matches!(self.kind, Note | Group | NodeCopy)
     }
 
     /// Whether a count is shown on a line of its own under its caption.
@@ -202,7 +209,7 @@ fn symbol_size(kind: Kind, title: &str, detail: &str) -> Vec2 {
     let title_width = text_width(title, CAPTION_SIZE);
     let box_width = (title_width + 48.0).max(text_width(detail, DETAIL_SIZE) + 24.0);
     Vec2::from(match kind {
-        Service | Seize | Delay | Hold | Join | Batch => (box_width.max(128.0), 64.0),
+        Service | Seize | Delay | Hold | Join | Batch | External | BlockCopy | NodeCopy => (box_width.max(128.0), 64.0),
         Assign | Release | Split | Unbatch | TimeMeasureStart | TimeMeasureEnd => {
             (box_width.max(80.0), if detail.is_empty() { 38.0 } else { 48.0 })
         }
@@ -210,49 +217,10 @@ fn symbol_size(kind: Kind, title: &str, detail: &str) -> Vec2 {
         SelectOutput | Branch | Gate => (56.0, 56.0),
         Pool => (60.0, 60.0),
         Register => (66.0, 42.0),
-        _ => (46.0, 46.0),
+        Source | Sink | Enter | Exit | TokenSource | Drain | Converter | Trader | TokenDelay | End | Player => {
+            (46.0, 46.0)
+        }
+        // These are drawn as lines, as text or as frames, and have a size only in the palette.
+        Flow | Trigger | ReverseTrigger | Activator | Modifier | Note | Group | Bend => (46.0, 46.0),
     })
-}
-
-fn signs(element: &Element) -> String {
-    let [mode, action] = ["mode", "action"].map(|field| element.text(field).unwrap_or_default());
-    let signs = [
-        (mode == "Automatic", '*'),
-        (mode.ends_with("Enabling"), 's'),
-        (action.starts_with("Push"), 'p'),
-        (action.ends_with("All"), '&'),
-    ];
-    signs
-        .into_iter()
-        .filter_map(|(applies, sign)| applies.then_some(sign))
-        .collect()
-}
-
-/// The field that says most about a block, in short.
-fn detail(element: &Element) -> String {
-    let field = |name: &str| element.get(name).map(Item::plain);
-    let named = |name: &str, word: &str| field(name).map(|text| format!("{word}{text}"));
-    let bounds = |name: &str, word: &str| named(name, word).map(|text| text.replace('[', "(").replace(']', ")"));
-    let set = element.get("set").map_or(&[][..], Item::entries);
-    let found = match element.kind {
-        Kind::Delay | Kind::Service => field("time")
-            .map(|time| time.replace("mean: ", "").replace("sd: ", "± ").replace(", ±", " ±"))
-            .or_else(|| bounds("uniform_time", "uniform"))
-            .or_else(|| bounds("triangular_time", "triangular"))
-            .or_else(|| field("code_time").map(|_| "JavaScript".into())),
-        Kind::Seize => named("resource", "takes "),
-        Kind::Release => named("resource", "frees "),
-        Kind::Hold => named("until", "until "),
-        Kind::Join => named("count", "joins "),
-        Kind::Batch => named("size", "of ").or_else(|| named("timeout", "every ")),
-        Kind::Split => named("copies", "+ "),
-        Kind::Assign => Some(
-            set.iter()
-                .map(|entry| entry.key.as_str())
-                .collect::<Vec<_>>()
-                .join(", "),
-        ),
-        _ => None,
-    };
-    found.unwrap_or_default()
 }

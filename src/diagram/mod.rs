@@ -11,6 +11,7 @@ mod palette;
 mod route;
 mod svg;
 mod symbols;
+mod wording;
 
 use std::collections::{HashMap, HashSet};
 

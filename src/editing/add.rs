@@ -3,32 +3,87 @@
 use super::{Edit, Editor, Proposal};
 use crate::diagram::{Diagram, Part, Vec2};
 use crate::scene::edit::{self, Change, Path};
-use crate::scene::{Kind, Place, Scene, Section, write};
+use crate::scene::spec::{self, Block, Mode, Node, Point, Text};
+use crate::scene::{Kind, MAIN, Place, Scene, Section, Spec, write};
 
-/// A name for a new element, and fields that make it do something.
-fn starter(kind: Kind) -> (&'static str, &'static str) {
+/// A name for a new element, and fields that make it do something. It is called by its kind if the name is empty.
+fn starter(kind: Kind) -> (&'static str, Spec) {
+    use Kind::*;
+    // Gives some fields of a kind, and leaves the rest out.
+    macro_rules! with {
+        ($kind:ident { $($field:ident: $value:expr),* }) => {
+            spec::$kind { $($field: $value,)* ..Default::default() }.into()
+        };
+    }
+    let automatic = Some(Mode::Automatic);
     match kind {
-        Kind::Source => ("arrive", "frequency: 5"),
-        Kind::Delay => ("wait", "time: 3"),
-        Kind::Service => ("serve", "time: 3"),
-        Kind::Sink => ("leave", ""),
-        Kind::SelectOutput => ("choose", "true_chance: 0.5"),
-        Kind::Resource => ("staff", "capacity: 1"),
-        Kind::Hold => ("hold", "until: true"),
-        Kind::Join => ("join", "count: 2"),
-        Kind::Batch => ("batch", "size: 2"),
-        Kind::Exit => ("send", "to: \"main\""),
-        Kind::TimeMeasureStart => ("start_timer", ""),
-        Kind::TimeMeasureEnd => ("end_timer", ""),
-        Kind::Schedule => ("shift", "every: 60, values: [1, 2], repeat: true"),
-        Kind::Drain => ("drain", "mode: Automatic"),
-        Kind::Gate => ("gate", "mode: Automatic"),
-        Kind::Converter => ("converter", "mode: Automatic"),
-        Kind::Trader => ("trader", "mode: Automatic"),
-        Kind::Register => ("register", "formula: 0"),
-        Kind::Note => ("", "text: \"A note\""),
-        Kind::Group => ("", "label: \"Group\", size: (320, 200)"),
-        _ => ("", ""),
+        Source => (
+            "arrive",
+            with!(Source {
+                frequency: Some(5.into())
+            }),
+        ),
+        Delay => ("wait", with!(Delay { time: Some(3.into()) })),
+        Service => ("serve", with!(Service { time: Some(3.into()) })),
+        SelectOutput => (
+            "choose",
+            with!(SelectOutput {
+                true_chance: Some(0.5.into())
+            }),
+        ),
+        Resource => (
+            "staff",
+            with!(Resource {
+                capacity: Some(1.into())
+            }),
+        ),
+        Hold => (
+            "hold",
+            with!(Hold {
+                until: Some(true.into())
+            }),
+        ),
+        Join => ("join", with!(Join { count: Some(2.into()) })),
+        Batch => ("batch", with!(Batch { size: Some(2.into()) })),
+        Exit => ("send", with!(Exit { to: Some(MAIN.into()) })),
+        Schedule => {
+            let values = Some([1, 2].into_iter().collect());
+            (
+                "shift",
+                with!(Schedule {
+                    every: Some(60.into()),
+                    values: values,
+                    repeat: true
+                }),
+            )
+        }
+        Drain => ("", with!(Drain { mode: automatic })),
+        Gate => ("", with!(Gate { mode: automatic })),
+        Converter => ("", with!(Converter { mode: automatic })),
+        Trader => ("", with!(Trader { mode: automatic })),
+        Register => (
+            "",
+            with!(Register {
+                formula: Some(0.into())
+            }),
+        ),
+        Note => (
+            "",
+            with!(Note {
+                text: Some("A note".into())
+            }),
+        ),
+        Group => (
+            "",
+            with!(Group {
+                label: Some("Group".into()),
+                size: Some(Point([320.0, 200.0]))
+            }),
+        ),
+        Sink => ("leave", kind.blank()),
+        TimeMeasureStart => ("start_timer", kind.blank()),
+        TimeMeasureEnd => ("end_timer", kind.blank()),
+        _ => ("", kind.blank()),
     }
 }
 
@@ -51,11 +106,13 @@ impl Editor<'_> {
     /// Adds an element at a point, and connects `from` to it.
     pub fn add(&self, kind: Kind, at: Vec2, from: Option<Place>) -> Proposal {
         let agent = from.map_or_else(|| self.agent_at(at), |from| from.agent);
-        let (section, scope, (name, fields)) = (kind.section(), Path::agent(self.scene, agent), starter(kind));
-        let point = write::point((at - self.diagram.origins[agent]).into());
+        let (section, scope) = (kind.section(), Path::agent(self.scene, agent));
+        let (name, mut spec) = starter(kind);
+        let point = Point((at - self.diagram.origins[agent]).into());
+        self.fit_in(&mut spec, agent, point, from.is_some());
         let mut edit = self.pin_layout();
         if !section.is_map() {
-            edit.set(scope.field(section.key()).end(), format!("({fields}, at: {point})"));
+            edit.set(scope.field(section.key()).end(), write::value(&spec));
             edit.select = vec![
                 scope.field(section.key()).index(
                     self.scene.agents[agent]
@@ -75,37 +132,16 @@ impl Editor<'_> {
             },
             |_| false,
         );
-        // What is drawn onto from a node is fed by that node, and need not pull as well.
-        let fields = if from.is_some() && fields.starts_with("mode") && kind == Kind::Gate {
-            ""
-        } else {
-            fields
-        };
-        let resource = self.scene.agents[agent]
-            .section(Section::Resources)
-            .last()
-            .filter(|_| kind == Kind::Release || (kind.field("resource").is_some() && self.is_unused(agent)));
-        let fields = [
-            resource.map(|resource| format!("resource: {}", write::text(&resource.name))),
-            Some(fields.to_owned()).filter(|fields| !fields.is_empty()),
-        ];
         let path = scope.field(section.key()).name(&name);
-        edit.set(
-            path.clone(),
-            format!(
-                "{}({})",
-                kind.word(),
-                fields.into_iter().flatten().collect::<Vec<_>>().join(", ")
-            ),
-        );
-        edit.set(scope.field("layout").name(&name), point);
-        if section == Section::Blocks && !matches!(kind, Kind::Source | Kind::Enter) {
+        edit.set(path.clone(), write::value(&spec));
+        edit.set(scope.field("layout").name(&name), write::value(&point));
+        if kind.takes_objects() {
             self.close_open_end(agent, &mut edit);
         }
         let lacks_resource = |place: &Place| {
             place.agent == agent
-                && self.scene[*place].kind.field("resource").is_some()
-                && self.scene[*place].get("resource").is_none()
+                && self.scene[*place].spec.groups().resource_use().is_some()
+                && self.scene[*place].spec.resources().is_empty()
         };
         let distance = |place: &Place| {
             let figure = self.diagram.figure_of(Part::Element(*place));
@@ -121,14 +157,29 @@ impl Editor<'_> {
         from.map_or(Ok(edit.clone()), |from| self.then_connect(edit, from, &name))
     }
 
-    /// Whether an agent's last resource has no block yet.
-    fn is_unused(&self, agent: usize) -> bool {
+    /// Fills in the fields of a new element that depend on where it is put, and on whether a line leads to it.
+    fn fit_in(&self, spec: &mut Spec, agent: usize, at: Point, is_fed: bool) {
         let scope = &self.scene.agents[agent];
-        let last = scope
-            .section(Section::Resources)
-            .last()
-            .map(|resource| resource.name.as_str());
-        scope.elements.iter().all(|element| element.text("resource") != last)
+        let last = scope.section(Section::Resources).last();
+        let resource = last.map(|resource| Text::from(resource.name.clone()));
+        let is_used = |name: &Text| scope.elements.iter().any(|block| block.spec.resources().contains(name));
+        let unused = resource.clone().filter(|name| !is_used(name));
+        let mut others = self.scene.agents.iter().filter(|other| other.name != scope.name);
+        let template = others
+            .rfind(|other| other.template)
+            .map(|other| Text::from(other.name.clone()));
+        match spec {
+            Spec::Block(Block::Service(service)) => service.resource = unused,
+            Spec::Block(Block::Seize(seize)) => seize.resource = unused,
+            Spec::Block(Block::Release(release)) => release.resource = resource,
+            Spec::Block(Block::Copy(copy)) => copy.of = template,
+            Spec::Node(Node::Copy(copy)) => copy.of = template,
+            // A gate that a node feeds need not pull as well.
+            Spec::Node(Node::Gate(gate)) if is_fed => gate.mode = None,
+            Spec::Note(note) => note.at = Some(at),
+            Spec::Group(group) => group.at = Some(at),
+            _ => {}
+        }
     }
 
     /// Adds to an edit a connection to the element that it makes.

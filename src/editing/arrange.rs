@@ -5,13 +5,6 @@ use crate::diagram::{Diagram, Edge, Figure, Options, Part, Vec2};
 use crate::scene::edit::Path;
 use crate::scene::{Kind, write};
 
-const GRID: f32 = 10.0;
-
-/// The nearest point of the grid.
-pub fn snap(point: Vec2) -> Vec2 {
-    (point / GRID).round() * GRID
-}
-
 impl Editor<'_> {
     fn place(&self, figure: &Figure, diagram: &Diagram, edit: &mut Edit) {
         let Part::Element(place) = figure.part else { return };

@@ -6,16 +6,17 @@ use super::rename::Renames;
 use super::{Edit, Editor, Proposal};
 use crate::diagram::{Diagram, Part, Vec2};
 use crate::scene::edit::{self, Change, Path};
-use crate::scene::{Kind, Place, Problem, Scene, Section, write};
+use crate::scene::spec::Point;
+use crate::scene::{Kind, Place, Problem, Scene, Section, Spec, write};
 
 impl Editor<'_> {
     /// The text of an element that says where its objects go, even if the scene leaves that to the order of entries.
     fn self_contained(&self, place: Place) -> Result<String, Problem> {
         let (element, text) = (
             &self.scene[place],
-            &self.scene.text[self.scene[place].body.span.clone()],
+            &self.scene.text[self.scene[place].body_span.clone()],
         );
-        let unnamed = element.onward_field().filter(|field| element.get(field).is_none());
+        let unnamed = element.implied_way();
         let next = write::text(self.scene.next_entry(place).map_or("", |next| &self.scene[next].name));
         edit::apply(
             text,
@@ -121,11 +122,11 @@ impl Editor<'_> {
                 scope.field(section.key()),
                 source.self_contained(place).map_err(unreadable)?,
             );
-            if let Some(corner) = element
-                .get("at")
-                .and_then(|at| at.point())
-                .filter(|_| section > Section::Connections)
-            {
+            if let Some(Point(corner)) = match &element.spec {
+                Spec::Note(note) => note.at,
+                Spec::Group(group) => group.at,
+                _ => None,
+            } {
                 body = edit::apply(&body, &[Change::Set(Path::default().field("at"), moved(corner.into()))])
                     .map_err(unreadable)?;
                 edit.select.push(container.index(count(section) + element.index));

@@ -4,7 +4,15 @@ use super::{Edit, Editor, Proposal};
 use crate::formula::{LabelText, quote_path};
 use crate::model::{can_end, can_start};
 use crate::scene::edit::{Change, Path};
-use crate::scene::{ALTERNATIVES, Element, Item, Kind, Place, Section, write};
+use crate::scene::spec::{self, Block, Formula, Mode, Text};
+use crate::scene::{Element, Kind, Place, Section, Spec, rivals_of, write};
+
+/// An end of a connection, in the order of [`Spec::ends`].
+#[derive(Clone, Copy)]
+enum Side {
+    From,
+    To,
+}
 
 impl Editor<'_> {
     /// Connects two elements in the way that their kinds suggest. With `as_state`, nodes get a state connection.
@@ -22,13 +30,13 @@ impl Editor<'_> {
             (Schedule | Pool | Register, Resource) => set(to, "capacity", write::text(&formula(to))),
             (_, Resource) => Err("A resource is used by a Service, a Seize or a Release, and its capacity can follow a schedule or a pool.".into()),
             (Schedule, Source) => set(to, "poisson_rate", write::text(&formula(to))).map(|mut edit| {
-                ALTERNATIVES[0].iter().filter(|field| **field != "poisson_rate").for_each(|field| edit.remove(self.path(to).field(field)));
+                rivals_of("poisson_rate").for_each(|field| edit.remove(self.path(to).field(field)));
                 edit
             }),
             (Pool | Register | Schedule, Hold) => set(to, "until", write::text(&format!("{} > 0", formula(to)))),
             (Exit, _) if target.kind == Enter || (target.kind.section() == Section::Nodes && can_end(Trigger, target.kind)) => {
                 set(from, "next_block", write::text(&target.name)).map(|mut edit| {
-                    if ALTERNATIVES[4][1..].iter().all(|field| origin.get(field).is_none()) {
+                    if matches!(&origin.spec, Spec::Block(Block::Exit(exit)) if exit.to_field.is_none() && exit.to_code.is_none()) {
                         edit.set(self.path(from).field("to"), write::text(&self.scene.agents[to.agent].name));
                     }
                     edit
@@ -40,7 +48,7 @@ impl Editor<'_> {
                 Ok(Change::Set(self.path(from).field("set").name(&pool), write::text(&sum)).into())
             }
             (Player, _) if can_end(Trigger, target.kind) => {
-                let rule = write::record("", [("when", "true".into()), ("fire", write::list([write::text(&self.name_from(from.agent, to))]))]);
+                let rule = write::value(&spec::Rule { when: Some(true.into()), fire: vec![self.name_from(from.agent, to).into()] });
                 let mut edit = Edit::from(Change::Set(self.path(from).field("rules").end(), rule));
                 self.leave_to_triggers(to, &mut edit);
                 Ok(edit)
@@ -55,84 +63,79 @@ impl Editor<'_> {
     /// Sends objects from one block to another.
     fn route(&self, from: Place, to: Place) -> Proposal {
         let (origin, target) = (&self.scene[from], &self.scene[to]);
-        let lacks = |field: &str| origin.text(field).is_none_or(str::is_empty);
-        let has_way =
-            |field: &str| !lacks(field) || (origin.get(field).is_none() && self.scene.next_entry(from).is_some());
-        let field = match (origin.kind, target.kind) {
-            (Kind::Sink, _) => return Err("A sink ends objects, so nothing can leave it.".into()),
-            (Kind::Exit, _) => {
-                return Err("An Exit sends messages, which go in at an Enter block or trigger a node.".into());
-            }
-            (_, Kind::Source) => return Err("A source makes objects, and takes none in.".into()),
-            (_, Kind::Enter) => return Err("An Enter block takes in only messages, which an Exit sends.".into()),
-            _ if from.agent != to.agent => {
-                return Err("Objects get to another agent through an Exit and an Enter block.".into());
-            }
-            (Kind::Branch, _) => {
-                let by_condition = origin
-                    .get("cases")
-                    .and_then(|cases| cases.items().first()?.get("when"))
-                    .is_some();
-                let case = [
-                    if by_condition {
-                        ("when", "true".into())
-                    } else {
-                        ("weight", "1".into())
-                    },
-                    ("block", write::text(&target.name)),
-                ];
-                let mut edit = Edit::from(Change::Set(
-                    self.path(from).field("cases").end(),
-                    write::record("", case),
-                ));
-                // The new case takes all that the others leave, so no line is missing any more.
-                if origin.text("next_block") == Some("") {
-                    edit.remove(self.path(from).field("next_block"));
-                }
-                return Ok(edit);
-            }
-            (Kind::SelectOutput, _) => {
-                if has_way("true_block") {
-                    "false_block"
-                } else {
-                    "true_block"
-                }
-            }
-            _ if !has_way("next_block") => "next_block",
-            (Kind::Split, _) if lacks("copy_block") => "copy_block",
-            _ if origin.get("queue_limit").is_some() && lacks("full_block") => "full_block",
-            _ if origin.get("patience").is_some() && lacks("timeout_block") => "timeout_block",
-            _ => "next_block",
+        let refusal = match (origin.kind, target.kind) {
+            (Kind::Sink, _) => "A sink ends objects, so nothing can leave it.",
+            (Kind::Exit, _) => "An Exit sends messages, which go in at an Enter block or trigger a node.",
+            (_, Kind::Source) => "A source makes objects, and takes none in.",
+            (_, Kind::Enter) => "An Enter block takes in only messages, which an Exit sends.",
+            _ if from.agent != to.agent => "Objects get to another agent through an Exit and an Enter block.",
+            _ => "",
         };
+        if !refusal.is_empty() {
+            return Err(refusal.into());
+        }
+        if let Spec::Block(Block::Branch(branch)) = &origin.spec {
+            return Ok(self.add_case(from, branch, target));
+        }
+        let field = self.open_way(from);
         let path = self.path(from).field(field);
         let goes_without_saying = origin.onward_field() == Some(field) && self.scene.next_entry(from) == Some(to);
-        Ok(if goes_without_saying {
-            Change::Remove(path)
-        } else {
-            Change::Set(path, write::text(&target.name))
+        Ok(Edit::from(match goes_without_saying {
+            true => Change::Remove(path),
+            false => Change::Set(path, write::text(&target.name)),
+        }))
+    }
+
+    /// The field that a new line from a block sets: the first that lacks a block, or else its last or main way.
+    fn open_way(&self, from: Place) -> &'static str {
+        let spec = &self.scene[from].spec;
+        let lacks = |way: &Option<Text>| way.as_ref().is_none_or(|name| name.is_empty());
+        let Some(way) = spec.way_on() else { return "next_block" };
+        let leads_on = (way.block).map_or(self.scene.next_entry(from).is_some(), |name| !name.is_empty());
+        match (spec, spec.groups().request()) {
+            _ if !leads_on => way.field,
+            (Spec::Block(Block::SelectOutput(_)), _) => "false_block",
+            (Spec::Block(Block::Split(split)), _) if lacks(&split.copy_block) => "copy_block",
+            (_, Some(request)) if request.queue_limit.is_some() && lacks(request.full_block) => "full_block",
+            (_, Some(request)) if request.patience.is_some() && lacks(request.timeout_block) => "timeout_block",
+            _ => way.field,
         }
-        .into())
+    }
+
+    fn add_case(&self, place: Place, branch: &spec::Branch, target: &Element) -> Edit {
+        let by_condition = branch.cases.first().is_some_and(|case| case.when.is_some());
+        let case = spec::Case {
+            when: by_condition.then(|| true.into()),
+            weight: (!by_condition).then(|| 1.into()),
+            block: Some(target.name.clone().into()),
+        };
+        let mut edit = Edit::from(Change::Set(self.path(place).field("cases").end(), write::value(&case)));
+        // The new case takes all that the others leave, so no line is missing any more.
+        if branch.next_block.as_deref() == Some("") {
+            edit.remove(self.path(place).field("next_block"));
+        }
+        edit
     }
 
     /// The connections that start at an element, or end at it.
-    fn connections(&self, end: &'static str, place: Place) -> impl Iterator<Item = &Element> {
-        let joins = move |other: &Place| {
-            self.scene[*other]
-                .text(end)
-                .and_then(|name| self.directory.element(other.agent, name))
-                == Some(place)
-        };
+    fn connections(&self, end: Side, place: Place) -> impl Iterator<Item = &spec::Connection> {
+        let joins = move |other: &Place| self.directory.ends(self.scene, *other)[end as usize] == Some(place);
         self.scene
             .places()
-            .filter(|other| self.scene[*other].kind.section() == Section::Connections)
             .filter(joins)
-            .map(|other| &self.scene[other])
+            .filter_map(|other| match &self.scene[other].spec {
+                Spec::Connection(connection) => Some(connection),
+                _ => None,
+            })
     }
 
     fn link(&self, from: Place, to: Place, as_state: bool) -> Proposal {
         use Kind::*;
         let (origin, target) = (&self.scene[from], &self.scene[to]);
-        let has_flow = |end, place| self.connections(end, place).any(|connection| connection.kind == Flow);
+        let has_flow = |end, place| {
+            self.connections(end, place)
+                .any(|connection| matches!(connection, spec::Connection::Flow(_)))
+        };
         let measure = match origin.kind {
             Resource | Seize | Service => ".queue",
             kind if kind.section() == Section::Blocks => ".count",
@@ -142,7 +145,8 @@ impl Editor<'_> {
             let can_start =
                 can_start(*kind, origin.kind) || (!measure.is_empty() && matches!(kind, Activator | Modifier));
             // No flow leaves a trigger gate, and none goes round in one node.
-            let is_barred = *kind == Flow && (as_state || from == to || (origin.kind == Gate && !has_flow("to", from)));
+            let is_barred =
+                *kind == Flow && (as_state || from == to || (origin.kind == Gate && !has_flow(Side::To, from)));
             can_start && can_end(*kind, target.kind) && !is_barred
         };
         let kind = [Flow, Modifier, Activator, Trigger]
@@ -161,7 +165,7 @@ impl Editor<'_> {
                 )
                 .to_lowercase(),
             })?;
-        if kind == Flow && origin.kind == TokenDelay && has_flow("from", from) {
+        if kind == Flow && origin.kind == TokenDelay && has_flow(Side::From, from) {
             return Err("A delay has exactly one output, whose formula is the wait.".into());
         }
         let agent = if from.agent == to.agent { from.agent } else { 0 };
@@ -212,7 +216,7 @@ impl Editor<'_> {
 
     /// Makes an automatic node passive, since triggering it would do nothing.
     fn leave_to_triggers(&self, node: Place, edit: &mut Edit) {
-        if self.scene[node].text("mode") == Some("Automatic") {
+        if self.scene[node].spec.mode() == Some(Mode::Automatic) {
             edit.remove(self.path(node).field("mode"));
         }
     }
@@ -220,8 +224,8 @@ impl Editor<'_> {
     /// A formula of the kind that a gate's branches have, unless they are weights.
     fn like_other_branches(&self, gate: Place) -> Option<&'static str> {
         let mut formulas = self
-            .connections("from", gate)
-            .filter_map(|connection| connection.get("formula").map(Item::plain));
+            .connections(Side::From, gate)
+            .filter_map(|connection| connection.formula().map(Formula::plain));
         formulas.find_map(|formula| match LabelText::of(&formula) {
             LabelText::Compare(..) | LabelText::Between(..) | LabelText::Else => Some("else"),
             _ => formula.trim_end().ends_with('%').then_some("50%"),
@@ -231,17 +235,20 @@ impl Editor<'_> {
     /// Makes a connection one of another kind, between the same ends.
     pub fn change_kind(&self, place: Place, kind: Kind) -> Proposal {
         let old = &self.scene[place];
-        let end = |field: &str| Some(self.scene[self.directory.element(place.agent, old.text(field)?)?].kind);
-        let reads_measure =
-            matches!(kind, Kind::Activator | Kind::Modifier) && old.text("from").is_some_and(|from| from.contains('.'));
-        if !end("from")
-            .zip(end("to"))
+        let [from, to] = self
+            .directory
+            .ends(self.scene, place)
+            .map(|end| Some(self.scene[end?].kind));
+        let reads_measure = matches!(kind, Kind::Activator | Kind::Modifier)
+            && old.spec.ends()[0].is_some_and(|from| from.contains('.'));
+        if !from
+            .zip(to)
             .is_some_and(|(from, to)| (can_start(kind, from) || reads_measure) && can_end(kind, to))
         {
             return Err(format!("A {} cannot join these two.", kind.title().to_lowercase()));
         }
-        let kept = old
-            .body
+        let written = self.scene.written(old);
+        let kept = written
             .entries()
             .iter()
             .filter(|entry| entry.key != "formula" && kind.field(&entry.key).is_some());

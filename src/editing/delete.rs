@@ -6,7 +6,8 @@ use super::{Edit, Editor, Selected};
 use crate::diagram::{Part, Style, Wire};
 use crate::formula::names_in;
 use crate::scene::edit::Path;
-use crate::scene::{FieldType, Item, Place, Section, write};
+use crate::scene::spec::Node;
+use crate::scene::{Place, Spec, write};
 
 impl Editor<'_> {
     /// Deletes what is selected. A block that led to a deleted one leads nowhere, rather than to whatever is next.
@@ -32,12 +33,9 @@ impl Editor<'_> {
             }
         }
         loop {
-            let ends = |place: Place| {
-                ["from", "to"].map(|field| self.directory.element(place.agent, self.scene[place].text(field)?))
-            };
             let hangs = |place: &Place| {
-                self.scene[*place].kind.section() >= Section::Connections
-                    && ends(*place).iter().flatten().any(|end| gone.contains(end))
+                let ends = self.directory.ends(self.scene, *place);
+                ends.iter().flatten().any(|end| gone.contains(end))
             };
             let more: Vec<_> = self
                 .scene
@@ -86,7 +84,7 @@ impl Editor<'_> {
     /// Cuts an element's lines to those that are gone. Its formulas stay, and show up as problems.
     fn cut_all(&self, owner: Place, gone: &HashSet<Place>, edit: &mut Edit) {
         let element = &self.scene[owner];
-        let unnamed = element.onward_field().filter(|field| element.get(field).is_none());
+        let unnamed = element.implied_way();
         if let Some((field, next)) = unnamed
             .zip(self.scene.next_entry(owner))
             .filter(|(_, next)| gone.contains(next))
@@ -109,7 +107,11 @@ impl Editor<'_> {
         if let Some(field) = unnamed.filter(|_| gone.contains(&follower) && self.scene.next_entry(owner).is_none()) {
             edit.set(self.path(owner).field(field), write::text(""));
         }
-        for reference in element.references().iter().filter(|reference| !reference.is_formula()) {
+        for reference in element
+            .references()
+            .iter()
+            .filter(|reference| !reference.is_formula() && !reference.is_code())
+        {
             if let Some(target) = self
                 .directory
                 .element(owner.agent, reference.text)
@@ -133,28 +135,23 @@ impl Editor<'_> {
         let names_target = |name: &str| self.directory.element(wire.owner.agent, name) == Some(target);
         match (wire.field, wire.case) {
             ("block", Some(case)) => edit.remove(self.path(wire.owner).field("cases").index(case)),
-            ("fire", Some(case)) => {
-                let names = element
-                    .get("rules")
-                    .and_then(|rules| rules.items()[case].get("fire"))
-                    .map_or(&[][..], Item::items);
-                names
-                    .iter()
-                    .zip(0..)
-                    .filter(|(name, _)| names_target(&name.plain()))
-                    .for_each(|(_, index)| edit.remove(path.index(index)));
+            ("fire", Some(case)) if let Spec::Node(Node::Player(player)) = &element.spec => {
+                let names = player.rules[case].fire.iter().enumerate();
+                let cut = names.filter(|(_, name)| names_target(name));
+                cut.for_each(|(index, _)| edit.remove(path.index(index)));
             }
-            (field, _)
-                if element
-                    .kind
-                    .field(field)
-                    .is_some_and(|field| field.holds == FieldType::Assignments) =>
-            {
-                let entries = element.get(field).map_or(&[][..], Item::entries);
-                entries
-                    .iter()
-                    .filter(|entry| names_target(&entry.key))
-                    .for_each(|entry| edit.remove(path.name(&entry.key)));
+            ("set", _) => {
+                let written = self.scene.written(element);
+                let record = match wire.case {
+                    Some(case) => written.get("rules").and_then(|rules| rules.items().get(case)),
+                    None => Some(&written),
+                };
+                let entries = record
+                    .and_then(|record| record.get("set"))
+                    .into_iter()
+                    .flat_map(|set| set.entries());
+                let cut = entries.filter(|entry| names_target(&entry.key));
+                cut.for_each(|entry| edit.remove(path.name(&entry.key)));
             }
             (field, _) if element.onward_field() == Some(field) => edit.set(path, write::text("")),
             _ => edit.remove(path),

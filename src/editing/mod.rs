@@ -7,11 +7,16 @@ mod connect;
 mod delete;
 mod rename;
 
-pub use arrange::snap;
-
-use crate::diagram::{Diagram, Part, Wire};
+use crate::diagram::{Diagram, Part, Vec2, Wire};
 use crate::scene::edit::{Change, Path};
 use crate::scene::{Directory, Kind, Place, Scene, write};
+
+const GRID: f32 = 10.0;
+
+/// The nearest point of the grid.
+pub fn snap(point: Vec2) -> Vec2 {
+    (point / GRID).round() * GRID
+}
 
 /// Something that is selected on the canvas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,7 +43,7 @@ pub type Proposal = Result<Edit, String>;
 pub struct Editor<'a> {
     scene: &'a Scene,
     diagram: &'a Diagram,
-    directory: Directory<'a>,
+    directory: Directory,
 }
 
 impl Edit {
@@ -134,11 +139,8 @@ impl<'a> Editor<'a> {
             .elements
             .iter()
             .rposition(|element| element.kind.section() == crate::scene::Section::Blocks)?;
-        let (place, element) = (Place { agent, position }, &self.scene.agents[agent].elements[position]);
-        element
-            .onward_field()
-            .filter(|field| element.get(field).is_none())
-            .map(|field| (place, field))
+        let place = Place { agent, position };
+        self.scene[place].implied_way().map(|field| (place, field))
     }
 
     /// Keeps a block that is added at the end from catching the objects of the one before it.

@@ -3,10 +3,14 @@
 use std::collections::HashMap;
 
 use super::{Edit, Editor, Proposal};
-use crate::formula::{DottedName, is_name_char, quote_name};
+use crate::formula::{is_name_char, quote_name};
 use crate::model::name_fault;
 use crate::scene::edit::{Change, Path};
-use crate::scene::{FieldType, Kind, Reference, write};
+use crate::scene::spec::Block;
+use crate::scene::{Reference, Span, Spec, write};
+
+/// The sections, other than those of elements, whose keys are names.
+const KEYED_BY_NAME: [&str; 5] = ["params", "tables", "sliders", "measures", "layout"];
 
 /// Old names in one agent, each with its new one.
 pub(super) type Renames<'a> = HashMap<&'a str, String>;
@@ -42,10 +46,13 @@ impl Editor<'_> {
 
     pub(super) fn rename_all(&self, agent: usize, renames: &Renames) -> Edit {
         let (scope, mut edit) = (&self.scene.agents[agent], Edit::default());
-        let entries = [&scope.params, &scope.sliders, &scope.measures, &scope.layout]
-            .into_iter()
-            .flatten()
-            .map(|entry| (&entry.key, &entry.key_span));
+        let sections = scope
+            .written
+            .entries()
+            .iter()
+            .filter(|section| KEYED_BY_NAME.contains(&section.key.as_str()));
+        let entries = sections.flat_map(|section| section.value.entries());
+        let entries = entries.map(|entry| (&entry.key, &entry.key_span));
         let agents = self.scene.agents[1..]
             .iter()
             .filter(|_| agent == 0)
@@ -73,59 +80,66 @@ impl Editor<'_> {
                 .chain(&scope.measures)
                 .map(|entry| &entry.value)
                 .chain(top);
-            let references = formulas.flat_map(|item| Reference::all_in(item, "", FieldType::Formula));
+            let references = formulas.flat_map(Reference::in_formula);
             for reference in references.chain(scope.elements.iter().flat_map(|element| element.references())) {
                 edit.changes.extend(self.respelt(&reference, reader, agent, renames));
             }
         }
         for place in self.scene.places() {
             let element = &self.scene[place];
-            let addressee = element.text("to").map_or(Some(agent), |to| self.directory.agent(to));
-            for (field, item) in element
-                .kind
-                .fields()
-                .filter_map(|field| Some((field, element.get(field.name)?)))
+            let mut replace =
+                |span: &Span, new: &str| edit.changes.push(Change::Replace(span.clone(), write::text(new)));
+            if let Spec::Block(Block::Exit(exit)) = &element.spec {
+                let addressee = exit.to.as_ref().map_or(Some(agent), |to| self.directory.agent(to));
+                if let Some(message_type) = exit.next_block.as_ref().filter(|_| addressee == Some(agent))
+                    && let Some(first) = message_type.split('.').next()
+                    && let Some(new) = renames.get(first)
+                {
+                    replace(&message_type.span, &message_type.replacen(first, new, 1));
+                }
+                if let (Some(to), Some(addressee), 0) = (&exit.to, addressee, agent)
+                    && let Some(new) = renames.get(self.scene.agents[addressee].name.as_str())
+                {
+                    replace(&to.span, new);
+                }
+            }
+            if let Some(copy) = element.spec.groups().copy()
+                && copy.of.as_ref().and_then(|of| self.directory.agent(of)) == Some(agent)
             {
-                let text = item.text().unwrap_or_default();
-                let new = match (element.kind, field.name) {
-                    (Kind::Exit, "next_block") if addressee == Some(agent) => renames.get(text).cloned(),
-                    (Kind::Exit, "to") if agent == 0 => {
-                        addressee.and_then(|to| renames.get(self.scene.agents[to].name.as_str()).cloned())
-                    }
-                    _ if field.holds == FieldType::Code && (agent == 0 || agent == place.agent) => {
-                        Some(in_code(text, renames))
-                    }
-                    _ => None,
-                };
-                edit.changes.extend(
-                    new.filter(|new| new != text)
-                        .map(|new| Change::Replace(item.span.clone(), write::text(&new))),
-                );
+                for entry in copy.params {
+                    renames
+                        .get(entry.key.as_str())
+                        .inspect(|new| replace(&entry.key_span, new));
+                }
+            }
+            for code in element.references().iter().filter(|reference| reference.is_code()) {
+                let new = in_code(code.text, renames);
+                if new != code.text && (agent == 0 || agent == place.agent) {
+                    replace(code.span, &new);
+                }
             }
         }
         edit
     }
 
     fn respelt(&self, reference: &Reference, reader: usize, agent: usize, renames: &Renames) -> Option<Change> {
-        let part_of = |name: &DottedName| match self.directory.find_dotted(reader, name) {
-            Some(found) if found.agent == agent => Some(found.part),
-            Some(found) if found.part == 1 && agent == 0 => Some(0),
-            _ => None,
-        };
+        let mut replacements = Vec::new();
+        for (name, is_in_formula) in reference.all_names() {
+            let own = self
+                .directory
+                .find_parts(reader, &name)
+                .filter(|found| found.agent == agent);
+            replacements.extend(own.filter_map(|found| {
+                let (old, span) = &name[found.part];
+                let new = renames.get(old.as_str())?;
+                Some((span.clone(), if is_in_formula { quote_name(new) } else { new.clone() }))
+            }));
+        }
+        replacements.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
+        replacements.dedup();
         let mut text = reference.text.to_owned();
-        for name in reference.names().iter().rev() {
-            if let Some((new, span)) =
-                part_of(name).and_then(|part| Some((renames.get(name[part].0.as_str())?, name[part].1.clone())))
-            {
-                text.replace_range(
-                    span,
-                    &if reference.is_formula() {
-                        quote_name(new)
-                    } else {
-                        new.clone()
-                    },
-                );
-            }
+        for (span, new) in replacements {
+            text.replace_range(span, &new);
         }
         (text != reference.text).then(|| Change::Replace(reference.span.clone(), write::text(&text)))
     }

@@ -71,7 +71,7 @@ pub(super) struct Loaded {
 impl Loaded {
     /// Whether no model has been loaded yet. Every compiled one has `main`.
     pub fn is_empty(&self) -> bool {
-        self.base.agents.is_empty()
+        self.base.blueprint.scopes().is_empty()
     }
 }
 

@@ -10,7 +10,7 @@ use crate::model::{BlockId, LinkId, NodeId, ObjectId, ResourceId, ScheduleId};
 impl Sim<'_> {
     #[inline]
     pub(super) fn start_new(&mut self) -> Fallible {
-        if self.run.started.agents == self.model.agents.len() {
+        if self.run.started.agents == self.model.blueprint.scopes().len() {
             Ok(())
         } else {
             self.start_agents()
@@ -20,7 +20,7 @@ impl Sim<'_> {
     fn start_agents(&mut self) -> Fallible {
         let model = self.model;
         let all = Started {
-            agents: model.agents.len(),
+            agents: model.blueprint.scopes().len(),
             params: model.params.len(),
             schedules: model.schedules.len(),
             resources: model.resources.len(),

@@ -68,6 +68,11 @@ impl Column {
         }
     }
 
+    /// Its cells, from the top down.
+    pub fn cells(&self) -> &[Value] {
+        &self.cells
+    }
+
     pub(super) fn row(&self, key: &str) -> Result<usize, Fault> {
         self.keys.row(key)
     }

@@ -71,9 +71,7 @@ pub(crate) enum Expr<V> {
     OnPoints(Between, Box<[Self; 3]>),
     List(Vec<Self>),
     /// What a name with `*` reads. An item that is absent keeps its place.
-    #[allow(dead_code)]
     Members(Vec<Self>),
-    #[allow(dead_code)]
     Column(Arc<Column>),
     /// The constant weights of a `choice`.
     Weights(Arc<Weights>),
@@ -137,7 +135,6 @@ impl<V: Variable> Expr<V> {
     }
 
     /// Whether it plainly gives a list, given which of the names that it reads do.
-    #[allow(dead_code)]
     pub fn is_list(&self, reads_list: &impl Fn(&V) -> bool) -> bool {
         let is_list = |part: &Self| part.is_list(reads_list);
         match self {

@@ -78,12 +78,7 @@ pub(super) fn sound_text(draft: &mut impl Draft) -> Result<String, ImportError> 
 
 fn load(text: &str) -> Result<Model, Vec<Problem>> {
     let scene = Scene::parse(text, None).map_err(|problem| vec![problem])?;
-    let steps = scene
-        .run
-        .iter()
-        .find(|entry| entry.key == "steps")
-        .and_then(|entry| entry.value.number());
-    let steps = steps.map(|steps| (steps as u64).max(MIN_STEPS));
+    let steps = scene.run.steps.map(|steps| steps.max(MIN_STEPS));
     Model::compile(
         scene,
         &Overrides {

@@ -3,15 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use crate::scene::Section;
-
-/// A schedule, resource, block, node or connection of a [`super::Model`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ElementId {
-    /// The section that it belongs to.
-    pub section: Section,
-    /// Its place among the model's elements of that section.
-    pub row: u32,
-}
+use crate::scene::blueprint::ElementId;
 
 macro_rules! ids {
     ($($name:ident $($section:ident)?,)*) => {$(
@@ -52,15 +44,10 @@ ids! {
     BlockId Blocks,
     NodeId Nodes,
     LinkId Connections,
-    AgentId,
     FieldId,
     ColorId,
     ScriptId,
     ObjectId,
-}
-
-impl AgentId {
-    pub const MAIN: Self = Self(0);
 }
 
 impl ColorId {

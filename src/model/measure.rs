@@ -1,11 +1,11 @@
 //! The measures that each kind of element has, and their names.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use smol_str::SmolStr;
 
-use super::{BlockId, ColorId, ElementId, Model};
+use super::{BlockId, ColorId, ElementId, Model, Star, Symbol};
 use crate::scene::Kind;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +13,8 @@ pub(crate) enum Measure {
     Of(ElementId, Aspect),
     /// A block's measure for one value of its `by`.
     Group(BlockId, SmolStr, Aspect),
+    /// The mean over the members that have it: of this aspect of elements, or with none of entries of `measures`.
+    Mean(Arc<Star>, Option<Aspect>),
     Steps,
     /// The steps since the measures were cleared.
     Measured,
@@ -30,7 +32,7 @@ impl Measure {
         match self {
             Self::Of(_, aspect) => !matches!(aspect, Level(_, LevelStat::Now) | Free | Reached | Color(_)),
             Self::Group(..) | Self::Measured => true,
-            Self::Steps | Self::Created | Self::Ended | Self::Inside | Self::Own(_) => false,
+            Self::Steps | Self::Created | Self::Ended | Self::Inside | Self::Own(_) | Self::Mean(..) => false,
         }
     }
 }
@@ -170,7 +172,7 @@ fn aspects_of(kind: Kind) -> Aspects {
     };
     match kind {
         Kind::Delay => [count, inside].concat(),
-        Kind::Hold | Kind::Join | Kind::Batch => [count, inside, wait].concat(),
+        Kind::Hold | Kind::Join | Kind::Batch | Kind::External => [count, inside, wait].concat(),
         Kind::Seize => [count, waiting()].concat(),
         Kind::Service => [count, inside, waiting()].concat(),
         Kind::Sink => [
@@ -196,6 +198,7 @@ fn aspects_of(kind: Kind) -> Aspects {
         Kind::TokenDelay => [level("", LevelKind::Stock), firing].concat(),
         Kind::Register => level("", LevelKind::Stock),
         Kind::End => named(&[("reached", Reached)]),
+        Kind::BlockCopy | Kind::NodeCopy => Vec::new(),
         Kind::Flow => named(&[("total", Total)]),
         _ if kind.section() == crate::scene::Section::Blocks => count,
         _ if kind.section() == crate::scene::Section::Nodes => firing,
@@ -230,7 +233,7 @@ impl Model {
     /// An element's measures, colours included.
     pub(crate) fn aspects(&self, id: ElementId) -> impl Iterator<Item = (&str, Aspect)> {
         let kind = self.kind(id);
-        let is_named = kind != Kind::Flow || !self.element(id).name.is_empty();
+        let is_named = !self.element(id).name.is_empty() && !self.blueprint[id].is_chooser;
         let own = aspects(kind)
             .iter()
             .filter(move |_| is_named)
@@ -264,11 +267,10 @@ impl Model {
 
     /// Every measure that each run of the model has, in the order in which they are reported.
     pub(crate) fn catalog(&self) -> impl Iterator<Item = Measure> {
-        let own = (0..self.measures.len()).map(Measure::Own);
-        let elements = self
-            .elements()
-            .flat_map(|id| self.aspects(id).map(move |(_, aspect)| Measure::Of(id, aspect)));
-        own.chain(elements).chain(RUN_MEASURES.map(|(_, measure)| measure))
+        let listed = self.listed().flat_map(|listed| self.measures_of(listed));
+        listed
+            .chain(self.also_listed.iter().cloned())
+            .chain(RUN_MEASURES.map(|(_, measure)| measure))
     }
 
     /// The name of every measure that each run of the model has, in the order in which they are reported.
@@ -289,6 +291,13 @@ impl Model {
                 suffix => [self.name(*id), suffix].join("."),
             },
             Measure::Group(id, key, aspect) => [self.name(*id), key, suffix((*id).into(), aspect)].join("."),
+            Measure::Mean(star, aspect) => match (star.members.first(), aspect) {
+                (Some(Symbol::Element(first)), Some(aspect)) => {
+                    let of_first = self.measure_name(&Measure::Of(*first, *aspect));
+                    [&star.path, &of_first[self.name(*first).len()..]].concat()
+                }
+                _ => star.path.to_string(),
+            },
             Measure::Own(index) => self.measures[*index].name.to_string(),
             other => RUN_MEASURES
                 .iter()

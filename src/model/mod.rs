@@ -3,6 +3,7 @@
 mod compile;
 mod economy;
 mod ids;
+mod listing;
 mod measure;
 mod process;
 mod read;
@@ -13,11 +14,11 @@ use std::sync::{Arc, OnceLock};
 
 use bevy::platform::collections::HashMap;
 pub(crate) use compile::idle_trigger;
-pub use compile::{can_end, can_start, name_fault};
+pub use compile::{can_end, can_start};
 pub(crate) use economy::*;
-pub use ids::ElementId;
 pub(crate) use ids::*;
 use indexmap::IndexSet;
+pub(crate) use listing::Star;
 pub(crate) use measure::*;
 pub use measure::{Column, measure_suffixes};
 pub(crate) use process::*;
@@ -26,14 +27,19 @@ pub use read::{Probe, Query};
 pub use settings::{Input, InputAction, MAX_STEPS, Overrides, Settings, grouped};
 use smol_str::SmolStr;
 
+use crate::clock::Clock;
 use crate::formula::Value;
-use crate::scene::{self, Element, Kind, Problem, Scene, Section};
+pub use crate::scene::blueprint::{ElementId, name_fault};
+pub(crate) use crate::scene::blueprint::{ScopeId, Symbol};
+use crate::scene::{self, Blueprint, Element, Kind, Problem, Scene, Section};
 
 /// A scene that is ready to run.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     /// The scene that it was compiled from.
     pub scene: Arc<Scene>,
+    /// The scene's members and copies, each with its path. The tables below have the same rows.
+    pub blueprint: Blueprint,
     /// The `run` section, with overrides applied.
     pub settings: Settings,
     /// The overrides that it was compiled with.
@@ -43,10 +49,8 @@ pub struct Model {
     /// The clicks of [`Overrides`], by step.
     pub(crate) inputs: Vec<Input>,
 
-    pub(crate) agents: Vec<AgentSpec>,
-    /// Agents by their name in lower case, as addresses match them.
-    pub(crate) addresses: HashMap<String, AgentId>,
-    heads: [Vec<Head>; 5],
+    /// Whether a run can create agents, which may attach themselves to anything.
+    pub(crate) can_grow: bool,
     pub(crate) params: Vec<Named>,
     pub(crate) schedules: Vec<ScheduleSpec>,
     pub(crate) resources: Vec<ResourceSpec>,
@@ -69,38 +73,12 @@ pub struct Model {
     pub(crate) colors: IndexSet<SmolStr>,
     /// In a scene with many colours, those that can reach each node, by the node's name.
     reaching_colors: Option<Arc<HashMap<SmolStr, BTreeSet<ColorId>>>>,
+    /// Which members results list, in a scene that has any.
+    listing: Option<Arc<listing::Listing>>,
+    /// Measures of the other members that `expect` reads.
+    also_listed: Vec<Measure>,
     /// Worked out when a formula first reads a value of `by`.
     vocabulary: OnceLock<Arc<compile::Vocabulary>>,
-}
-
-/// A running name space: `main`, an agent, or a copy of a template.
-#[derive(Clone, Debug)]
-pub(crate) struct AgentSpec {
-    pub name: SmolStr,
-    /// Its place in [`Scene::agents`].
-    pub source: usize,
-    pub names: HashMap<SmolStr, Symbol>,
-    pub params: std::ops::Range<usize>,
-    pub elements: [std::ops::Range<u32>; 5],
-}
-
-/// What a name stands for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Symbol {
-    Param(usize),
-    Element(ElementId),
-    Measure(usize),
-    Agent,
-}
-
-/// What is known of an element before it is compiled.
-#[derive(Clone, Debug)]
-struct Head {
-    name: SmolStr,
-    kind: Kind,
-    agent: AgentId,
-    /// Its place in its agent's elements.
-    position: usize,
 }
 
 /// A param, or an entry of `measures`.
@@ -124,45 +102,60 @@ impl Model {
         )
     }
 
-    fn head(&self, id: ElementId) -> &Head {
-        &self.heads[id.section as usize][id.row as usize]
+    /// An element's whole name, such as `lab.test` or `lane.2.pay`.
+    pub fn name(&self, id: impl Into<ElementId>) -> &str {
+        &self.blueprint[id.into()].path
     }
 
-    /// An element's name, with its agent's before it outside `main`.
-    pub fn name(&self, id: impl Into<ElementId>) -> &str {
-        &self.head(id.into()).name
+    /// An element's name from a scope around it, such as `pay` from `lane.2`.
+    pub(crate) fn name_within(&self, scope: ScopeId, id: impl Into<ElementId>) -> Option<&str> {
+        match scope {
+            ScopeId::MAIN => Some(self.name(id)),
+            _ => (self.name(id).strip_prefix(self.blueprint[scope].path.as_str())?).strip_prefix('.'),
+        }
+    }
+
+    /// An element's name without its agent's, as the type of a message has it.
+    pub(crate) fn name_in_agent(&self, id: impl Into<ElementId>) -> &str {
+        let id = id.into();
+        let agent = self.blueprint[self.scope_of(id)].root;
+        self.name_within(agent, id).unwrap_or(self.name(id))
     }
 
     /// An element's kind.
     pub fn kind(&self, id: impl Into<ElementId>) -> Kind {
-        self.head(id.into()).kind
+        self.blueprint[id.into()].kind
     }
 
-    /// An element as the scene has it.
+    /// An element as the scene has it. Members and copies share one.
     pub fn element(&self, id: impl Into<ElementId>) -> &Element {
-        let head = self.head(id.into());
-        &self.scene.agents[self.agents[head.agent].source].elements[head.position]
+        &self.scene[self.blueprint[id.into()].place]
     }
 
-    /// Where an element is in the scene: its agent's place in [`Scene::agents`], and its own in that agent's elements.
-    pub fn origin(&self, id: impl Into<ElementId>) -> (usize, usize) {
-        let head = self.head(id.into());
-        (self.agents[head.agent].source, head.position)
-    }
-
-    pub(crate) fn agent_of(&self, id: impl Into<ElementId>) -> AgentId {
-        self.head(id.into()).agent
+    pub(crate) fn scope_of(&self, id: impl Into<ElementId>) -> ScopeId {
+        self.blueprint[id.into()].context.scope
     }
 
     /// Every element that runs, section by section.
     pub fn elements(&self) -> impl Iterator<Item = ElementId> + '_ {
-        let sections = Section::ALL.into_iter().zip(&self.heads);
-        sections.flat_map(|(section, heads)| (0..heads.len() as u32).map(move |row| ElementId { section, row }))
+        self.blueprint.elements()
     }
 
     /// The element with a name such as `triage` or `lab.test`.
     pub fn find(&self, name: &str) -> Option<ElementId> {
-        match self.lookup(AgentId::MAIN, &name.split('.').collect::<Vec<_>>())? {
+        match self
+            .blueprint
+            .lookup(ScopeId::MAIN, &name.split('.').collect::<Vec<_>>())?
+        {
+            (Symbol::Element(id), []) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The element of an agent that a message's type names.
+    pub(crate) fn recipient(&self, agent: &str, message_type: &str) -> Option<ElementId> {
+        let parts: smallvec::SmallVec<[&str; 4]> = message_type.split('.').collect();
+        match self.blueprint.lookup_within(self.blueprint.addressed(agent)?, &parts) {
             (Symbol::Element(id), []) => Some(id),
             _ => None,
         }
@@ -178,9 +171,14 @@ impl Model {
             .constant()
     }
 
+    /// The wall clock of its runs, if their steps are a unit of time.
+    pub fn clock(&self) -> Option<Clock> {
+        Clock::new(None, &self.settings.unit)
+    }
+
     /// Whether two runs can differ.
     pub fn is_random(&self) -> bool {
-        !self.stream_keys.is_empty() || self.scene.agents.iter().any(|agent| agent.template)
+        !self.stream_keys.is_empty() || self.can_grow
     }
 
     /// The names of the scene's token colours, by the index that [`crate::engine::Happening`] gives.
@@ -188,28 +186,7 @@ impl Model {
         self.colors.iter().map(SmolStr::as_str)
     }
 
-    /// What the start of a dotted name stands for in an agent, and the rest of the name.
-    pub(crate) fn lookup<'a, 'b>(&self, agent: AgentId, name: &'a [&'b str]) -> Option<(Symbol, &'a [&'b str])> {
-        let (first, rest) = name.split_first()?;
-        let own = |agent: AgentId, name: &str| self.agents[agent].names.get(name).copied();
-        match own(agent, first).or_else(|| own(AgentId::MAIN, first)) {
-            Some(Symbol::Agent) | None if !rest.is_empty() => {
-                let inner = *self.addresses.get(&first.to_lowercase())?;
-                let spec = &self.agents[inner];
-                let is_reachable = spec.name == *first && !self.scene.agents[spec.source].template;
-                own(inner, rest[0])
-                    .filter(|_| is_reachable)
-                    .map(|symbol| (symbol, &rest[1..]))
-            }
-            found => Some((found?, rest)),
-        }
-    }
-
-    pub(crate) fn qualify(&self, agent: AgentId, name: &str) -> SmolStr {
-        if agent == AgentId::MAIN {
-            name.into()
-        } else {
-            scene::qualified(&self.agents[agent].name, name).into()
-        }
+    pub(crate) fn qualify(&self, scope: ScopeId, name: &str) -> SmolStr {
+        self.blueprint[scope].qualify(name)
     }
 }

@@ -2,8 +2,9 @@
 
 use smol_str::SmolStr;
 
-use super::{AgentId, BlockId, FieldId, Formula, LinkId, NodeId, ResourceId, ScriptId, Watcher};
+use super::{BlockId, FieldId, Formula, LinkId, NodeId, ResourceId, ScopeId, ScriptId, Watcher};
 use crate::formula::{Op, Value};
+use crate::scene::blueprint::Members;
 use crate::script::Script;
 
 #[derive(Clone, Debug)]
@@ -92,6 +93,8 @@ pub(crate) enum Action {
         cases: Vec<(Formula, BlockId)>,
         stream: u32,
     },
+    /// The unseen block before the members of a repeated block that stand side by side.
+    Choose(Box<ChooseSpec>),
     Hold(Box<HoldSpec>),
     Split {
         copies: Formula,
@@ -100,7 +103,6 @@ pub(crate) enum Action {
     Join(Formula),
     Batch(Box<BatchSpec>),
     Unbatch,
-    #[allow(dead_code)]
     External,
 }
 
@@ -121,7 +123,7 @@ pub(crate) enum Term {
 #[derive(Clone, Debug)]
 pub(crate) struct ScriptSpec {
     pub script: Script,
-    pub agent: AgentId,
+    pub scope: ScopeId,
     pub stream: u32,
     pub site: u32,
 }
@@ -134,11 +136,11 @@ pub(crate) struct SourceSpec {
     pub batch: Option<Formula>,
     pub activators: Vec<LinkId>,
     /// What each new object is given, if anything.
-    pub outfit: Option<Outfit>,
+    pub first_fields: Option<FirstFields>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Outfit {
+pub(crate) struct FirstFields {
     pub template: Vec<(FieldId, Value)>,
     pub code: Option<ScriptId>,
     /// The field and the stream of `add_id`.
@@ -270,6 +272,15 @@ pub(crate) struct BatchSpec {
     pub size_field: FieldId,
 }
 
+#[derive(Clone, Debug)]
+pub(crate) struct ChooseSpec {
+    /// Gives a member's position or name.
+    pub choice: Formula,
+    pub members: Members,
+    /// The block at which each member is entered.
+    pub entrances: Vec<BlockId>,
+}
+
 impl BlockSpec {
     /// The blocks that an object can go to from here, within its agent.
     pub fn successors(&self) -> Vec<BlockId> {
@@ -282,6 +293,7 @@ impl BlockSpec {
                     .map(|way| way.1),
             ),
             Action::Select { otherwise: other, .. } | Action::Split { start: other, .. } => blocks.push(*other),
+            Action::Choose(choose) => blocks.extend(&choose.entrances),
             Action::Cases(cases) | Action::Weights { cases, .. } => blocks.extend(cases.iter().map(|case| case.1)),
             _ => {}
         }

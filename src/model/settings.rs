@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::ElementId;
-use crate::scene::{Data, Problem, Scene};
+use crate::scene::spec::{Own, OwnFields, Run};
+use crate::scene::{Problem, Scene};
 
 /// The most steps that a run may take, draining included.
 pub const MAX_STEPS: u64 = 1_000_000_000;
@@ -91,21 +92,19 @@ impl Settings {
     /// The settings of a scene, and their faults.
     pub fn of(scene: &Scene, overrides: &Overrides) -> (Self, Vec<Problem>) {
         let mut problems = Vec::new();
-        let field = |name: &str| {
-            scene
-                .run
-                .iter()
-                .find(|entry| entry.key == name)
-                .map(|entry| &entry.value)
-        };
-        let mut whole = |name: &str, given: Option<u64>, default: u64, low: u64, high: u64| {
-            // A seed may have more digits than a float keeps.
-            let written = field(name).and_then(|item| {
-                ron::from_str(&scene.text[item.span.clone()])
-                    .ok()
-                    .or(item.number().map(|number| number as u64))
-            });
-            let number = given.or(written).unwrap_or(default);
+        let Own::<Run> {
+            steps,
+            warm_up,
+            runs,
+            seed,
+            unit,
+            drain,
+            whole_steps,
+            max_objects,
+        } = scene.run.own();
+        let span_of = |name: &str| Some(scene.agents.first()?.written.get("run")?.get(name)?.span.clone());
+        let mut whole = |name: &str, given: Option<u64>, written: u64, low: u64, high: u64| {
+            let number = given.unwrap_or(written);
             if !(low..=high).contains(&number) {
                 let message = match name {
                     "warm_up" => format!(
@@ -114,7 +113,7 @@ impl Settings {
                     ),
                     _ => format!("`{name}` is {number}, outside its limits of {low} to {}", grouped(high)),
                 };
-                let span = field(name).filter(|_| given.is_none()).map(|item| item.span.clone());
+                let span = span_of(name).filter(|_| given.is_none());
                 problems.push(Problem {
                     span,
                     ..Problem::new(message)
@@ -122,18 +121,18 @@ impl Settings {
             }
             number.clamp(low, high)
         };
-        let flag = |name: &str| field(name).is_some_and(|item| item.data == Data::Flag(true));
         let default = Self::default();
-        let steps = whole("steps", overrides.steps, default.steps, 1, MAX_STEPS);
+        let steps = whole("steps", overrides.steps, steps.unwrap_or(default.steps), 1, MAX_STEPS);
+        let max_objects = max_objects.unwrap_or(default.max_objects);
         let settings = Self {
             steps,
-            warm_up: whole("warm_up", overrides.warm_up, 0, 0, steps - 1),
-            runs: whole("runs", overrides.runs, default.runs, 1, 1_000_000_000),
-            seed: whole("seed", overrides.seed, default.seed, 0, u64::MAX),
-            max_objects: whole("max_objects", None, default.max_objects, 1, 4_000_000_000),
-            unit: field("unit").map(|item| item.plain()).unwrap_or_default(),
-            drain: overrides.drain || flag("drain"),
-            whole_steps: flag("whole_steps"),
+            warm_up: whole("warm_up", overrides.warm_up, warm_up.unwrap_or(0), 0, steps - 1),
+            runs: whole("runs", overrides.runs, runs.unwrap_or(default.runs), 1, 1_000_000_000),
+            seed: whole("seed", overrides.seed, seed.unwrap_or(default.seed), 0, u64::MAX),
+            max_objects: whole("max_objects", None, max_objects, 1, 4_000_000_000),
+            unit: unit.as_deref().unwrap_or_default().to_owned(),
+            drain: overrides.drain || *drain,
+            whole_steps: *whole_steps,
         };
         if let Some((node, step)) = overrides.clicks.iter().find(|click| click.1 > settings.last_step()) {
             let last = grouped(settings.last_step());

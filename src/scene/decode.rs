@@ -1,54 +1,31 @@
-//! Checks a tree against the sections and fields that a scene can have.
+//! Turns a tree into typed elements. Each is read alone, so that a fault in one hides none in another.
 
 use std::collections::HashSet;
 
-use super::fields::RUN;
-use super::tree::{self, needs_quotes};
-use super::{Agent, Data, Element, Entry, FORMAT, Field, FieldType, Item, Kind, MAIN, Problem, Scene, Section, file};
-use crate::formula::{did_you_mean, nearest};
+use serde::Deserialize;
+
+use super::de::{ItemDeserializer, Mismatch};
+use super::spec::Definition;
+use super::{Agent, Data, Element, Entry, FORMAT, Item, Kind, MAIN, Problem, Scene, Section, advice, file, tree};
 
 pub(crate) const MAX_ELEMENTS: usize = 200_000;
 /// More faults than anyone reads. Finding the nearest name for each of very many would take long.
 pub(crate) const MAX_PROBLEMS: usize = 100;
+/// Up to this many keys are compared in pairs, which is quicker than a set.
+const MOST_COMPARED: usize = 16;
 
-/// The keys of a scene, in the order in which a tidy file has them.
-pub(super) const SCENE_KEYS: [&str; 20] = [
-    "format",
-    "title",
-    "about",
-    "run",
-    "template",
-    "params",
-    "sliders",
-    "schedules",
-    "resources",
-    "blocks",
-    "nodes",
-    "connections",
-    "agents",
-    "measures",
-    "expect",
-    "charts",
-    "notes",
-    "groups",
-    "layout",
-    "bends",
-];
-const MAIN_ONLY: [&str; 7] = ["format", "title", "about", "run", "agents", "expect", "charts"];
-
-pub(super) fn scene(text: &str) -> Result<Scene, Problem> {
+/// Reads a text whose places are counted from `start`.
+pub(super) fn scene(text: &str, start: usize) -> Result<Scene, Problem> {
     if text.len() as u64 > file::MAX_BYTES {
         return Err(Problem::new("the scene is over the limit of 64 MB"));
     }
-    let root = tree::parse(text)?;
+    let mut root = tree::parse_at(text, start)?;
     if !matches!(root.data, Data::Record(..)) {
         let help = "a scene looks like `(blocks: {…}, nodes: {…})`; other tools' files go through `flowgate import`";
         return Err(Problem::at(&root.span, "this is not a scene").help(help.to_owned()));
     }
-    if let Some(format) = root
-        .get("format")
-        .filter(|format| format.number() != Some(f64::from(FORMAT)))
-    {
+    let is_other = |format: &&Item| !format.is_none() && format.number() != Some(f64::from(FORMAT));
+    if let Some(format) = root.get("format").filter(is_other) {
         let message = format!(
             "this file has format {}, and this version reads format {FORMAT}",
             format.plain()
@@ -62,163 +39,189 @@ pub(super) fn scene(text: &str) -> Result<Scene, Problem> {
     }
     let mut decoder = Decoder {
         text,
+        start,
         scene: Scene::default(),
     };
-    decoder.agent(
-        Agent {
-            name: MAIN.into(),
-            ..Agent::default()
-        },
-        root,
-        true,
-    );
+    decoder.drop_repeats(&mut root);
+    decoder.agent(Entry {
+        key: MAIN.into(),
+        key_span: start..start,
+        value: root,
+    });
     Ok(decoder.scene)
 }
 
 fn element_count(agent: &Item) -> usize {
-    let keys = [
-        "params",
-        "schedules",
-        "resources",
-        "blocks",
-        "nodes",
-        "connections",
-        "measures",
-        "notes",
-        "groups",
-    ];
-    keys.iter()
-        .filter_map(|key| agent.get(key))
+    let sections = Section::ALL.into_iter().filter(|section| *section != Section::Bends);
+    let keys = sections.map(Section::key).chain(["params", "measures"]);
+    keys.filter_map(|key| agent.get(key))
         .map(|section| section.entries().len() + section.items().len())
         .sum()
 }
 
 struct Decoder<'a> {
     text: &'a str,
+    start: usize,
     scene: Scene,
 }
 
 impl Decoder<'_> {
-    fn report(&mut self, problem: Problem) -> bool {
-        if self.scene.problems.len() < MAX_PROBLEMS {
+    fn is_full(&self) -> bool {
+        self.scene.problems.len() >= MAX_PROBLEMS
+    }
+
+    fn report(&mut self, problem: Problem) {
+        if !self.is_full() {
             self.scene.problems.push(problem);
         }
-        false
     }
 
-    fn expected(&mut self, item: &Item, what: &str) -> bool {
-        let problem = Problem::at(&item.span, format!("expected {what}"));
-        let help = match item.text() {
-            Some("Some(…)") => Some("optional values are written bare, without `Some(…)`".to_owned()),
-            Some("None") => Some("leave the field out".to_owned()),
-            _ => None,
+    fn expected(&mut self, item: &Item, what: &str) {
+        self.report(Problem::at(&item.span, format!("expected {what}")));
+    }
+
+    /// Keeps the first of the entries that have the same key, at any depth.
+    fn drop_repeats(&mut self, item: &mut Item) {
+        let entries = match &mut item.data {
+            Data::List(items) => return items.iter_mut().for_each(|item| self.drop_repeats(item)),
+            Data::Map(entries) | Data::Record(_, entries) => entries,
+            _ => return,
         };
-        self.report(problem.help(help))
-    }
-
-    /// The entries of a map or a record, without repeats.
-    fn entries(&mut self, item: Item, what: &str) -> Vec<Entry> {
-        let (Data::Map(entries) | Data::Record(_, entries)) = item.data else {
-            self.expected(&item, what);
-            return Vec::new();
-        };
-        let mut entries = entries.into_vec();
-        self.drop_repeats(&mut entries);
-        entries
-    }
-
-    fn drop_repeats(&mut self, entries: &mut Vec<Entry>) {
-        let has_repeat = |(index, entry): (usize, &Entry)| entries[..index].iter().any(|other| other.key == entry.key);
-        if entries.len() < 16 && !entries.iter().enumerate().any(has_repeat) {
-            return;
+        let repeats = |(index, entry): (usize, &Entry)| entries[..index].iter().any(|other| other.key == entry.key);
+        if entries.len() > MOST_COMPARED || entries.iter().enumerate().any(repeats) {
+            let mut seen = HashSet::with_capacity(entries.len());
+            for repeat in take_out(entries, |entry| !seen.insert(entry.key.clone())) {
+                let problem = Problem::at(&repeat.key_span, format!("`{}` is given twice", repeat.key));
+                self.report(problem.help("rename or remove one".to_owned()));
+            }
         }
-        let mut seen = HashSet::with_capacity(entries.len());
-        entries.retain(|entry| {
-            let repeated = || Problem::at(&entry.key_span, format!("`{}` is given twice", entry.key));
-            seen.insert(entry.key.clone()) || self.report(repeated().help("rename or remove one".to_owned()))
-        });
+        entries.iter_mut().for_each(|entry| self.drop_repeats(&mut entry.value));
     }
 
-    fn list(&mut self, item: Item) -> Vec<Item> {
-        let Data::List(items) = item.data else {
-            self.expected(&item, "a list in square brackets");
-            return Vec::new();
-        };
-        items.into_vec()
+    fn entries(&mut self, item: Item, what: &str) -> Box<[Entry]> {
+        match item.data {
+            Data::Map(entries) | Data::Record(_, entries) => return entries,
+            _ if item.is_none() => {}
+            _ => self.expected(&item, what),
+        }
+        Box::default()
     }
 
-    fn map_of(&mut self, item: Item, check: impl Fn(&mut Self, &mut Item) -> bool) -> Vec<Entry> {
-        let mut entries = self.entries(item, "a map, as in `{\"name\": …}`");
-        // The name stays declared, so that each use of it is not one more fault.
-        for entry in &mut entries {
-            if !check(self, &mut entry.value) {
+    /// Reads a record, leaving out each entry that is at fault, until the rest can be read.
+    fn recovering<T>(
+        &mut self,
+        record: &mut Item,
+        owner: advice::Owner,
+        read: impl Fn(ItemDeserializer) -> Result<T, Mismatch>,
+    ) -> Option<T> {
+        let mut stand_in = None;
+        loop {
+            let mismatch = match read(ItemDeserializer::of(record)) {
+                Ok(value) => return Some(value),
+                Err(_) if self.is_full() => return None,
+                Err(mismatch) => mismatch,
+            };
+            let span = mismatch.span.unwrap_or(record.span.clone());
+            let is_new = stand_in != Some(span.start);
+            if is_new {
+                let written = &self.text[span.start - self.start..span.end - self.start];
+                self.report(advice::explain(mismatch.cause, &span, record, owner, written));
+            }
+            let holder = record.holder_mut(span.start)?;
+            let is_map = matches!(holder.data, Data::Map(_));
+            let (Data::Map(entries) | Data::Record(_, entries)) = &mut holder.data else {
+                return None;
+            };
+            let index = entries.partition_point(|entry| entry.value.span.end <= span.start);
+            let entry = entries.get_mut(index)?;
+            // A name in a map stays declared, so that each use of it is not one more fault.
+            if is_map && is_new && span != entry.key_span {
                 entry.value.data = Data::Number(1.0);
+                stand_in = Some(entry.value.span.start);
+            } else {
+                let start = entry.key_span.start;
+                take_out(entries, |entry| entry.key_span.start == start);
             }
         }
-        entries
     }
 
-    fn agent(&mut self, mut agent: Agent, item: Item, is_main: bool) {
-        let slot = self.scene.agents.len();
-        self.scene.agents.push(Agent::default());
-        for Entry {
-            key,
-            key_span,
-            mut value,
-        } in self.entries(item, "an agent, as in `(blocks: {…})`")
-        {
-            match key.as_str() {
-                key if (!is_main && MAIN_ONLY.contains(&key)) || (is_main && key == "template") => {
-                    let place = if is_main { "an agent" } else { "the top level" };
-                    self.report(Problem::at(&key_span, format!("`{key}` belongs to {place}, not here")));
-                }
-                "format" => {}
-                "title" | "about" if !self.check(FieldType::Text, &mut value) => {}
-                "title" => self.scene.title = value.plain(),
-                "about" => self.scene.about = value.plain(),
-                "template" => {
-                    agent.template = self.check(FieldType::Flag, &mut value) && value.data == Data::Flag(true)
-                }
-                "run" => {
-                    self.record(RUN.iter(), &mut value, "`run`");
-                    self.scene.run = value.entries().to_vec();
-                }
-                "params" => agent.params = self.map_of(value, Self::formula_or_list),
-                "measures" => agent.measures = self.map_of(value, Self::formula),
-                "sliders" => agent.sliders = self.map_of(value, Self::slider),
-                "layout" => agent.layout = self.map_of(value, |this, item| this.check(FieldType::Point, item)),
-                "expect" | "charts" => {
-                    let mut items = self.list(value);
-                    items.retain_mut(|item| self.formula(item));
-                    *(if key == "expect" {
-                        &mut self.scene.expect
-                    } else {
-                        &mut self.scene.charts
-                    }) = items;
-                }
-                "agents" => {
-                    for entry in self.entries(value, "a map of agents") {
-                        let inner = Agent {
-                            name: entry.key,
-                            name_span: entry.key_span,
-                            ..Agent::default()
-                        };
-                        self.agent(inner, entry.value, false);
-                    }
-                }
-                key => match Section::ALL.into_iter().find(|section| section.key() == key) {
-                    Some(section) => self.section(section, value, &mut agent.elements),
-                    None => {
-                        let in_run = RUN.iter().any(|field| field.name == key);
-                        let help = in_run.then(|| format!("write `run: ({key}: …)`"));
-                        let problem = Problem::at(&key_span, format!("a scene has no section `{key}`"));
-                        self.report(problem.help(help.or_else(|| did_you_mean(key, SCENE_KEYS))));
-                    }
-                },
+    fn agent(&mut self, Entry { key, key_span, value }: Entry) {
+        let is_main = self.scene.agents.is_empty();
+        let span = value.span.clone();
+        let mut entries = self.entries(value, "an agent, as in `(blocks: {…})`");
+        let owner = advice::Owner::Scope { is_main };
+        for entry in take_out(&mut entries, |entry| owner.refuses(&entry.key)) {
+            let place = if is_main { "an agent" } else { "the top level" };
+            let message = format!("`{}` belongs to {place}, not here", entry.key);
+            self.report(Problem::at(&entry.key_span, message));
+        }
+        let mut take = |key: &str| Some(take_out(&mut entries, |entry| entry.key == key).pop()?.value);
+        let inner_agents = take("agents");
+        let mut elements = Vec::new();
+        for section in Section::ALL {
+            if let Some(item) = take(section.key()) {
+                self.section(section, item, &mut elements);
             }
         }
-        agent.elements.sort_by_key(|element| element.kind.section());
-        self.scene.agents[slot] = agent;
+        let mut written = Item {
+            span,
+            data: Data::Record("".into(), entries),
+        };
+        let read = self.recovering(&mut written, owner, |rest| Definition::deserialize(rest));
+        let Definition {
+            format: _,
+            title,
+            about,
+            run,
+            template,
+            file,
+            params,
+            sliders,
+            tables,
+            measures,
+            expect,
+            charts,
+            layout,
+            // These were taken out above.
+            schedules: _,
+            resources: _,
+            blocks: _,
+            nodes: _,
+            connections: _,
+            agents: _,
+            notes: _,
+            groups: _,
+            bends: _,
+        } = read.unwrap_or_default();
+        if is_main {
+            self.scene.title = title;
+            self.scene.about = about;
+            self.scene.run = run;
+            self.scene.expect = expect;
+            self.scene.charts = charts;
+        }
+        self.scene.agents.push(Agent {
+            name: key,
+            name_span: key_span,
+            template,
+            file,
+            params,
+            sliders,
+            tables,
+            loaded_tables: Vec::new(),
+            elements,
+            measures,
+            layout,
+            written,
+            defined_by: None,
+            home: 0,
+            folder: "".into(),
+        });
+        if let Some(agents) = inner_agents {
+            for agent in self.entries(agents, "a map of agents") {
+                self.agent(agent);
+            }
+        }
     }
 
     fn section(&mut self, section: Section, item: Item, elements: &mut Vec<Element>) {
@@ -227,37 +230,36 @@ impl Decoder<'_> {
             key_span: value.span.clone(),
             value,
         };
-        let entries = match section.is_map() {
-            true => self.entries(item, "a map, as in `{\"name\": …}`"),
-            false => self.list(item).into_iter().map(unnamed).collect(),
+        let entries = match item.data {
+            _ if section.is_map() => self.entries(item, "a map, as in `{\"name\": …}`"),
+            Data::List(items) => items.into_iter().map(unnamed).collect(),
+            _ if item.is_none() => return,
+            _ => return self.expected(&item, "a list in square brackets"),
         };
         elements.reserve(entries.len());
-        for (
-            index,
-            Entry {
-                key: mut name,
-                key_span: mut name_span,
-                value: mut body,
-            },
-        ) in entries.into_iter().enumerate()
-        {
-            let faults = self.scene.problems.len();
-            let Some(kind) = self.kind(section, &mut body) else {
-                continue;
-            };
-            self.record(kind.fields(), &mut body, kind.title());
-            if let Some(given) = body.get("name") {
-                (name, name_span) = (given.plain().into(), given.span.clone());
-            }
-            elements.push(Element {
-                kind,
-                name,
-                name_span,
-                index,
-                body,
-                damaged: self.scene.problems.len() > faults,
-            });
+        for (index, entry) in entries.into_iter().enumerate() {
+            elements.extend(self.element(section, index, entry));
         }
+    }
+
+    fn element(&mut self, section: Section, index: usize, entry: Entry) -> Option<Element> {
+        let mut body = entry.value;
+        let faults = self.scene.problems.len();
+        let kind = self.kind(section, &mut body)?;
+        let read = self.recovering(&mut body, advice::Owner::Element(kind), |body| kind.deserialize(body));
+        let damaged = self.scene.problems.len() > faults || read.is_none();
+        let spec = read.unwrap_or_else(|| kind.blank());
+        let given = spec.groups().link_extras().and_then(|link| link.name.clone());
+        let (name, name_span) = given.map_or((entry.key, entry.key_span), |name| (name.text, name.span));
+        Some(Element {
+            kind,
+            name,
+            name_span,
+            index,
+            spec,
+            body_span: body.span,
+            damaged,
+        })
     }
 
     fn kind(&mut self, section: Section, body: &mut Item) -> Option<Kind> {
@@ -267,137 +269,24 @@ impl Decoder<'_> {
             }
             body.data = Data::Record(word.trim_end_matches("(…)").into(), Box::default());
         }
-        let (mut kinds, first) = (section.kinds(), section.kinds().next()?);
         let Data::Record(word, _) = &body.data else {
-            self.expected(body, &format!("an element, as in `{}(…)`", first.word()));
+            let example = section.kinds().next()?.word();
+            self.expected(body, &format!("an element, as in `{example}(…)`"));
             return None;
         };
-        if let Some(kind) = kinds.find(|kind| kind.word() == word || kind.word().is_empty()) {
-            return Some(kind);
-        }
-        let elsewhere = Kind::ALL.iter().find(|kind| !word.is_empty() && kind.word() == word);
-        let near = nearest(word, section.kinds().map(Kind::word)).filter(|_| elsewhere.is_none());
-        let help = match (elsewhere, near) {
-            (Some(kind), _) => format!("`{word}` belongs in `{}`", kind.section().key()),
-            (_, Some(near)) => format!("write `{near}(…)`"),
-            _ => format!(
-                "the kinds are {}",
-                section.kinds().map(Kind::word).collect::<Vec<_>>().join(", ")
-            ),
-        };
-        self.report(Problem::at(&body.span, format!("`{}` has no kind `{word}`", section.key())).help(help));
-        section.kinds().find(|kind| Some(kind.word()) == near)
+        let is_meant = |kind: &Kind| kind.word() == word || kind.word().is_empty();
+        section.kinds().find(is_meant).or_else(|| {
+            let (meant, help) = advice::for_kind(section, word);
+            self.report(Problem::at(&body.span, format!("`{}` has no kind `{word}`", section.key())).help(help));
+            meant
+        })
     }
+}
 
-    /// Keeps the fields that are known and of the right type.
-    fn record<'f>(&mut self, fields: impl Iterator<Item = &'f Field> + Clone, item: &mut Item, owner: &str) -> bool {
-        let Data::Record(_, entries) = &mut item.data else {
-            self.expected(item, "fields in round brackets");
-            item.data = Data::Record("".into(), Box::default());
-            return false;
-        };
-        let (count, mut kept) = (entries.len(), std::mem::take(entries).into_vec());
-        self.drop_repeats(&mut kept);
-        kept.retain_mut(|entry| match fields.clone().find(|field| field.name == entry.key) {
-            Some(field) => self.check(field.holds, &mut entry.value),
-            None if self.scene.problems.len() >= MAX_PROBLEMS => false,
-            None => {
-                let names = fields.clone().map(|field| field.name);
-                let all = || format!("its fields are {}", names.clone().collect::<Vec<_>>().join(", "));
-                let problem = Problem::at(&entry.key_span, format!("{owner} has no field `{}`", entry.key));
-                self.report(problem.help(did_you_mean(&entry.key, names.clone()).unwrap_or_else(all)))
-            }
-        });
-        *entries = kept.into();
-        entries.len() == count
-    }
-
-    fn check(&mut self, holds: FieldType, item: &mut Item) -> bool {
-        use FieldType::*;
-        match (holds, &item.data) {
-            (_, Data::Word(word)) if word == "Some(…)" || word == "None" => self.expected(item, "a plain value"),
-            (Formula | Label, _) => self.formula(item),
-            (Formulas(Some(length)), _) if item.items().len() != length => {
-                self.expected(item, &format!("{length} numbers in round brackets"))
-            }
-            (Formulas(_), _) => self.each(item, Self::formula),
-            (Text | Code | Block | Resource | Name, Data::Text(_)) | (Flag, Data::Flag(_)) => true,
-            (Text | Code | Block | Resource | Name, Data::Word(_)) => self.unquoted(item),
-            (Text | Code | Block | Resource | Name, _) => self.expected(item, "text in double quotes"),
-            (Flag, _) => self.expected(item, "`true` or `false`"),
-            (Whole, Data::Number(number)) if *number >= 0.0 && number.fract() == 0.0 => true,
-            (Whole, _) => self.expected(item, "a whole number, 0 or more"),
-            (Number, Data::Number(number)) if number.is_finite() => true,
-            (Number, _) => self.expected(item, "a number"),
-            (Word(words), _) if item.text().is_some_and(|word| words.contains(&word)) => true,
-            (Word(words), _) => {
-                let problem = Problem::at(&item.span, format!("expected one of {}", words.join(", ")));
-                self.report(problem.help(did_you_mean(&item.plain(), words)))
-            }
-            (Names, _) => self.each(item, |this, name| this.check(Name, name)),
-            (Points, _) => self.each(item, |this, point| this.check(Point, point)),
-            (Point, _) if item.items().len() == 2 => self.each(item, |this, number| this.check(Number, number)),
-            (Point, _) => self.expected(item, "a point, as in `(120, 80)`"),
-            (Template, _) => self.values(item, Self::literal),
-            (Assignments, _) => self.values(item, Self::formula_or_list),
-            (Record(fields), _) => self.record(fields.iter(), item, "this"),
-            (Records(fields), _) => self.each(item, |this, one| this.record(fields.iter(), one, "this")),
-        }
-    }
-
-    fn each(&mut self, item: &mut Item, check: impl Fn(&mut Self, &mut Item) -> bool) -> bool {
-        let Data::List(items) = &mut item.data else {
-            return self.expected(item, "a list in square brackets");
-        };
-        items
-            .iter_mut()
-            .map(|item| check(self, item))
-            .filter(|is_good| !is_good)
-            .count()
-            == 0
-    }
-
-    fn values(&mut self, item: &mut Item, check: impl Fn(&mut Self, &mut Item) -> bool) -> bool {
-        let faults = self.scene.problems.len();
-        item.data = Data::Map(self.map_of(item.clone(), check).into());
-        self.scene.problems.len() == faults
-    }
-
-    fn unquoted(&mut self, item: &Item) -> bool {
-        self.report(needs_quotes(&item.span, &self.text[item.span.clone()]))
-    }
-
-    fn formula(&mut self, item: &mut Item) -> bool {
-        match &item.data {
-            Data::Number(number) if !number.is_finite() => self.expected(item, "a number that is finite"),
-            Data::Word(word) if word == "NaN" || word == "inf" => self.expected(item, "a number that is finite"),
-            Data::Number(_) | Data::Text(_) | Data::Flag(_) => true,
-            Data::Word(_) | Data::Record(..) => self.unquoted(item),
-            Data::List(_) | Data::Map(_) => self.expected(item, "a number, or a formula in double quotes"),
-        }
-    }
-
-    fn formula_or_list(&mut self, item: &mut Item) -> bool {
-        if matches!(item.data, Data::List(_)) {
-            self.each(item, Self::formula_or_list)
-        } else {
-            self.formula(item)
-        }
-    }
-
-    fn literal(&mut self, item: &mut Item) -> bool {
-        match &item.data {
-            Data::List(_) => self.each(item, Self::literal),
-            Data::Map(_) | Data::Record(..) => self.values(item, Self::literal),
-            Data::Word(word) if word == "None" => true,
-            _ => self.formula(item),
-        }
-    }
-
-    fn slider(&mut self, item: &mut Item) -> bool {
-        match item.items().iter().map(Item::number).collect::<Vec<_>>()[..] {
-            [Some(low), Some(high), Some(step)] if low <= high && step >= 0.0 && (high - low).is_finite() => true,
-            _ => self.expected(item, "`(low, high, step)`, with low at or under high"),
-        }
-    }
+/// Removes the entries that are `unwanted`, and gives them.
+fn take_out(entries: &mut Box<[Entry]>, mut unwanted: impl FnMut(&Entry) -> bool) -> Vec<Entry> {
+    let mut kept = std::mem::take(entries).into_vec();
+    let taken = kept.extract_if(.., |entry| unwanted(entry)).collect();
+    *entries = kept.into();
+    taken
 }

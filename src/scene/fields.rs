@@ -1,7 +1,16 @@
-//! Every field of every kind, described once for the loader, the inspector and the docs.
+//! The table of each kind's fields, which reflection reads off the structs of [`super::spec`].
+
+use std::sync::LazyLock;
+
+use bevy::reflect::enums::EnumInfo;
+use bevy::reflect::{NamedField, Reflect, TypeInfo, Typed};
+
+use super::Kind;
+use super::spec::{Formula, Literal, Map, Point, Run, Text};
 
 /// What a field holds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(opaque)]
 pub enum FieldType {
     /// A number, or a formula in quotes.
     Formula,
@@ -25,6 +34,8 @@ pub enum FieldType {
     Block,
     /// The name of a resource.
     Resource,
+    /// The name of a template.
+    TemplateName,
     /// The name of any element, or of a measure.
     Name,
     /// A list of names.
@@ -33,6 +44,8 @@ pub enum FieldType {
     Template,
     /// A map from what is set to a formula.
     Assignments,
+    /// A map from a template's params to formulas.
+    Params,
     /// A record with these fields.
     Record(&'static [Field]),
     /// A list of records with these fields.
@@ -41,7 +54,14 @@ pub enum FieldType {
     Point,
     /// A list of points.
     Points,
+    /// A formula, or a list or a map that is typed as the file has it.
+    Any,
 }
+
+/// The attribute that folds a field under a heading in the inspector.
+#[derive(Clone, Copy, Reflect)]
+#[reflect(opaque)]
+pub(super) struct Heading(pub &'static str);
 
 /// A field of an element.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,7 +77,7 @@ pub struct Field {
 }
 
 /// Sets of fields of which an element takes just one.
-pub const ALTERNATIVES: [&[&str]; 7] = [
+const ALTERNATIVES: &[&[&str]] = &[
     &["frequency", "rate", "poisson_rate", "at"],
     &["template", "code_template"],
     &["time", "uniform_time", "triangular_time", "code_time"],
@@ -65,188 +85,91 @@ pub const ALTERNATIVES: [&[&str]; 7] = [
     &["to", "to_field", "to_code"],
     &["every", "durations"],
     &["values", "file"],
+    &["formula", "value"],
+    &["when", "weight"],
 ];
 
-use FieldType::*;
-
-macro_rules! fields {
-    ($($group:ident { $($name:ident $heading:literal $holds:expr, $help:literal;)* })*) => {
-        $(pub(super) const $group: &[Field] =
-            &[$(Field { name: stringify!($name), holds: $holds, heading: $heading, help: $help }),*];)*
-    };
+/// The fields that cannot stand beside this one.
+pub fn rivals_of(field: &str) -> impl Iterator<Item = &'static str> {
+    let sets = ALTERNATIVES.iter().filter(move |set| set.contains(&field));
+    sets.copied().flatten().copied().filter(move |rival| *rival != field)
 }
 
 /// The fields of the `run` section.
-pub const RUN_FIELDS: &[Field] = RUN;
+pub fn run_fields() -> &'static [Field] {
+    static FIELDS: LazyLock<&[Field]> = LazyLock::new(|| fields_of(Run::type_info()));
+    &FIELDS
+}
 
-fields! {
-    RUN {
-        steps "" Whole, "Length of a run, warm-up included. Default 100.";
-        warm_up "" Whole, "Steps after which the measures are cleared. Default 0.";
-        runs "" Whole, "How many runs to make. Default 1.";
-        seed "" Whole, "Seed of all random streams. Default 1.";
-        unit "" Text, "What one step is called, such as min.";
-        drain "" Flag, "Stop the sources at the end, and go on until every object has left.";
-        whole_steps "More" Flag, "Round every arrival and end of a wait up to a whole step, as HASH does.";
-        max_objects "More" Whole, "Most objects alive at once. Default 10,000,000.";
+impl Kind {
+    /// What it does, in a line.
+    pub fn help(self) -> &'static str {
+        self.type_info().docs().unwrap_or_default().trim()
     }
-    LABEL { label "More" Text, "Shown in place of the name."; }
-    NEXT { next_block "" Block, "Where objects go next. Default: the next entry."; }
-    SCHEDULE {
-        every "" Formula, "How long each value holds.";
-        values "" Formulas(None), "The values, in order.";
-        repeat "" Flag, "Start again after the last value. Otherwise it holds for ever.";
-        durations "More" Formulas(None), "How long each value holds, one by one.";
-        file "From a file" Text, "A CSV file of values, in or below the scene's folder.";
-        column "From a file" Text, "The heading of the column to read, if several hold numbers.";
+
+    /// Its fields, in the order of its struct.
+    pub fn fields(self) -> std::slice::Iter<'static, Field> {
+        static TABLE: LazyLock<Vec<&[Field]>> =
+            LazyLock::new(|| Kind::ALL.iter().map(|kind| fields_of(kind.type_info())).collect());
+        TABLE[self as usize].iter()
     }
-    RESOURCE {
-        capacity "" Formula, "Units available. It can follow a schedule or a pool. Default 1.";
-        on_shrink "Shifts and failures" Word(&["Finish", "Interrupt"]), "What happens to work in hand when capacity drops.";
-        failures "Shifts and failures" Record(FAILURES), "The whole resource fails and is repaired, again and again.";
+
+    /// The field with this name.
+    pub fn field(self, name: &str) -> Option<&'static Field> {
+        self.fields().find(|field| field.name == name)
     }
-    FAILURES {
-        uptime "" Formula, "Clock time from a repair to the next failure.";
-        downtime "" Formula, "Time that a repair takes.";
+}
+
+fn fields_of(record: &'static TypeInfo) -> &'static [Field] {
+    let describe = |field: &'static NamedField| Field {
+        name: field.name(),
+        holds: match field.get_attribute::<FieldType>() {
+            Some(holds) => *holds,
+            None => field.type_info().map_or(FieldType::Any, holds),
+        },
+        heading: field.get_attribute::<Heading>().map_or("", |heading| heading.0),
+        help: field.docs().unwrap_or_default().trim(),
+    };
+    let fields = record.as_struct().into_iter().flat_map(|record| record.iter());
+    Vec::leak(fields.map(describe).collect())
+}
+
+/// What a field of this Rust type holds, unless an attribute says more.
+fn holds(info: &'static TypeInfo) -> FieldType {
+    match info {
+        _ if info.is::<Formula>() => FieldType::Formula,
+        _ if info.is::<Text>() => FieldType::Text,
+        _ if info.is::<bool>() => FieldType::Flag,
+        _ if info.is::<u64>() => FieldType::Whole,
+        _ if info.is::<f64>() => FieldType::Number,
+        _ if info.is::<Point>() => FieldType::Point,
+        _ if info.is::<Vec<Point>>() => FieldType::Points,
+        _ if info.is::<Vec<Text>>() => FieldType::Names,
+        _ if info.is::<Map<Formula>>() => FieldType::Assignments,
+        _ if info.is::<Map<Literal>>() => FieldType::Template,
+        TypeInfo::Array(array) => FieldType::Formulas(Some(array.capacity())),
+        TypeInfo::Struct(_) => FieldType::Record(fields_of(info)),
+        TypeInfo::List(list) => match list.item_info().map(holds) {
+            Some(FieldType::Record(fields)) => FieldType::Records(fields),
+            _ => FieldType::Any,
+        },
+        TypeInfo::Enum(variants) => match inside(variants, "Some").or_else(|| inside(variants, "Many")) {
+            Some(inner) => holds(inner),
+            None if variants.iter().all(|word| word.as_unit_variant().is_ok()) => {
+                FieldType::Word(variants.variant_names())
+            }
+            None => FieldType::Any,
+        },
+        _ => FieldType::Any,
     }
-    SOURCE {
-        frequency "" Formula, "The gap before each object.";
-        rate "Other timings" Formula, "Arrivals per step, evenly spaced.";
-        poisson_rate "Other timings" Formula, "Mean arrivals per step, at random.";
-        at "Other timings" Formulas(None), "The instants of the arrivals, in rising order.";
-        first_at "Limits and groups" Formula, "The instant of the first arrival, with a frequency.";
-        until "Limits and groups" Formula, "The last instant at which an object may come.";
-        limit "Limits and groups" Formula, "The most objects in all.";
-        batch "Limits and groups" Formula, "Objects per arrival. Default 1.";
-        set "Object fields" Assignments, "Fields and pools to set, after the template.";
-        template "Object fields" Template, "The fields that each object starts with.";
-        code_template "Object fields" Code, "JavaScript that gives the object's fields.";
-        add_id "Object fields" Flag, "Put a UUID in obj.uuid.";
-    }
-    SINK {
-        by "" Formula, "Also keep the measures apart for each value of this.";
-        record_count "HASH's process data" Flag, "Put the count in process_data.";
-        record_through_time "HASH's process data" Flag, "List each object's time in process_data.";
-        record_wait_times "HASH's process data" Flag, "List each object's tracked waits in process_data.";
-    }
-    TIME {
-        time "" Formula, "How long each object stays.";
-        uniform_time "Other ways to give the time" Formulas(Some(2)), "A time drawn evenly between two bounds.";
-        triangular_time "Other ways to give the time" Formulas(Some(3)), "A triangular time. The middle number in size is the mode.";
-        code_time "Other ways to give the time" Code, "JavaScript that gives the time.";
-    }
-    RESOURCE_USE { resource "" Resource, "The resource to use."; }
-    SEIZE {
-        priority "" Formula, "Higher goes first. Default 0.";
-        queue_limit "Queue limits and patience" Formula, "An object that would wait behind this many goes to the full block.";
-        full_block "Queue limits and patience" Block, "Where objects go when the queue is full.";
-        patience "Queue limits and patience" Formula, "An object not started after this long goes to the timeout block.";
-        timeout_block "Queue limits and patience" Block, "Where objects go when they give up.";
-        within "Queue limits and patience" Formula, "The longest good wait, for the service level.";
-        preempt "Interruptions" Flag, "Interrupt services of lower priority to get the units.";
-        amount "More" Formula, "Units needed, taken all at once. Default 1.";
-        by "More" Formula, "Also keep the measures apart for each value of this.";
-        track_wait "More" Flag, "List the waits in process_data.";
-    }
-    INTERRUPT { on_interrupt "Interruptions" Word(&["Resume", "Restart", "Keep"]), "Whether interrupted work goes on, or starts again."; }
-    KEEP { on_interrupt "Interruptions" Word(&["Resume", "Keep", "Restart"]), "Whether an interruption takes the units away, or the object keeps them."; }
-    SELECT {
-        true_chance "" Formula, "The probability of the true way.";
-        condition "" Formula, "A formula that picks the true way.";
-        true_block "" Block, "Where true goes. Default: the next entry.";
-        false_block "" Block, "Where false goes.";
-        condition_field "Other conditions" Text, "An object field that picks the true way. A missing one is false.";
-        remove_condition_field "Other conditions" Flag, "Take that field off the object.";
-        code_condition "Other conditions" Code, "JavaScript that gives true or false.";
-    }
-    EXIT {
-        to "" Text, "The agent to send to.";
-        next_block "" Text, "The message's type: the name of an Enter block or a node there.";
-        latency "" Formula, "How long the message takes. Default 1.";
-        to_field "Other addresses" Text, "An object field that holds the agent's name.";
-        to_code "Other addresses" Code, "JavaScript that gives the agent's name.";
-    }
-    TIME_MEASURE_END { start "" Block, "The block that made the stamp. Default: the one with the same label."; }
-    ASSIGN { set "" Assignments, "Object fields and pools to set, in order."; }
-    BRANCH { cases "" Records(CASE), "The ways out: all with a condition, or all with a weight."; }
-    CASE {
-        when "" Formula, "The first case that is true takes the object.";
-        weight "" Formula, "The case's share of a random draw.";
-        block "" Block, "Where the object goes.";
-    }
-    HOLD { until "" Formula, "Objects wait until this is true for them."; }
-    SPLIT {
-        copies "" Formula, "How many copies to make. Default 1.";
-        copy_block "" Block, "Where the copies start. Default: the next block.";
-    }
-    JOIN { count "" Formula, "How many of one family to wait for."; }
-    BATCH {
-        size "" Formula, "The batch leaves when it has this many.";
-        timeout "" Formula, "The batch leaves this long after its first member came.";
-    }
-    MODE {
-        mode "" Word(&["Passive", "Automatic", "Interactive", "Enabling", "OnEnabling"]), "When it fires. Players, and sources that nothing triggers, default to Automatic.";
-    }
-    COLOR { color "More" Text, "The colour of the tokens that it makes."; }
-    PULL { action "" Word(&["PullAny", "PullAll"]), "Take what there is, or all in full or nothing."; }
-    POOL {
-        start "" Formula, "Tokens at the start. Default 0.";
-        capacity "" Formula, "The most tokens that it holds.";
-        overflow "More" Word(&["Block", "Drain"]), "When full, leave tokens where they were, or destroy them.";
-        action "" Word(&["PullAny", "PullAll", "PushAny", "PushAll"]), "What it does when it fires. With no inputs it pushes.";
-    }
-    GATE {
-        random "" Flag, "Pick branches at random, not in turn.";
-        die "More" Formula, "Sides of the die that random conditions test. Default 6.";
-    }
-    TOKEN_DELAY { queue "" Flag, "Serve one token at a time."; }
-    REGISTER {
-        formula "" Formula, "The value that it follows.";
-        value "Set by hand" Formula, "The first value of a register that is set in the app.";
-        step "Set by hand" Formula, "How much one click changes it. Default 1.";
-        min "Bounds" Formula, "The lowest value.";
-        max "Bounds" Formula, "The highest value.";
-    }
-    END { when "" Formula, "The run ends when this and all activators hold."; }
-    PLAYER { rules "" Records(RULE), "Each step, the first true rule triggers its nodes."; }
-    RULE {
-        when "" Formula, "The rule's condition. Default: always.";
-        fire "" Names, "The nodes to trigger.";
-    }
-    ENDS {
-        from "Ends" Name, "The origin.";
-        to "Ends" Name, "The target.";
-    }
-    NAMED {
-        name "More" Text, "A name, so that modifiers, activators and formulas can refer to it.";
-        only "More" Text, "Move or count just this colour.";
-        label "More" Text, "A caption, shown before the formula.";
-    }
-    FLOW {
-        formula "" Label, "Tokens per use: a number, dice, a chance such as 25%, or all. Default 1.";
-        every "" Formula, "Move on each n-th use only. Default 1.";
-        min "Bounds" Formula, "The least amount, after modifiers.";
-        max "Bounds" Formula, "The greatest amount, after modifiers.";
-        color "More" Text, "The colour of the new tokens that it carries.";
-        fractional "More" Flag, "Move exact amounts, not whole tokens.";
-    }
-    TRIGGER { formula "" Label, "From a gate: a weight, a percentage or a condition. Default *, every action."; }
-    ACTIVATOR { formula "" Label, "A condition on the origin, such as >=3 or 2..5."; }
-    MODIFIER { formula "" Label, "A factor such as +1, +1/3 or +1i, or = to copy the value. Default +1."; }
-    NOTE {
-        text "" Text, "What the note says.";
-        at "More" Point, "Its top left corner.";
-        width "More" Number, "The width at which its text wraps. Default 240.";
-    }
-    GROUP {
-        label "" Text, "Its heading.";
-        at "More" Point, "Its top left corner.";
-        size "" Point, "Its width and height.";
-    }
-    BEND {
-        from "" Name, "Where the edge starts.";
-        to "" Name, "Where the edge ends.";
-        nth "" Whole, "Which of several edges between the two, counted from 0.";
-        points "" Points, "The points that it passes through.";
-    }
+}
+
+/// The type that a variant wraps.
+fn inside(variants: &EnumInfo, name: &str) -> Option<&'static TypeInfo> {
+    variants
+        .variant(name)?
+        .as_tuple_variant()
+        .ok()?
+        .field_at(0)?
+        .type_info()
 }

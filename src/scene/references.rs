@@ -1,44 +1,11 @@
-//! Where a scene names its own parts. Unlike a model, this works on a scene that has faults.
+//! The strings in which a scene names its own parts.
 
-use std::collections::HashMap;
+use bevy::reflect::structs::Struct;
+use bevy::reflect::{PartialReflect, ReflectRef};
 
-use super::{Data, Element, Entry, Field, FieldType, Item, Kind, MAIN, Scene, Section, Span};
+use super::spec::{Form, Formula, Map, Text};
+use super::{Element, Field, FieldType, Span};
 use crate::formula::{DottedName, names_in};
-
-/// An element of a [`Scene`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Place {
-    /// Its agent's place in [`Scene::agents`].
-    pub agent: usize,
-    /// Its own place in that agent's elements.
-    pub position: usize,
-}
-
-impl std::ops::Index<Place> for Scene {
-    type Output = Element;
-
-    fn index(&self, place: Place) -> &Element {
-        &self.agents[place.agent].elements[place.position]
-    }
-}
-
-impl Scene {
-    /// Every element, agent by agent.
-    pub fn places(&self) -> impl Iterator<Item = Place> {
-        let agents = self.agents.iter().enumerate();
-        agents.flat_map(|(agent, scope)| (0..scope.elements.len()).map(move |position| Place { agent, position }))
-    }
-
-    /// The block that objects go to from a block that names none, if they can.
-    pub fn next_entry(&self, place: Place) -> Option<Place> {
-        let next = self.agents[place.agent].elements.get(place.position + 1)?;
-        let takes_objects = next.kind.section() == Section::Blocks && !matches!(next.kind, Kind::Source | Kind::Enter);
-        takes_objects.then_some(Place {
-            position: place.position + 1,
-            ..place
-        })
-    }
-}
 
 /// A string that names other parts of the scene.
 #[derive(Clone, Debug)]
@@ -61,173 +28,144 @@ impl Reference<'_> {
         matches!(self.holds, FieldType::Formula | FieldType::Label)
     }
 
+    /// Whether it is JavaScript, in which no names are known.
+    pub fn is_code(&self) -> bool {
+        self.holds == FieldType::Code
+    }
+
     /// The dotted names in it.
     pub(crate) fn names(&self) -> Vec<DottedName> {
         if self.is_formula() {
             return names_in(self.text);
         }
         let (mut name, mut start) = (DottedName::new(), 0);
-        for part in self.text.split('.') {
+        for part in split_name(self.text) {
             name.push((part.trim_matches('`').to_owned(), start..start + part.len()));
             start += part.len() + 1;
         }
-        vec![name]
+        if self.is_code() { Vec::new() } else { vec![name] }
     }
 
-    /// The references in a value that holds this type.
-    pub fn all_in<'a>(item: &'a Item, field: &'static str, holds: FieldType) -> Vec<Reference<'a>> {
-        use FieldType::*;
-        let each = |holds| {
-            item.items()
-                .iter()
-                .flat_map(|one| Reference::all_in(one, field, holds))
-                .collect()
-        };
-        match (holds, &item.data) {
-            (Formula | Label | Block | Resource | Name, Data::Text(text)) => {
-                vec![Reference {
-                    text,
-                    span: &item.span,
-                    field,
-                    case: None,
-                    holds,
-                }]
+    /// Those, and the names within a plain name's braces. Each comes with whether it stands in a formula.
+    pub(crate) fn all_names(&self) -> Vec<(DottedName, bool)> {
+        let mut names: Vec<_> = self.names().into_iter().map(|name| (name, self.is_formula())).collect();
+        let braces = self
+            .text
+            .match_indices('{')
+            .filter(|_| !self.is_formula() && !self.is_code());
+        for start in braces.map(|(open, _)| open + 1) {
+            let inside = self.text[start..].split('}').next().unwrap_or_default();
+            for mut name in names_in(inside) {
+                name.iter_mut()
+                    .for_each(|(_, span)| *span = span.start + start..span.end + start);
+                names.push((name, true));
             }
-            (Formula | Formulas(_), _) => each(Formula),
-            (Names, _) => each(Name),
-            (Assignments, _) => item
-                .entries()
-                .iter()
-                .flat_map(|entry| in_assignment(entry, field))
-                .collect(),
-            (Record(fields), _) => in_record(item, fields.iter()),
-            (Records(fields), _) => in_cases(item.items(), fields),
-            _ => Vec::new(),
         }
+        names
+    }
+
+    /// The references in a formula that is in no element.
+    pub fn in_formula(formula: &Formula) -> Vec<Reference<'_>> {
+        let mut collector = Collector::default();
+        collector.formula(formula, FieldType::Formula);
+        collector.found
     }
 }
 
-/// What the formula reads, and then what is set.
-fn in_assignment<'a>(entry: &'a Entry, field: &'static str) -> Vec<Reference<'a>> {
-    let mut references = Reference::all_in(&entry.value, field, FieldType::Formula);
-    references.push(Reference {
-        text: &entry.key,
-        span: &entry.key_span,
-        field,
-        case: None,
-        holds: FieldType::Assignments,
-    });
-    references
-}
-
-fn in_record<'a>(record: &'a Item, fields: impl Iterator<Item = &'static Field> + Clone) -> Vec<Reference<'a>> {
-    let mut references = Vec::new();
-    for entry in record.entries() {
-        if let Some(field) = fields.clone().find(|field| field.name == entry.key) {
-            references.extend(Reference::all_in(&entry.value, field.name, field.holds));
-        }
-    }
-    references
-}
-
-fn in_cases<'a>(records: &'a [Item], fields: &'static [Field]) -> Vec<Reference<'a>> {
-    let mut references = Vec::new();
-    for (case, record) in records.iter().enumerate() {
-        let own = in_record(record, fields.iter());
-        references.extend(own.into_iter().map(|reference| Reference {
-            case: Some(case),
-            ..reference
-        }));
-    }
-    references
+/// Parts a name at its dots, but not at those within braces.
+pub(super) fn split_name(name: &str) -> impl Iterator<Item = &str> {
+    let mut open = 0;
+    name.split(move |c| {
+        open += i32::from(c == '{') - i32::from(c == '}');
+        c == '.' && open <= 0
+    })
 }
 
 impl Element {
-    /// Every string in it that names something.
+    /// Every string in it that names something, or may, in the order of the file.
     pub fn references(&self) -> Vec<Reference<'_>> {
-        in_record(&self.body, self.kind.fields())
+        let mut collector = Collector::default();
+        collector.record(self.spec.reflect(), self.kind.fields().as_slice());
+        collector.found.sort_by_key(|reference| reference.span.start);
+        collector.found
     }
 }
 
-/// Every name that a scene declares.
-pub struct Directory<'a> {
-    /// By agent and name. Params and measures have no place.
-    declared: HashMap<(usize, &'a str), Option<Place>>,
-    agents: HashMap<String, usize>,
+/// Walks any struct of the scene by reflection, so that a new field is found with no more code.
+#[derive(Default)]
+struct Collector<'a> {
+    found: Vec<Reference<'a>>,
+    field: &'static str,
+    case: Option<usize>,
 }
 
-/// What a dotted name starts with.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Found {
-    /// The agent that declares it.
-    pub agent: usize,
-    /// Which part of the dotted name it is: 1 after an agent's name, and otherwise 0.
-    pub part: usize,
-    /// The element, unless it is a param or a measure.
-    pub place: Option<Place>,
-}
+impl<'a> Collector<'a> {
+    fn add(&mut self, text: &'a str, span: &'a Span, holds: FieldType) {
+        self.found.push(Reference {
+            text,
+            span,
+            field: self.field,
+            case: self.case,
+            holds,
+        });
+    }
 
-impl<'a> Directory<'a> {
-    /// Lists a scene's names.
-    pub fn of(scene: &'a Scene) -> Self {
-        let elements = scene.places().filter(|place| !scene[*place].name.is_empty());
-        let mut declared: HashMap<_, _> = elements
-            .map(|place| ((place.agent, scene[place].name.as_str()), Some(place)))
-            .collect();
-        for (index, agent) in scene.agents.iter().enumerate() {
-            declared.extend(
-                agent
-                    .params
-                    .iter()
-                    .chain(&agent.measures)
-                    .map(|entry| ((index, entry.key.as_str()), None)),
-            );
-        }
-        Self {
-            declared,
-            agents: scene
-                .agents
-                .iter()
-                .enumerate()
-                .map(|(index, agent)| (agent.name.to_lowercase(), index))
-                .collect(),
+    fn record(&mut self, record: &'a dyn Struct, fields: &[Field]) {
+        for (index, field) in fields.iter().enumerate() {
+            self.field = field.name;
+            if let Some(value) = record.field_at(index) {
+                self.value(value, field.holds);
+            }
         }
     }
 
-    /// The agent with a name, in any letter case.
-    pub fn agent(&self, name: &str) -> Option<usize> {
-        self.agents.get(&name.to_lowercase()).copied()
+    fn value(&mut self, value: &'a dyn PartialReflect, holds: FieldType) {
+        match (value.reflect_ref(), holds) {
+            (ReflectRef::Enum(wrapper), _) => wrapper.iter_fields().for_each(|inner| self.value(inner.value(), holds)),
+            (ReflectRef::Array(items), _) => items.iter().for_each(|item| self.value(item, holds)),
+            (ReflectRef::List(records), FieldType::Records(_)) => {
+                for (case, record) in records.iter().enumerate() {
+                    self.case = Some(case);
+                    self.value(record, holds);
+                }
+                self.case = None;
+            }
+            (ReflectRef::List(items), _) => items.iter().for_each(|item| self.value(item, holds)),
+            (ReflectRef::Struct(record), FieldType::Record(fields) | FieldType::Records(fields)) => {
+                self.record(record, fields)
+            }
+            _ => self.leaf(value, holds),
+        }
     }
 
-    /// Whether an agent has no use yet for a name.
-    pub fn is_free(&self, agent: usize, name: &str) -> bool {
-        self.find(agent, &[name]).is_none() && self.agent(name).is_none() && name != MAIN
+    fn leaf(&mut self, value: &'a dyn PartialReflect, holds: FieldType) {
+        if let Some(formula) = value.try_downcast_ref::<Formula>() {
+            // The strings of a list in `each` are names for the members, and read nothing.
+            if self.field != "each" || formula.text().is_some() {
+                self.formula(formula, holds);
+            }
+        } else if let Some(text) = value.try_downcast_ref::<Text>() {
+            match holds {
+                FieldType::Text => {}
+                FieldType::Names => self.add(text, &text.span, FieldType::Name),
+                _ => self.add(text, &text.span, holds),
+            }
+        } else if let Some(map) = value.try_downcast_ref::<Map<Formula>>() {
+            for entry in map {
+                self.formula(&entry.value, holds);
+                if holds == FieldType::Assignments {
+                    self.add(&entry.key, &entry.key_span, holds);
+                }
+            }
+        }
     }
 
-    /// Looks a dotted name up from within an agent.
-    pub fn find(&self, agent: usize, name: &[&str]) -> Option<Found> {
-        let within = |agent: usize, part: usize| {
-            Some(Found {
-                agent,
-                part,
-                place: *self.declared.get(&(agent, *name.get(part)?))?,
-            })
-        };
-        within(agent, 0)
-            .or_else(|| within(0, 0))
-            .or_else(|| within(self.agent(name.first()?)?, 1))
-    }
-
-    /// The element that a name such as `lab.test` or `nurse.queue` starts with.
-    pub fn element(&self, agent: usize, name: &str) -> Option<Place> {
-        self.find(
-            agent,
-            &name.split('.').map(|part| part.trim_matches('`')).collect::<Vec<_>>(),
-        )?
-        .place
-    }
-
-    pub(crate) fn find_dotted(&self, agent: usize, name: &DottedName) -> Option<Found> {
-        self.find(agent, &name.iter().map(|part| part.0.as_str()).collect::<Vec<_>>())
+    fn formula(&mut self, formula: &'a Formula, holds: FieldType) {
+        match &formula.form {
+            Form::Text(text) if holds == FieldType::Label => self.add(text, &formula.span, holds),
+            Form::Text(text) => self.add(text, &formula.span, FieldType::Formula),
+            Form::List(items) => items.iter().for_each(|item| self.formula(item, holds)),
+            Form::Number(_) | Form::Flag(_) => {}
+        }
     }
 }

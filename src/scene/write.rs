@@ -1,16 +1,41 @@
 //! Spells values as RON, the way a person would write them.
 
+use ron::extensions::Extensions;
+use ron::ser::PrettyConfig;
+use serde::Serialize;
+
+use super::spec::Definition;
+
+/// The options with which `ron` reads and writes the types of [`super::spec`].
+pub fn options() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+}
+
+/// A whole scene, with one element to a line.
+pub(super) fn scene(definition: &Definition) -> String {
+    // An agent's elements lie two brackets deeper than those of the top level.
+    let depth = if definition.agents.is_empty() { 2 } else { 4 };
+    to_depth(definition, depth) + "\n"
+}
+
+/// An element or another value of [`super::spec`], on one line.
+pub fn value(value: &impl Serialize) -> String {
+    to_depth(value, 0)
+}
+
+/// Gives each member of the brackets down to `depth` a line of its own.
+fn to_depth(value: &impl Serialize, depth: usize) -> String {
+    let layout = PrettyConfig::new().depth_limit(depth).new_line("\n");
+    let written = options().without_recursion_limit().to_string_pretty(value, layout);
+    let written = written.expect("every value of a scene can be written");
+    // `ron` escapes the single quotes that formulas use for text, which it need not.
+    let pieces = written.split("\\\\").map(|piece| piece.replace("\\'", "'"));
+    pieces.collect::<Vec<_>>().join("\\\\")
+}
+
 /// Text in double quotes.
 pub fn text(text: &str) -> String {
-    // `ron` would also escape the single quotes that formulas use for text.
-    let escape = |c: char| {
-        if c == '"' || c == '\\' || c.is_control() {
-            c.escape_default().to_string()
-        } else {
-            c.into()
-        }
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+    value(&text)
 }
 
 /// A formula: bare if it is a plain number, and otherwise in quotes.

@@ -256,7 +256,13 @@ fn a_new_resource_goes_to_the_nearest_block_that_lacks_one() {
     edit(app.world_mut(), |editor| {
         editor.add(Kind::Resource, Vec2::new(400.0, -100.0), None)
     });
-    let resource = |name| document(&app).scene()[place(&app, name)].text("resource");
+    let resource = |name| {
+        document(&app).scene()[place(&app, name)]
+            .spec
+            .resources()
+            .first()
+            .map(|name| &**name)
+    };
     assert_eq!([resource("far"), resource("near")], [None, Some("staff")]);
 }
 

@@ -253,7 +253,7 @@ fn merge_refuses_what_is_not_one_whole_experiment() {
     );
     refuses(
         &folder.write("staff.csv", "1\n").ok("run shop.ron --shard 2/2"),
-        "other numbers",
+        "other contents",
     );
     refuses(
         &folder

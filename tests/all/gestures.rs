@@ -7,6 +7,8 @@ use flowgate::scene::{Kind, Place, Scene, Section, edit};
 
 use crate::harness::model;
 
+const WITH_TEMPLATE: &str = r#"(agents: {"part": (template: true)}, layout: {"part": (0, 900)})"#;
+
 /// A scene that only the editor writes. Its elements are known by the order in which they were added.
 struct Canvas {
     text: String,
@@ -70,7 +72,7 @@ fn recipe(kind: Kind) -> (Vec<Kind>, Vec<(usize, usize)>) {
         Converter | Trader => chain(&[TokenSource, Pool, kind, Pool]),
         End => with(&[TokenSource, End, Pool], &[(0, 2), (2, 1)]),
         Player => chain(&[Player, TokenSource, Pool]),
-        Register | Note | Group => with(&[kind, TokenSource, Pool], &[(1, 2)]),
+        Register | Note | Group | NodeCopy => with(&[kind, TokenSource, Pool], &[(1, 2)]),
         _ if kind.section() == Section::Blocks => chain(&[Source, kind, Sink]),
         _ => chain(&[TokenSource, kind, Pool]),
     }
@@ -87,12 +89,14 @@ fn assert_runs(canvas: &Canvas, last: Kind) {
 
 #[test]
 fn every_kind_runs_whichever_way_it_is_drawn() {
-    let in_palette = |kind: &&Kind| !matches!(kind.section(), Section::Connections | Section::Bends);
+    // Only a game sends objects on from an `External`.
+    let in_palette =
+        |kind: &&Kind| !matches!(kind.section(), Section::Connections | Section::Bends) && **kind != Kind::External;
     for kind in Kind::ALL.iter().filter(in_palette) {
         let (kinds, lines) = recipe(*kind);
         for draws_onward in [false, true] {
             let mut canvas = Canvas {
-                text: "()".into(),
+                text: if kind.is_copy() { WITH_TEMPLATE } else { "()" }.into(),
                 names: Vec::new(),
             };
             let mut lines = lines.clone();

@@ -30,4 +30,6 @@ mod safe_files;
 mod sandbox;
 mod stages;
 mod statistics;
+mod structure;
+mod typed_scene;
 mod typing;

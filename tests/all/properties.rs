@@ -34,7 +34,7 @@ impl Look<'_, '_, '_> {
         let model = self.run.model();
         let flows = self.all(&[Kind::Flow]).into_iter();
         flows
-            .filter(|id| model.element(*id).text(end) == Some(model.name(node)))
+            .filter(|id| model.element(*id).spec.ends()[usize::from(end == "to")] == Some(&model.name(node).into()))
             .map(|id| self.of(id, "total"))
             .sum()
     }
@@ -74,7 +74,8 @@ fn the_scenes_use_every_kind_that_runs() {
     let models: Vec<_> = (0..50).map(|seed| model(&RandomScene::text(seed, false))).collect();
     for kind in Kind::ALL
         .iter()
-        .filter(|kind| !matches!(kind, Kind::Note | Kind::Group | Kind::Bend))
+        // A copy has no row of its own, and only a game can run an `External`.
+        .filter(|kind| !kind.is_copy() && !matches!(kind, Kind::Note | Kind::Group | Kind::Bend | Kind::External))
     {
         assert!(
             models
@@ -106,7 +107,13 @@ fn no_unit_is_made_or_lost() {
         let model = look.run.model();
         for resource in look.all(&[Kind::Resource]) {
             let mut users = look.all(&[Kind::Seize, Kind::Service]);
-            users.retain(|id| model.element(*id).text("resource") == Some(model.name(resource)));
+            users.retain(|id| {
+                model
+                    .element(*id)
+                    .spec
+                    .resources()
+                    .contains(&model.name(resource).into())
+            });
             let sum = |suffix| users.iter().map(|id| look.of(*id, suffix)).sum::<f64>();
             let holdings = look.run.objects().flat_map(|object| look.run.holdings(&object));
             let held: f64 = holdings

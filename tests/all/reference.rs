@@ -3,7 +3,7 @@
 use std::fs;
 
 use flowgate::model::{Column, measure_suffixes};
-use flowgate::scene::{Field, FieldType, Kind, RUN_FIELDS, Section};
+use flowgate::scene::{Field, FieldType, Kind, Section, run_fields};
 
 use crate::harness::{files_in, in_repository, model};
 
@@ -50,7 +50,7 @@ fn every_kind_and_field() {
     }
     lists(
         &page("scene.md"),
-        RUN_FIELDS
+        run_fields()
             .iter()
             .flat_map(words_of)
             .chain(Section::ALL.map(Section::key)),

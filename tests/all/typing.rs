@@ -16,6 +16,12 @@ fn harmless_spellings_give_the_same_results() {
     let expected = run_text(CLEAN).stdout;
     for (clean, typed) in [
         ("Sink()", "Sink"),
+        ("Sink()", "Sink(())"),
+        ("Sink()", "Sink(by: None, record_count: None)"),
+        ("capacity: 3", "r#capacity: Some(3u8)"),
+        ("Automatic", "Some(Automatic)"),
+        ("(steps: 1000)", "Some(Run(steps: Some(0x3e8)))"),
+        ("(run", "#![enable(implicit_some)] Scene(run"),
         ("1000", "1e3"),
         ("1000", "1_000"),
         ("\"arrive\"", "arrive"),
@@ -45,7 +51,6 @@ fn slips_are_told_what_to_write() {
         ),
         ("0.5", "50%", "write \"50%\""),
         ("Automatic", "automatic", "did you mean `Automatic`"),
-        ("capacity: 3", "capacity: Some(3)", "without `Some(…)`"),
         ("capacity", "capcity", "did you mean `capacity`"),
         ("(run", "# a note\n(run", "starts with `//`"),
     ] {

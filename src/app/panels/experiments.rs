@@ -16,7 +16,7 @@ use crate::app::layout::{AddPanel, Region, Tab};
 use crate::diagram::Ink;
 use crate::editing::Edit;
 use crate::scene::edit::{Change, Path};
-use crate::scene::{Agent, Item, write};
+use crate::scene::{Agent, write};
 
 const TASKS: [(Task, &str); 4] = [
     (Task::Compare, "Compare all"),
@@ -85,8 +85,7 @@ fn suggestion(main: &Agent, param: usize) -> (String, String) {
         .sliders
         .iter()
         .find(|slider| slider.key == *name)
-        .and_then(|slider| slider.value.items().get(1))
-        .and_then(Item::number);
+        .map(|slider| slider.value.high);
     let values = match value.fract() == 0.0 && value.abs() < 20.0 {
         true => format!(
             "{value}..{}",

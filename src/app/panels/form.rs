@@ -13,9 +13,8 @@ use crate::app::edits::EditRequest;
 use crate::app::theme::Theme;
 use crate::diagram::Ink;
 use crate::editing::{Edit, Editor, Proposal};
-use crate::model::can_end;
 use crate::scene::edit::{Change, Path};
-use crate::scene::{ALTERNATIVES, Data, Entry, Field, FieldType, Item, Kind, Place, Scene, Section, write};
+use crate::scene::{Data, Entry, Field, FieldType, Item, Kind, Place, Scene, rivals_of, write};
 
 const LABEL_WIDTH: f32 = 84.0;
 
@@ -124,7 +123,12 @@ impl<'a> Form<'a> {
     pub fn field(&mut self, ui: &mut Ui, owner: &Slot, field: &Field, item: Option<&Item>, siblings: &[&Field]) {
         let (at, label) = (owner.field(field.name), sentence(&field.name.replace('_', " ")));
         let id = at.id;
+        let item = item.filter(|item| !item.is_none());
         let new = match field.holds {
+            FieldType::Params => {
+                ui.weak(&label).on_hover_text(field.help);
+                return self.params_of_copy(ui, &at, item);
+            }
             FieldType::Assignments | FieldType::Template => {
                 ui.weak(&label).on_hover_text(field.help);
                 return self.map(
@@ -174,15 +178,12 @@ impl<'a> Form<'a> {
                     .then(|| is_set.then(|| "true".to_owned()))
             }
             FieldType::Word(words) => {
-                let words = words
-                    .iter()
-                    .filter(|word| **word != "OnEnabling")
-                    .map(|word| (*word).to_owned());
+                let words = words.iter().map(|word| (*word).to_owned());
                 labelled(ui, &label, field.help, |ui| {
                     choice(ui, id, &label, item, "default", words.collect())
                 })
             }
-            FieldType::Block | FieldType::Resource => {
+            FieldType::Block | FieldType::Resource | FieldType::TemplateName => {
                 let next = self
                     .selected
                     .filter(|place| self.scene[*place].onward_field() == Some(field.name));
@@ -215,12 +216,8 @@ impl<'a> Form<'a> {
         };
         self.remarks(ui, id, item, field);
         if let Some(value) = new {
-            let rivals = ALTERNATIVES
-                .iter()
-                .filter(|set| set.contains(&field.name) && value.is_some())
-                .flat_map(|set| set.iter());
-            let rivals =
-                rivals.filter(|rival| **rival != field.name && siblings.iter().any(|sibling| sibling.name == **rival));
+            let is_sibling = |rival: &&str| siblings.iter().any(|sibling| sibling.name == *rival);
+            let rivals = rivals_of(field.name).filter(|rival| value.is_some() && is_sibling(rival));
             let mut changes: Vec<_> = rivals.map(|rival| Change::Remove(owner.path.field(rival))).collect();
             changes.push(value.map_or(Change::Remove(at.path.clone()), |value| Change::Set(at.path, value)));
             self.edit(Some(id.value()), |editor| {
@@ -327,11 +324,44 @@ impl<'a> Form<'a> {
         }
     }
 
+    /// A line for each param of the selected `Copy`'s template, which shows the template's value until one is typed.
+    fn params_of_copy(&mut self, ui: &mut Ui, at: &Slot, given: Option<&Item>) {
+        let of = self.selected.and_then(|place| self.scene[place].spec.template());
+        let template = self
+            .scene
+            .agents
+            .iter()
+            .find(|agent| Some(&agent.name) == of.map(|of| &of.text));
+        let params = template.into_iter().flat_map(|template| &template.params);
+        let mut lines: indexmap::IndexMap<_, _> = params.map(|param| (&param.key, param.value.plain())).collect();
+        for entry in given.map_or(&[][..], Item::entries) {
+            lines.entry(&entry.key).or_default();
+        }
+        for (name, hint) in lines.iter().take(200) {
+            let (id, item) = (at.id.with(name), given.and_then(|given| given.get(name)));
+            let line = LineEdit {
+                hint,
+                ..LineEdit::new(id, name, "")
+            };
+            let help = "This copy's value. Left empty, it is the template's.";
+            if let Some(value) = labelled(ui, name, help, |ui| {
+                self.typing().text_with_hint(ui, line, item, FieldType::Formula)
+            }) {
+                self.set(at.path.name(name), value, Some(id.value()));
+            }
+        }
+        given.inspect(|given| self.faults(ui, &given.span));
+    }
+
     fn names_for(&self, field: &Field) -> Vec<String> {
+        if field.holds == FieldType::TemplateName {
+            let templates = self.scene.agents.iter().filter(|agent| agent.template);
+            return templates.map(|agent| agent.name.to_string()).collect();
+        }
         let fits = |kind: Kind| match field.holds {
             FieldType::Resource => kind == Kind::Resource,
             _ if field.name == "start" => kind == Kind::TimeMeasureStart,
-            _ => kind.section() == Section::Blocks && kind != Kind::Enter && !can_end(Kind::Trigger, kind),
+            _ => kind.takes_objects(),
         };
         let is_visible = |agent: usize| agent == self.agent || (agent == 0 && field.holds == FieldType::Resource);
         self.scene

@@ -17,7 +17,7 @@ use crate::app::theme::Theme;
 use crate::diagram::{Ink, Part};
 use crate::editing::Selected;
 use crate::scene::edit::Path;
-use crate::scene::{Data, FieldType, Item, Kind, Place, RUN_FIELDS, Section, write};
+use crate::scene::{Data, FieldType, Item, Kind, Place, Section, run_fields, write};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<FieldFocus>()
@@ -131,13 +131,8 @@ fn element(ui: &mut Ui, form: &mut Form, place: Place) {
             id: Id::new(place),
         },
     );
-    let ends = || {
-        format!(
-            "{} → {}",
-            element.text("from").unwrap_or_default(),
-            element.text("to").unwrap_or_default()
-        )
-    };
+    let written = form.scene.written(element);
+    let ends = || element.spec.ends().map(|end| end.map_or("", |end| end)).join(" → ");
     let caption = match element.caption() {
         "" if element.kind.section() == Section::Connections => ends(),
         "" if element.name.is_empty() => element.kind.title().to_owned(),
@@ -156,7 +151,7 @@ fn element(ui: &mut Ui, form: &mut Form, place: Place) {
         LineEdit::new(
             at.field(first).id,
             first,
-            &element.get(first).map(Item::plain).unwrap_or_default(),
+            &written.get(first).map(Item::plain).unwrap_or_default(),
         )
         .focus(ui);
     }
@@ -181,7 +176,7 @@ fn element(ui: &mut Ui, form: &mut Form, place: Place) {
     // The label is what the canvas shows, so it stands by the name.
     let label = element.kind.field("label").filter(|_| element.kind.section().is_map());
     if let Some(label) = label {
-        form.field(ui, &at, label, element.get("label"), &[]);
+        form.field(ui, &at, label, written.get("label"), &[]);
     }
     // A connection that has a name is renamed above, with its references.
     let fields: Vec<_> = element
@@ -192,7 +187,7 @@ fn element(ui: &mut Ui, form: &mut Form, place: Place) {
             field.name != "name" || element.name.is_empty() || ui.memory(|memory| memory.has_focus(at.field("name").id))
         })
         .collect();
-    form.record(ui, &at, element.body.entries(), &fields);
+    form.record(ui, &at, written.entries(), &fields);
     if element.kind.section().is_map() {
         form.faults(ui, &element.name_span);
     }
@@ -214,7 +209,7 @@ fn agent(ui: &mut Ui, form: &mut Form, layouts: &mut MessageWriter<LayOut>) {
     let mut is_template = agent.template;
     if ui
         .checkbox(&mut is_template, "Template")
-        .on_hover_text("It runs only as the copies that create_agent makes.")
+        .on_hover_text("It runs only as copies, which a Copy or create_agent makes.")
         .changed()
     {
         form.set(path.field("template"), is_template.then(|| "true".into()), None);
@@ -271,12 +266,13 @@ fn whole_scene(ui: &mut Ui, form: &mut Form) {
             path: top.field("run"),
             id: Id::new("run"),
         },
-        &scene.run,
-        &RUN_FIELDS.iter().collect::<Vec<_>>(),
+        scene.agents[0].written_in("run"),
+        &run_fields().iter().collect::<Vec<_>>(),
     );
     declarations(ui, form);
     heading(ui, "Expectations");
-    for (index, item) in scene.expect.iter().enumerate() {
+    let written = scene.agents[0].written.get("expect");
+    for (index, item) in written.map_or(&[][..], Item::items).iter().enumerate() {
         let (path, id) = (top.field("expect").index(index), Id::new(("expect", index)));
         ui.horizontal_top(|ui| {
             if let Some(value) = ui
@@ -312,12 +308,21 @@ fn declarations(ui: &mut Ui, form: &mut Form) {
     };
     ui.separator();
     heading(ui, "Parameters");
-    form.map(ui, &at.field("params"), &agent.params, FieldType::Formula, "param");
+    form.map(
+        ui,
+        &at.field("params"),
+        agent.written_in("params"),
+        FieldType::Formula,
+        "param",
+    );
     widgets::fold("Sliders").show_unindented(ui, |ui| {
         for param in agent.params.iter().take(200) {
             let (own, slider) = (
                 path.field("sliders").name(&param.key),
-                agent.sliders.iter().find(|slider| slider.key == param.key),
+                agent
+                    .written_in("sliders")
+                    .iter()
+                    .find(|slider| slider.key == param.key),
             );
             let id = Id::new(&own);
             let new = labelled(ui, &param.key, "The slider's low end, high end and step.", |ui| match (
@@ -349,7 +354,7 @@ fn declarations(ui: &mut Ui, form: &mut Form) {
     form.map(
         ui,
         &at.field("measures"),
-        &agent.measures,
+        agent.written_in("measures"),
         FieldType::Formula,
         "measure",
     );

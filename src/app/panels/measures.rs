@@ -21,7 +21,8 @@ use crate::formula::quote_path;
 use crate::model::InputAction;
 use crate::prelude::{Gate, Inspect};
 use crate::report::number::{or_dash, short};
-use crate::scene::{Item, Kind};
+use crate::scene::spec::Formula;
+use crate::scene::{Kind, Spec};
 
 const MOST_WARNINGS: usize = 5;
 /// The measures that are shown first, each with its name for people.
@@ -206,7 +207,10 @@ fn branches(InMut(ui): InMut<Ui>, selection: Res<Selection>, binding: Res<Bindin
     heading(ui, title);
     for (link, view) in branches {
         let link = binding.model.element(*link);
-        let formula = link.get("formula").map_or("1".into(), Item::plain);
+        let Spec::Connection(connection) = &link.spec else {
+            continue;
+        };
+        let formula = connection.formula().map_or("1".into(), Formula::plain);
         let formula = binding
             .model
             .param(&formula)
@@ -218,8 +222,10 @@ fn branches(InMut(ui): InMut<Ui>, selection: Res<Selection>, binding: Res<Bindin
             BranchView::Credit(credit) => format!("{formula}, credit {}", short(*credit)),
             BranchView::Turn(None) | BranchView::Stateless => formula,
         };
-        pair(ui, RichText::new(link.text("to").unwrap_or_default()).weak(), |ui| {
-            ui.label(strong(state))
-        });
+        pair(
+            ui,
+            RichText::new(link.spec.ends()[1].map_or("", |to| to)).weak(),
+            |ui| ui.label(strong(state)),
+        );
     }
 }

@@ -43,7 +43,9 @@ pub(super) fn matching(search: &str) -> Vec<Kind> {
         .position(|fits| *fits)
     };
     let mut kinds: Vec<_> = Kind::ALL.iter().copied().filter(|kind| rank(kind).is_some()).collect();
-    kinds.sort_by_key(rank);
+    // A resource belongs with the first blocks, which are shown before "More".
+    let is_common = |kind: &Kind| *kind == Kind::Resource || (*kind as usize) <= Kind::Sink as usize;
+    kinds.sort_by_key(|kind| (rank(kind), !is_common(kind)));
     kinds
 }
 

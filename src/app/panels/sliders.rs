@@ -9,8 +9,9 @@ use crate::app::drawing::Drawing;
 use crate::app::edits::EditRequest;
 use crate::app::layout::{AddPanel, Region};
 use crate::report::number::short;
+use crate::scene::Scene;
 use crate::scene::edit::Path;
-use crate::scene::{Item, Scene};
+use crate::scene::spec::Slider;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_panel(Region::Palette, show);
@@ -40,11 +41,7 @@ fn sliders(ui: &mut Ui, drawing: &Drawing, document: &Document, edits: &mut Mess
                 crate::scene::qualified(&agent.name, &slider.key),
                 agent.params.iter().find(|param| param.key == slider.key),
             );
-            let [Some(low), Some(high), Some(step)] =
-                slider.value.items().iter().map(Item::number).collect::<Vec<_>>()[..]
-            else {
-                continue;
-            };
+            let Slider { low, high, step } = slider.value;
             let known = param
                 .and_then(|param| param.value.number())
                 .or_else(|| document.model()?.param(&name)?.as_number());

@@ -9,7 +9,8 @@ use crate::diagram::Ink;
 use crate::formula::{function_names, quote_name};
 use crate::model::measure_suffixes;
 use crate::report::number::short;
-use crate::scene::{Data, FieldType, Item, Scene, tree, write};
+use crate::scene::spec::Block;
+use crate::scene::{Data, FieldType, Item, Scene, Spec, tree, write};
 
 /// The scope in which text is typed.
 #[derive(Clone, Copy)]
@@ -42,6 +43,8 @@ impl Typing<'_> {
         let written = || item.map_or("", |item| &self.scene.text[item.span.clone()]).to_owned();
         let shown = match holds {
             Template | Points => written(),
+            Any if item.is_some_and(has_brackets) => written(),
+            Formulas(None) if item.is_some_and(|item| !has_brackets(item)) => item.map(Item::plain).unwrap_or_default(),
             Formulas(_) | Names | Point => item
                 .map_or(&[][..], Item::items)
                 .iter()
@@ -56,7 +59,7 @@ impl Typing<'_> {
             ..field
         };
         let typed = field.show(ui, |word| {
-            if matches!(holds, Formula | Label | Formulas(_) | Name | Names) {
+            if matches!(holds, Formula | Label | Any | Formulas(_) | Name | Names) {
                 self.completions(word)
             } else {
                 Vec::new()
@@ -76,12 +79,9 @@ impl Typing<'_> {
             Formulas(Some(_)) | Point => format!("({})", parts(write::formula).join(", ")),
             Names => write::list(parts(write::text)),
             Whole | Number => typed.trim().parse::<f64>().map(|_| typed.trim().to_owned()).ok()?,
-            Template | Points
-                if tree::parse(&typed)
-                    .is_ok_and(|item| !matches!(item.data, Data::Word(_)) && item.span.len() == typed.trim().len()) =>
-            {
-                typed.trim().to_owned()
-            }
+            Template | Points if as_ron(&typed).is_some() => typed.trim().to_owned(),
+            Any if as_ron(&typed).is_some_and(|item| has_brackets(&item)) => typed.trim().to_owned(),
+            Any => write::formula(&typed),
             _ => write::text(&typed),
         };
         Some(Some(value))
@@ -107,12 +107,16 @@ impl Typing<'_> {
                     .into_iter()
                     .chain(suffixes.map(|suffix| format!("{}.{suffix}", quote_name(&element.name))))
             });
-        let setters = agents()
-            .flat_map(|agent| &agent.elements)
-            .flat_map(|element| [element.get("set"), element.get("template")])
-            .flatten()
-            .flat_map(Item::entries);
-        let fields = setters.map(|entry| format!("obj.{}", entry.key.trim_start_matches("obj.")));
+        let setters = agents().flat_map(|agent| &agent.elements).flat_map(|element| {
+            let template = match &element.spec {
+                Spec::Block(Block::Source(source)) => &source.template[..],
+                _ => &[],
+            };
+            let set = element.spec.set().into_iter().flatten();
+            set.map(|entry| &entry.key)
+                .chain(template.iter().map(|entry| &entry.key))
+        });
+        let fields = setters.map(|key| format!("obj.{}", key.trim_start_matches("obj.")));
         let functions = function_names().into_iter().map(|name| match name {
             "exponential" | "normal" | "lognormal" => format!("{name}(mean: "),
             _ => format!("{name}("),
@@ -127,6 +131,22 @@ impl Typing<'_> {
             .into_iter()
             .collect()
     }
+}
+
+fn has_brackets(item: &Item) -> bool {
+    matches!(item.data, Data::List(_) | Data::Map(_) | Data::Record(..))
+}
+
+/// What was typed, if it is one value of RON with no comment around it and no word that lacks its quotes.
+fn as_ron(typed: &str) -> Option<Item> {
+    fn is_quoted(item: &Item) -> bool {
+        let inner = item.entries().iter().map(|entry| &entry.value);
+        let is_call = matches!(&item.data, Data::Record(name, _) if !name.is_empty());
+        (item.is_none() || !matches!(item.data, Data::Word(_))) && !is_call && inner.chain(item.items()).all(is_quoted)
+    }
+    let item = tree::parse(typed).ok()?;
+    (is_quoted(&item) && item.span.len() == typed.trim().len() && ron::from_str::<ron::Value>(typed).is_ok())
+        .then_some(item)
 }
 
 /// A small histogram of a formula's draws.

@@ -40,16 +40,13 @@ type Identity<'a> = ((&'a str, Section, [&'a str; 3]), usize);
 fn identities(scene: &Scene) -> HashMap<Identity<'_>, Place> {
     let mut repeats = HashMap::new();
     let identified = scene.places().map(|place| {
-        let (element, end) = (&scene[place], |field| {
-            scene[place]
-                .text(field)
-                .filter(|_| scene[place].name.is_empty())
-                .unwrap_or_default()
-        });
+        let element = &scene[place];
+        let ends = element.spec.ends().map(|end| end.filter(|_| element.name.is_empty()));
+        let [from, to] = ends.map(|end| end.map_or("", |end| end));
         let key = (
             scene.agents[place.agent].name.as_str(),
             element.kind.section(),
-            [element.name.as_str(), end("from"), end("to")],
+            [element.name.as_str(), from, to],
         );
         (
             (key, *repeats.entry(key).and_modify(|count| *count += 1).or_default()),
@@ -67,12 +64,10 @@ impl Binding {
             .iter()
             .filter_map(|(identity, old)| Some((*old, *current.get(identity)?)))
             .collect();
-        let place_of = |id| {
-            now.get(&Place {
-                agent: model.origin(id).0,
-                position: model.origin(id).1,
-            })
-            .filter(|place| scene[**place].kind == model.kind(id))
+        let place_of = |id: ElementId| {
+            let part = &model.blueprint[id];
+            now.get(&part.place)
+                .filter(|place| scene[**place].kind == part.kind && !part.is_chooser)
         };
         let places: HashMap<_, _> = model.elements().filter_map(|id| Some((id, *place_of(id)?))).collect();
         let mut members = HashMap::<_, Vec<_>>::new();

@@ -7,7 +7,8 @@ use std::collections::HashMap;
 
 use super::geometry::around;
 use super::{Diagram, Figure, Frame, HEADER, Options, Part, Rect, Vec2};
-use crate::scene::{Agent, Element, Kind, Place, Scene};
+use crate::scene::spec::Point;
+use crate::scene::{Agent, Element, Place, Scene, Spec};
 
 /// The room between things that are laid out apart.
 const GAP: f32 = 56.0;
@@ -101,19 +102,21 @@ fn corner_below(rect: Rect) -> Vec2 {
 fn positions<'a>(agent: &'a Agent, options: &Options) -> Positions<'a> {
     let entries = agent.layout.iter().filter(|_| !options.ignores_layout);
     entries
-        .filter_map(|entry| Some((entry.key.as_str(), entry.value.point()?.into())))
+        .map(|entry| (entry.key.as_str(), entry.value.0.into()))
         .collect()
 }
 
-fn point(element: &Element, field: &str) -> Option<Vec2> {
-    element.get(field)?.point().map(Vec2::from)
+fn vector(point: Option<Point>) -> Option<Vec2> {
+    point.map(|point| point.0.into())
 }
 
 fn place_as_written(figure: &mut Figure, scene: &Scene, written: &Positions) {
     let half = figure.size / 2.0;
     let center = match figure.part {
         Part::Agent(_) => Some(half),
-        Part::Element(place) if figure.kind == Kind::Note => point(&scene[place], "at").map(|corner| corner + half),
+        Part::Element(place) if let Spec::Note(note) = &scene[place].spec => {
+            vector(note.at).map(|corner| corner + half)
+        }
         Part::Element(place) => written.get(scene[place].name.as_str()).copied(),
     };
     figure.center = center.unwrap_or_default();
@@ -121,20 +124,16 @@ fn place_as_written(figure: &mut Figure, scene: &Scene, written: &Positions) {
 }
 
 fn group_frames(index: usize, agent: &Agent) -> Vec<Frame> {
-    let groups = agent
-        .elements
-        .iter()
-        .enumerate()
-        .filter(|(_, element)| element.kind == Kind::Group);
-    let frame = |(position, group): (usize, &Element)| {
-        let corner = point(group, "at").unwrap_or_default();
-        Frame {
+    let frame = |(position, element): (usize, &Element)| {
+        let Spec::Group(group) = &element.spec else { return None };
+        let corner = vector(group.at).unwrap_or_default();
+        Some(Frame {
             part: Part::Element(Place { agent: index, position }),
-            rect: Rect::from_corners(corner, corner + point(group, "size").unwrap_or(GROUP_SIZE)),
-            title: group.caption().into(),
-        }
+            rect: Rect::from_corners(corner, corner + vector(group.size).unwrap_or(GROUP_SIZE)),
+            title: element.caption().into(),
+        })
     };
-    groups.map(frame).collect()
+    agent.elements.iter().enumerate().filter_map(frame).collect()
 }
 
 fn agent_frame(index: usize, agent: &Agent, contents: Rect) -> Frame {

@@ -4,6 +4,7 @@ mod endings;
 mod extra;
 mod histogram;
 mod level;
+mod members;
 mod process_data;
 mod read;
 mod repeats;
@@ -63,10 +64,11 @@ impl Sim<'_> {
             .map(|measure| self.measure_with(measure, &mut memo))
             .collect();
         let mut others: Vec<Measure> = (base.measures.len()..model.measures.len()).map(Measure::Own).collect();
-        if model.agents.len() > base.agents.len() {
+        let first_created = base.blueprint.scopes().len();
+        if model.blueprint.scopes().len() > first_created {
             let created = model
                 .elements()
-                .filter(|id| model.agent_of(*id).0 as usize >= base.agents.len());
+                .filter(|id| model.scope_of(*id).0 as usize >= first_created);
             others.extend(created.flat_map(|id| model.aspects(id).map(move |(_, aspect)| Measure::Of(id, aspect))));
         }
         for (block, id) in self.blocks.iter().zip((0..).map(BlockId)) {

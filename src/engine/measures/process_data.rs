@@ -2,7 +2,7 @@
 
 use crate::engine::{BlockRow, Sim};
 use crate::formula::Value;
-use crate::model::{Action, AgentId, Aspect, BlockId, Measure, ResourceId};
+use crate::model::{Action, Aspect, BlockId, ElementId, Measure, ResourceId, ScopeId};
 use crate::scene::Section;
 
 const KEYS: [&str; 6] = [
@@ -16,31 +16,22 @@ const KEYS: [&str; 6] = [
 
 impl Sim<'_> {
     pub(super) fn process_data(&self) -> Value {
-        let of = |agent: u32| KEYS.map(|key| (key.into(), self.process_data_entry(AgentId(agent), key)));
-        let others = self.model.agents.iter().zip(0..).skip(1);
-        let agents = Value::Record(
-            others
-                .map(|(agent, id)| (agent.name.clone(), Value::Record(of(id).into())))
-                .collect(),
-        );
-        Value::Record(
-            of(0)
-                .into_iter()
-                .chain((self.model.agents.len() > 1).then_some(("agents".into(), agents)))
-                .collect(),
-        )
+        let of = |agent: ScopeId| KEYS.map(|key| (key.into(), self.process_data_entry(agent, key)));
+        let scopes = self.model.blueprint.scopes().iter().zip((0..).map(ScopeId));
+        let others = scopes.skip(1).filter(|(scope, _)| scope.copy.is_none());
+        let agents: Vec<_> = others
+            .map(|(agent, id)| (agent.path.clone(), Value::Record(of(id).into())))
+            .collect();
+        let agents = (!agents.is_empty()).then(|| ("agents".into(), Value::Record(agents.into())));
+        Value::Record(of(ScopeId::MAIN).into_iter().chain(agents).collect())
     }
 
-    pub(in crate::engine) fn process_data_entry(&self, agent: AgentId, key: &str) -> Value {
-        let rows = |section: Section| self.model.agents[agent].elements[section as usize].clone();
+    pub(in crate::engine) fn process_data_entry(&self, scope: ScopeId, key: &str) -> Value {
+        let rows = |section: Section| self.model.blueprint[scope].rows(section);
+        let name = |id: ElementId| self.model.name_within(scope, id).unwrap_or_default().into();
         if key == "resource_utilization" {
             let each = |read: &dyn Fn(ResourceId) -> Option<f64>| {
-                let entry = |id: ResourceId| {
-                    (
-                        self.model.element(id).name.clone(),
-                        read(id).map_or(Value::Null, Value::Number),
-                    )
-                };
+                let entry = |id: ResourceId| (name(id.into()), read(id).map_or(Value::Null, Value::Number));
                 Value::Record(rows(Section::Resources).map(ResourceId).map(entry).collect())
             };
             let current = each(&|id| {
@@ -55,7 +46,7 @@ impl Sim<'_> {
         }
         let entries = rows(Section::Blocks).map(BlockId).filter_map(|id| {
             Some((
-                self.model.element(id).name.clone(),
+                name(id.into()),
                 block_entry(&self.blocks[id], &self.specs.blocks[id].action, key)?,
             ))
         });

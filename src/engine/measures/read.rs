@@ -43,6 +43,7 @@ impl Sim<'_> {
                     .then_some(0.0),
                 }
             }
+            Measure::Mean(star, aspect) => self.mean_of_members(star, *aspect),
             Measure::Steps => Some(step_of(self.run.now) as f64),
             Measure::Measured => Some((step_of(self.run.now) - self.run.economy.measured_from) as f64),
             Measure::Created => Some(process.created as f64),

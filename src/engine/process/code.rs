@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use crate::engine::time::{Ticks, step_of};
 use crate::engine::{Fallible, Halt, Sim};
 use crate::formula::{Stream, Value};
-use crate::model::{AgentId, ElementId, NodeId, ObjectId, ScriptId, ScriptSpec, Symbol};
+use crate::model::{ElementId, NodeId, ObjectId, ScriptId, ScriptSpec, Symbol};
 use crate::scene::Kind;
 use crate::script::{Host, Sandbox};
 
@@ -21,7 +21,7 @@ struct ScriptHost<'a> {
 impl ScriptHost<'_> {
     /// The element that a name in `state` stands for.
     fn element(&self, name: &str) -> Option<ElementId> {
-        match self.sim.model.lookup(self.spec.agent, &[name])? {
+        match self.sim.model.blueprint.lookup(self.spec.scope, &[name])? {
             (Symbol::Element(id), _) => self.state_of(id).map(|_| id),
             _ => None,
         }
@@ -47,11 +47,12 @@ impl Host for ScriptHost<'_> {
 
     fn params(&self) -> Value {
         let (model, run) = (self.sim.model, &self.sim.run);
-        // An agent's own params come last, and so hide those of `main`.
-        let indices = model.agents[AgentId::MAIN]
-            .params
-            .clone()
-            .chain(model.agents[self.spec.agent].params.clone());
+        // The innermost params come last, and so hide those around them.
+        let scopes: Vec<_> = model.blueprint.outward(self.spec.scope).collect();
+        let indices = scopes
+            .iter()
+            .rev()
+            .flat_map(|scope| model.blueprint[*scope].params.clone());
         let name = |index: usize| model.params[index].name.rsplit('.').next().unwrap_or_default().into();
         Value::Record(indices.map(|index| (name(index), run.params[index].clone())).collect())
     }
@@ -72,19 +73,21 @@ impl Host for ScriptHost<'_> {
     }
 
     fn agent(&self) -> u32 {
-        self.spec.agent.0
+        self.spec.scope.0
     }
 
     fn state_names(&self) -> Vec<String> {
         let model = self.sim.model;
-        let own = model
-            .elements()
-            .filter(|id| model.agent_of(*id) == self.spec.agent && self.state_of(*id).is_some());
-        own.map(|id| model.element(id).name.to_string()).collect()
+        let scope = &model.blueprint[self.spec.scope];
+        let elements = model.scene.definition(scope.agent).elements.iter();
+        let names = elements
+            .map(|element| &element.name)
+            .filter(|name| self.element(name).is_some());
+        names.map(|name| name.to_string()).collect()
     }
 
     fn process_data(&self, key: &str) -> Value {
-        self.sim.process_data_entry(self.spec.agent, key)
+        self.sim.process_data_entry(self.spec.scope, key)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::engine::run::Growth;
 use crate::engine::time::later;
 use crate::engine::{AgentMessage, Fallible, Sim};
 use crate::formula::Value;
-use crate::model::{Action, Address, BlockId, ExitSpec, Mode, NodeId, ObjectId, Symbol, Target, can_end, idle_trigger};
+use crate::model::{Action, Address, BlockId, ExitSpec, Mode, NodeId, ObjectId, Target, can_end, idle_trigger};
 use crate::scene::{Kind, Section};
 
 impl Sim<'_> {
@@ -92,16 +92,11 @@ impl Sim<'_> {
     /// Finds where a message goes in, or ends it.
     fn take_message(&mut self, id: ObjectId, to: &str, message_type: &str, exit: Option<BlockId>) -> Onward {
         let (model, address) = (self.model, to.to_lowercase());
-        let symbol = model
-            .addresses
-            .get(&address)
-            .and_then(|agent| model.agents[*agent].names.get(message_type));
+        let recipient = model.recipient(to, message_type);
         let mut growth = None;
-        match (symbol, exit) {
-            (Some(Symbol::Element(block)), _) if model.kind(*block) == Kind::Enter => return Ok(BlockId(block.row)),
-            (Some(Symbol::Element(node)), _)
-                if node.section == Section::Nodes && can_end(Kind::Trigger, model.kind(*node)) =>
-            {
+        match (recipient.as_ref(), exit) {
+            (Some(block), _) if model.kind(*block) == Kind::Enter => return Ok(BlockId(block.row)),
+            (Some(node), _) if node.section == Section::Nodes && can_end(Kind::Trigger, model.kind(*node)) => {
                 if model.nodes[node.row as usize].mode == Mode::Automatic {
                     self.warn("idle_trigger", *node, || idle_trigger(model.name(*node)));
                 }
@@ -113,7 +108,7 @@ impl Sim<'_> {
                 self.blocks[exit].details().counts.undelivered += 1;
                 self.notify(&model.blocks[exit].watchers);
                 self.warn("undelivered", exit, || {
-                    let lack = match model.addresses.contains_key(&address) {
+                    let lack = match model.blueprint.addressed(to).is_some() {
                         true => format!("`{to}` has no Enter block or node called `{message_type}`"),
                         false => format!("there is no agent `{to}`"),
                     };

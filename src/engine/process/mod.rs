@@ -3,6 +3,7 @@
 mod assign;
 mod batch;
 mod block;
+mod choose;
 mod code;
 mod deadlock;
 pub(super) mod drain;

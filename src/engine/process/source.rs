@@ -8,7 +8,7 @@ use crate::engine::event::EventKind;
 use crate::engine::time::{NEVER, Ticks, end_of, later, steps, ticks};
 use crate::engine::{Fallible, Sim};
 use crate::formula::{Value, near};
-use crate::model::{Action, BlockId, Formula, ObjectId, Outfit, SourceSpec, Timing};
+use crate::model::{Action, BlockId, FirstFields, Formula, ObjectId, SourceSpec, Timing};
 use crate::script::random_uuid;
 
 /// A source's own clock, which stays exact when `whole_steps` rounds its arrivals up.
@@ -280,9 +280,9 @@ impl<'w> Sim<'w> {
     #[inline(always)]
     pub(in crate::engine) fn emit_one(&mut self, block: BlockId, spec: &SourceSpec) -> Fallible<Trip> {
         let id = self.create(block, self.run.now)?;
-        if let Some(outfit) = &spec.outfit {
+        if let Some(fields) = &spec.first_fields {
             self.refresh_registers(block)?;
-            self.set_first_fields(id, outfit)?;
+            self.set_first_fields(id, fields)?;
         }
         let (state, block_spec) = (&mut self.blocks[block], &self.specs.blocks[block]);
         state.clock.left -= 1;
@@ -292,21 +292,21 @@ impl<'w> Sim<'w> {
     }
 
     #[inline(always)]
-    fn set_first_fields(&mut self, id: ObjectId, outfit: &Outfit) -> Fallible {
-        if !outfit.template.is_empty() {
+    fn set_first_fields(&mut self, id: ObjectId, fields: &FirstFields) -> Fallible {
+        if !fields.template.is_empty() {
             self.objects[id]
                 .belongings_mut()
                 .fields
-                .extend_from_slice(&outfit.template);
+                .extend_from_slice(&fields.template);
         }
-        if let Some(script) = outfit.code {
+        if let Some(script) = fields.code {
             self.reborrow().script_template(script, id)?;
         }
-        if let Some((field, stream)) = outfit.id {
+        if let Some((field, stream)) = fields.id {
             let uuid = random_uuid(&mut self.run.streams[stream as usize]);
             self.objects[id].set_field(field, Value::Text(uuid.into()));
         }
-        self.assign(id, &outfit.set)
+        self.assign(id, &fields.set)
     }
 }
 

@@ -139,6 +139,7 @@ impl Sim<'_> {
             Action::Elapsed { start } => self.record_elapsed(id, block, *start),
             Action::Select { test, otherwise } => next = if self.passes(id, test)? { next } else { *otherwise },
             Action::Weights { cases, stream } => next = self.reborrow().draw_case(id, block, cases, *stream)?,
+            Action::Choose(choose) => next = self.reborrow().choose_member(id, block, choose)?,
             Action::Cases(cases) => {
                 for (when, way) in cases {
                     if self.number(when, id)? != 0.0 {

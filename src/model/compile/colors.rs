@@ -10,12 +10,10 @@ const MOST_LISTED_EVERYWHERE: usize = 20;
 /// Every colour that the scene names, after that of plain tokens.
 pub(super) fn of_scene(scene: &Scene, problems: &mut Vec<Problem>) -> IndexSet<SmolStr> {
     let mut colors = IndexSet::from([SmolStr::default()]);
-    let elements = scene.agents.iter().flat_map(|agent| &agent.elements);
-    for item in elements
-        .flat_map(|element| [element.get("color"), element.get("only")])
-        .flatten()
-    {
-        let color = item.text().unwrap_or_default();
+    let elements = scene.definitions().flat_map(|agent| &agent.elements);
+    let named = elements.flat_map(|element| [element.spec.color(), element.spec.only()]);
+    for item in named.flatten() {
+        let color = item.text.as_str();
         let is_percentile = TALLY_PERCENTS.iter().any(|percent| color == format!("p{percent}"));
         if color.contains(['.', '`']) || is_percentile || measure_suffixes(Kind::Pool).any(|suffix| suffix == color) {
             let help = "a colour has no dot or backtick, and is not the word of one of a pool's measures";

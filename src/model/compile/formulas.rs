@@ -3,49 +3,88 @@
 use super::scope::{Names, Reach};
 use super::*;
 use crate::formula::{self, Ast, Expr, SyntaxError};
-use crate::scene::{Data, Item};
+use crate::scene::spec::Form;
 
 impl Compiler<'_> {
-    pub(super) fn field(&mut self, element: &Element, field: &str, reach: Reach) -> Option<Formula> {
-        Some(self.number_of(element.get(field)?, field, reach))
+    /// A field that must give a number, if it is given. Its name is part of its random stream's key.
+    pub(super) fn field(&mut self, written: &Option<Written>, field: &str, reach: Reach) -> Option<Formula> {
+        Some(self.number_of(written.as_ref()?, field, reach))
     }
 
-    pub(super) fn field_or(&mut self, element: &Element, field: &str, reach: Reach, default: f64) -> Formula {
-        self.field(element, field, reach)
+    pub(super) fn field_or(&mut self, written: &Option<Written>, field: &str, reach: Reach, default: f64) -> Formula {
+        self.field(written, field, reach)
             .unwrap_or_else(|| self.wrap(Expr::Number(default), field, None))
     }
 
-    pub(super) fn required(&mut self, element: &Element, field: &str, reach: Reach) -> Formula {
-        if element.get(field).is_none() {
+    pub(super) fn required(
+        &mut self,
+        element: &Element,
+        written: &Option<Written>,
+        field: &str,
+        reach: Reach,
+    ) -> Formula {
+        if written.is_none() {
             self.missing(element, &format!("`{field}`"));
         }
-        self.field_or(element, field, reach, 1.0)
+        self.field_or(written, field, reach, 1.0)
+    }
+
+    /// A field that must give a whole number from `least` up.
+    pub(super) fn count(
+        &mut self,
+        written: &Option<Written>,
+        field: &str,
+        reach: Reach,
+        least: f64,
+    ) -> Option<Formula> {
+        self.field(written, field, reach)
+            .inspect(|formula| self.require_whole(formula, least))
     }
 
     /// A formula that must give a number.
-    pub(super) fn number_of(&mut self, item: &Item, field: &str, reach: Reach) -> Formula {
-        let formula = self.formula_of(item, field, reach);
-        if let Some(value) = formula.expr.constant().filter(|value| value.as_number().is_none()) {
-            self.error(
-                &item.span,
-                format!("`{field}` of `{}` must be a number, but is {value}", self.owner),
-            );
+    pub(super) fn number_of(&mut self, written: &Written, field: &str, reach: Reach) -> Formula {
+        let formula = self.single_value_of(written, field, reach);
+        let is_text = |value: &Value| value.as_number().is_none() && !matches!(value, Value::List(_));
+        if let Some(value) = formula.expr.constant().filter(is_text) {
+            let message = format!("`{field}` of `{}` must be a number, but is {value}", self.title());
+            self.error(&written.span, message);
         }
         formula
     }
 
-    pub(super) fn formula_of(&mut self, item: &Item, field: &str, reach: Reach) -> Formula {
-        let expr = self.expr_of(item, reach);
-        self.wrap(expr, field, Some(&item.span))
+    /// A formula that must not give a list.
+    pub(super) fn single_value_of(&mut self, written: &Written, field: &str, reach: Reach) -> Formula {
+        let formula = self.formula_of(written, field, reach);
+        self.refuse_list(&formula);
+        formula
     }
 
-    pub(super) fn expr_of(&mut self, item: &Item, reach: Reach) -> Expr<Read> {
-        match &item.data {
-            Data::Number(number) => Expr::Number(*number),
-            Data::Flag(flag) => Expr::Constant(Value::Bool(*flag)),
-            Data::List(items) => Expr::List(items.iter().map(|item| self.expr_of(item, reach)).collect()).folded(),
-            _ => self.expr_of_text(item.text().unwrap_or_default(), Some(item), reach),
+    pub(super) fn refuse_list(&mut self, formula: &Formula) {
+        if let Some(span) = self.span_of(formula).filter(|_| formula.expr.is_list(&|_| false)) {
+            let field = &self.model.sites[formula.site as usize].field;
+            let message = format!("`{field}` of `{}` must be one value, but is a list", self.title());
+            let help = "pick an item, as in `xs[0]`, or use a function such as `sum` or `max`";
+            self.report(Problem::at(&span, message).help(help.to_owned()));
         }
+    }
+
+    pub(super) fn formula_of(&mut self, written: &Written, field: &str, reach: Reach) -> Formula {
+        let expr = self.expr_of(written, reach);
+        self.wrap(expr, field, Some(&written.span))
+    }
+
+    pub(super) fn expr_of(&mut self, written: &Written, reach: Reach) -> Expr<Read> {
+        match &written.form {
+            Form::Number(number) => Expr::Number(*number),
+            Form::Flag(flag) => Expr::Constant(Value::Bool(*flag)),
+            Form::List(items) => Expr::List(items.iter().map(|item| self.expr_of(item, reach)).collect()).folded(),
+            Form::Text(text) => self.expr_of_text(text, Some(&written.span), reach),
+        }
+    }
+
+    /// Where a compiled formula was written.
+    pub(super) fn span_of(&self, formula: &Formula) -> Option<Span> {
+        self.model.sites[formula.site as usize].span.clone()
     }
 
     /// A param's formula from the command line.
@@ -54,25 +93,27 @@ impl Compiler<'_> {
         self.wrap(expr, "value", None)
     }
 
-    /// Compiles `text`, which is all or part of the string in `item`.
-    pub(super) fn expr_of_text(&mut self, text: &str, item: Option<&Item>, reach: Reach) -> Expr<Read> {
-        self.parse(text, item).map_or(Expr::Read(Read::Param(0)), |ast| {
-            self.expr_of_ast(&ast, text, item, reach)
+    /// Compiles `text`, which is all or part of the string at `place`.
+    pub(super) fn expr_of_text(&mut self, text: &str, place: Option<&Span>, reach: Reach) -> Expr<Read> {
+        self.parse(text, place).map_or(Expr::Read(Read::Param(0)), |ast| {
+            self.expr_of_ast(&ast, text, place, reach)
         })
     }
 
-    pub(super) fn parse(&mut self, text: &str, item: Option<&Item>) -> Option<Ast> {
+    pub(super) fn parse(&mut self, text: &str, place: Option<&Span>) -> Option<Ast> {
         formula::parse(text)
-            .map_err(|error| self.syntax_error(error, text, item))
+            .map_err(|error| self.syntax_error(error, text, place))
             .ok()
     }
 
     /// What is at fault becomes something that is not constant, so that no further fault follows from it.
-    pub(super) fn expr_of_ast(&mut self, ast: &Ast, text: &str, item: Option<&Item>, reach: Reach) -> Expr<Read> {
-        let mut names = Names::new(self.model, self.agent, reach);
-        (names.suggests, names.new_frozen) = (!self.is_full(), Some(Vec::new()));
+    pub(super) fn expr_of_ast(&mut self, ast: &Ast, text: &str, place: Option<&Span>, reach: Reach) -> Expr<Read> {
+        let mut names = Names::new(self.model, self.context, reach);
+        names.suggests = !self.is_full();
+        names.is_compiling = true;
         let compiled = formula::compile(ast, &mut names);
-        let (fields, frozen) = (names.new_fields, names.new_frozen.unwrap_or_default());
+        let (fields, frozen, unlisted) = (names.new_fields, names.new_frozen, names.unlisted);
+        self.model.also_listed.extend(unlisted);
         self.model.fields.extend(fields);
         self.model
             .economy
@@ -91,23 +132,20 @@ impl Compiler<'_> {
         checked.unwrap_or_else(|errors| {
             errors
                 .into_iter()
-                .for_each(|error| self.syntax_error(error, text, item));
+                .for_each(|error| self.syntax_error(error, text, place));
             Expr::Read(Read::Param(0))
         })
     }
 
-    fn syntax_error(&mut self, error: SyntaxError, text: &str, item: Option<&Item>) {
-        let problem = match item {
-            None => Problem::new(format!("in the value given for `{}`: {}", self.owner, error.message)),
-            Some(item) => {
+    fn syntax_error(&mut self, error: SyntaxError, text: &str, place: Option<&Span>) {
+        let problem = match place {
+            None => Problem::new(format!("in the value given for `{}`: {}", self.title(), error.message)),
+            Some(place) => {
                 // With escapes in the string, places in the formula are not places in the file.
-                let start = self.scene.text[item.span.clone()]
-                    .find(text)
-                    .map(|offset| item.span.start + offset);
-                let span = start.map_or(item.span.clone(), |start| {
-                    start + error.span.start..start + error.span.end
-                });
-                Problem::at(&span, format!("{}, in `{}`", error.message, self.owner))
+                let (source, within) = self.scene.source_of(place);
+                let start = source[within].find(text).map(|offset| place.start + offset);
+                let span = start.map_or(place.clone(), |start| start + error.span.start..start + error.span.end);
+                Problem::at(&span, format!("{}, in `{}`", error.message, self.title()))
             }
         };
         self.report(problem.help(error.help));
@@ -116,14 +154,15 @@ impl Compiler<'_> {
     /// Gives a compiled expression its place for messages, and its stream if it is random.
     pub(super) fn wrap(&mut self, expr: Expr<Read>, field: &str, span: Option<&Span>) -> Formula {
         if let (Expr::Invalid(fault), Some(span)) = (&expr, span) {
-            self.error(span, format!("{}, in `{}`", fault.message(), self.owner));
+            self.error(span, format!("{}, in `{}`", fault.message(), self.title()));
         }
         if let (Some(slip), Some(span)) = (lints::slip_in_choice(&expr), span)
             && self.model.warnings.len() < MAX_PROBLEMS
+            && (self.model.warnings.iter()).all(|earlier| earlier.span.as_ref() != Some(span))
         {
             self.model.warnings.push(Problem {
                 warning: Some("shares"),
-                ..Problem::at(span, format!("The weights of a `choice` in `{}` {slip}", self.owner))
+                ..Problem::at(span, format!("The weights of a `choice` in `{}` {slip}", self.title()))
             });
         }
         let stream = if expr.is_random() {
@@ -139,7 +178,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn site(&mut self, field: &str, span: Option<&Span>) -> u32 {
-        let owner = self.model.qualify(self.agent, &self.owner);
+        let owner = self.model.qualify(self.context.scope, &self.owner);
         self.model.sites.push(Site {
             owner,
             field: field.into(),
@@ -149,7 +188,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn stream(&mut self, field: &str) -> u32 {
-        let key = formula::stream_key(&[&self.model.agents[self.agent].name, &self.owner, field]);
+        let key = formula::stream_key(&[&self.model.blueprint[self.context.scope].path, &self.owner, field]);
         self.model.stream_keys.push(key);
         self.model.stream_keys.len() as u32 - 1
     }
@@ -199,52 +238,58 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn series(&mut self, item: &Item, field: &str, reach: Reach) -> Series {
-        let items = if let Data::List(items) = &item.data {
-            &items[..]
-        } else {
-            std::slice::from_ref(item)
+    /// A list of numbers. A formula that gives a list adds all of its items.
+    pub(super) fn series(&mut self, written: &Written, field: &str, reach: Reach) -> Series {
+        let listed = match &written.form {
+            Form::List(items) => &items[..],
+            _ => std::slice::from_ref(written),
         };
-        let mut numbers = Vec::with_capacity(items.len());
+        let mut numbers = Vec::with_capacity(listed.len());
         let mut formulas = Vec::new();
-        for (index, one) in items.iter().enumerate() {
-            let expr = self.expr_of(one, reach);
-            match expr.constant().and_then(|value| value.as_number()) {
-                Some(number) if formulas.is_empty() => numbers.push(number),
-                _ => {
-                    formulas.extend(
-                        numbers
-                            .drain(..)
-                            .map(|number| self.wrap(Expr::Number(number), field, Some(&item.span))),
-                    );
-                    formulas.push(self.wrap(expr, &format!("{field}[{index}]"), Some(&one.span)));
+        for one in listed {
+            let items = match self.expr_of(one, reach) {
+                Expr::Constant(Value::List(items)) => items.iter().cloned().map(Expr::from_value).collect(),
+                Expr::Column(column) => column.cells().iter().cloned().map(Expr::from_value).collect(),
+                Expr::List(items) => items,
+                single => vec![single],
+            };
+            for expr in items {
+                match expr.constant().map(|value| value.to_number()) {
+                    Some(Ok(number)) if formulas.is_empty() => numbers.push(number),
+                    Some(Err(fault)) => self.error(&one.span, format!("{}, in `{}`", fault.message(), self.title())),
+                    _ => {
+                        for number in numbers.drain(..) {
+                            formulas.push(self.wrap(Expr::Number(number), field, Some(&written.span)));
+                        }
+                        let field = format!("{field}[{}]", formulas.len());
+                        formulas.push(self.wrap(expr, &field, Some(&one.span)));
+                    }
                 }
             }
         }
         if formulas.is_empty() {
-            Series::Numbers(numbers.into(), self.site(field, Some(&item.span)))
+            Series::Numbers(numbers.into(), self.site(field, Some(&written.span)))
         } else {
             Series::Formulas(formulas)
         }
     }
 
-    pub(super) fn script(&mut self, element: &Element, field: &str) -> Option<ScriptId> {
-        let item = element.get(field)?;
-        let code = SmolStr::from(item.text()?);
-        let checked = self
-            .scripts
-            .get(&code)
-            .cloned()
-            .map_or_else(|| self.check_script(&code), Ok);
-        let failed = |message| format!("the JavaScript of `{}` does not compile: {message}", element.name);
-        let script = checked
-            .map_err(|message| self.error(&item.span, failed(message)))
-            .ok()?;
-        self.scripts.insert(code, script.clone());
-        let (stream, site) = (self.stream(field), self.site(field, Some(&item.span)));
+    pub(super) fn script(&mut self, code: &Option<Text>, field: &str) -> Option<ScriptId> {
+        let code = code.as_ref()?;
+        let known = self.scripts.get(&code.text).cloned();
+        let script = match known.map_or_else(|| self.check_script(code), Ok) {
+            Ok(script) => script,
+            Err(cause) => {
+                let message = format!("the JavaScript of `{}` does not compile: {cause}", self.title());
+                self.error(&code.span, message);
+                return None;
+            }
+        };
+        self.scripts.insert(code.text.clone(), script.clone());
+        let (stream, site) = (self.stream(field), self.site(field, Some(&code.span)));
         self.model.scripts.push(ScriptSpec {
             script,
-            agent: self.agent,
+            scope: self.context.scope,
             stream,
             site,
         });

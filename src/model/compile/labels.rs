@@ -3,73 +3,73 @@
 use super::scope::Reach;
 use super::*;
 use crate::formula::{Ast, Expr, Form, LabelText, Op, names_in};
-use crate::scene::Item;
 
 impl Compiler<'_> {
-    pub(super) fn label(&mut self, element: &Element, from: Option<Kind>) -> Label {
-        let item = element.get("formula");
+    pub(super) fn label(&mut self, element: &Element, written: Option<&Written>, from: Option<Kind>) -> Label {
+        let place = written.map(|written| &written.span);
         let default = match element.kind {
             Kind::Flow | Kind::Modifier => "1",
             _ => "*",
         };
-        let text = item.map_or(default.to_owned(), Item::plain);
-        let (span, is_branch) = (
-            item.map_or(&element.body.span, |item| &item.span),
-            from == Some(Kind::Gate),
-        );
+        let text = written.map_or(default.to_owned(), Written::plain);
+        let (span, is_branch) = (place.unwrap_or(&element.body_span), from == Some(Kind::Gate));
         let fault = match (element.kind, LabelText::of(&text)) {
             (Kind::Trigger | Kind::ReverseTrigger, LabelText::Star) => return Label::Always,
-            (Kind::Modifier, _) => return self.modifier(text.trim(), item),
+            (Kind::Modifier, _) => return self.modifier(text.trim(), place),
             (Kind::Trigger, _) if !is_branch => "only a trigger from a gate has a formula",
             (Kind::Flow, LabelText::All) if from.is_none_or(|from| from == Kind::Pool) => return Label::All,
             (_, LabelText::All) => "only a flow from a pool can move `all`",
             (kind, LabelText::Compare(op, bound)) if is_branch || kind == Kind::Activator => {
-                return Label::Compare(op, self.part(bound, "formula", item));
+                return Label::Compare(op, self.part(bound, "formula", place));
             }
             (kind, LabelText::Between(low, high)) if is_branch || kind == Kind::Activator => {
                 return Label::Between(Box::new([
-                    self.part(low, "formula", item),
-                    self.part(high, "formula (end)", item),
+                    self.part(low, "formula", place),
+                    self.part(high, "formula (end)", place),
                 ]));
             }
             (Kind::Activator, _) => "an activator needs a condition, such as \">=3\" or \"2..5\"",
             (_, LabelText::Else) if is_branch => return Label::Else,
-            (_, LabelText::Formula) => return self.amount(&text, item),
+            (_, LabelText::Formula) => return self.amount(&text, place),
             (_, LabelText::Star) => "`*` belongs on a `Trigger`",
             _ => "only a flow from a gate can have a condition",
         };
-        if item.is_some() || !element.damaged {
-            self.error(span, format!("{fault}, in `{}`", self.owner));
+        if place.is_some() || !element.damaged {
+            self.error(span, format!("{fault}, in `{}`", self.title()));
         }
         Label::Always
     }
 
-    fn part(&mut self, text: &str, field: &str, item: Option<&Item>) -> Formula {
-        let expr = self.expr_of_text(text, item, Reach::Run);
-        self.wrap(expr, field, item.map(|item| &item.span))
+    fn part(&mut self, text: &str, field: &str, place: Option<&Span>) -> Formula {
+        match self.parse(text, place) {
+            Some(ast) => self.compiled(&ast, text, field, place),
+            None => self.wrap(Expr::Number(1.0), field, None),
+        }
     }
 
-    fn compiled(&mut self, ast: &Ast, text: &str, field: &str, item: Option<&Item>) -> Formula {
-        let expr = self.expr_of_ast(ast, text, item, Reach::Run);
-        self.wrap(expr, field, item.map(|item| &item.span))
+    fn compiled(&mut self, ast: &Ast, text: &str, field: &str, place: Option<&Span>) -> Formula {
+        let expr = self.expr_of_ast(ast, text, place, Reach::Run);
+        let formula = self.wrap(expr, field, place);
+        self.refuse_list(&formula);
+        formula
     }
 
-    fn amount(&mut self, text: &str, item: Option<&Item>) -> Label {
-        let Some(ast) = self.parse(text, item) else {
+    fn amount(&mut self, text: &str, place: Option<&Span>) -> Label {
+        let Some(ast) = self.parse(text, place) else {
             return Label::Always;
         };
         if let Some((tries, points)) = chances(&ast) {
             return Label::Chance {
-                points: self.compiled(points, text, "formula", item),
+                points: self.compiled(points, text, "formula", place),
                 tries,
                 stream: self.stream("chance"),
             };
         }
-        if let Some(item) = item.filter(|_| text.trim_end().ends_with('%')) {
+        if let Some(place) = place.filter(|_| text.trim_end().ends_with('%')) {
             let message = format!("`{text}` could be a share of an amount, or a chance");
-            self.report(Problem::at(&item.span, message).help(both_spellings(&ast, text)));
+            self.report(Problem::at(place, message).help(both_spellings(&ast, text)));
         }
-        Label::Number(self.compiled(&ast, text, "formula", item))
+        Label::Number(self.compiled(&ast, text, "formula", place))
     }
 
     /// Refuses flows and branches that are written as a number below 0, and that no modifier can raise.
@@ -80,25 +80,29 @@ impl Compiler<'_> {
                 continue;
             };
             let is_negative = amount.constant().is_some_and(|amount| Op::Less.holds(amount, 0.0));
-            let Some(item) = self.model.element(id).get("formula").filter(|_| is_negative) else {
+            let Spec::Connection(connection) = &self.scene[self.model.blueprint[ElementId::from(id)].place].spec else {
                 continue;
             };
-            let text = item.plain();
+            let Some(written) = connection.formula().filter(|_| is_negative) else {
+                continue;
+            };
+            let text = written.plain();
             if link.modifiers.is_empty() && names_in(&text).is_empty() {
                 let message = format!("`{text}` is below 0, so `{}` can never act", self.model.name(id));
                 let help = instead_of_negative(&text, self.model.kind(link.from));
-                self.report(Problem::at(&item.span, message).help(help));
+                self.turn_to_element(id.into());
+                self.report(Problem::at(&written.span, message).help(help));
             }
         }
     }
 
-    fn modifier(&mut self, text: &str, item: Option<&Item>) -> Label {
+    fn modifier(&mut self, text: &str, place: Option<&Span>) -> Label {
         let (text, to_every) = LabelText::without_interval_mark(text);
         if text == "=" {
             return Label::Copy { to_every };
         }
         let (text, in_points) = text.strip_suffix('%').map_or((text, false), |points| (points, true));
-        let (factor, per) = match self.parse(text, item) {
+        let (factor, per) = match self.parse(text, place) {
             Some(Ast {
                 form: Form::Chain(factor, rest),
                 ..
@@ -107,15 +111,15 @@ impl Compiler<'_> {
                     Form::Percent(points) => (points, true),
                     _ => (factor, false),
                 };
-                let per = Some(Box::new(self.compiled(&rest[0].1, text, "formula (per)", item)));
+                let per = Some(Box::new(self.compiled(&rest[0].1, text, "formula (per)", place)));
                 return Label::Add {
-                    factor: self.compiled(&factor, text, "formula", item),
+                    factor: self.compiled(&factor, text, "formula", place),
                     per,
                     in_points,
                     to_every,
                 };
             }
-            Some(ast) => (self.compiled(&ast, text, "formula", item), None),
+            Some(ast) => (self.compiled(&ast, text, "formula", place), None),
             None => (self.wrap(Expr::Number(1.0), "formula", None), None),
         };
         Label::Add {

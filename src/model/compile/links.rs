@@ -1,22 +1,28 @@
 //! Compiles connections, and attaches them to what they join.
 
+use std::sync::LazyLock;
+
+use super::named::parts_of;
 use super::nodes::target;
 use super::scope::Reach;
 use super::*;
 use crate::formula::quote_name;
-use crate::scene::Item;
+use crate::scene::spec::Connection;
 
 /// How long a chain of connections that act on connections may be.
 const MAX_CHAIN: usize = 64;
 /// The target of a connection that is at fault.
 const NOWHERE: Target = Target::Source(BlockId::NONE);
 
+/// How many connections so far have had the same scope, kind and name or ends.
+pub(super) type Repeats = HashMap<(ScopeId, Kind, SmolStr), u32>;
+
 /// Whether an element of this kind can be the origin of a connection of that kind.
 pub fn can_start(connection: Kind, from: Kind) -> bool {
     use Kind::*;
     match connection {
         Flow => matches!(from, TokenSource | Pool | Gate | Converter | Trader | TokenDelay),
-        Trigger | ReverseTrigger => from.section() == Section::Nodes && !matches!(from, Register | End),
+        Trigger | ReverseTrigger => from.section() == Section::Nodes && !matches!(from, Register | End | NodeCopy),
         _ => matches!(from, Pool | Register | TokenDelay | Schedule),
     }
 }
@@ -24,7 +30,7 @@ pub fn can_start(connection: Kind, from: Kind) -> bool {
 /// Whether an element of this kind can be the target of a connection of that kind.
 pub fn can_end(connection: Kind, to: Kind) -> bool {
     use Kind::*;
-    let fires = to == Source || (to.section() == Section::Nodes && to != Register);
+    let fires = to == Source || (to.section() == Section::Nodes && !matches!(to, Register | NodeCopy));
     match connection {
         Flow => matches!(to, Pool | Drain | Gate | Converter | Trader | TokenDelay),
         Trigger | ReverseTrigger => fires,
@@ -34,28 +40,34 @@ pub fn can_end(connection: Kind, to: Kind) -> bool {
 }
 
 impl Compiler<'_> {
-    pub(super) fn links(&mut self) {
-        let mut repeats: HashMap<(Kind, SmolStr), u32> = HashMap::new();
-        for element in self.source().section(Section::Connections) {
-            self.owner = match element.name.as_str() {
-                "" => self.model.name(LinkId(self.model.links.len() as u32)).into(),
-                name => name.into(),
-            };
-            // Like connections must not share their streams.
-            let earlier = repeats
-                .entry((element.kind, self.owner.clone()))
-                .and_modify(|count| *count += 1)
-                .or_default();
-            if *earlier > 0 || (element.name.is_empty() && element.kind != Kind::Flow) {
-                self.owner = format!("{} ({} {})", self.owner, element.kind.word(), *earlier + 1).into();
-            }
-            let link = self.link(element);
-            self.model.links.push(link);
+    pub(super) fn link(&mut self, element: &Element, connection: &Connection, repeats: &mut Repeats) {
+        // Like connections must not share their streams.
+        let earlier = repeats
+            .entry((self.context.scope, element.kind, self.owner.clone()))
+            .and_modify(|count| *count += 1)
+            .or_default();
+        if *earlier > 0 || (element.name.is_empty() && element.kind != Kind::Flow) {
+            self.owner = format!("{} ({} {})", self.owner, element.kind.word(), *earlier + 1).into();
         }
+        let link = self.link_spec(element, connection);
+        self.model.links.push(link);
     }
 
-    fn link(&mut self, element: &Element) -> LinkSpec {
-        let (kind, faults) = (element.kind, self.problems.len());
+    fn link_spec(&mut self, element: &Element, connection: &Connection) -> LinkSpec {
+        // A state connection is compiled as a flow that has nothing but a formula.
+        static PLAIN: LazyLock<spec::Flow> = LazyLock::new(spec::Flow::default);
+        let Own::<spec::Flow> {
+            formula: _,
+            every,
+            min,
+            max,
+            color,
+            fractional,
+        } = match connection {
+            Connection::Flow(flow) => flow.own(),
+            _ => PLAIN.own(),
+        };
+        let (kind, faults) = (element.kind, self.faults);
         let reads_origin = matches!(kind, Kind::Activator | Kind::Modifier);
         let (start, end) = match kind {
             Kind::Flow => ("node that gives tokens", "node that takes tokens"),
@@ -63,24 +75,22 @@ impl Compiler<'_> {
             Kind::Modifier => ("", "pool or named connection"),
             _ => ("node that fires", "node that fires, or process source"),
         };
-        if element.get("from").is_none() || element.get("to").is_none() {
+        let [origin_name, target_name] = element.spec.ends();
+        if origin_name.is_none() || target_name.is_none() {
             self.missing(element, "`from` and `to`");
         }
-        let from = element.get("from").filter(|_| !reads_origin);
-        let from = from.and_then(|item| self.named(item, start, |from| can_start(kind, from)));
-        let to = element
-            .get("to")
-            .and_then(|item| self.named(item, end, |to| can_end(kind, to)));
-        let origin = element
-            .get("from")
-            .filter(|_| reads_origin)
-            .map(|item| self.origin(element, item));
+        let from = origin_name.filter(|_| !reads_origin);
+        let from = from.and_then(|name| self.named(name, start, |from| can_start(kind, from)));
+        let to = target_name.and_then(|name| self.named(name, end, |to| can_end(kind, to)));
+        let origin = origin_name.filter(|_| reads_origin);
+        let origin = origin.and_then(|name| self.origin(name, element.spec.only()));
         let from_kind = from.map(|id| self.model.kind(id));
-        let label = self.label(element, from_kind);
-        let mut field = |name: &str| self.field(element, name, Reach::Run).map(Box::new);
-        let (every, min, max) = (field("every"), field("min"), field("max"));
-        let bound = |name: &str, formula: Option<Box<Formula>>| {
-            let is_percentage = element.text(name).is_some_and(|text| text.trim_end().ends_with('%'));
+        let label = self.label(element, connection.formula(), from_kind);
+        let every = self.field(every, "every", Reach::Run).map(Box::new);
+        let mut bound = |written: &Option<Written>, field: &str| {
+            let formula = self.field(written, field, Reach::Run).map(Box::new);
+            let text = written.as_ref().and_then(Written::text);
+            let is_percentage = text.is_some_and(|text| text.trim_end().ends_with('%'));
             // The formula of a gate's branch or a delay's output is no number of tokens.
             let is_amount = !matches!(from_kind, Some(Kind::Gate | Kind::TokenDelay));
             match label {
@@ -88,19 +98,22 @@ impl Compiler<'_> {
                 _ => (formula, None),
             }
         };
-        let (min, min_tokens) = bound("min", min);
-        let (max, max_tokens) = bound("max", max);
-        let fractional = element.flag("fractional");
-        let needs_whole_tokens =
-            to.is_some_and(|to| self.model.kind(to) == Kind::Gate || self.model.element(to).flag("queue"));
+        let (min, min_tokens) = bound(min, "min");
+        let (max, max_tokens) = bound(max, "max");
+        let fractional = *fractional;
+        let needs_whole_tokens = to.is_some_and(|to| match &self.model.element(to).spec {
+            Spec::Node(spec::Node::Gate(_)) => true,
+            Spec::Node(spec::Node::Delay(delay)) => delay.queue,
+            _ => false,
+        });
         if let Some(to) = to.filter(|_| fractional && needs_whole_tokens) {
             let name = self.model.name(to);
             self.error(
-                &element.body.span,
+                &element.body_span,
                 format!("`{name}` takes tokens one by one, so this cannot be `fractional`"),
             );
         }
-        let is_whole = self.problems.len() == faults && !element.damaged && (from.is_some() || origin.is_some());
+        let is_whole = self.faults == faults && !element.damaged && (from.is_some() || origin.is_some());
         let maker = from
             .and_then(|id| self.model.nodes.get(id.row as usize))
             .map_or(ColorId::PLAIN, |node| node.color);
@@ -125,8 +138,8 @@ impl Compiler<'_> {
             is_plain,
             is_fed: !matches!(from_kind, Some(Kind::Pool | Kind::TokenSource)),
             from_register: read_node.is_some_and(|node| self.model.kind(node) == Kind::Register),
-            color: self.color(element, "color").unwrap_or(maker),
-            only: self.color(element, "only"),
+            color: self.color(color.as_ref()).unwrap_or(maker),
+            only: self.color(element.spec.only()),
             can_close: false,
             intake: Intake::Limited,
             is_awaited: false,
@@ -143,24 +156,23 @@ impl Compiler<'_> {
     }
 
     /// What an activator or a modifier reads: its `from`, or one colour of it.
-    fn origin(&mut self, element: &Element, item: &Item) -> Formula {
-        let name = item.text().unwrap_or_default();
-        let parts: Vec<_> = name.split('.').map(|part| part.trim_matches('`')).collect();
-        let holds_colors = matches!(self.model.lookup(self.agent, &parts),
+    fn origin(&mut self, from: &Text, only: Option<&Text>) -> Option<Formula> {
+        let name = self.filled(from, &from.span)?;
+        let parts = parts_of(&name);
+        let holds_colors = matches!(self.model.blueprint.lookup(self.context.scope, &parts),
             Some((Symbol::Element(id), [])) if matches!(self.model.kind(id), Kind::Pool | Kind::TokenDelay));
-        if let Some(only) = element.get("only").filter(|_| !holds_colors) {
+        if let Some(only) = only.filter(|_| !holds_colors) {
             self.error(
                 &only.span,
                 format!("`{name}` is not a pool or a delay, so it has no colours to count"),
             );
         }
-        let parts = parts.into_iter().chain(element.text("only").filter(|_| holds_colors));
-        let expr = self.expr_of_text(
-            &parts.map(quote_name).collect::<Vec<_>>().join("."),
-            Some(item),
-            Reach::Run,
-        );
-        self.wrap(expr, "from", Some(&item.span))
+        let color = only.filter(|_| holds_colors).map(|only| only.text.as_str());
+        let quoted: Vec<_> = parts.into_iter().chain(color).map(quote_name).collect();
+        let expr = self.expr_of_text(&quoted.join("."), Some(&from.span), Reach::Run);
+        let origin = self.wrap(expr, "from", Some(&from.span));
+        self.refuse_list(&origin);
+        Some(origin)
     }
 
     /// Lists each new connection with what it joins, and gives those that were at fault.
@@ -203,18 +215,20 @@ impl Compiler<'_> {
 
     /// The elements at the ends of some connections, or none if an end is unknown and so could be any.
     pub(super) fn ends_of(&self, links: &[LinkId]) -> Option<std::collections::HashSet<ElementId>> {
-        let end = |id: LinkId, field| {
-            let name: Vec<_> = self.model.element(id).text(field)?.split('.').collect();
-            match self.model.lookup(self.model.agent_of(id), &name)? {
-                (Symbol::Element(end), _) => Some(end),
-                _ => None,
-            }
-        };
-        links.iter().flat_map(|id| [end(*id, "from"), end(*id, "to")]).collect()
+        let ends = links.iter().flat_map(|id| {
+            self.model.element(*id).spec.ends().map(|end| {
+                match self.model.blueprint.lookup(self.model.scope_of(*id), &parts_of(end?))? {
+                    (Symbol::Element(end), _) => Some(end),
+                    _ => None,
+                }
+            })
+        });
+        ends.collect()
     }
 
     fn check_target(&mut self, id: LinkId) {
-        let (links, span) = (&self.model.links, self.model.element(id).body.span.clone());
+        let span = self.turn_to_element(id.into()).body_span.clone();
+        let links = &self.model.links;
         let onward = |link: &LinkId| {
             if let Target::Link(next) = links[*link].to {
                 Some(next)

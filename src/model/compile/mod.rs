@@ -2,15 +2,19 @@
 
 mod blocks;
 mod colors;
-mod declare;
+mod faults;
 mod formulas;
 mod labels;
 mod links;
 mod lints;
+mod named;
 mod nodes;
+mod params;
 mod resources;
 mod scope;
 mod shortcuts;
+mod suggest;
+mod tables;
 mod watch;
 mod words;
 
@@ -18,53 +22,55 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-pub use self::declare::name_fault;
 pub use self::links::{can_end, can_start};
 pub(crate) use self::lints::idle_trigger;
 pub(super) use self::words::Vocabulary;
 use super::*;
 use crate::formula::did_you_mean;
-use crate::scene::{MAX_PROBLEMS, Span};
+use crate::scene::blueprint::{self, Context};
+use crate::scene::spec::{self, Own, OwnFields, Text};
+use crate::scene::{MAX_PROBLEMS, Span, Spec};
 use crate::script::{Sandbox, Script};
+
+/// A formula as the scene has it.
+type Written = spec::Formula;
 
 pub(super) fn model(scene: Arc<Scene>, overrides: &Overrides) -> Result<Model, Vec<Problem>> {
     let (settings, mut problems) = Settings::of(&scene, overrides);
-    problems.extend(scene.problems.iter().cloned());
+    let (blueprint, faults_of_names) = Blueprint::declare(&scene);
+    problems.extend(scene.problems.iter().cloned().chain(faults_of_names));
+    let is_copied = scene.copied_templates();
+    let is_spare = |agent: usize| scene.agents[agent].template && !is_copied[agent];
+    let has_spare_templates = (0..scene.agents.len()).any(is_spare);
     let mut blank = Model {
         scene: Arc::clone(&scene),
+        blueprint,
         settings,
         overrides: overrides.clone(),
+        colors: colors::of_scene(&scene, &mut problems),
+        can_grow: has_spare_templates || scene.sends_create_agent(),
         ..Model::default()
     };
-    blank.colors = colors::of_scene(&scene, &mut problems);
-    let instances = |with_templates: bool| -> Vec<_> {
-        let agents = scene
-            .agents
-            .iter()
-            .enumerate()
-            .filter(|(_, agent)| with_templates || !agent.template);
-        agents
-            .map(|(source, agent)| Instance {
-                source,
-                name: agent.name.clone(),
-                params: None,
-            })
-            .collect()
+    let agents = |wanted: &dyn Fn(usize) -> bool| -> Vec<_> {
+        let agents = (0..scene.agents.len()).filter(|agent| wanted(*agent));
+        agents.map(|agent| (agent, scene.agents[agent].name.clone())).collect()
     };
 
-    // Templates are checked as if they ran, and then left out.
+    // A template that no `Copy` names is checked as if it ran, and then left out.
     let mut whole = blank.clone();
     let mut compiler = Compiler::new(&mut whole, &scene);
+    compiler.faults = problems.len();
     compiler.problems = problems;
-    compiler.add(instances(true));
+    compiler.has_every_agent = true;
+    compiler.add(&agents(&|agent| !is_copied[agent]));
     compiler.finish()?;
-    if scene.agents.iter().all(|agent| !agent.template) {
+    if !has_spare_templates {
         return Ok(whole);
     }
     blank.reaching_colors = whole.reaching_colors.clone();
     blank.fields = whole.fields.clone();
     let mut compiler = Compiler::new(&mut blank, &scene);
-    compiler.add(instances(false));
+    compiler.add(&agents(&|agent| !scene.agents[agent].template));
     compiler.finish()?;
     for row in 0..blank.nodes.len() as u32 {
         if let Some(id) = whole
@@ -93,62 +99,63 @@ impl Model {
         params: Vec<(SmolStr, Value)>,
     ) -> Result<(), String> {
         let scene = Arc::clone(&self.scene);
-        let source = scene
-            .agents
-            .iter()
-            .position(|agent| agent.template && agent.name.to_lowercase() == template.to_lowercase());
+        let is_called = |agent: &scene::Agent, name: &str| agent.name.to_lowercase() == name.to_lowercase();
+        let source = (scene.agents.iter()).position(|agent| agent.template && is_called(agent, template));
         let source = source.ok_or_else(|| format!("there is no template `{template}`"))?;
-        let is_template = scene
-            .agents
-            .iter()
-            .any(|agent| agent.name.to_lowercase() == name.to_lowercase());
-        if is_template || self.agents[AgentId::MAIN].names.contains_key(name) {
+        if !self.can_grow {
+            return Err(format!(
+                "`{template}` is the template of a `Copy`, so only an `Exit` of the scene can create one more"
+            ));
+        }
+        let is_declared = self.blueprint.lookup(ScopeId::MAIN, &[name]).is_some();
+        if is_declared || scene.agents.iter().any(|agent| is_called(agent, name)) {
             return Err(format!("the name `{name}` is already used"));
         }
-        let elements: usize = self.heads.iter().map(Vec::len).sum();
-        if elements + self.agents.len() + self.params.len() + self.measures.len() > scene::MAX_ELEMENTS {
+        if name.to_lowercase() == "hash" || self.blueprint.addressed(name).is_some() {
+            return Err(format!(
+                "the name `{name}` is already used by an agent, in some letter case"
+            ));
+        }
+        if let Some(fault) = name_fault(name) {
+            return Err(fault);
+        }
+        if self.blueprint.is_full() {
             return Err("the model has grown past the limit of 200,000 elements".into());
         }
         let mut compiler = Compiler::new(self, &scene);
-        compiler.add(vec![Instance {
-            source,
-            name: name.into(),
-            params: Some(params),
-        }]);
-        compiler
-            .problems
-            .into_iter()
-            .next()
-            .map_or(Ok(()), |problem| Err(problem.message))
+        compiler.given_params = Some(params);
+        compiler.add(&[(source, name.into())]);
+        (compiler.problems.into_iter().next()).map_or(Ok(()), |problem| Err(problem.message))
     }
-}
-
-/// An agent to compile.
-struct Instance {
-    source: usize,
-    name: SmolStr,
-    /// What `create_agent` gave a copy of a template.
-    params: Option<Vec<(SmolStr, Value)>>,
 }
 
 struct Compiler<'a> {
     model: &'a mut Model,
     scene: &'a Scene,
     problems: Vec<Problem>,
-    agent: AgentId,
-    /// The name of what is being compiled, within its agent. Streams are derived from it.
+    /// How many faults were found, those that only repeat one of `problems` included.
+    faults: usize,
+    /// Where the names of what is being compiled are looked up.
+    context: Context,
+    /// The name of what is being compiled, within its scope. Streams are derived from it.
     owner: SmolStr,
+    /// What `create_agent` gave the agent that is being added.
+    given_params: Option<Vec<(SmolStr, Value)>>,
+    /// Whether the model gets the templates that no `Copy` names too, and so has every connection.
+    has_every_agent: bool,
     sandbox: Option<Sandbox>,
     scripts: HashMap<SmolStr, Script>,
-    starts: HashMap<AgentId, Starts>,
+    starts: HashMap<ScopeId, Starts>,
 }
 
-/// An agent's `TimeMeasureStart` blocks, by label.
+/// A scope's `TimeMeasureStart` blocks, by label.
 type Starts = HashMap<Option<SmolStr>, Vec<BlockId>>;
 
 /// How many of each there were before some agents were added.
 #[derive(Clone, Copy)]
 struct Marks {
+    scopes: usize,
+    schedules: usize,
     resources: usize,
     blocks: usize,
     nodes: usize,
@@ -157,46 +164,46 @@ struct Marks {
 
 impl<'a> Compiler<'a> {
     fn new(model: &'a mut Model, scene: &'a Scene) -> Self {
-        let (owner, scripts, starts) = Default::default();
         Self {
             model,
             scene,
             problems: Vec::new(),
-            agent: AgentId::MAIN,
-            owner,
+            faults: 0,
+            context: Context::default(),
+            owner: SmolStr::default(),
+            given_params: None,
+            has_every_agent: false,
             sandbox: None,
-            scripts,
-            starts,
+            scripts: HashMap::new(),
+            starts: HashMap::new(),
         }
     }
 
-    fn add(&mut self, instances: Vec<Instance>) {
+    /// Compiles agents, each from its place in the scene and under a name.
+    fn add(&mut self, agents: &[(usize, SmolStr)]) {
         let model = &*self.model;
         let marks = Marks {
+            scopes: model.blueprint.scopes().len(),
+            schedules: model.schedules.len(),
             resources: model.resources.len(),
             blocks: model.blocks.len(),
             nodes: model.nodes.len(),
             links: model.links.len(),
         };
-        let agents: Vec<_> = instances.iter().map(|instance| self.declare(instance)).collect();
-        for (agent, instance) in agents.iter().zip(instances) {
-            self.agent = *agent;
-            self.params(instance.params);
-        }
-        let steps: [fn(&mut Self); 6] = [
-            Self::schedules,
-            Self::resources,
-            Self::blocks,
-            Self::nodes,
-            Self::links,
-            Self::measures,
-        ];
-        for step in steps {
-            for agent in &agents {
-                self.agent = *agent;
-                step(self);
+        blueprint::expand(self.scene, agents, self);
+        let mut repeats = HashMap::new();
+        for (section, first) in [
+            (Section::Schedules, marks.schedules),
+            (Section::Resources, marks.resources),
+            (Section::Blocks, marks.blocks),
+            (Section::Nodes, marks.nodes),
+            (Section::Connections, marks.links),
+        ] {
+            for row in first as u32..self.model.blueprint.section(section).len() as u32 {
+                self.element(ElementId { section, row }, &mut repeats);
             }
         }
+        self.measures(marks);
         self.connect_resources(marks);
         self.connect_nodes(marks);
         if self.problems.is_empty() {
@@ -204,43 +211,72 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// Makes an element the one that names are read for, and that faults are about.
+    fn turn_to_element(&mut self, id: ElementId) -> &'a Element {
+        let part = &self.model.blueprint[id];
+        self.context = part.context;
+        self.owner = part.name.clone();
+        &self.scene[part.place]
+    }
+
+    /// Compiles an element, whose row is the next of its table.
+    fn element(&mut self, id: ElementId, repeats: &mut links::Repeats) {
+        let element = self.turn_to_element(id);
+        match &element.spec {
+            Spec::Schedule(schedule) => self.schedule(element, schedule),
+            Spec::Resource(resource) => self.resource(element, resource),
+            Spec::Block(block) => self.block(id, element, block),
+            Spec::Node(node) => self.node(element, node),
+            Spec::Connection(connection) => self.link(element, connection, repeats),
+            Spec::Note(_) | Spec::Group(_) | Spec::Bend(_) => {}
+        }
+    }
+
     /// Adds what belongs to the scene as a whole.
     fn finish(mut self) -> Result<(), Vec<Problem>> {
-        self.agent = AgentId::MAIN;
+        self.context = Context::default();
         self.check_overrides();
         if self.problems.is_empty() && self.model.reaching_colors.is_none() {
             self.model.reaching_colors = self.model.find_reaching_colors().map(Arc::new);
         }
-        for item in &self.scene.expect {
+        self.model.listing = self.model.list_members().map(Arc::new);
+        for condition in &self.scene.expect {
             self.owner = "expect".into();
-            let formula = self.formula_of(item, "expect", scope::Reach::Summary);
+            let formula = self.number_of(condition, "expect", scope::Reach::Summary);
             self.model.expect.push(Query {
-                text: item.plain(),
+                text: condition.plain(),
                 expr: formula.expr,
             });
         }
         if self.problems.is_empty() {
-            self.model.warnings = lints::all(self.model);
+            let warnings = lints::all(self.model).into_iter();
+            self.model.warnings = warnings.map(|warning| self.scene.locate(warning)).collect();
             return Ok(());
         }
         self.problems
             .sort_by_key(|problem| problem.span.as_ref().map(|span| span.start));
         self.problems.dedup();
-        Err(self.problems)
+        Err(self
+            .problems
+            .into_iter()
+            .map(|problem| self.scene.locate(problem))
+            .collect())
     }
 
     fn check_overrides(&mut self) {
         let overrides = self.model.overrides.clone();
         for (name, _) in &overrides.params {
-            let names = self.model.params.iter().map(|param| param.name.as_str());
-            if !names.clone().any(|known| known == name) {
+            let of_scene = self.scene.definitions().flat_map(|agent| {
+                let params = agent.params.iter();
+                params.map(|param| SmolStr::from(scene::qualified(&agent.name, &param.key)))
+            });
+            let of_copies = self.model.params.iter().map(|param| param.name.clone());
+            if !of_scene.clone().chain(of_copies).any(|known| known == name) {
                 let all = || {
-                    format!(
-                        "the scene's params are: {}",
-                        names.clone().take(30).collect::<Vec<_>>().join(", ")
-                    )
+                    let names: Vec<_> = of_scene.clone().take(30).collect();
+                    format!("the scene's params are: {}", names.join(", "))
                 };
-                let help = did_you_mean(name, names.clone()).unwrap_or_else(all);
+                let help = did_you_mean(name, of_scene.clone()).unwrap_or_else(all);
                 self.report(Problem::new(format!("there is no param `{name}` to set")).help(help));
             }
         }
@@ -265,86 +301,5 @@ impl<'a> Compiler<'a> {
             }
         }
         self.model.inputs.sort_by_key(|input| input.step);
-    }
-
-    fn is_full(&self) -> bool {
-        self.problems.len() >= MAX_PROBLEMS
-    }
-
-    fn report(&mut self, problem: Problem) {
-        if !self.is_full() {
-            self.problems.push(problem);
-        }
-    }
-
-    fn error(&mut self, span: &Span, message: impl Into<String>) {
-        self.report(Problem::at(span, message));
-    }
-
-    /// The agent being compiled, as the scene has it.
-    fn source(&self) -> &'a scene::Agent {
-        &self.scene.agents[self.model.agents[self.agent].source]
-    }
-
-    /// Reports a field that an element must have, unless it had one that was at fault.
-    fn missing(&mut self, element: &Element, what: &str) {
-        if !element.damaged {
-            let name = if element.name.is_empty() {
-                element.kind.word()
-            } else {
-                &element.name
-            };
-            self.error(&element.name_span, format!("`{name}` needs {what}"));
-        }
-    }
-
-    /// The one of these fields that an element has.
-    fn one_of(&mut self, element: &Element, fields: &[&'static str], is_required: bool) -> Option<&'static str> {
-        let mut given = fields.iter().filter_map(|field| Some((*field, element.get(field)?)));
-        let first = given.next().map(|(field, _)| field);
-        match (first, given.next()) {
-            (Some(first), Some((second, item))) => {
-                let message = format!("`{}` has both `{first}` and `{second}`", element.name);
-                self.report(Problem::at(&item.span, message).help("keep one of them".to_owned()));
-            }
-            (None, _) if is_required => self.missing(element, &format!("one of `{}`", fields.join("`, `"))),
-            _ => {}
-        }
-        first
-    }
-
-    /// The element that a field names, if `fits` accepts its kind.
-    fn named(&mut self, item: &scene::Item, what: &str, fits: impl Fn(Kind) -> bool) -> Option<ElementId> {
-        self.named_at(item.text().unwrap_or_default(), &item.span, what, fits)
-    }
-
-    fn takes_objects_from_here(&self, block: ElementId) -> bool {
-        self.model.agent_of(block) == self.agent && !matches!(self.model.kind(block), Kind::Source | Kind::Enter)
-    }
-
-    fn named_at(&mut self, name: &str, span: &Span, what: &str, fits: impl Fn(Kind) -> bool) -> Option<ElementId> {
-        let model = &*self.model;
-        let parts: smallvec::SmallVec<[&str; 2]> = name.split('.').map(|part| part.trim_matches('`')).collect();
-        let problem = match model.lookup(self.agent, &parts) {
-            Some((Symbol::Element(id), [])) if fits(model.kind(id)) => return Some(id),
-            _ if self.is_full() => return None,
-            Some((Symbol::Element(id), [])) => {
-                let kind = model.kind(id).title().to_lowercase();
-                Problem::at(span, format!("`{name}` is a {kind}, but this must be a {what}"))
-            }
-            _ => {
-                let own = format!("{}.", model.agents[self.agent].name);
-                let names = model
-                    .elements()
-                    .filter(|id| fits(model.kind(*id)) && (what != "block" || self.takes_objects_from_here(*id)))
-                    .map(|id| model.name(id));
-                let names = names.map(|name| name.strip_prefix(&own).unwrap_or(name));
-                let can_be_named = |name: &&str| model.lookup(self.agent, &Vec::from_iter(name.split('.'))).is_some();
-                let help = did_you_mean(name, names.filter(can_be_named));
-                Problem::at(span, format!("there is no {what} `{name}`")).help(help)
-            }
-        };
-        self.report(problem);
-        None
     }
 }

@@ -1,125 +1,129 @@
 //! Compiles economy nodes, and checks each against the connections that it ends up with.
 
+use super::faults::formula_at;
 use super::scope::Reach;
 use super::*;
-use crate::formula::Expr;
-use crate::scene::Item;
+use crate::scene::spec::{Node, PoolAction};
 
 impl Compiler<'_> {
-    pub(super) fn color(&self, element: &Element, field: &str) -> Option<ColorId> {
-        self.model
-            .colors
-            .get_index_of(element.text(field)?)
-            .map(|index| ColorId(index as u32))
+    pub(super) fn color(&self, name: Option<&Text>) -> Option<ColorId> {
+        let index = self.model.colors.get_index_of(&name?.text)?;
+        Some(ColorId(index as u32))
     }
 
-    pub(super) fn nodes(&mut self) {
-        for element in self.source().section(Section::Nodes) {
-            self.owner = element.name.clone();
-            let action = element.text("action").unwrap_or_default();
-            let node = NodeSpec {
-                role: self.role(element),
-                mode: match element.text("mode") {
-                    Some("Automatic") => Mode::Automatic,
-                    Some("Interactive") => Mode::Interactive,
-                    Some("Enabling" | "OnEnabling") => Mode::Enabling,
-                    None if matches!(element.kind, Kind::Player | Kind::TokenSource) => Mode::Automatic,
-                    _ => Mode::Passive,
-                },
-                all_or_nothing: action.ends_with("All"),
-                pushes: action.starts_with("Push") || element.kind == Kind::TokenSource,
-                acts_first: false,
-                is_simple: false,
-                is_last: false,
-                is_converter: element.kind == Kind::Converter,
-                has_activators: false,
-                has_triggers: false,
-                has_watchers: false,
-                window: None,
-                color: self.color(element, "color").unwrap_or(ColorId::PLAIN),
-                inputs: Links::new(),
-                outputs: Links::new(),
-                triggers: Vec::new(),
-                reverse_triggers: Vec::new(),
-                activators: Vec::new(),
-                modifiers: Vec::new(),
-                watchers: Vec::new(),
-                rank: None,
-            };
-            self.model.nodes.push(node);
-        }
-    }
-
-    fn role(&mut self, element: &Element) -> Role {
-        match element.kind {
-            Kind::Pool => Role::Pool {
-                start: self.field(element, "start", Reach::Params).map(Box::new),
-                capacity: self.field(element, "capacity", Reach::Run).map(Box::new),
-                spills: element.text("overflow") == Some("Drain"),
+    pub(super) fn node(&mut self, element: &Element, node: &Node) {
+        let action = element.spec.action();
+        let node = NodeSpec {
+            role: self.role(node),
+            mode: match element.spec.mode() {
+                Some(spec::Mode::Automatic) => Mode::Automatic,
+                Some(spec::Mode::Interactive) => Mode::Interactive,
+                Some(spec::Mode::Enabling) => Mode::Enabling,
+                None if matches!(element.kind, Kind::Player | Kind::TokenSource) => Mode::Automatic,
+                Some(spec::Mode::Passive) | None => Mode::Passive,
             },
-            Kind::Drain => Role::Drain,
-            Kind::Gate => {
-                let die = self.field_or(element, "die", Reach::Run, 6.0);
+            all_or_nothing: matches!(action, Some(PoolAction::PullAll | PoolAction::PushAll)),
+            pushes: matches!(action, Some(PoolAction::PushAny | PoolAction::PushAll))
+                || element.kind == Kind::TokenSource,
+            acts_first: false,
+            is_simple: false,
+            is_last: false,
+            is_converter: element.kind == Kind::Converter,
+            has_activators: false,
+            has_triggers: false,
+            has_watchers: false,
+            window: None,
+            color: self.color(element.spec.color()).unwrap_or(ColorId::PLAIN),
+            inputs: Links::new(),
+            outputs: Links::new(),
+            triggers: Vec::new(),
+            reverse_triggers: Vec::new(),
+            activators: Vec::new(),
+            modifiers: Vec::new(),
+            watchers: Vec::new(),
+            rank: None,
+        };
+        self.model.nodes.push(node);
+    }
+
+    fn role(&mut self, node: &Node) -> Role {
+        match node {
+            Node::Pool(pool) => {
+                let Own::<spec::Pool> {
+                    start,
+                    capacity,
+                    overflow,
+                    // Every node's action is read in one place.
+                    action: _,
+                } = pool.own();
+                Role::Pool {
+                    start: self.field(start, "start", Reach::Params).map(Box::new),
+                    capacity: self.field(capacity, "capacity", Reach::Run).map(Box::new),
+                    spills: *overflow == Some(spec::Overflow::Drain),
+                }
+            }
+            Node::Source(_) => Role::Source,
+            Node::Drain(_) => Role::Drain,
+            Node::Gate(gate) => {
+                let Own::<spec::Gate> { random, die } = gate.own();
+                let die = self.field_or(die, "die", Reach::Run, 6.0);
                 self.require_whole(&die, 1.0);
-                let stream = element.flag("random").then(|| self.stream("random"));
                 Role::Gate(Box::new(GateSpec {
                     rule: BranchRule::Weights,
-                    stream,
+                    stream: random.then(|| self.stream("random")),
                     die,
                     odds: None,
                 }))
             }
-            Kind::Converter => Role::Converter,
-            Kind::Trader => Role::Trader,
-            Kind::TokenDelay => Role::Delay {
-                queue: element.flag("queue"),
-            },
-            Kind::Register => {
-                let follows = self.one_of(element, &["formula", "value"], false) == Some("formula");
-                let (field, reach) = if follows {
-                    ("formula", Reach::Run)
-                } else {
-                    ("value", Reach::Params)
-                };
-                Role::Register(Box::new(RegisterSpec {
-                    formula: self.field_or(element, field, reach, 0.0),
-                    step: (!follows).then(|| self.field_or(element, "step", Reach::Params, 1.0)),
-                    min: self.field(element, "min", Reach::Run),
-                    max: self.field(element, "max", Reach::Run),
-                }))
+            Node::Converter(_) => Role::Converter,
+            Node::Trader(_) => Role::Trader,
+            Node::Delay(delay) => {
+                let Own::<spec::TokenDelay> { queue } = delay.own();
+                Role::Delay { queue: *queue }
             }
-            Kind::End => Role::End(self.field(element, "when", Reach::Run).map(Box::new)),
-            Kind::Player => {
-                let rules = element.get("rules").map_or(&[][..], Item::items).iter().enumerate();
-                Role::Player(
-                    rules
-                        .map(|(index, rule)| self.rule(rule, &format!("rules[{index}]")))
-                        .collect(),
-                )
+            Node::Register(register) => Role::Register(Box::new(self.register(register))),
+            Node::End(end) => {
+                let Own::<spec::End> { when } = end.own();
+                Role::End(self.field(when, "when", Reach::Run).map(Box::new))
             }
-            _ => Role::Source,
+            Node::Player(player) => {
+                let Own::<spec::Player> { rules } = player.own();
+                let rules = rules.iter().enumerate();
+                Role::Player(rules.map(|(index, rule)| self.rule(rule, index)).collect())
+            }
+            Node::Copy(_) => unreachable!("the blueprint has the copy's nodes in its place"),
         }
     }
 
-    fn rule(&mut self, rule: &Item, field: &str) -> (Formula, Vec<Target>) {
-        let when = match rule.get("when") {
-            Some(item) => self.number_of(item, field, Reach::Run),
-            None => self.wrap(Expr::Number(1.0), field, None),
-        };
-        (
-            when,
-            rule.get("fire")
-                .map_or(&[][..], Item::items)
-                .iter()
-                .filter_map(|name| self.trigger_target(name))
-                .collect(),
-        )
+    fn register(&mut self, register: &spec::Register) -> RegisterSpec {
+        let Own::<spec::Register> {
+            formula,
+            value,
+            step,
+            min,
+            max,
+        } = register.own();
+        self.at_most_one(&[formula_at("formula", formula), formula_at("value", value)]);
+        let follows = self.field(formula, "formula", Reach::Run);
+        RegisterSpec {
+            formula: follows.unwrap_or_else(|| self.field_or(value, "value", Reach::Params, 0.0)),
+            step: formula
+                .is_none()
+                .then(|| self.field_or(step, "step", Reach::Params, 1.0)),
+            min: self.field(min, "min", Reach::Run),
+            max: self.field(max, "max", Reach::Run),
+        }
     }
 
-    pub(super) fn trigger_target(&mut self, item: &Item) -> Option<Target> {
+    fn rule(&mut self, rule: &spec::Rule, index: usize) -> (Formula, Vec<Target>) {
+        let Own::<spec::Rule> { when, fire } = rule.own();
+        let when = self.field_or(when, &format!("rules[{index}]"), Reach::Run, 1.0);
         let can_fire = |kind: Kind| can_end(Kind::Trigger, kind);
-        self.named(item, "node that fires, or process source", can_fire)
-            .map(target)
+        let what = "node that fires, or process source";
+        let fired = fire
+            .iter()
+            .flat_map(|name| self.all_named(name, &name.span, what, can_fire));
+        (when, fired.map(target).collect())
     }
 
     /// Settles what depends on a node's connections, for new nodes and for those that new connections touch.
@@ -138,7 +142,7 @@ impl Compiler<'_> {
         for target in named {
             if let Target::Node(node) = target
                 && model.kind(node) == Kind::TokenSource
-                && model.element(node).get("mode").is_none()
+                && model.element(node).spec.mode().is_none()
             {
                 model.nodes[node].mode = Mode::Passive;
             }
@@ -147,25 +151,23 @@ impl Compiler<'_> {
         let faulty = self.attach_links(marks);
         let lacking = self.ends_of(&faulty);
         // Only a model with all of the scene's agents, templates too, has every modifier.
-        if faulty.is_empty() && marks.nodes == 0 && self.model.agents.len() == self.scene.agents.len() {
+        if faulty.is_empty() && self.has_every_agent {
             self.refuse_negative_amounts(marks);
         }
         for node in self.model.touched_nodes(marks) {
             self.connect_node(node, lacking.as_ref().is_some_and(|ends| !ends.contains(&node.into())));
         }
-        // A copy of a template may attach anything to anything, in the middle of a run.
-        if self.problems.is_empty() && faulty.is_empty() && self.scene.agents.iter().all(|agent| !agent.template) {
+        // An agent that is created may attach anything to anything, in the middle of a run.
+        if self.problems.is_empty() && faulty.is_empty() && !self.model.can_grow {
             self.model.find_shortcuts();
         }
     }
 
     fn connect_node(&mut self, id: NodeId, is_whole: bool) {
+        let span = &self.turn_to_element(id.into()).name_span;
         let model = &mut *self.model;
-        let (name, span, node) = (
-            model.name(id).to_owned(),
-            model.element(id).name_span.clone(),
-            &mut model.nodes[id],
-        );
+        let name = model.blueprint[ElementId::from(id)].path.clone();
+        let node = &mut model.nodes[id];
         let (inputs, outputs) = (node.inputs.len(), node.outputs.len());
         node.acts_first = matches!(node.role, Role::Player(_)) || (matches!(node.role, Role::Gate(_)) && inputs == 0);
         node.has_activators = !node.activators.is_empty();
@@ -217,7 +219,7 @@ impl Compiler<'_> {
             _ => None,
         };
         if let Some(fault) = fault.filter(|_| is_whole) {
-            self.error(&span, fault);
+            self.error(span, fault);
         }
     }
 }

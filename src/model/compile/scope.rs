@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::*;
-use crate::formula::{self, Expr, Scope, SyntaxError, quote_path};
+use crate::formula::{self, Expr, Scope, SyntaxError};
+use crate::scene::blueprint::Reached;
 
 /// What a formula may read, by where it is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,16 +23,20 @@ pub(super) enum Reach {
 
 pub(super) struct Names<'a> {
     pub model: &'a Model,
-    pub agent: AgentId,
+    pub context: Context,
     pub reach: Reach,
     /// Whether to look for the nearest name, which is slow in a large scene.
     pub suggests: bool,
+    /// Whether the model is still being made, so that it can take what is new here.
+    pub is_compiling: bool,
     /// Fields and frozen measures that the model does not have yet. Their indices follow on from its own.
-    pub new_fields: Vec<SmolStr>,
-    pub new_frozen: Option<Vec<Measure>>,
+    pub new_fields: IndexSet<SmolStr>,
+    pub new_frozen: Vec<Measure>,
+    /// Measures that `expect` reads, and that results would not list otherwise.
+    pub unlisted: Vec<Measure>,
 }
 
-type Resolved = Result<Expr<Read>, (String, Option<String>)>;
+pub(super) type Resolved = Result<Expr<Read>, (String, Option<String>)>;
 
 fn refuse<T>(message: String) -> Result<T, (String, Option<String>)> {
     Err((message, None))
@@ -45,20 +50,26 @@ impl Scope for Names<'_> {
             .map_err(|(message, help)| SyntaxError::new(span, message).help(help))
     }
 
+    fn seconds_per_step(&self) -> Option<f64> {
+        formula::seconds_in(&self.model.settings.unit)
+    }
+
     fn declares(&self, name: &str) -> bool {
-        self.model.lookup(self.agent, &[name]).is_some()
+        name != scene::MAIN && self.model.blueprint.lookup(self.context.scope, &[name]).is_some()
     }
 }
 
 impl<'a> Names<'a> {
-    pub fn new(model: &'a Model, agent: AgentId, reach: Reach) -> Self {
+    pub fn new(model: &'a Model, context: Context, reach: Reach) -> Self {
         Self {
             model,
-            agent,
+            context,
             reach,
             suggests: true,
-            new_fields: Vec::new(),
-            new_frozen: None,
+            is_compiling: false,
+            new_fields: IndexSet::new(),
+            new_frozen: Vec::new(),
+            unlisted: Vec::new(),
         }
     }
 
@@ -88,30 +99,95 @@ impl<'a> Names<'a> {
                     return Err(self.unknown(name, near.map(str::to_owned)));
                 }
             },
-            _ => match self.model.lookup(self.agent, name) {
-                Some((Symbol::Param(index), [])) => match self.model.params.get(index) {
-                    Some(param) => match param.formula.expr.constant() {
-                        Some(value) => return Ok(Expr::from_value(value)),
-                        None => Read::Param(index),
-                    },
-                    None => {
-                        return refuse(format!(
-                            "`{}` comes later; a param reads only earlier ones",
-                            name.join(".")
-                        ));
-                    }
-                },
-                Some((Symbol::Measure(index), [])) => return self.measure(Measure::Own(index), name, column),
-                Some((Symbol::Element(id), [])) if id.section == Section::Schedules => {
-                    Read::Schedule(ScheduleId(id.row))
-                }
-                Some((Symbol::Element(id), rest)) => {
-                    let measure = self.measure_of(id, name, rest)?;
-                    return self.measure(measure, name, column);
-                }
-                _ => return Err(self.unknown(name, self.nearest_name(name))),
-            },
+            ["each", what] if let Some(member) = self.context.member => return self.of_member(member, what),
+            _ if name.contains(&"*") => return self.of_all_members(name, column),
+            _ => return self.declared(self.model.blueprint.lookup(self.context.scope, name), name, column),
         };
+        self.read(read, name)
+    }
+
+    /// A name with stars: a list during a run, and the mean over the members across runs.
+    fn of_all_members(&mut self, name: &[&str], column: Option<&str>) -> Resolved {
+        let model = self.model;
+        let first = model.blueprint.lookup(self.context.scope, name);
+        if !matches!(first, Some((Symbol::Repeat(_), ["*", ..]))) {
+            return self.declared(first, name, column);
+        }
+        let mut all = model.blueprint.lookup_all(self.context.scope, name);
+        // In `town.*.shop.2`, the towns that have no such shop are passed over, unless none has.
+        let is_lacking = |reached: &Reached| matches!(reached, (Symbol::Repeat(_) | Symbol::Scope(_), [_, ..]));
+        if !all.iter().all(is_lacking) {
+            all.retain(|reached| !is_lacking(reached));
+        }
+        if self.reach == Reach::Summary {
+            return self.mean_of(&all, name, column);
+        }
+        let members = all.into_iter().map(|reached| self.declared(Some(reached), name, None));
+        Ok(Expr::Members(members.collect::<Result<_, _>>()?))
+    }
+
+    fn mean_of(&mut self, all: &[Reached], name: &[&str], column: Option<&str>) -> Resolved {
+        let Some(&(first, rest)) = all.first() else {
+            // No run has such a measure, so it is absent.
+            return self.summary(name.join("."), column);
+        };
+        let aspect = match first {
+            Symbol::Measure(_) if rest.is_empty() => None,
+            Symbol::Element(id) => match self.measure_of(id, name, rest)? {
+                Measure::Of(_, aspect) => Some(aspect),
+                _ => {
+                    return refuse(format!(
+                        "`{}` reads a value of `by`; put its `mean` in `measures`",
+                        name.join(".")
+                    ));
+                }
+            },
+            Symbol::Param(_) => {
+                return refuse(format!("`{}` is a param; put its `mean` in `measures`", name.join(".")));
+            }
+            _ => return self.declared(Some((first, rest)), name, column),
+        };
+        let star = Star::of(self.model, &name[..name.len() - rest.len()].join("."));
+        self.measure(Measure::Mean(Arc::new(star), aspect), name, column)
+    }
+
+    /// What a name reads that the scene declares.
+    fn declared(&mut self, reached: Option<Reached>, name: &[&str], column: Option<&str>) -> Resolved {
+        let read = match reached {
+            Some((Symbol::Param(index), [])) => match self.model.params.get(index) {
+                Some(param) => match param.formula.expr.constant() {
+                    Some(value) => return Ok(Expr::from_value(value)),
+                    None => Read::Param(index),
+                },
+                None => {
+                    return refuse(format!(
+                        "`{}` comes later; a param reads only earlier ones",
+                        name.join(".")
+                    ));
+                }
+            },
+            Some((Symbol::Table(agent, index), rest)) => match &self.model.scene.definition(agent).loaded_tables[index]
+            {
+                Ok(table) => return self.of_table(table, name, rest),
+                // Its fault has been reported.
+                Err(_) => return Ok(Expr::Read(Read::Param(0))),
+            },
+            Some((Symbol::Measure(index), [])) => return self.measure(Measure::Own(index), name, column),
+            Some((Symbol::Element(id), [])) if id.section == Section::Schedules => Read::Schedule(ScheduleId(id.row)),
+            Some((Symbol::Element(id), rest)) => {
+                let measure = self.measure_of(id, name, rest)?;
+                return self.measure(measure, name, column);
+            }
+            // Once params are read, only an element that is at fault has no row, and that has been reported.
+            Some((Symbol::Unplaced, _)) if self.reach != Reach::Params => return Ok(Expr::Read(Read::Param(0))),
+            Some((Symbol::Unplaced, _)) => Read::Step,
+            Some((Symbol::Repeat(repeat), rest)) => return Err(self.not_one_member(repeat, name, rest)),
+            _ => return Err(self.unknown(name, self.nearest_name(name))),
+        };
+        self.read(read, name)
+    }
+
+    fn read(&self, read: Read, name: &[&str]) -> Resolved {
         match (self.reach, &read) {
             (Reach::Summary, _) => refuse(format!(
                 "`{}` differs within or between runs; put it in `measures`",
@@ -129,15 +205,14 @@ impl<'a> Names<'a> {
 
     fn field(&mut self, name: &str) -> FieldId {
         let known = self.model.fields.get_index_of(name);
-        FieldId(
-            known.unwrap_or_else(|| self.model.fields.len() + index_or_push(&mut self.new_fields, name.into())) as u32,
-        )
+        let new = || self.model.fields.len() + self.new_fields.insert_full(name.into()).0;
+        FieldId(known.unwrap_or_else(new) as u32)
     }
 
     fn measure_of(&self, id: ElementId, name: &[&str], rest: &[&str]) -> Result<Measure, (String, Option<String>)> {
         let (element, suffix) = (self.model.element(id), rest.join("."));
         if let Some(aspect) = self.model.aspect(id, &suffix) {
-            if aspect == Aspect::ServiceLevel && element.get("within").is_none() {
+            if aspect == Aspect::ServiceLevel && element.spec.within().is_none() {
                 let name = self.model.name(id);
                 let help = format!("give `{name}` a `within`: the longest wait that counts as in time");
                 return Err((
@@ -147,7 +222,7 @@ impl<'a> Names<'a> {
             }
             return Ok(Measure::Of(id, aspect));
         }
-        if let (Some(_), [key, rest @ ..]) = (element.get("by"), rest)
+        if let (Some(_), [key, rest @ ..]) = (element.spec.by(), rest)
             && let Some((_, aspect)) = group_aspects(self.model.kind(id)).find(|entry| entry.0 == rest.join("."))
             && !is_measure_word(self.model.kind(id), key)
         {
@@ -169,33 +244,6 @@ impl<'a> Names<'a> {
         Err((format!("there is no measure `{}`", name.join(".")), help))
     }
 
-    /// Offers the measure of an element that was likely meant, or else lists those that it has.
-    fn other_measure(&self, id: ElementId, name: &[&str], rest: &[&str]) -> Option<String> {
-        let (element, suffix) = (&name[..name.len() - rest.len()], rest.join("."));
-        let whole = |suffix: &str| quote_path(&[element, &[suffix]].concat().join("."));
-        let all = self.model.aspects(id).map(|entry| entry.0);
-        let all: Vec<&str> = all
-            .filter(|suffix| !suffix.is_empty() && self.accepts(&whole(suffix)))
-            .collect();
-        let mean = format!("{suffix}.mean");
-        let meant = all.iter().find(|known| **known == mean);
-        if let Some(meant) = meant.or_else(|| formula::nearest(&suffix, &all)) {
-            return Some(format!("did you mean `{}`?", whole(meant)));
-        }
-        let mut words: Vec<&str> = all.iter().filter_map(|suffix| suffix.split('.').next()).collect();
-        words.dedup();
-        words.truncate(30);
-        let example = whole(all.first()?);
-        Some(format!("its measures are {}, as in `{example}`", words.join(", ")))
-    }
-
-    /// Whether a formula that is just this name would load here.
-    fn accepts(&self, name: &str) -> bool {
-        let mut names = Names::new(self.model, self.agent, self.reach);
-        names.suggests = false;
-        formula::parse(name).is_ok_and(|ast| formula::compile(&ast, &mut names).is_ok())
-    }
-
     fn measure(&mut self, measure: Measure, name: &[&str], column: Option<&str>) -> Resolved {
         use Aspect::*;
         let read = match (self.reach, &measure) {
@@ -209,12 +257,17 @@ impl<'a> Names<'a> {
                 return Ok(Expr::Number(0.0));
             }
             (Reach::Summary, _) => {
-                let column = column.unwrap_or("mean");
-                let Some((_, column)) = Column::ALL.iter().find(|entry| entry.0 == column) else {
-                    let help = format!("the columns are {}", Column::ALL.map(|entry| entry.0).join(", "));
-                    return Err((format!("there is no column '{column}'"), Some(help)));
-                };
-                Read::Summary(Box::new((self.model.measure_name(&measure), *column)))
+                let whole_name = self.model.measure_name(&measure);
+                if !self.model.is_listed(&measure) {
+                    if !self.is_compiling {
+                        let help = "name it in the scene's `measures` or `expect`".to_owned();
+                        let cause =
+                            format!("`{whole_name}` is not among the results, as its group is too large to list");
+                        return Err((cause, Some(help)));
+                    }
+                    self.unlisted.push(measure);
+                }
+                return self.summary(whole_name, column);
             }
             (reach, Measure::Own(index)) if !matches!(reach, Reach::Measures(earlier) if *index < earlier) => {
                 return refuse(format!(
@@ -223,93 +276,36 @@ impl<'a> Names<'a> {
                 ));
             }
             (_, Measure::Of(id, Level(LevelKind::Stock, LevelStat::Now))) => Read::Stock(NodeId(id.row)),
-            (Reach::Run | Reach::Object, Measure::Of(_, Fired | Total | Lost | Color(_)))
-                if self.new_frozen.is_some() =>
-            {
-                let known = self.model.economy.frozen.len();
-                Read::Frozen(known + index_or_push(self.new_frozen.get_or_insert_default(), measure))
+            (Reach::Run | Reach::Object, Measure::Of(_, Fired | Total | Lost | Color(_))) if self.is_compiling => {
+                self.new_frozen.push(measure);
+                Read::Frozen(self.model.economy.frozen.len() + self.new_frozen.len() - 1)
             }
             _ => Read::Measure(Box::new(measure)),
         };
         Ok(Expr::Read(read))
     }
 
-    /// The name that differs from this one by a slip in its start, and that would load here.
-    fn nearest_name(&self, name: &[&str]) -> Option<String> {
-        const MOST_TRIES: usize = 8;
-        if !self.suggests {
-            return None;
-        }
-        let inner = self
-            .model
-            .addresses
-            .get(&name[0].to_lowercase())
-            .filter(|_| name.len() > 1);
-        let (agents, place) = inner.map_or(([self.agent, AgentId::MAIN], 0), |inner| ([*inner; 2], 1));
-        let known = agents.iter().flat_map(|agent| self.model.agents[*agent].names.keys());
-        let mut candidates: Vec<_> = known.map(SmolStr::as_str).chain(scene::BUILT_IN_NAMES).collect();
-        candidates.sort_unstable();
-        for _ in 0..MOST_TRIES {
-            let near = *formula::nearest(name[place], &candidates)?;
-            let whole = quote_path(&[&name[..place], &[near], &name[place + 1..]].concat().join("."));
-            if self.accepts(&whole) {
-                return Some(whole);
-            }
-            candidates.retain(|candidate| *candidate != near);
-        }
-        None
+    fn summary(&self, measure: String, column: Option<&str>) -> Resolved {
+        let column = column.unwrap_or("mean");
+        let Some((_, column)) = Column::ALL.iter().find(|entry| entry.0 == column) else {
+            let help = format!("the columns are {}", Column::ALL.map(|entry| entry.0).join(", "));
+            return Err((format!("there is no column '{column}'"), Some(help)));
+        };
+        Ok(Expr::Read(Read::Summary(Box::new((measure, *column)))))
     }
-
-    fn unknown(&self, name: &[&str], meant: Option<String>) -> (String, Option<String>) {
-        let full = name.join(".");
-        let as_field =
-            (self.reach == Reach::Object).then(|| format!("an object's field is `obj.{full}`, and text is '{full}'"));
-        (
-            format!("there is no name `{full}`"),
-            meant
-                .filter(|meant| self.suggests && self.accepts(meant))
-                .map(|meant| format!("did you mean `{meant}`?"))
-                .or(as_field)
-                .or_else(|| self.owner_of(&full)),
-        )
-    }
-
-    /// Suggests a whole name for a measure that was written without its element, such as `wait`.
-    fn owner_of(&self, measure: &str) -> Option<String> {
-        let wanted = [measure.to_owned(), format!("{measure}.mean")];
-        let mut all = (self.reach == Reach::Summary && self.suggests)
-            .then(|| self.model.measure_names())?
-            .into_iter();
-        let whole = all.find(|name| {
-            wanted
-                .iter()
-                .any(|end| name.strip_suffix(end).is_some_and(|owner| owner.ends_with('.')))
-                && self.accepts(&quote_path(name))
-        })?;
-        Some(format!(
-            "a measure starts with its element's name, as in `{}`",
-            quote_path(&whole)
-        ))
-    }
-}
-
-fn index_or_push<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
-    list.iter().position(|other| *other == item).unwrap_or_else(|| {
-        list.push(item);
-        list.len() - 1
-    })
 }
 
 impl Model {
-    fn compile_text(&self, text: &str, agent: AgentId, reach: Reach) -> Result<Expr<Read>, Problem> {
+    fn compile_text(&self, text: &str, reach: Reach) -> Result<Expr<Read>, Problem> {
         let problem = |error: SyntaxError| Problem::new(error.message).help(error.help);
         let ast = formula::parse(text).map_err(problem)?;
-        formula::compile(&ast, &mut Names::new(self, agent, reach)).map_err(|mut errors| problem(errors.remove(0)))
+        formula::compile(&ast, &mut Names::new(self, Context::default(), reach))
+            .map_err(|mut errors| problem(errors.remove(0)))
     }
 
     /// Compiles a formula about a run as it stands, such as `triage.queue > 5`.
     pub fn probe(&self, text: &str) -> Result<Probe, Problem> {
-        self.compile_text(text, AgentId::MAIN, Reach::Run).map(Probe)
+        self.compile_text(text, Reach::Run).map(Probe)
     }
 
     /// Compiles a formula about the means of many runs, as a line of `expect` is.
@@ -321,7 +317,7 @@ impl Model {
                 .collect::<Vec<_>>()
                 .join(".")
         };
-        let compile = |text: &str| self.compile_text(text, AgentId::MAIN, Reach::Summary);
+        let compile = |text: &str| self.compile_text(text, Reach::Summary);
         let expr = compile(text).or_else(|problem| compile(&quoted()).map_err(|_| problem))?;
         Ok(Query {
             text: text.to_owned(),

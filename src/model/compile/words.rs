@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use crate::formula::{did_you_mean, is_name_char};
 use crate::model::Model;
-use crate::scene::{Data, Item, Kind, tree};
+use crate::scene::{Data, Item, Kind, Reference, tree};
 
 /// All that the texts of a run can be made of.
 #[derive(Clone, Debug)]
@@ -18,16 +18,27 @@ pub(crate) enum Vocabulary {
 
 impl Vocabulary {
     pub(super) fn of(model: &Model) -> Self {
-        let mut elements = model.scene.agents.iter().flat_map(|agent| &agent.elements);
-        let is_open = elements.any(|element| {
-            let is_code = |field: &str| field.starts_with("code_") || field.ends_with("_code");
-            element.kind == Kind::Enter || element.body.entries().iter().any(|field| is_code(&field.key))
-        });
-        let (false, Ok(root)) = (is_open, tree::parse(&model.scene.text)) else {
+        let mut elements = model.scene.definitions().flat_map(|agent| &agent.elements);
+        let is_open =
+            elements.any(|element| element.kind == Kind::Enter || element.references().iter().any(Reference::is_code));
+        if is_open {
             return Self::Open;
-        };
+        }
         let mut words = HashSet::new();
-        collect(&root, &mut words);
+        for root in model.scene.texts().flat_map(tree::parse) {
+            collect(&root, &mut words);
+        }
+        for table in model
+            .scene
+            .definitions()
+            .flat_map(|agent| &agent.loaded_tables)
+            .flatten()
+        {
+            let cells =
+                (0..table.len()).flat_map(|row| (0..table.headings().len()).map(move |column| table.text(row, column)));
+            let parts = cells.flat_map(|cell| cell.split(|c| !is_name_char(c)));
+            words.extend(parts.map(SmolStr::from));
+        }
         let given = model.overrides.params.iter().map(|(_, value)| value);
         for value in given.chain(model.overrides.other_formulas.iter()) {
             words.extend(words_in(value).map(SmolStr::from));

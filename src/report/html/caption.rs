@@ -132,7 +132,9 @@ impl<'a> Caption<'a> {
 pub(super) fn label(model: &Model, id: ElementId) -> String {
     model
         .element(id)
-        .text("label")
+        .spec
+        .label()
+        .map(|label| label.text.as_str())
         .map_or_else(|| in_words(model.name(id)), str::to_owned)
 }
 

@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::engine::RunError;
 use crate::experiment::{Failed, Outcome, Scenario, Shard, Study, Variant};
 use crate::model::Overrides;
-use crate::scene::{KeptColumn, Problem, Scene, Span};
+use crate::scene::{Problem, Scene, Span};
+use crate::tables::{Files, KeptFile};
 
 const FORMAT: u32 = 1;
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -24,8 +25,8 @@ pub struct Plan {
     is_sweep: bool,
     /// The scene's text, with the same line ends on every system.
     scene: String,
-    /// What the scene's schedules read from files.
-    columns: Vec<KeptColumn>,
+    /// What the scene read from other files.
+    files: Vec<KeptFile>,
     overrides: Overrides,
     variants: Vec<Variant>,
 }
@@ -35,16 +36,15 @@ impl Plan {
         Self {
             is_sweep,
             scene: scene.text.replace("\r\n", "\n"),
-            columns: scene.columns.clone(),
+            files: scene.files.kept(),
             overrides,
             variants,
         }
     }
 
     fn study(&self) -> Result<Study, Vec<Problem>> {
-        let mut scene = Scene::parse(self.scene.as_str(), None).map_err(|problem| vec![problem])?;
-        scene.columns.clone_from(&self.columns);
-        let scene = Arc::new(scene);
+        let scene = Scene::with_files(self.scene.as_str(), Files::from_kept(&self.files));
+        let scene = Arc::new(scene.map_err(|problem| vec![problem])?);
         let scenarios = Scenario::each(&scene, &self.overrides, &self.variants);
         Ok(Study::new(scenarios.collect::<Result<_, _>>()?))
     }
@@ -52,7 +52,10 @@ impl Plan {
     fn difference(&self, other: &Self) -> Option<&'static str> {
         let differences = [
             (self.scene != other.scene, "another scene"),
-            (self.columns != other.columns, "other numbers in a schedule's file"),
+            (
+                self.files != other.files,
+                "other contents in a table's, a schedule's or a template's file",
+            ),
             (self.overrides.seed != other.overrides.seed, "another --seed"),
             (self.overrides != other.overrides, "other flags"),
             (self != other, "other scenarios"),

@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 
 use super::path::{Finder, Step};
 use super::{Splice, comma_end};
-use crate::scene::decode::SCENE_KEYS;
+use crate::scene::spec::Definition;
+use crate::scene::tree::blank_length;
 use crate::scene::{Data, Item, write};
 
 const INDENT: &str = "    ";
@@ -42,6 +43,10 @@ struct Adder<'a> {
 impl<'a> Adder<'a> {
     fn add(&mut self, item: &'a Item, depth: usize, additions: Vec<Addition>) {
         let container = Container::new(self.text, item, depth);
+        if item.is_none() {
+            let value = spell(&Step::END, additions, depth, &container.indent);
+            return self.splices.push((item.span.clone(), value));
+        }
         // New entries with their ranks, by the end of the member that they follow.
         let mut new = IndexMap::<Option<usize>, Vec<(Option<usize>, String)>>::new();
         for (step, group) in by_first_step(additions) {
@@ -92,7 +97,7 @@ impl<'a> Adder<'a> {
         if matches!(data, Data::Word(_)) {
             return self.insert(span.end, &format!("({})", entries.join(", ")));
         }
-        let close = span.end - 1;
+        let close = first_closing_bracket(self.text, span.start);
         if !container.is_tall {
             return self.insert(close, &entries.join(", "));
         }
@@ -145,9 +150,20 @@ impl<'a> Container<'a> {
     }
 }
 
+/// Where an empty list, map or record closes. That is not its end if it is wrapped, as in `Some([])`.
+fn first_closing_bracket(text: &str, mut at: usize) -> usize {
+    loop {
+        at += blank_length(&text[at..]).unwrap_or(0);
+        match text[at..].chars().next() {
+            None | Some(')' | ']' | '}') => return at,
+            Some(other) => at += other.len_utf8(),
+        }
+    }
+}
+
 /// The place of a key among those of a tidy scene.
 fn rank(key: &str) -> Option<usize> {
-    SCENE_KEYS.iter().position(|known| *known == key)
+    Definition::KEYS.iter().position(|known| *known == key)
 }
 
 /// Groups additions by their first step. Each new item of a list stands alone.
@@ -182,7 +198,7 @@ fn spell(step: &Step, group: Vec<Addition>, depth: usize, indent: &str) -> Strin
     let entries: Vec<_> = by_first_step(group)
         .map(|(step, group)| spell(step, group, depth + 1, &inner))
         .collect();
-    let is_long_section = |key: &str| SCENE_KEYS.contains(&key) && !SHORT_SECTIONS.contains(&key);
+    let is_long_section = |key: &str| Definition::KEYS.contains(&key) && !SHORT_SECTIONS.contains(&key);
     if SECTION_DEPTHS.contains(&depth) && matches!(step, Step::Field(key) if is_long_section(key)) {
         format!("{key}{open}{}\n{indent}{close}", lines(&entries, &inner))
     } else {

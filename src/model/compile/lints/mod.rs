@@ -9,17 +9,11 @@ pub(super) use self::odds::slip_in_choice;
 use self::odds::{Suspect, slip_in};
 use super::*;
 
-/// Fields that do nothing without another.
-const NEEDS: [(&str, &str); 3] = [
-    ("timeout_block", "patience"),
-    ("full_block", "queue_limit"),
-    ("die", "random"),
-];
-
 pub(super) fn all(model: &Model) -> Vec<Problem> {
     let mut lints = Lints {
         model,
         found: model.warnings.clone(),
+        first_member: HashMap::new(),
     };
     lints.unreachable();
     lints.blocks();
@@ -34,11 +28,18 @@ pub(super) fn all(model: &Model) -> Vec<Problem> {
 struct Lints<'a> {
     model: &'a Model,
     found: Vec<Problem>,
+    /// Of the members and copies of a written element, only the first to earn a warning gets it.
+    first_member: HashMap<(&'static str, scene::Place), ElementId>,
 }
 
 impl<'a> Lints<'a> {
     fn warn(&mut self, code: &'static str, id: impl Into<ElementId>, message: String) {
-        if self.found.len() < 10 * MAX_PROBLEMS {
+        let id = id.into();
+        let first = self
+            .first_member
+            .entry((code, self.model.blueprint[id].place))
+            .or_insert(id);
+        if *first == id && self.found.len() < 10 * MAX_PROBLEMS {
             self.found.push(Problem {
                 warning: Some(code),
                 ..Problem::at(&self.model.element(id).name_span, message)
@@ -69,22 +70,38 @@ impl<'a> Lints<'a> {
 
     fn unused_fields(&mut self) {
         for id in self.model.elements() {
-            let (element, name) = (self.model.element(id), self.model.name(id));
-            let has = |field| {
-                element
-                    .get(field)
-                    .is_some_and(|item| item.data != scene::Data::Flag(false))
+            let (spec, name) = (&self.model.element(id).spec, self.model.name(id));
+            let mut needs = |field: &str, is_given: bool, needed: &str, has_needed: bool| {
+                if is_given && !has_needed {
+                    let message = format!(
+                        "`{field}` of `{name}` does nothing without `{needed}`. Add that, or remove `{field}`."
+                    );
+                    self.warn("unused_field", id, message);
+                }
             };
-            for (field, needed) in NEEDS.into_iter().filter(|(field, needed)| has(*field) && !has(*needed)) {
-                let message =
-                    format!("`{field}` of `{name}` does nothing without `{needed}`. Add that, or remove `{field}`.");
-                self.warn("unused_field", id, message);
-            }
-            if element.kind == Kind::Register && has("step") && has("formula") {
-                let message = format!(
-                    "`step` of `{name}` does nothing beside `formula`. Give it a `value` instead, or remove `step`."
+            if let Some(request) = spec.groups().request() {
+                needs(
+                    "timeout_block",
+                    request.timeout_block.is_some(),
+                    "patience",
+                    request.patience.is_some(),
                 );
-                self.warn("unused_field", id, message);
+                needs(
+                    "full_block",
+                    request.full_block.is_some(),
+                    "queue_limit",
+                    request.queue_limit.is_some(),
+                );
+            }
+            match spec {
+                Spec::Node(spec::Node::Gate(gate)) => needs("die", gate.die.is_some(), "random", gate.random),
+                Spec::Node(spec::Node::Register(register)) if register.step.is_some() && register.formula.is_some() => {
+                    let message = format!(
+                        "`step` of `{name}` does nothing beside `formula`. Give it a `value` instead, or remove `step`."
+                    );
+                    self.warn("unused_field", id, message);
+                }
+                _ => {}
             }
         }
     }
@@ -100,7 +117,11 @@ impl<'a> Lints<'a> {
                 open.extend(self.model.blocks[block].successors());
             }
         }
-        for (id, _) in self.actions().filter(|(id, _)| !reached[*id]) {
+        // Objects may go straight to the members, and never need `choose`.
+        for (id, _) in self
+            .actions()
+            .filter(|(id, action)| !reached[*id] && !matches!(action, Action::Choose(_)))
+        {
             let name = self.model.name(id);
             self.warn(
                 "unreachable",
@@ -127,13 +148,13 @@ impl<'a> Lints<'a> {
                 Action::Release(resource) => drop(released.insert(*resource)),
                 Action::Assign(set) => settable.extend(set_by(set)),
                 Action::Batch(batch) => drop(settable.insert(batch.size_field)),
-                Action::Source(source) => settable.extend(source.outfit.iter().flat_map(|outfit| {
-                    outfit
+                Action::Source(source) => settable.extend(source.first_fields.iter().flat_map(|first_fields| {
+                    first_fields
                         .template
                         .iter()
                         .map(|field| field.0)
-                        .chain(outfit.id.map(|id| id.0))
-                        .chain(set_by(&outfit.set))
+                        .chain(first_fields.id.map(|id| id.0))
+                        .chain(set_by(&first_fields.set))
                 })),
                 _ => {}
             }
@@ -227,7 +248,7 @@ impl<'a> Lints<'a> {
                 self.warn("idle_trigger", id, idle_trigger(name));
             } else if node.mode == Mode::Interactive
                 && !triggered.contains(&id)
-                && !message_types.contains(&model.element(id).name)
+                && !message_types.contains(&SmolStr::from(model.name_in_agent(id)))
                 && model.inputs.iter().all(|input| input.node != id.into())
             {
                 let message = format!(

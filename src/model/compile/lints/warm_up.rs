@@ -54,7 +54,10 @@ impl Lints<'_> {
     fn pools_that_only_assign_fills(&self) -> HashSet<NodeId> {
         let assignments = self.actions().flat_map(|(_, action)| match action {
             Action::Assign(set) => &set[..],
-            Action::Source(source) => source.outfit.as_ref().map_or(&[][..], |outfit| &outfit.set),
+            Action::Source(source) => source
+                .first_fields
+                .as_ref()
+                .map_or(&[][..], |first_fields| &first_fields.set),
             _ => &[],
         });
         let pools = assignments.filter_map(|assignment| match assignment.place {

@@ -1,113 +1,15 @@
-//! RON as a tree in which every part knows its place in the text.
-//!
-//! Messages and edits need those places, and serde has none. Whole syntax trees, such as ron2's, take kilobytes for
-//! each element, which a file at the size limit cannot afford. So the brackets are read here, and `ron` reads literals.
+//! Reads RON text into a tree, and explains what people mistype.
 
 use smol_str::SmolStr;
 
-use super::{Problem, Span};
+use super::{Data, Entry, Item};
+use crate::scene::{Problem, Span};
 
 const MAX_DEPTH: usize = 64;
+/// A float keeps every whole number up to this.
+const LARGEST_EXACT: u64 = 1 << 53;
 /// What other languages and word processors put around text.
 const WRONG_QUOTES: [char; 7] = ['\'', '‘', '’', '“', '”', '„', '«'];
-
-/// A RON value and its place.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Item {
-    /// Where it stands.
-    pub span: Span,
-    /// What it is.
-    pub data: Data,
-}
-
-/// The kinds of RON value.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Data {
-    /// `3.5`
-    Number(f64),
-    /// `"text"`
-    Text(SmolStr),
-    /// `true`
-    Flag(bool),
-    /// `Automatic`
-    Word(SmolStr),
-    /// `[a, b]` or `(a, b)`
-    List(Box<[Item]>),
-    /// `{"key": value}`
-    Map(Box<[Entry]>),
-    /// `Name(key: value)`, where the name may be empty.
-    Record(SmolStr, Box<[Entry]>),
-}
-
-/// A key and its value, in a map or a record.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
-    /// The key, without quotes.
-    pub key: SmolStr,
-    /// Where the key stands.
-    pub key_span: Span,
-    /// The value.
-    pub value: Item,
-}
-
-impl Item {
-    /// The entries of a map or a record, and none for anything else.
-    pub fn entries(&self) -> &[Entry] {
-        match &self.data {
-            Data::Map(entries) | Data::Record(_, entries) => entries,
-            _ => &[],
-        }
-    }
-
-    /// The items of a list, and none for anything else.
-    pub fn items(&self) -> &[Item] {
-        if let Data::List(items) = &self.data { items } else { &[] }
-    }
-
-    /// The value under a key.
-    pub fn get(&self, key: &str) -> Option<&Item> {
-        self.entries()
-            .iter()
-            .find(|entry| entry.key == key)
-            .map(|entry| &entry.value)
-    }
-
-    /// The text of a string or a bare word.
-    pub fn text(&self) -> Option<&str> {
-        match &self.data {
-            Data::Text(text) | Data::Word(text) => Some(text),
-            _ => None,
-        }
-    }
-
-    /// The value of a number.
-    pub fn number(&self) -> Option<f64> {
-        if let Data::Number(number) = self.data {
-            Some(number)
-        } else {
-            None
-        }
-    }
-
-    /// A pair of numbers.
-    pub fn point(&self) -> Option<[f32; 2]> {
-        let [x, y] = self.items() else { return None };
-        // Far enough for any diagram, and near enough that geometry in f32 stays finite.
-        let coordinate = |item: &Item| Some(item.number()?.clamp(-1e7, 1e7) as f32);
-        Some([coordinate(x)?, coordinate(y)?])
-    }
-
-    /// The value as a person would type it into a field: a formula without its quotes.
-    pub fn plain(&self) -> String {
-        match &self.data {
-            Data::Number(number) => number.to_string(),
-            Data::Flag(flag) => flag.to_string(),
-            Data::Text(text) | Data::Word(text) => text.to_string(),
-            Data::List(items) => format!("[{}]", items.iter().map(Self::plain).collect::<Vec<_>>().join(", ")),
-            Data::Map(_) | Data::Record(..) => String::new(),
-        }
-    }
-}
 
 /// Reads one RON value that fills the text.
 pub fn parse(text: &str) -> Result<Item, Problem> {
@@ -131,6 +33,32 @@ pub fn parse(text: &str) -> Result<Item, Problem> {
     Err(reader
         .problem("the scene has ended before this")
         .help("look for one closing bracket too many".to_owned()))
+}
+
+/// As [`parse`], for a text whose places are counted from `start`.
+pub(in crate::scene) fn parse_at(text: &str, start: usize) -> Result<Item, Problem> {
+    fn shift(span: &mut Span, by: usize) {
+        *span = span.start + by..span.end + by;
+    }
+    fn shift_all(item: &mut Item, by: usize) {
+        shift(&mut item.span, by);
+        match &mut item.data {
+            Data::List(items) => items.iter_mut().for_each(|item| shift_all(item, by)),
+            Data::Map(entries) | Data::Record(_, entries) => {
+                for entry in entries {
+                    shift(&mut entry.key_span, by);
+                    shift_all(&mut entry.value, by);
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut parsed = parse(text);
+    match &mut parsed {
+        Ok(item) => shift_all(item, start),
+        Err(problem) => problem.span.iter_mut().for_each(|span| shift(span, start)),
+    }
+    parsed
 }
 
 struct Reader<'a> {
@@ -167,6 +95,8 @@ impl<'a> Reader<'a> {
     }
 
     fn word(&mut self) -> &'a str {
+        // `r#type` is Rust's way to write a word that is also a keyword.
+        self.at += if self.rest().starts_with("r#") { 2 } else { 0 };
         let rest = self.rest();
         let length = rest.find(|c| !unicode_ident::is_xid_continue(c)).unwrap_or(rest.len());
         self.at += length;
@@ -235,15 +165,20 @@ impl<'a> Reader<'a> {
             .find(|c: char| !c.is_alphanumeric() && !"+-._".contains(c))
             .unwrap_or(rest.len())];
         self.at += digits.len();
-        let read = || ron::from_str::<i64>(digits).map(|number| number as f64);
-        match digits
-            .parse()
-            .or_else(|_| digits.replace('_', "").parse())
-            .or_else(|_| read())
-        {
-            Ok(number) => Ok(Data::Number(number)),
-            Err(_) => Err(self.unquoted_formula(start)),
-        }
+        let plain = digits.replace('_', "");
+        let whole = |number: u64| match number {
+            ..=LARGEST_EXACT => Data::Number(number as f64),
+            _ => Data::Whole(number),
+        };
+        // `ron` knows the rarer spellings, such as `0xff` and `5u32`.
+        (plain.parse().map(whole).ok())
+            .or_else(|| plain.parse().map(Data::Number).ok())
+            .or_else(|| ron::from_str(digits).map(whole).ok())
+            .or_else(|| match ron::from_str(digits) {
+                Ok(ron::Value::Number(number)) => Some(Data::Number(number.into_f64())),
+                _ => None,
+            })
+            .ok_or_else(|| self.unquoted_formula(start))
     }
 
     fn unquoted_formula(&self, start: usize) -> Problem {
@@ -270,7 +205,7 @@ impl<'a> Reader<'a> {
         match is_record {
             true => Ok(Data::Record(name.into(), self.entries(')')?)),
             false if name.is_empty() => self.list(')'),
-            false => self.list(')').map(|_| Data::Word(format!("{name}(…)").into())),
+            false => Ok(unwrapped(name, self.list(')')?)),
         }
     }
 
@@ -344,12 +279,22 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub(super) fn needs_quotes(span: &Span, formula: &str) -> Problem {
+/// What `Some(5)` stands for, or `Delay((time: 3))`, which is how serde writes a kind by default.
+fn unwrapped(name: &str, inside: Data) -> Data {
+    let Data::List(items) = inside else { return inside };
+    match <[Item; 1]>::try_from(items.into_vec()).map(|[only]| only.data) {
+        Ok(only) if name == "Some" => only,
+        Ok(Data::Record(_, fields)) => Data::Record(name.into(), fields),
+        _ => Data::Word(format!("{name}(…)").into()),
+    }
+}
+
+pub(in crate::scene) fn needs_quotes(span: &Span, formula: &str) -> Problem {
     Problem::at(span, "a formula or a name needs double quotes").help(format!("write \"{formula}\""))
 }
 
 /// The length of the space and comments that start the text, unless a comment is never closed.
-pub(crate) fn blank_length(text: &str) -> Option<usize> {
+pub fn blank_length(text: &str) -> Option<usize> {
     let mut rest = text.trim_start();
     while rest.starts_with('/') {
         if rest.starts_with("//") {
@@ -374,7 +319,7 @@ pub(crate) fn blank_length(text: &str) -> Option<usize> {
 }
 
 /// The length of the plain or raw string literal that starts the text.
-pub(crate) fn string_length(text: &str) -> Option<usize> {
+pub fn string_length(text: &str) -> Option<usize> {
     if let Some(raw) = text.strip_prefix('r') {
         let hashes = raw.find('"')?;
         return Some(raw[hashes + 1..].find(&format!("\"{}", &raw[..hashes]))? + 2 * hashes + 3);

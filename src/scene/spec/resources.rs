@@ -1,0 +1,62 @@
+//! Resources, and the schedules that their capacities and other formulas follow.
+
+use super::*;
+
+const FILE: Heading = Heading("From a file");
+const SHIFTS: Heading = Heading("Shifts and failures");
+
+record! {
+    /// A value that changes with time, such as a roster.
+    pub struct Schedule: {
+        /// How long each value holds.
+        every: Option<Formula>,
+        /// The values, in order.
+        #[reflect(@FieldType::Formulas(None))]
+        values: Option<Formula>,
+        /// Start again after the last value. Otherwise it holds for ever.
+        repeat: bool,
+        /// How long each value holds, one by one.
+        #[reflect(@MORE, @FieldType::Formulas(None))]
+        durations: Option<Formula>,
+        /// A CSV file of values, in or below the scene's folder.
+        #[reflect(@FILE)]
+        file: Option<Text>,
+        /// The heading of the column to read, if several hold numbers.
+        #[reflect(@FILE)]
+        column: Option<Text>,
+    }
+}
+
+record! {
+    /// People or machines that objects wait for.
+    pub struct Resource: {
+        /// Units available. It can follow a schedule or a pool. Default 1.
+        capacity: Option<Formula>,
+        /// What happens to work in hand when capacity drops.
+        #[reflect(@SHIFTS)]
+        on_shrink: Option<OnShrink>,
+        /// The whole resource fails and is repaired, again and again.
+        #[reflect(@SHIFTS)]
+        failures: Option<Failures>,
+    }, element
+}
+
+words! {
+    /// What happens to work in hand when a [`Resource`]'s capacity drops.
+    pub enum OnShrink {
+        /// It is finished first.
+        Finish,
+        /// It is interrupted.
+        Interrupt,
+    }
+}
+
+record! {
+    /// How a [`Resource`] breaks down.
+    pub struct Failures: {
+        /// Clock time from a repair to the next failure.
+        uptime: Option<Formula>,
+        /// Time that a repair takes.
+        downtime: Option<Formula>,
+    }
+}
