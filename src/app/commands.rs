@@ -67,6 +67,8 @@ commands! {
     ZoomIn "View" "Zoom in" [NONE Plus, NONE Equals];
     ZoomOut "View" "Zoom out" [NONE Minus];
     ActualSize "View" "Actual size" [NONE Num0];
+    GoInside "View" "Go inside the copy" [NONE I];
+    GoOut "View" "Go back out" [NONE U];
     ToggleTheme "View" "Switch between dark and light" [];
     Palette "View" "Command palette…" [CTRL K, SHIFT_CTRL P];
     Play "Run" "Play or pause" [NONE Space];

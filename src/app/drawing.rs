@@ -9,7 +9,8 @@ use super::commands::Command;
 use super::document::{Document, Opened};
 use super::layout::{Phase, Respond};
 use super::selection::Selection;
-use crate::diagram::{Diagram, Options, Part};
+use super::trail::Trail;
+use crate::diagram::{Diagram, Extent, Options, Part};
 use crate::editing::{Editor, Selected, path_of};
 use crate::scene::Scene;
 use crate::scene::edit::Path;
@@ -28,6 +29,7 @@ pub(super) struct Drawing {
     /// A drag changes it as it goes, ahead of the text.
     pub diagram: Diagram,
     options: Options,
+    trail: Trail,
 }
 
 /// Asks for the document to be laid out again. A change of its text needs no such request.
@@ -39,6 +41,8 @@ pub(super) enum LayOut {
     Selecting(Vec<Path>),
     /// With an agent folded, or unfolded if it was folded.
     Folding(usize),
+    /// With the inside of the copy that a trail leads to, or the top level for an empty one.
+    Along(Trail),
 }
 
 /// The diagram is a new one, so places and indices from before mean nothing.
@@ -48,6 +52,10 @@ pub(super) struct LaidOut;
 impl Drawing {
     pub fn editor(&self) -> Editor<'_> {
         Editor::new(&self.scene, &self.diagram)
+    }
+
+    pub fn trail(&self) -> &Trail {
+        &self.trail
     }
 
     pub fn is_folded(&self, agent: usize) -> bool {
@@ -65,8 +73,13 @@ impl Drawing {
     fn parts_at(&self, paths: &HashSet<Path>) -> Vec<Selected> {
         let elements = self.scene.places().map(Part::Element);
         let agents = (1..self.scene.agents.len()).map(Part::Agent);
+        let is_shown = |part: &Part| match part {
+            Part::Element(place) => self.diagram.shows(place.agent),
+            Part::Agent(agent) => self.diagram.shows(*agent),
+        };
         elements
             .chain(agents)
+            .filter(is_shown)
             .filter(|part| !paths.is_empty() && paths.contains(&path_of(&self.scene, *part)))
             .map(Selected::Part)
             .collect()
@@ -96,6 +109,7 @@ fn lay_out(
 ) {
     if opened.read().count() > 0 {
         drawing.options = Options::default();
+        drawing.trail = Trail::default();
         selection.clear();
     } else if requests.is_empty() && Arc::ptr_eq(&drawing.scene, document.scene()) {
         return;
@@ -106,9 +120,14 @@ fn lay_out(
             LayOut::Again => {}
             LayOut::Selecting(paths) => wanted = paths.iter().cloned().collect(),
             LayOut::Folding(agent) => drawing.toggle_fold(*agent),
+            LayOut::Along(trail) => drawing.trail = trail.clone(),
         }
     }
     drawing.scene = Arc::clone(document.scene());
+    drawing.options.extent = drawing
+        .trail
+        .follow(document.scene())
+        .map_or(Extent::TopLevel, Extent::Inside);
     drawing.diagram = Diagram::with(&drawing.scene, &drawing.options);
     selection.items = drawing.parts_at(&wanted);
     laid_out.write(LaidOut);

@@ -21,6 +21,7 @@ mod preferences;
 mod screenshot;
 mod selection;
 mod theme;
+mod trail;
 mod waker;
 mod window;
 mod workspace;

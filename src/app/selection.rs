@@ -17,6 +17,8 @@ pub struct Selection {
     pub items: Vec<Selected>,
     /// The number of the object whose history is kept.
     pub followed: Option<u64>,
+    /// A repeated element, and the member of it whose measures are shown while it is selected.
+    pub(super) member: Option<(Place, usize)>,
 }
 
 impl Selection {

@@ -40,6 +40,8 @@ pub struct Figure {
     pub is_placed: bool,
     /// Whether a click fires it, or sets it.
     pub is_interactive: bool,
+    /// Whether its element is repeated.
+    pub is_stack: bool,
     pub(super) caption: Vec<String>,
     pub(super) detail: String,
     /// Machinations' marks for its mode and its action.
@@ -57,6 +59,7 @@ impl Figure {
         let mut figure = Self {
             is_interactive: spec.mode() == Some(Mode::Interactive) || is_set_by_hand,
             detail: shortened(&detail(spec), DETAIL_SIZE, WIDEST_DETAIL),
+            is_stack: spec.each().is_some(),
             signs: signs(spec),
             is_variant: match spec {
                 Spec::Node(Node::Gate(gate)) => gate.random,
@@ -107,6 +110,7 @@ impl Figure {
             size: Vec2::ZERO,
             is_placed: false,
             is_interactive: false,
+            is_stack: false,
             caption: Vec::new(),
             detail: String::new(),
             signs: String::new(),
@@ -134,6 +138,17 @@ impl Figure {
     /// The rectangle of its symbol.
     pub fn rect(&self) -> Rect {
         Rect::from_center_size(self.center, self.size)
+    }
+
+    /// The middle of the count on a stack.
+    pub fn count_at(&self) -> Vec2 {
+        let corner = Vec2::new(self.rect().max.x, self.rect().min.y);
+        corner
+            + if self.holds_caption() {
+                Vec2::new(-4.0, -14.0)
+            } else {
+                Vec2::new(6.0, -18.0)
+            }
     }
 
     /// Whether its caption is inside its symbol.
@@ -209,7 +224,9 @@ fn symbol_size(kind: Kind, title: &str, detail: &str) -> Vec2 {
     let title_width = text_width(title, CAPTION_SIZE);
     let box_width = (title_width + 48.0).max(text_width(detail, DETAIL_SIZE) + 24.0);
     Vec2::from(match kind {
-        Service | Seize | Delay | Hold | Join | Batch | External | BlockCopy | NodeCopy => (box_width.max(128.0), 64.0),
+        Service | Seize | Delay | Hold | Join | Batch | External => (box_width.max(128.0), 64.0),
+        // It has three lines of numbers.
+        BlockCopy | NodeCopy => (box_width.max(164.0), 96.0),
         Assign | Release | Split | Unbatch | TimeMeasureStart | TimeMeasureEnd => {
             (box_width.max(80.0), if detail.is_empty() { 38.0 } else { 48.0 })
         }

@@ -31,6 +31,10 @@ pub enum Layer {
     Edges,
     /// The grounds of the labels on edges.
     Labels,
+    /// The last symbol of a stack.
+    StackBottom,
+    /// The one between that and the top.
+    StackMiddle,
     /// Symbols.
     Bodies,
     /// What is drawn inside symbols.

@@ -67,6 +67,35 @@ pub struct Options {
     pub folded: HashSet<String>,
     /// Whether to place everything anew, as if the scene had no `layout` and no `bends`.
     pub ignores_layout: bool,
+    /// Which of its agents and templates are drawn.
+    pub extent: Extent,
+}
+
+/// How much of a scene a diagram shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Extent {
+    /// All of it, with each template in a frame.
+    #[default]
+    Everything,
+    /// All but the templates for which the box of a `Copy` stands.
+    TopLevel,
+    /// One template alone, by its place in [`Scene::agents`].
+    Inside(usize),
+}
+
+impl Extent {
+    /// For each agent, whether it is drawn.
+    fn agents(self, scene: &Scene) -> Vec<bool> {
+        match self {
+            Self::Everything => vec![true; scene.agents.len()],
+            Self::TopLevel => scene
+                .copied_templates()
+                .into_iter()
+                .map(|is_copied| !is_copied)
+                .collect(),
+            Self::Inside(template) => (0..scene.agents.len()).map(|agent| agent == template).collect(),
+        }
+    }
 }
 
 /// A scene, laid out.
@@ -80,6 +109,9 @@ pub struct Diagram {
     pub frames: Vec<Frame>,
     /// What each agent's own coordinates are counted from.
     pub origins: Vec<Vec2>,
+    /// The agent that has no frame: `main`, or the template whose inside this is.
+    pub ground: usize,
+    shown: Vec<bool>,
     figure_of: HashMap<Part, usize>,
 }
 
@@ -91,9 +123,20 @@ impl Diagram {
 
     /// Lays a scene out.
     pub fn with(scene: &Scene, options: &Options) -> Self {
-        let mut diagram = Self::default();
-        for (index, agent) in scene.agents.iter().enumerate() {
-            let is_folded = options.folded.contains(agent.name.as_str());
+        let mut diagram = Self {
+            shown: options.extent.agents(scene),
+            ..Self::default()
+        };
+        if let Extent::Inside(template) = options.extent {
+            diagram.ground = template;
+        }
+        for (index, agent) in scene
+            .agents
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| diagram.shown[*index])
+        {
+            let is_folded = index != diagram.ground && options.folded.contains(agent.name.as_str());
             if is_folded {
                 diagram.figure_of.insert(Part::Agent(index), diagram.figures.len());
                 diagram.figures.push(Figure::of_agent(index, agent));
@@ -118,6 +161,11 @@ impl Diagram {
         }
         diagram.route();
         diagram
+    }
+
+    /// Whether an agent's elements are in it.
+    pub fn shows(&self, agent: usize) -> bool {
+        self.shown.get(agent) == Some(&true)
     }
 
     /// Finds every edge's path again, after figures or bends have moved.

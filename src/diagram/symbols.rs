@@ -11,6 +11,8 @@ const PILL_INDENT: f32 = 18.0;
 /// A box that is lower than this has room for one line.
 const TWO_LINES: f32 = 40.0;
 const SIGNS_SIZE: f32 = 14.0;
+/// How far each symbol of a stack shows from behind the one before.
+const STACK_OFFSET: Vec2 = Vec2::new(4.0, -4.0);
 
 /// The colour that a kind is drawn in.
 pub fn ink_of(kind: Kind) -> Ink {
@@ -288,7 +290,8 @@ impl Figure {
         }
         if !self.signs.is_empty() {
             let fills_corner = matches!(self.kind, Kind::Drain | Kind::Player);
-            let corner = Vec2::new(rect.max.x + if fills_corner { 6.0 } else { -4.0 }, rect.min.y + 2.0);
+            let mut corner = Vec2::new(rect.max.x + if fills_corner { 6.0 } else { -4.0 }, rect.min.y + 2.0);
+            corner.x += if self.is_stack { 3.0 * STACK_OFFSET.x } else { 0.0 };
             texts.push(Text::new(&self.signs, corner, Anchor::Start, SIGNS_SIZE, self.ink()).strong());
         }
         texts
@@ -313,6 +316,16 @@ impl Figure {
             Some(Ink::Raised),
             Some(stroke),
         )];
+        let behind = [(Layer::StackMiddle, 1.0), (Layer::StackBottom, 2.0)];
+        for (layer, depth) in behind.into_iter().filter(|_| self.is_stack) {
+            let outline = self.outline(0.0).into_iter().map(|point| point + depth * STACK_OFFSET);
+            shapes.push(Shape::outline(
+                layer,
+                outline.collect(),
+                Some(Ink::Panel),
+                Some((Ink::Edge, 1.2)),
+            ));
+        }
         if self.is_interactive {
             shapes.push(Shape::outline(
                 Layer::Glyphs,

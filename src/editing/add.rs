@@ -100,7 +100,7 @@ impl Editor<'_> {
                 }
             })
             .next()
-            .unwrap_or(0)
+            .unwrap_or(self.diagram.ground)
     }
 
     /// Adds an element at a point, and connects `from` to it.

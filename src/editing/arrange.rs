@@ -38,7 +38,14 @@ impl Editor<'_> {
             .iter()
             .filter(|figure| !figure.is_placed)
             .for_each(|figure| self.place(figure, self.diagram, &mut edit));
-        for (agent, origin) in self.diagram.origins.iter().enumerate().skip(1) {
+        let is_framed = |agent: usize| self.diagram.shows(agent) && agent != self.diagram.ground;
+        for (agent, origin) in self
+            .diagram
+            .origins
+            .iter()
+            .enumerate()
+            .filter(|(agent, _)| is_framed(*agent))
+        {
             if self.scene.agents[0]
                 .layout
                 .iter()

@@ -69,7 +69,7 @@ impl Editor<'_> {
             }
         }
         for (index, chart) in self.scene.charts.iter().enumerate() {
-            if names_in(&chart.plain()).iter().any(|name| {
+            if names_in(&chart.formula.plain()).iter().any(|name| {
                 self.directory
                     .find_dotted(0, name)
                     .and_then(|found| found.place)

@@ -72,7 +72,7 @@ impl Editor<'_> {
                 .scene
                 .expect
                 .iter()
-                .chain(&self.scene.charts)
+                .chain(self.scene.charts.iter().map(|chart| &chart.formula))
                 .filter(|_| reader == 0);
             let formulas = scope
                 .params

@@ -1,6 +1,7 @@
 //! Many runs: replications, sweeps and searches. No result depends on the number of threads.
 
 mod accumulator;
+mod chart;
 mod check;
 mod collect;
 mod compare;
@@ -22,6 +23,7 @@ mod vary;
 mod warnings;
 
 pub use accumulator::Bin;
+pub use chart::{Chart, Role, charts, default_charts};
 pub use check::Check;
 pub(crate) use collect::Collector;
 pub use compare::Difference;
@@ -33,7 +35,7 @@ pub use runner::Outcome;
 pub use scenario::{Scenario, Variant};
 pub(crate) use scenario_table::read_variants;
 use series::SAMPLED_RUNS;
-pub use series::{Band, BandPoint, Chart, charts, default_charts};
+pub use series::{Band, BandPoint};
 pub(crate) use shard::Shard;
 pub use statistic::{Interval, Statistic};
 pub use study::Study;

@@ -2,52 +2,14 @@
 
 use std::sync::Arc;
 
+use super::chart::{Chart, Role, charts};
 use crate::engine::{Plotter, Simulation, Stretch};
-use crate::formula::quote_path;
-use crate::model::{Model, Probe};
+use crate::model::Model;
 use crate::scene::Kind;
 
 /// How many runs to sample: enough for a band, and a bound on time and memory.
 pub const SAMPLED_RUNS: u64 = 200;
 const POINTS: u64 = 120;
-const DEFAULT_CHARTS: usize = 8;
-
-/// A formula that is drawn over time.
-#[derive(Clone, Debug)]
-pub struct Chart {
-    /// The formula.
-    pub formula: String,
-    /// It, compiled.
-    pub probe: Probe,
-}
-
-/// Formulas for a scene's queues, then its pools, then its delays.
-pub fn default_charts(model: &Model) -> impl Iterator<Item = String> {
-    let of_kind = move |kinds: &'static [Kind], suffix: &'static str| {
-        let elements = model.elements().filter(move |id| kinds.contains(&model.kind(*id)));
-        elements.map(move |id| quote_path(model.name(id)) + suffix)
-    };
-    let stocks = of_kind(&[Kind::Pool], "").chain(of_kind(&[Kind::Register, Kind::TokenDelay], ""));
-    let others = of_kind(&[Kind::Delay, Kind::Hold], ".inside").chain(of_kind(&[Kind::Sink], ".count"));
-    of_kind(&[Kind::Resource], ".queue").chain(stocks).chain(others)
-}
-
-/// The charts that a scene pins, or else the first of [`default_charts`].
-pub fn charts(model: &Model) -> Vec<Chart> {
-    let mut formulas: Vec<_> = model.scene.charts.iter().map(|item| item.plain()).collect();
-    if formulas.is_empty() {
-        formulas.extend(default_charts(model).take(DEFAULT_CHARTS));
-    }
-    formulas
-        .into_iter()
-        .filter_map(|formula| {
-            Some(Chart {
-                probe: model.probe(&formula).ok()?,
-                formula,
-            })
-        })
-        .collect()
-}
 
 /// The last step of each stretch of a series.
 fn sampled_steps(model: &Model) -> impl Iterator<Item = u64> + use<> {
@@ -91,6 +53,14 @@ impl Sampler {
 pub struct Band {
     /// The chart's formula.
     pub formula: String,
+    /// The formula of its entry in `charts`. The lines of one list share it.
+    pub group: String,
+    /// Which of that entry's lines it is.
+    pub role: Role,
+    /// That entry's label.
+    pub label: Option<String>,
+    /// Whether that entry asks for a logarithmic scale.
+    pub is_log: bool,
     /// Its points, for as long as any run lasted.
     pub points: Vec<BandPoint>,
 }
@@ -149,6 +119,10 @@ impl Samples {
             let stretches = stretches.into_iter().zip(sampled_steps(model));
             Band {
                 formula: chart.formula,
+                group: chart.group,
+                role: chart.role,
+                label: chart.label,
+                is_log: chart.is_log,
                 points: stretches.filter_map(|(runs, step)| BandPoint::of(runs, step)).collect(),
             }
         };

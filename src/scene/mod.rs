@@ -62,7 +62,7 @@ pub struct Scene {
     /// Conditions on the measures across runs.
     pub expect: Vec<Formula>,
     /// The formulas that are pinned as charts.
-    pub charts: Vec<Formula>,
+    pub charts: Vec<spec::Chart>,
     /// The faults found so far. What was at fault has been left out.
     pub problems: Vec<Problem>,
     /// The agents of the scenes that it uses as templates. Their numbers follow on from those of `agents`.

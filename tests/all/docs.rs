@@ -120,7 +120,11 @@ fn every_example_is_listed_and_has_no_warning() {
             "{path:?}"
         );
         for chart in &model.scene.charts {
-            assert!(model.probe(&chart.plain()).is_ok(), "{path:?} charts {}", chart.plain());
+            assert!(
+                model.probe(&chart.formula.plain()).is_ok(),
+                "{path:?} charts {}",
+                chart.formula.plain()
+            );
         }
     }
 }

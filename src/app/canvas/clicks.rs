@@ -114,7 +114,7 @@ impl Clicks<'_> {
             Kind::Register => InputAction::Nudge(f64::from((figure.center.y - pointer.y).signum())),
             _ => InputAction::Click,
         };
-        if let Some(id) = self.binding.id(place).filter(|_| fires) {
+        if let Some(id) = self.binding.chosen(&self.selection, place).filter(|_| fires) {
             self.playback.click(self.binding.model.name(id), action);
         }
     }
@@ -136,6 +136,9 @@ impl Clicks<'_> {
                 self.layouts.write(LayOut::Folding(agent));
             }
             (Some(Hit::Figure(index)), _) if self.drawing.diagram.figures[index].is_interactive => {}
+            (_, Some(Selected::Part(Part::Element(place)))) if self.drawing.scene[place].kind.is_copy() => {
+                self.commands.write(Command::GoInside);
+            }
             (_, Some(_)) => {
                 self.commands.write(Command::Rename);
             }

@@ -85,7 +85,10 @@ fn show(
         } else if let Some(figure) = diagram.figure_of(Part::Element(place)) {
             let figure = &diagram.figures[figure];
             // What fires in every step would only flicker.
-            if brush.sees(figure.center) && drawing.scene[place].spec.mode() != Some(Mode::Automatic) {
+            if brush.sees(figure.center)
+                && !figure.kind.is_copy()
+                && drawing.scene[place].spec.mode() != Some(Mode::Automatic)
+            {
                 let ink = brush.theme.ink(figure.ink()).gamma_multiply(0.4 * fade);
                 brush.line(&figure.outline(2.0), true, 4.0, ink);
             }

@@ -8,6 +8,7 @@ use super::brush::Brush;
 use super::view::View;
 use crate::app::drawing::Drawing;
 use crate::app::layout::{AddPanel, Region};
+use crate::app::panels::widgets::compact;
 use crate::app::playback::binding::Binding;
 use crate::app::playback::diagnosis::Diagnosis;
 use crate::app::playback::live::Live;
@@ -98,11 +99,7 @@ fn values(InMut(ui): InMut<Ui>, in_view: InView, live: Values) {
 
 /// A number that is made to fit inside a symbol.
 fn stock(brush: &Brush, figure: &Figure, value: f64, ink: Ink) {
-    let text = match value.abs() {
-        1e6..1e9 => format!("{}M", short(value / 1e6)),
-        1e9.. => format!("{value:.1e}"),
-        _ => short(value),
-    };
+    let text = compact(value);
     let size = (15.0 * (figure.size.x - 10.0) / text_width(&text, 15.0)).min(15.0);
     brush.label(text, figure.center, size, ink, true);
 }

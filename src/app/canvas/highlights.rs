@@ -215,6 +215,7 @@ pub(super) fn hints(
         (_, Some(Hit::Bend(..))) => "Drag to move this bend  ·  Double-click to remove it",
         (_, Some(Hit::Figure(index))) => match &diagram.figures[index] {
             figure if figure.kind == Kind::Group => "Double-click to unfold this agent",
+            figure if figure.kind.is_copy() => "Double-click to go inside  ·  Drag from the rim to connect",
             figure if figure.is_interactive && figure.kind == Kind::Register => {
                 "Click the top or the bottom half to change it"
             }

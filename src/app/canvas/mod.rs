@@ -1,6 +1,7 @@
 //! The canvas. Symbols and edges are lyon shapes, and moving tokens are sprites. They lie under a transparent egui
 //! panel, which takes all input and paints text and the state of the run.
 
+pub(super) mod breadcrumb;
 pub(super) mod brush;
 mod clicks;
 mod drags;
@@ -11,6 +12,7 @@ mod hit;
 mod marks;
 mod pointer;
 pub(super) mod shapes;
+mod stacks;
 mod stations;
 pub(super) mod tokens;
 pub(super) mod view;
@@ -21,15 +23,22 @@ use super::layout::{AddPanel, Region};
 
 /// Input comes first, and then the layers from the lowest up.
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins((view::plugin, pointer::plugin, drags::plugin, clicks::plugin))
-        .add_panel(Region::Canvas, highlights::beneath)
-        .add_plugins((
-            marks::plugin,
-            gauges::plugin,
-            stations::plugin,
-            flashes::plugin,
-            tokens::plugin,
-        ))
-        .add_panel(Region::Canvas, highlights::problems)
-        .add_panel(Region::Canvas, highlights::hints);
+    app.add_plugins((
+        breadcrumb::plugin,
+        view::plugin,
+        pointer::plugin,
+        drags::plugin,
+        clicks::plugin,
+    ))
+    .add_panel(Region::Canvas, highlights::beneath)
+    .add_plugins((
+        marks::plugin,
+        gauges::plugin,
+        stations::plugin,
+        stacks::plugin,
+        flashes::plugin,
+        tokens::plugin,
+    ))
+    .add_panel(Region::Canvas, highlights::problems)
+    .add_panel(Region::Canvas, highlights::hints);
 }

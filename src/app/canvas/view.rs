@@ -5,9 +5,10 @@ use bevy_egui::egui::{self, PointerButton, Pos2, Ui};
 
 use crate::app::commands::Command;
 use crate::app::document::Opened;
-use crate::app::drawing::Drawing;
+use crate::app::drawing::{Drawing, LayOut};
 use crate::app::layout::{AddPanel, Phase, Region, Respond};
 use crate::app::selection::Selection;
+use crate::app::trail::Trail;
 use crate::diagram::{Diagram, Part};
 use crate::editing::snap;
 use crate::scene::{Directory, Place};
@@ -129,15 +130,24 @@ impl View {
     }
 }
 
-/// Where an element of the top-level agent is drawn in the window.
+/// Where an element of the top-level agent, or of the template that is shown, is drawn in the window.
 pub fn position_of(world: &World, name: &str) -> Option<Pos2> {
     let Drawing { scene, diagram, .. } = world.resource();
-    let place = Directory::of(scene).element(0, name)?;
+    let place = Directory::of(scene).element(diagram.ground, name)?;
     let figure = &diagram.figures[diagram.figure_of(Part::Element(place))?];
     Some(world.resource::<View>().to_screen(figure.center))
 }
 
-fn navigate(InMut(ui): InMut<Ui>, drawing: Res<Drawing>, mut view: ResMut<View>, mut surface: ResMut<Surface>) {
+fn navigate(
+    InMut(ui): InMut<Ui>,
+    drawing: Res<Drawing>,
+    mut view: ResMut<View>,
+    mut surface: ResMut<Surface>,
+    mut depth: Local<usize>,
+) {
+    if std::mem::replace(&mut *depth, drawing.trail().0.len()) != *depth {
+        view.fit();
+    }
     let (_, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::CLICK | egui::Sense::DRAG);
     view.navigate(&response, || drawing.diagram.bounds());
     surface.0 = Some(response);
@@ -165,10 +175,15 @@ fn reveal(
     drawing: Res<Drawing>,
     mut view: ResMut<View>,
     mut selection: ResMut<Selection>,
+    mut layouts: MessageWriter<LayOut>,
 ) {
     let diagram = &drawing.diagram;
     for Reveal(place) in requests.read() {
         selection.select(*place);
+        if !diagram.shows(place.agent) {
+            layouts.write(LayOut::Along(Trail::leading_to(&drawing.scene, place.agent)));
+            view.fit();
+        }
         let edge = || diagram.edges.iter().find(|edge| edge.wire.owner == *place);
         let figure = diagram.figure_of(Part::Element(*place));
         if let Some(figure) = figure.or_else(|| Some(edge()?.figures[0])) {

@@ -92,7 +92,7 @@ fn suggestion(main: &Agent, param: usize) -> (String, String) {
             slider.unwrap_or(f64::MAX).floor().clamp(value + 1.0, value + 3.0)
         ),
         false => [1.0, 0.8, 1.2]
-            .map(|factor| crate::report::number::short(value * factor).replace(',', ""))
+            .map(|factor| crate::report::number::long(value * factor).replace(',', ""))
             .join(","),
     };
     (name.to_string(), values)

@@ -3,6 +3,7 @@
 use bevy_egui::egui::{self, RichText, Ui};
 use egui_plot::{Line, Points};
 
+use super::plots;
 use super::results::{cautions, remarks};
 use super::widgets::{self, callout, strong};
 use crate::app::theme::Theme;
@@ -44,7 +45,7 @@ fn sweep(ui: &mut Ui, scenarios: &[Measured], measure: &mut String) {
         [(_, value)] => value.parse().unwrap_or(index as f64 + 1.0),
         _ => shown[index].place as f64 + 1.0,
     };
-    widgets::plot(ui, "sweep")
+    plots::plot(ui, "sweep")
         .height(110.0)
         .set_margin_fraction(egui::vec2(0.06, 0.15))
         .show(ui, |plot| {
@@ -111,7 +112,7 @@ fn winner(ui: &mut Ui, tuned: &Tuned) -> Option<Vec<(String, String)>> {
             .collect::<Vec<_>>()
     };
     let (good, dim) = (Theme::of(ui).ink(Ink::Good), Theme::of(ui).ink(Ink::Dim));
-    widgets::plot(ui, "trials")
+    plots::plot(ui, "trials")
         .height(120.0)
         .set_margin_fraction(egui::vec2(0.06, 0.15))
         .show(ui, |plot| {

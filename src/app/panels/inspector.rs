@@ -62,7 +62,17 @@ fn fields(
     match (selection.place(), &selection.items[..]) {
         (Some(place), _) => element(ui, &mut form, place),
         (_, [Selected::Part(Part::Agent(index))]) => agent(ui, &mut Form { agent: *index, ..form }, &mut layouts),
-        (_, []) if selection.followed.is_none() => whole_scene(ui, &mut form),
+        (_, []) if selection.followed.is_none() => match drawing.diagram.ground {
+            0 => whole_scene(ui, &mut form),
+            template => agent(
+                ui,
+                &mut Form {
+                    agent: template,
+                    ..form
+                },
+                &mut layouts,
+            ),
+        },
         _ => {}
     }
     focus.wants_name = false;
@@ -195,7 +205,12 @@ fn element(ui: &mut Ui, form: &mut Form, place: Place) {
 
 fn agent(ui: &mut Ui, form: &mut Form, layouts: &mut MessageWriter<LayOut>) {
     let (agent, path) = (&form.scene.agents[form.agent], Path::agent(form.scene, form.agent));
-    title(ui, Kind::Group, &agent.name, "Agent");
+    title(
+        ui,
+        Kind::Group,
+        &agent.name,
+        if agent.template { "Template" } else { "Agent" },
+    );
     name(
         ui,
         form,
@@ -214,13 +229,14 @@ fn agent(ui: &mut Ui, form: &mut Form, layouts: &mut MessageWriter<LayOut>) {
     {
         form.set(path.field("template"), is_template.then(|| "true".into()), None);
     }
-    if ui
-        .button(if form.drawing.is_folded(form.agent) {
-            "Unfold"
-        } else {
-            "Fold"
-        })
-        .clicked()
+    if form.agent != form.drawing.diagram.ground
+        && ui
+            .button(if form.drawing.is_folded(form.agent) {
+                "Unfold"
+            } else {
+                "Fold"
+            })
+            .clicked()
     {
         layouts.write(LayOut::Folding(form.agent));
     }

@@ -2,9 +2,8 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::{RichText, Ui};
-use egui_phosphor::regular as icons;
 
-use super::charts::ToggleChart;
+use super::charts::ChartButtons;
 use super::widgets::{self, callout, heading, pair, strong, with_unit};
 use crate::app::document::Document;
 use crate::app::drawing::Drawing;
@@ -12,7 +11,6 @@ use crate::app::layout::{AddPanel, Region};
 use crate::app::playback::binding::Binding;
 use crate::app::playback::diagnosis::Diagnosis;
 use crate::app::playback::live::Live;
-use crate::app::playback::samples::Samples;
 use crate::app::playback::transport::Playback;
 use crate::app::selection::Selection;
 use crate::diagram::{Ink, Part};
@@ -21,6 +19,7 @@ use crate::formula::quote_path;
 use crate::model::InputAction;
 use crate::prelude::{Gate, Inspect};
 use crate::report::number::{or_dash, short};
+use crate::scene::blueprint::ScopeId;
 use crate::scene::spec::Formula;
 use crate::scene::{Kind, Spec};
 
@@ -71,7 +70,7 @@ fn buttons(
     let Some(place) = selection.place() else { return };
     let figure = drawing.diagram.figure_of(Part::Element(place));
     let is_interactive = figure.is_some_and(|figure| drawing.diagram.figures[figure].is_interactive);
-    let Some(id) = binding.id(place).filter(|_| is_interactive) else {
+    let Some(id) = binding.chosen(&selection, place).filter(|_| is_interactive) else {
         return;
     };
     let actions: &[_] = match drawing.scene[place].kind {
@@ -87,8 +86,14 @@ fn buttons(
     });
 }
 
+/// What people call a measure, by what follows the element's name.
+pub(in crate::app) fn title_of(suffix: &str) -> &str {
+    let known = MAIN.iter().chain(&RARE).find(|entry| entry.0 == suffix);
+    known.map_or(suffix, |entry| entry.1)
+}
+
 /// A measure's value as people read it, by what follows the element's name.
-pub(super) fn shown(suffix: &str, value: Option<f64>, unit: &str) -> String {
+pub(in crate::app) fn shown(suffix: &str, value: Option<f64>, unit: &str) -> String {
     let is_share = ["utilization", "service_level", "delayed"].contains(&suffix);
     let is_time = (suffix.contains("wait.") || suffix.contains("time.")) && !suffix.ends_with("count");
     match value {
@@ -102,11 +107,10 @@ fn table(
     InMut(ui): InMut<Ui>,
     selection: Res<Selection>,
     binding: Res<Binding>,
-    samples: Res<Samples>,
     mut inspect: Inspect,
-    mut toggles: MessageWriter<ToggleChart>,
+    mut charts: ChartButtons,
 ) {
-    let Some(id) = selection.place().and_then(|place| binding.id(place)) else {
+    let Some(id) = selection.place().and_then(|place| binding.chosen(&selection, place)) else {
         return;
     };
     let measures = inspect.run(|run| run.measures(id));
@@ -116,14 +120,8 @@ fn table(
     let name = quote_path(binding.model.name(id));
     let mut row = |ui: &mut Ui, suffix: &str, title: &str, value: Option<f64>| {
         let formula = format!("{name}.{suffix}").trim_end_matches('.').to_owned();
-        let (ink, verb) = match samples.formulas.contains(&formula) {
-            true => (Ink::Objects, "Stop charting"),
-            false => (Ink::Edge, "Chart"),
-        };
         pair(ui, RichText::new(title).weak(), |ui| {
-            if widgets::icon_button(ui, icons::CHART_LINE, &format!("{verb} {formula}"), ink).clicked() {
-                toggles.write(ToggleChart(formula));
-            }
+            charts.show(ui, &formula);
             ui.label(strong(shown(suffix, value, &binding.model.settings.unit)));
         });
     };
@@ -134,7 +132,10 @@ fn table(
             .map(|measure| measure.1)
     };
     ui.separator();
-    heading(ui, "So far");
+    match binding.model.blueprint[id].context == ScopeId::MAIN.into() {
+        true => heading(ui, "So far"),
+        false => heading(ui, &format!("So far in {}", binding.model.name(id))),
+    }
     ui.spacing_mut().interact_size.y = 18.0;
     for (suffix, title) in MAIN {
         if let Some(value) = find(suffix) {
@@ -194,7 +195,9 @@ fn warnings(
 }
 
 fn branches(InMut(ui): InMut<Ui>, selection: Res<Selection>, binding: Res<Binding>, gates: Live<Gate>) {
-    let gate = selection.place().and_then(|place| gates.get(binding.id(place)?));
+    let gate = selection
+        .place()
+        .and_then(|place| gates.get(binding.chosen(&selection, place)?));
     let Some(branches @ [(_, first), ..]) = gate.map(Gate::branches) else {
         return;
     };

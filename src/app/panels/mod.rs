@@ -8,9 +8,11 @@ mod findings;
 mod form;
 mod inspector;
 mod line_edit;
-mod measures;
+pub(super) mod measures;
+pub(super) mod members;
 mod objects;
 mod palette;
+mod plots;
 mod problems;
 mod results;
 mod sheets;
@@ -20,13 +22,13 @@ mod text;
 mod timeline;
 mod top_bar;
 mod typed;
-mod widgets;
+pub(super) mod widgets;
 
 use bevy::app::App;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((top_bar::plugin, palette::plugin, sliders::plugin, timeline::plugin))
-        .add_plugins((inspector::plugin, measures::plugin, objects::plugin))
+        .add_plugins((inspector::plugin, members::plugin, measures::plugin, objects::plugin))
         .add_plugins((
             tab_bar::plugin,
             charts::plugin,

@@ -8,6 +8,7 @@ use bevy_egui::egui::{self, Sense, Ui};
 use egui_phosphor::regular as icons;
 use egui_plot::{Bar, BarChart, FilledArea, Line};
 
+use super::plots;
 use super::widgets::{self, callout};
 use crate::app::document::Document;
 use crate::app::files::request::{Export, Pick};
@@ -105,7 +106,7 @@ fn show(InMut(ui): InMut<Ui>, mut jobs: Jobs, mut replays: MessageWriter<PlayRun
         egui::ScrollArea::vertical()
             .auto_shrink(false)
             .show(left, |ui| list(ui, measured, &mut job.measure));
-        plots(right, measured, &job.measure)
+        plot_measure(right, measured, &job.measure)
     });
     if let Some(run) = replayed {
         replays.write(PlayRun(run));
@@ -177,7 +178,7 @@ fn list(ui: &mut Ui, measured: &Measured, chosen: &mut String) {
 }
 
 /// Plots a measure, and gives the run of the bar that was clicked.
-fn plots(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
+fn plot_measure(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
     let (blue, id) = (Theme::of(ui).ink(Ink::Objects), ui.id().with("over time"));
     let band = measured
         .bands
@@ -203,7 +204,7 @@ fn plots(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
                 .map(|point| point.percentiles[place])
                 .collect::<Vec<_>>()
         };
-        widgets::plot(ui, "bands").show(ui, |plot| {
+        plots::plot(ui, "bands").show(ui, |plot| {
             [(0, 4), (1, 3)].into_iter().for_each(|(low, high)| {
                 plot.add(FilledArea::new("", &steps, &at(low), &at(high)).fill_color(blue.gamma_multiply(0.2)))
             });
@@ -243,7 +244,7 @@ fn plots(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
             .fill(fill)
             .stroke(egui::Stroke::NONE)
     });
-    let plot = widgets::plot(ui, "histogram").show_crosshair(false).show(ui, |plot| {
+    let plot = plots::plot(ui, "histogram").show_crosshair(false).show(ui, |plot| {
         plot.bar_chart(
             BarChart::new("runs", bars.collect())
                 .element_formatter(Box::new(|bar, _| format!("{} of the runs", bar.value))),

@@ -20,7 +20,7 @@ enum Sheet {
     Help,
 }
 
-const GESTURES: [(&str, &str); 9] = [
+const GESTURES: [(&str, &str); 11] = [
     ("Add an element", "Double-click, or drag from the palette"),
     ("Connect", "Drag from a rim"),
     ("Trigger or activate", "Shift and drag from a rim"),
@@ -28,6 +28,8 @@ const GESTURES: [(&str, &str); 9] = [
     ("Select several", "Drag a box, or Shift and click"),
     ("Bend an edge", "Drag it"),
     ("Follow an object", "Click it"),
+    ("Go inside a copy", "Double-click it"),
+    ("Unfold a stack", "Click its count"),
     ("Pan", "Drag with the right or middle button"),
     ("Zoom", "Scroll"),
 ];

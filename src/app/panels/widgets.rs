@@ -27,7 +27,10 @@ pub(super) fn fold(title: &str) -> egui::CollapsingHeader {
 }
 
 /// A button that opens a list of choices.
-pub(super) fn menu(id: impl std::hash::Hash + std::fmt::Debug, chosen: impl Into<egui::WidgetText>) -> egui::ComboBox {
+pub(in crate::app) fn menu(
+    id: impl std::hash::Hash + std::fmt::Debug,
+    chosen: impl Into<egui::WidgetText>,
+) -> egui::ComboBox {
     egui::ComboBox::from_id_salt(id)
         .selected_text(chosen)
         .height(320.0)
@@ -59,7 +62,7 @@ pub(super) fn pair<T>(ui: &mut Ui, name: impl Into<egui::WidgetText>, right: imp
     .inner
 }
 
-pub(super) fn strong(text: impl Into<String>) -> RichText {
+pub(in crate::app) fn strong(text: impl Into<String>) -> RichText {
     RichText::new(text).font(theme::strong(13.0))
 }
 
@@ -158,6 +161,14 @@ pub(super) fn callout(ui: &mut Ui, ink: Ink, title: &str, text: &str) {
         });
 }
 
+/// A number for where there is little room, so that millions too get a letter.
+pub(in crate::app) fn compact(number: f64) -> String {
+    match number.abs() {
+        1e6..1e9 => format!("{} M", short(number / 1e6)),
+        _ => short(number),
+    }
+}
+
 pub(super) fn with_unit(number: f64, unit: &str) -> String {
     format!("{} {unit}", short(number)).trim_end().to_owned()
 }
@@ -191,63 +202,4 @@ pub(super) fn problem_text(problem: &Problem) -> String {
         .map(|text| stop(text))
         .collect::<Vec<_>>()
         .join(" ")
-}
-
-/// Marks at steps of 1, 2 or 5 times a power of ten, at least this many of the plot's smallest steps apart.
-fn round_marks(input: &egui_plot::GridInput, spread: f64) -> Vec<egui_plot::GridMark> {
-    let least = input.base_step_size * spread;
-    let power = 10_f64.powf(least.log10().floor());
-    let step_size = [1.0, 2.0, 5.0]
-        .into_iter()
-        .map(|digit| digit * power)
-        .find(|step| *step >= least)
-        .unwrap_or(10.0 * power);
-    let indices = (input.bounds.0 / step_size).ceil() as i64..=(input.bounds.1 / step_size).floor() as i64;
-    indices
-        .take(100)
-        .map(|index| egui_plot::GridMark {
-            value: index as f64 * step_size,
-            step_size,
-        })
-        .collect()
-}
-
-/// A plot that does not move, in the app's colours.
-pub(super) fn plot<'a>(ui: &Ui, id: impl std::hash::Hash + std::fmt::Debug) -> egui_plot::Plot<'a> {
-    let number = |mark: egui_plot::GridMark, _: &RangeInclusive<f64>| match mark.value.abs() {
-        1e6..1e12 if mark.step_size >= 1e5 => format!("{}M", short(mark.value / 1e6)),
-        _ => short(mark.value),
-    };
-    let axis = |hints: egui_plot::AxisHints<'a>| {
-        vec![
-            hints
-                .formatter(number)
-                .tick_label_color(Theme::of(ui).ink(Ink::Dim))
-                .tick_label_font(egui::FontId::proportional(11.0)),
-        ]
-    };
-    let plot = egui_plot::Plot::new(id)
-        .allow_drag(false)
-        .allow_zoom(false)
-        .allow_scroll(false)
-        .allow_boxed_zoom(false)
-        .allow_axis_zoom_drag(false);
-    let plot = plot
-        .show_background(false)
-        .show_grid([false, true])
-        .grid_color(Theme::of(ui).ink(Ink::Edge))
-        .grid_spacing(4.0..=120.0)
-        .x_grid_spacer(|mut input| {
-            // A label at the very edge would be cut off.
-            input.bounds.1 -= 3.0 * input.base_step_size;
-            round_marks(&input, 16.0)
-        })
-        .y_grid_spacer(|input| round_marks(&input, 8.0))
-        .min_size(egui::vec2(40.0, 30.0));
-    plot.custom_x_axes(axis(egui_plot::AxisHints::new_x().label_spacing(44.0..=46.0)))
-        .custom_y_axes(axis(
-            egui_plot::AxisHints::new_y()
-                .min_thickness(36.0)
-                .label_spacing(18.0..=19.0),
-        ))
 }

@@ -4,11 +4,16 @@ use std::sync::Arc;
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
+use indexmap::{IndexMap, IndexSet};
+use smol_str::SmolStr;
 
 use crate::app::drawing::{Drawing, LaidOut};
 use crate::app::layout::{Phase, Respond};
+use crate::app::selection::Selection;
+use crate::app::trail::Trail;
 use crate::diagram::Style;
 use crate::model::{ElementId, Model};
+use crate::scene::blueprint::ScopeId;
 use crate::scene::{Place, Scene, Section};
 
 pub(super) fn plugin(app: &mut App) {
@@ -27,11 +32,33 @@ pub(in crate::app) struct Binding {
     /// The model that the engine has loaded.
     pub model: Arc<Model>,
     members: HashMap<Place, Vec<ElementId>>,
+    /// Where each running element shows: at its own symbol, or at the box of the `Copy` that it is within.
     places: HashMap<ElementId, Place>,
+    boxes: HashMap<Place, CopyBox>,
+    /// For each `Copy` on the trail, the names of its members.
+    members_on_trail: Vec<IndexSet<SmolStr>>,
     /// The edge of each connection.
     links: HashMap<Place, usize>,
     /// The edge that objects take between two blocks.
     ways: HashMap<[Place; 2], usize>,
+}
+
+/// What the box of a `Copy` stands for.
+#[derive(Default)]
+struct CopyBox {
+    copies: Vec<ScopeId>,
+    /// The elements within them, however deep, by their place in the model's scene.
+    contents: IndexMap<Place, Vec<ElementId>>,
+}
+
+/// How a scope of the model appears on the canvas.
+#[derive(Clone, Copy)]
+enum Appearance {
+    Hidden,
+    /// Its elements have symbols.
+    Open,
+    /// It is within the box of this `Copy`.
+    Boxed(Place),
 }
 
 /// An element's agent, section, name and ends, and how many before it have the same.
@@ -64,30 +91,110 @@ impl Binding {
             .iter()
             .filter_map(|(identity, old)| Some((*old, *current.get(identity)?)))
             .collect();
-        let place_of = |id: ElementId| {
-            let part = &model.blueprint[id];
-            now.get(&part.place)
-                .filter(|place| scene[**place].kind == part.kind && !part.is_chooser)
-        };
-        let places: HashMap<_, _> = model.elements().filter_map(|id| Some((id, *place_of(id)?))).collect();
-        let mut members = HashMap::<_, Vec<_>>::new();
-        for (id, place) in model.elements().filter_map(|id| Some((id, *places.get(&id)?))) {
-            members.entry(place).or_default().push(id);
-        }
-        let edges = || diagram.edges.iter().enumerate().rev();
-        Self {
+        let mut binding = Self {
             model: Arc::clone(model),
-            members,
-            places,
-            links: edges()
-                .filter(|(_, edge)| edge.wire.field.is_empty())
-                .map(|(index, edge)| (edge.wire.owner, index))
-                .collect(),
-            ways: edges()
-                .filter(|(_, edge)| matches!(edge.style, Style::Objects | Style::Message))
-                .map(|(index, edge)| (edge.ends, index))
-                .collect(),
+            ..default()
+        };
+        let scopes = binding.bind_scopes(drawing.trail(), &now);
+        for id in model.elements() {
+            let part = &model.blueprint[id];
+            let is_alike = |place: &&Place| part.is_chooser || scene[**place].kind == part.kind;
+            let place = match (
+                scopes[part.context.scope.0 as usize],
+                now.get(&part.place).filter(is_alike),
+            ) {
+                (Appearance::Open, Some(place)) if part.is_chooser => *place,
+                (Appearance::Open, Some(place)) => {
+                    binding.members.entry(*place).or_default().push(id);
+                    *place
+                }
+                (Appearance::Boxed(place), _) if part.is_chooser => place,
+                (Appearance::Boxed(place), _) => {
+                    let contents = &mut binding.boxes.entry(place).or_default().contents;
+                    contents.entry(part.place).or_default().push(id);
+                    place
+                }
+                _ => continue,
+            };
+            binding.places.insert(id, place);
         }
+        for (index, edge) in diagram.edges.iter().enumerate().rev() {
+            if edge.wire.field.is_empty() {
+                binding.links.insert(edge.wire.owner, index);
+            } else if matches!(edge.style, Style::Objects | Style::Message) {
+                binding.ways.insert(edge.ends, index);
+            }
+        }
+        binding
+    }
+
+    /// How each scope appears at the end of a trail. `now` gives the place that each of the model's has on the canvas.
+    fn bind_scopes(&mut self, trail: &Trail, now: &HashMap<Place, Place>) -> Vec<Appearance> {
+        let model = Arc::clone(&self.model);
+        let scopes = model.blueprint.scopes();
+        let ids = || (0..scopes.len() as u32).map(ScopeId);
+        let mut is_open: Vec<_> = scopes.iter().map(|scope| scope.copy.is_none()).collect();
+        for crumb in &trail.0 {
+            let is_made_by_it = |id: &ScopeId| {
+                let scope = &model.blueprint[*id];
+                scope.copy.zip(scope.parent).is_some_and(|((copy, _), parent)| {
+                    let holder = &model.scene.definition(copy.agent).name;
+                    is_open[parent.0 as usize] && model.scene[copy].name == crumb.copy && *holder == crumb.holder
+                })
+            };
+            let copies: Vec<_> = ids().filter(is_made_by_it).collect();
+            let names: IndexSet<_> = copies.iter().filter_map(|id| self.member_name(*id)).collect();
+            let watched = crumb.member.as_ref().filter(|member| names.contains(*member));
+            is_open.fill(false);
+            for id in copies {
+                is_open[id.0 as usize] = watched.is_none() || self.member_name(id).as_ref() == watched;
+            }
+            self.members_on_trail.push(names);
+        }
+        let mut appearances = Vec::<Appearance>::new();
+        for (id, scope) in ids().zip(scopes) {
+            let around = scope.copy.zip(scope.parent);
+            let around = around.map(|((copy, _), parent)| (appearances[parent.0 as usize], now.get(&copy)));
+            appearances.push(match around {
+                _ if is_open[id.0 as usize] => Appearance::Open,
+                Some((Appearance::Open, Some(copy))) => {
+                    self.boxes.entry(*copy).or_default().copies.push(id);
+                    Appearance::Boxed(*copy)
+                }
+                Some((boxed @ Appearance::Boxed(_), _)) => boxed,
+                _ => Appearance::Hidden,
+            });
+        }
+        appearances
+    }
+
+    /// Which member of its `Copy` a scope is, if that is repeated.
+    pub fn member_name(&self, scope: ScopeId) -> Option<SmolStr> {
+        let member = self.model.blueprint[scope].copy?.1?;
+        Some(self.model.blueprint[member.repeat].members.name(member.index as usize))
+    }
+
+    pub fn members_on_trail(&self, depth: usize) -> Option<&IndexSet<SmolStr>> {
+        self.members_on_trail.get(depth).filter(|names| !names.is_empty())
+    }
+
+    /// The copies that a `Copy` has made.
+    pub fn copies(&self, place: Place) -> &[ScopeId] {
+        self.boxes.get(&place).map_or(&[], |copy| &copy.copies)
+    }
+
+    /// The elements that those are made of, by their place in the model's scene.
+    pub fn contents(&self, place: Place) -> impl Iterator<Item = Place> {
+        self.boxes
+            .get(&place)
+            .into_iter()
+            .flat_map(|copy| copy.contents.keys().copied())
+    }
+
+    /// What one of those has become in all the copies.
+    pub fn within(&self, place: Place, inner: Place) -> &[ElementId] {
+        let ids = self.boxes.get(&place).and_then(|copy| copy.contents.get(&inner));
+        ids.map_or(&[], Vec::as_slice)
     }
 
     /// The running elements that an element of the scene stands for.
@@ -95,10 +202,11 @@ impl Binding {
         self.members.get(&place).map_or(&[], Vec::as_slice)
     }
 
-    /// The running element that an element of the scene stands for, if there is just one.
-    pub fn id(&self, place: Place) -> Option<ElementId> {
-        match self.members(place) {
-            [id] => Some(*id),
+    /// The one of them that the user means: the only one, or the member that is picked.
+    pub fn chosen(&self, selection: &Selection, place: Place) -> Option<ElementId> {
+        match (self.members(place), selection.member) {
+            ([id], _) => Some(*id),
+            (members, Some((of, member))) if of == place => members.get(member).copied(),
             _ => None,
         }
     }
@@ -117,6 +225,9 @@ impl Binding {
     }
 
     pub fn way(&self, [from, to]: [ElementId; 2]) -> Option<usize> {
-        self.ways.get(&[self.place(from)?, self.place(to)?]).copied()
+        let ends = [self.place(from)?, self.place(to)?];
+        // A hop within a stack or a box is not one along an edge that leads back to it.
+        let is_within = ends[0] == ends[1] && from != to;
+        self.ways.get(&ends).copied().filter(|_| !is_within)
     }
 }

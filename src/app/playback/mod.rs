@@ -8,6 +8,7 @@ pub(super) mod diagnosis;
 mod driver;
 pub(super) mod live;
 pub(super) mod samples;
+pub(super) mod stack;
 pub(super) mod trace;
 pub(super) mod transport;
 

@@ -9,9 +9,10 @@ use super::transport::Playback;
 use crate::app::document::Document;
 use crate::app::drawing::LaidOut;
 use crate::app::layout::{Phase, Respond};
-use crate::experiment::default_charts;
-use crate::model::{Model, Probe};
+use crate::experiment::{Chart, default_charts};
+use crate::model::Model;
 use crate::prelude::{Run, SimulationWorld};
+use crate::scene::spec;
 
 /// A line has at most this many points. Beyond that, every other one is dropped.
 const MOST_POINTS: u64 = 1500;
@@ -25,14 +26,13 @@ pub(super) fn plugin(app: &mut App) {
 
 #[derive(Resource, Default)]
 pub(in crate::app) struct Samples {
-    /// The formulas that the scene pins, or else the first few of its own.
-    pub formulas: Vec<String>,
+    /// The charts that the scene pins, or else the first few of its own.
+    pub entries: Vec<spec::Chart>,
     pub lines: Vec<Line>,
 }
 
 pub(in crate::app) struct Line {
-    pub formula: String,
-    probe: Option<Probe>,
+    pub chart: Chart,
     sampled: Vec<[f64; 2]>,
     /// The value now, which may lie between two samples.
     present: Option<[f64; 2]>,
@@ -66,6 +66,10 @@ fn sampled_step(step: u64, gap: u64) -> u64 {
 }
 
 impl Samples {
+    pub fn entry_of(&self, formula: &str) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.formula.plain() == formula)
+    }
+
     pub(super) fn steps_to_next(step: u64) -> u64 {
         let next_stretch = step - step % gap(step) + gap(step);
         match sampled_step(step, gap(step)) {
@@ -75,13 +79,17 @@ impl Samples {
     }
 
     pub(super) fn restart(&mut self, world: &mut World, model: &Model) {
-        let line = |formula: &String| Line {
-            formula: formula.clone(),
-            probe: model.probe(formula).ok(),
+        let line = |chart| Line {
+            chart,
             sampled: Vec::new(),
             present: None,
         };
-        self.lines = self.formulas.iter().map(line).collect();
+        self.lines = self
+            .entries
+            .iter()
+            .flat_map(|entry| Chart::lines_of(entry, model))
+            .map(line)
+            .collect();
         self.sample(world);
     }
 
@@ -105,7 +113,7 @@ impl Samples {
         world.inspect(|run| {
             let time = run.run().time();
             for line in &mut self.lines {
-                let value = line.probe.as_ref().and_then(|probe| run.read(probe));
+                let value = run.read(&line.chart.probe).filter(|value| value.is_finite());
                 line.present = value.map(|value| [time, value]);
             }
         });
@@ -122,12 +130,15 @@ fn follow_scene(
         return;
     }
     let pinned = &document.scene().charts;
-    let formulas: Vec<_> = match document.model().filter(|_| pinned.is_empty()) {
-        Some(model) => default_charts(model).take(DEFAULT_CHARTS).collect(),
-        None => pinned.iter().map(|chart| chart.plain()).collect(),
+    let entries = match document.model().filter(|_| pinned.is_empty()) {
+        Some(model) => default_charts(model)
+            .take(DEFAULT_CHARTS)
+            .map(|formula| spec::Chart::of(&formula))
+            .collect(),
+        None => pinned.clone(),
     };
-    if formulas != samples.formulas {
-        samples.formulas = formulas;
+    if entries != samples.entries {
+        samples.entries = entries;
         playback.replay();
     }
 }

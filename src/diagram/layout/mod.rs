@@ -32,6 +32,8 @@ pub(super) fn arrange(diagram: &mut Diagram, scene: &Scene, options: &Options) {
         edges,
         frames,
         origins,
+        ground,
+        shown,
         ..
     } = diagram;
     let mut own_figures = vec![Vec::new(); scene.agents.len()];
@@ -46,13 +48,17 @@ pub(super) fn arrange(diagram: &mut Diagram, scene: &Scene, options: &Options) {
     let mut taken = Rect::EMPTY;
 
     for (index, agent) in scene.agents.iter().enumerate() {
+        if !shown[index] {
+            origins.push(Vec2::ZERO);
+            continue;
+        }
         let (members, written) = (&own_figures[index], positions(agent, options));
         for member in members {
             place_as_written(&mut figures[*member], scene, &written);
         }
         automatic::place_the_rest(figures, members, &own_edges[index]);
 
-        let is_folded = options.folded.contains(agent.name.as_str());
+        let is_folded = index != *ground && options.folded.contains(agent.name.as_str());
         let mut own_frames = if is_folded {
             Vec::new()
         } else {
@@ -61,7 +67,7 @@ pub(super) fn arrange(diagram: &mut Diagram, scene: &Scene, options: &Options) {
         let symbols = members.iter().map(|member| figures[*member].bounds());
         let contents = around(symbols.chain(own_frames.iter().map(|frame| frame.rect)));
         let (mut rect, mut origin) = (contents.unwrap_or(Rect::EMPTY), Vec2::ZERO);
-        if index > 0 {
+        if index != *ground {
             rect = contents.unwrap_or(EMPTY_AGENT);
             if !is_folded {
                 own_frames.insert(0, agent_frame(index, agent, rect));

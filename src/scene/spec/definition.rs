@@ -105,7 +105,7 @@ sections! {
     /// Conditions on the measures across runs.
     expect: Vec<Formula>,
     /// Formulas to plot over time.
-    charts: Vec<Formula>,
+    charts: Vec<Chart>,
     /// Text on the canvas.
     notes: Vec<Note>,
     /// Frames on the canvas.

@@ -9,6 +9,7 @@ mod groups;
 
 mod blocks;
 mod canvas;
+mod chart;
 mod definition;
 mod kind;
 mod nodes;
@@ -16,6 +17,7 @@ mod resources;
 
 pub use blocks::*;
 pub use canvas::*;
+pub use chart::Chart;
 pub use definition::*;
 pub(crate) use groups::*;
 pub use kind::*;

@@ -4,6 +4,7 @@ mod experiments;
 mod files;
 mod imports;
 mod playback;
+mod structure;
 pub mod window;
 
 use egui_kittest::kittest::Queryable;

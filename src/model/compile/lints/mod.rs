@@ -58,11 +58,11 @@ impl<'a> Lints<'a> {
     /// A chart changes no result, so one that is at fault does not stop a run.
     fn charts(&mut self) {
         for chart in self.model.scene.charts.iter().take(MAX_PROBLEMS) {
-            if let Err(problem) = self.model.probe(&chart.plain()) {
+            if let Err(problem) = self.model.probe(&chart.formula.plain()) {
                 let message = format!("A chart is left out: {}.", problem.message);
                 self.found.push(Problem {
                     warning: Some("bad_chart"),
-                    ..Problem::at(&chart.span, message).help(problem.help)
+                    ..Problem::at(&chart.formula.span, message).help(problem.help)
                 });
             }
         }
