@@ -3,19 +3,19 @@
 use std::path::PathBuf;
 
 use super::{Failure, Outcome};
-use crate::model::Overrides;
-use crate::scene::Problem;
+use crate::model::{Overrides, steps_in};
+use crate::scene::{Problem, Scene};
 
 #[derive(clap::Args)]
 pub(super) struct RunFlags {
     /// The scene's RON file
     pub scene: PathBuf,
-    /// Length of each run, warm-up included
-    #[arg(long, value_name = "N", value_parser = whole_number)]
-    steps: Option<u64>,
-    /// Steps after which the measures are cleared
-    #[arg(long, value_name = "N", value_parser = whole_number)]
-    warm_up: Option<u64>,
+    /// Length of each run, warm-up included, in steps or as in "4 weeks"
+    #[arg(long, value_name = "N")]
+    steps: Option<String>,
+    /// Steps, or a length of time, after which the measures are cleared
+    #[arg(long, value_name = "N")]
+    warm_up: Option<String>,
     /// Stop the sources at the end, and go on until every object has left
     #[arg(long)]
     drain: bool,
@@ -50,25 +50,23 @@ impl RunFlags {
         ))))
     }
 
-    pub fn overrides(&self) -> Overrides {
-        let Self {
-            steps,
-            warm_up,
-            runs,
-            seed,
-            drain,
-            ..
-        } = *self;
-        Overrides {
-            steps,
-            warm_up,
-            runs,
-            seed,
-            drain,
+    /// What the flags change in a scene, whose unit says how many steps a length of time is.
+    pub fn overrides(&self, scene: &Scene) -> Outcome<Overrides> {
+        let unit = scene.run.unit.as_deref().unwrap_or_default();
+        let length = |flag: &str, text: &Option<String>| {
+            let steps = text.as_deref().map(|text| steps_in(text, unit)).transpose();
+            steps.map_err(|cause| Failure::input(format!("{flag} {cause}")))
+        };
+        Ok(Overrides {
+            steps: length("--steps", &self.steps)?,
+            warm_up: length("--warm-up", &self.warm_up)?,
+            runs: self.runs,
+            seed: self.seed,
+            drain: self.drain,
             params: self.params.clone(),
             clicks: self.clicks.clone(),
             ..Overrides::default()
-        }
+        })
     }
 }
 

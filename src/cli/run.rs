@@ -47,7 +47,7 @@ pub(super) enum Task<'a> {
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let flags = &arguments.study;
     let source = Source::read(&flags.run.scene)?;
-    let scenario = Scenario::new(&source.scene, &flags.run.overrides(), Variant::default());
+    let scenario = Scenario::new(&source.scene, &flags.run.overrides(&source.scene)?, Variant::default());
     let scenario = scenario.map_err(|problems| source.blame(problems))?;
     let log = arguments.log.as_deref();
     flags.perform(&source, vec![scenario], Task::Run { log })
@@ -61,7 +61,7 @@ impl StudyFlags {
             let variants = study.scenarios.iter().map(|scenario| scenario.variant.clone());
             let plan = Plan::new(
                 &source.scene,
-                self.run.overrides(),
+                self.run.overrides(&source.scene)?,
                 variants.collect(),
                 task == Task::Sweep,
             );

@@ -41,7 +41,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 fn from_grid(varied: &[Vary], source: &Source, flags: &RunFlags) -> Outcome<Vec<Scenario>> {
     flags.require_unset(varied.iter().map(|vary| &vary.param))?;
     let variants = grid(varied).map_err(Failure::problem)?;
-    let scenarios: Result<_, _> = Scenario::each(&source.scene, &flags.overrides(), &variants).collect();
+    let scenarios: Result<_, _> = Scenario::each(&source.scene, &flags.overrides(&source.scene)?, &variants).collect();
     scenarios.map_err(|problems| source.blame(problems))
 }
 
@@ -59,7 +59,7 @@ fn from_file(path: &Path, source: &Source, flags: &RunFlags) -> Outcome<Vec<Scen
             .flat_map(|variant| &variant.params)
             .map(|param| &param.0),
     )?;
-    let overrides = flags.overrides();
+    let overrides = flags.overrides(&source.scene)?;
     let blame_row = |problems: Vec<Problem>, line: u64| {
         // A fault that the scene has without the row is not the row's.
         let own = Scenario::new(&source.scene, &overrides, Variant::default()).err();

@@ -46,7 +46,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let goals = [&arguments.minimize, &arguments.maximize, &arguments.target];
     let search = Search {
         scene: source.scene.clone(),
-        overrides: arguments.run.overrides(),
+        overrides: arguments.run.overrides(&source.scene)?,
         varied: arguments.vary.clone(),
         goal: goals
             .into_iter()

@@ -5,7 +5,8 @@ mod week;
 use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
 
-pub use week::{Week, weekly_spans};
+pub(crate) use week::Week;
+pub use week::weekly_spans;
 
 use crate::formula::seconds_in;
 
@@ -19,6 +20,26 @@ pub struct Clock {
     pub start: DateTime,
     /// The seconds in a step.
     pub step: f64,
+}
+
+/// What a formula can read off the clock.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CalendarPart {
+    /// Monday is 0.
+    Weekday,
+    /// With a fraction.
+    Hour,
+    /// The whole days since the midnight before the start.
+    Day,
+}
+
+impl CalendarPart {
+    /// Each with its name.
+    pub const ALL: [(&str, Self); 3] = [
+        ("run.weekday", Self::Weekday),
+        ("run.hour", Self::Hour),
+        ("run.day", Self::Day),
+    ];
 }
 
 impl Clock {
@@ -52,6 +73,18 @@ impl Clock {
     /// The day of the week of the start, where Monday is 0.
     pub fn start_weekday(&self) -> u8 {
         self.start.weekday().to_monday_zero_offset().unsigned_abs()
+    }
+
+    /// What the clock shows after this many steps.
+    pub(crate) fn read(&self, part: CalendarPart, steps: f64) -> f64 {
+        // Steps are rounded to the engine's ticks, so a whole hour may arrive a hair short.
+        let seconds = ((self.start_seconds() + steps * self.step) * 1000.0).round() / 1000.0;
+        let day = (seconds / DAY).floor();
+        match part {
+            CalendarPart::Weekday => (f64::from(self.start_weekday()) + day) % 7.0,
+            CalendarPart::Hour => (seconds - day * DAY) / 3600.0,
+            CalendarPart::Day => day,
+        }
     }
 
     /// An instant as people write it, as in `Mon 2027-01-04 09:30`, with no more digits than its steps need.

@@ -87,7 +87,7 @@ fn span_of_day(text: &str) -> Result<Range<u64>, String> {
 
 /// Which of some entries hold at each time. Times are in seconds from the Monday midnight before the run's start.
 #[derive(Clone, Debug)]
-pub struct Week {
+pub(crate) struct Week {
     /// Each time of the week at which that changes, from 0 on, with the entries that hold from then.
     changes: Vec<(u64, Vec<usize>)>,
     /// The midnights that start a day on which none holds.

@@ -45,6 +45,11 @@ impl Reader<'_, '_> {
             Read::Field(field) => self.field(*field)?.to_number(),
             Read::Param(index) => self.sim.run.params[*index].to_number(),
             Read::Measure(measure) => self.measure(measure),
+            Read::Calendar(part) => Ok(self
+                .sim
+                .model
+                .clock()
+                .map_or(0.0, |clock| clock.read(*part, self.sim.run.time()))),
             Read::Frozen(index) => self.measure(&self.sim.model.economy.frozen[*index].0),
             // A summary across runs is 0 within one, and the rest are usual.
             _ => Ok(0.0),

@@ -143,6 +143,7 @@ pub struct Run {
     pub(super) added_inputs: Vec<Input>,
     /// The entries of `measures`, once the run has ended.
     pub(super) own_measures: Vec<Option<f64>>,
+    pub(super) ratios: Vec<super::measures::RatioParts>,
     /// Warnings by code and element.
     pub(super) warnings: IndexMap<(&'static str, Option<ElementId>), String>,
 }
@@ -226,6 +227,7 @@ impl Run {
         self.ahead.clear();
         self.params.clear();
         self.own_measures.clear();
+        self.ratios.clear();
         self.warnings.clear();
         self.inputs.clear();
         self.added_inputs.clear();

@@ -158,6 +158,7 @@ impl Accumulator {
             moments: self.moments,
             percentiles: None,
             sample,
+            is_pooled: false,
         }
     }
 

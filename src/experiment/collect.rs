@@ -168,9 +168,11 @@ impl Collector {
         }
         let extras = self.all_extras();
         let compared = self.going.len().saturating_sub(1);
+        let baseline_ratios = self.going.values().next().map(|entry| entry.0.summary.ratios.clone());
         let complete = |(mut measured, samples): (Measured, Samples)| {
             if let Some(comparison) = &mut measured.comparison {
                 comparison.among = compared;
+                comparison.baseline_ratios = baseline_ratios.clone().unwrap_or_default();
             }
             measured.summary.list_extras(&extras);
             measured.bands = samples.bands(&measured.scenario.model);

@@ -4,6 +4,7 @@ use bevy::platform::collections::HashMap;
 
 use super::Summary;
 use super::moments::Moments;
+use super::ratio::{PairedRatios, Ratio};
 use crate::engine::RunResult;
 
 /// How a measure differs from the baseline's.
@@ -34,6 +35,9 @@ pub(super) struct Comparison {
     regular: Vec<(Option<usize>, Moments)>,
     /// The differences in the runs where either scenario had the measure.
     extras: HashMap<String, Moments>,
+    ratios: HashMap<String, PairedRatios>,
+    /// The baseline's pooled measures over all of its runs, once those are made.
+    pub baseline_ratios: HashMap<String, Ratio>,
 }
 
 impl Comparison {
@@ -51,6 +55,16 @@ impl Comparison {
         for ((place, differences), value) in self.regular.iter_mut().zip(&own.values) {
             if let Some((value, base)) = value.zip(place.and_then(|place| baseline.values[place])) {
                 differences.add(value - base, 1);
+            }
+        }
+        let base_parts: HashMap<_, _> = baseline.ratios.iter().map(|ratio| (&ratio.name, ratio.parts)).collect();
+        for ratio in &own.ratios {
+            if let Some([base_a, base_b]) = base_parts.get(&ratio.name) {
+                let [a, b] = ratio.parts;
+                self.ratios
+                    .entry_ref(&ratio.name)
+                    .or_default()
+                    .add([a, b, *base_a, *base_b]);
             }
         }
         let mut unmatched: HashMap<_, _> = baseline.extras.iter().map(|extra| (&extra.name, extra.value)).collect();
@@ -72,6 +86,10 @@ impl Comparison {
     /// The difference in one of the measures of the scenario's summary.
     pub fn difference(&self, own: &Summary, name: &str) -> Option<Difference> {
         let differences = match own.regular.get_index_of(name) {
+            _ if let Some(ratio) = own.ratios.get(name) => self
+                .ratios
+                .get(name)?
+                .differences(ratio, self.baseline_ratios.get(name)?),
             Some(place) => self.regular.get(place)?.1,
             None => {
                 let mut differences = self.extras.get(name).copied().unwrap_or_default();

@@ -10,6 +10,7 @@ mod findings;
 mod moments;
 mod natural;
 mod precision;
+mod ratio;
 mod runner;
 mod scenario;
 mod scenario_table;

@@ -43,6 +43,17 @@ impl Default for Moments {
 }
 
 impl Moments {
+    /// Those of `n` values with this mean and this sum of squared distances from it. Their ends are not known.
+    pub fn from_summary(n: u64, mean: f64, squares: f64) -> Self {
+        Self {
+            n,
+            first: mean,
+            squares,
+            is_binary: false,
+            ..Self::default()
+        }
+    }
+
     /// Adds a value that this many runs had.
     #[inline]
     pub fn add(&mut self, value: f64, runs: u64) {

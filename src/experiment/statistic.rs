@@ -1,6 +1,7 @@
 //! What is known of one measure across runs.
 
 use super::moments::{Moments, Z};
+use super::ratio::Ratio;
 use crate::formula::Value;
 use crate::model::Column;
 
@@ -22,6 +23,8 @@ pub struct Statistic {
     pub(super) moments: Moments,
     pub(super) percentiles: Option<[f64; PERCENTS.len()]>,
     pub(super) sample: Sample,
+    /// Whether it is a ratio of two sums over all runs, and so has no spread from run to run.
+    pub(super) is_pooled: bool,
 }
 
 /// Where a true mean lies, with 95% confidence.
@@ -34,6 +37,15 @@ pub struct Interval {
 }
 
 impl Statistic {
+    pub(super) fn of_ratio(ratio: &Ratio, sample: Sample) -> Self {
+        Self {
+            moments: ratio.moments(),
+            percentiles: None,
+            sample,
+            is_pooled: true,
+        }
+    }
+
     /// One column, which is absent if no run had the measure, or too few.
     pub fn get(&self, column: Column) -> Option<f64> {
         match column {
@@ -41,6 +53,7 @@ impl Statistic {
                 let place = PERCENTS.iter().position(|known| *known == percent)?;
                 Some(self.percentiles?[place])
             }
+            Column::Sd if self.is_pooled => None,
             other => self.moments.get(other),
         }
     }

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use bevy::platform::collections::HashMap;
 use bevy::platform::hash::FixedHasher;
 use indexmap::{IndexMap, IndexSet};
 
 use super::accumulator::Accumulator;
+use super::ratio::Ratio;
 use super::statistic::Sample;
 use super::warnings::Raised;
 use super::{Bin, Check, Outcome, Statistic, SummaryWarning};
@@ -28,6 +30,8 @@ pub struct Summary {
     pub(super) regular: IndexMap<String, Accumulator, FixedHasher>,
     /// Those that only some runs have.
     pub(super) extras: IndexMap<String, Extra, FixedHasher>,
+    /// The pooled measures, which are these ratios and not the means of the runs' own.
+    pub(super) ratios: HashMap<String, Ratio>,
     /// The measures that the scene or a flag asks for by name.
     named: IndexSet<String>,
     raised: Raised,
@@ -53,7 +57,11 @@ impl Summary {
         Self {
             is_random: model.is_random(),
             regular: names.map(|name| (name, Accumulator::default())).collect(),
-            named: own.chain(expected).map(str::to_owned).collect(),
+            named: own
+                .chain(expected)
+                .chain(model.key_figures().iter().map(String::as_str))
+                .map(str::to_owned)
+                .collect(),
             lints: lints.collect(),
             ..Self::default()
         }
@@ -75,6 +83,9 @@ impl Summary {
             if let Some(value) = extra.value {
                 values.add(value, *run);
             }
+        }
+        for ratio in &result.ratios {
+            self.ratios.entry_ref(&ratio.name).or_default().add(ratio.parts);
         }
         self.runs += 1;
         for Extra { name, values } in self.extras.values_mut() {
@@ -151,12 +162,22 @@ impl Summary {
     pub fn measures(&self) -> impl Iterator<Item = (&str, Statistic)> {
         let extras = self.extras.iter().map(|(name, extra)| (name, &extra.values));
         let all = self.regular.iter().chain(extras);
-        all.map(|(name, values)| (name.as_str(), values.statistic(self.sample())))
+        all.map(|(name, values)| {
+            (
+                name.as_str(),
+                self.pooled(name).unwrap_or_else(|| values.statistic(self.sample())),
+            )
+        })
     }
 
     /// One measure.
     pub fn get(&self, name: &str) -> Option<Statistic> {
-        Some(self.values(name)?.statistic(self.sample()))
+        self.pooled(name)
+            .or_else(|| Some(self.values(name)?.statistic(self.sample())))
+    }
+
+    fn pooled(&self, name: &str) -> Option<Statistic> {
+        Some(Statistic::of_ratio(self.ratios.get(name)?, self.sample()))
     }
 
     /// A measure that a formula reads, which may be of a value of `by` that no run saw.
@@ -167,7 +188,9 @@ impl Summary {
     /// As [`Summary::read`], but quick, and with no percentiles.
     pub(super) fn read_moments(&self, name: &str) -> Statistic {
         match self.values(name) {
-            Some(values) => values.without_percentiles(self.sample()),
+            Some(values) => self
+                .pooled(name)
+                .unwrap_or_else(|| values.without_percentiles(self.sample())),
             None => self.read_unseen(name),
         }
     }
@@ -191,7 +214,7 @@ impl Summary {
 
     /// A measure's histogram across runs, with at most this many bars.
     pub fn histogram(&self, name: &str, bars: usize) -> Vec<Bin> {
-        let values = self.values(name);
+        let values = self.values(name).filter(|_| !self.ratios.contains_key(name));
         values.map_or_else(Vec::new, |values| values.histogram(bars.max(1)))
     }
 

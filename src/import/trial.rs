@@ -78,7 +78,12 @@ pub(super) fn sound_text(draft: &mut impl Draft) -> Result<String, ImportError> 
 
 fn load(text: &str) -> Result<Model, Vec<Problem>> {
     let scene = Scene::parse(text, None).map_err(|problem| vec![problem])?;
-    let steps = scene.run.steps.map(|steps| steps.max(MIN_STEPS));
+    let steps = Some(
+        crate::model::Settings::of(&scene, &Overrides::default())
+            .0
+            .steps
+            .max(MIN_STEPS),
+    );
     Model::compile(
         scene,
         &Overrides {

@@ -9,7 +9,7 @@ mod process;
 mod read;
 mod settings;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use bevy::platform::collections::HashMap;
@@ -24,6 +24,7 @@ pub use measure::{Column, measure_suffixes};
 pub(crate) use process::*;
 pub(crate) use read::*;
 pub use read::{Probe, Query};
+pub(crate) use settings::steps_in;
 pub use settings::{Input, InputAction, MAX_STEPS, Overrides, Settings, grouped};
 use smol_str::SmolStr;
 
@@ -58,6 +59,9 @@ pub struct Model {
     pub(crate) nodes: Vec<NodeSpec>,
     pub(crate) links: Vec<LinkSpec>,
     pub(crate) measures: Vec<Named>,
+    /// Those of the `measures` that are pooled, by their places. Their own formulas are the numerators.
+    pub(crate) denominators: BTreeMap<usize, Formula>,
+    key_figures: Vec<String>,
     pub(crate) expect: Vec<Query>,
 
     pub(crate) economy: EconomyPlan,
@@ -79,6 +83,8 @@ pub struct Model {
     also_listed: Vec<Measure>,
     /// Worked out when a formula first reads a value of `by`.
     vocabulary: OnceLock<Arc<compile::Vocabulary>>,
+    /// Worked out when a formula first reads `obj.age`.
+    rival_of_age: OnceLock<Option<String>>,
 }
 
 /// A param, or an entry of `measures`.
@@ -173,7 +179,17 @@ impl Model {
 
     /// The wall clock of its runs, if their steps are a unit of time.
     pub fn clock(&self) -> Option<Clock> {
-        Clock::new(None, &self.settings.unit)
+        self.settings.clock
+    }
+
+    /// That clock, if the scene gives a `start`, so that its times are shown as dates.
+    pub fn dates(&self) -> Option<Clock> {
+        self.settings.start.and(self.clock())
+    }
+
+    /// The names of the measures that the scene wants at the head of its results.
+    pub fn key_figures(&self) -> &[String] {
+        &self.key_figures
     }
 
     /// Whether two runs can differ.

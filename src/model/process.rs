@@ -13,6 +13,8 @@ pub(crate) struct ScheduleSpec {
     /// One for each value, or one for all.
     pub durations: Series,
     pub repeat: bool,
+    /// When each of the values holds, in place of `durations`.
+    pub week: Option<std::sync::Arc<crate::clock::Week>>,
     pub watchers: Vec<Watcher>,
 }
 
@@ -139,8 +141,18 @@ pub(crate) struct SourceSpec {
     pub first_fields: Option<FirstFields>,
 }
 
+/// The rows of a table, which a source gives to its objects one by one.
+#[derive(Clone, Debug)]
+pub(crate) struct Rows {
+    pub columns: Vec<(FieldId, std::sync::Arc<[Value]>)>,
+    pub count: usize,
+    /// The rows in the order of their instants, if each has its own.
+    pub by_time: Option<std::sync::Arc<[usize]>>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct FirstFields {
+    pub rows: Option<Box<Rows>>,
     pub template: Vec<(FieldId, Value)>,
     pub code: Option<ScriptId>,
     /// The field and the stream of `add_id`.

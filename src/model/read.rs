@@ -10,6 +10,7 @@ pub(crate) enum Read {
     Time,
     Step,
     Age,
+    Calendar(crate::clock::CalendarPart),
     Field(FieldId),
     /// A param that differs from run to run.
     Param(usize),
@@ -33,7 +34,7 @@ impl Read {
     /// Whether it changes with time alone, so that nothing can follow it.
     pub fn drifts(&self) -> bool {
         match self {
-            Self::Time | Self::Step | Self::Age => true,
+            Self::Time | Self::Step | Self::Age | Self::Calendar(_) => true,
             Self::Measure(measure) => matches!(
                 **measure,
                 Measure::Steps

@@ -3,11 +3,16 @@
 use std::sync::Arc;
 
 use super::ElementId;
-use crate::scene::spec::{Own, OwnFields, Run};
+use crate::clock::Clock;
+use crate::formula::{near, seconds_in};
+use crate::scene::spec::{Formula, Own, OwnFields, Run};
 use crate::scene::{Problem, Scene};
+use crate::tables::parse_date;
 
 /// The most steps that a run may take, draining included.
 pub const MAX_STEPS: u64 = 1_000_000_000;
+/// What is said of anything that counts in hours or days, in a scene whose steps are no length of time.
+pub(super) const NEEDS_A_UNIT: &str = "needs a `unit` of time in `run`, such as \"min\"";
 
 /// How long, how often and with which seed a scene runs.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +27,10 @@ pub struct Settings {
     pub seed: u64,
     /// What one step is called, or empty.
     pub unit: String,
+    /// The date and time of instant 0, if the scene gives one.
+    pub start: Option<jiff::civil::DateTime>,
+    /// The wall clock of a run, if its steps are a unit of time.
+    pub clock: Option<Clock>,
     /// Whether the run goes on until every object has left.
     pub drain: bool,
     /// Whether events are rounded up to whole steps.
@@ -32,16 +41,17 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (unit, max_objects) = (String::new(), 10_000_000);
         Self {
             steps: 100,
             warm_up: 0,
             runs: 1,
             seed: 1,
-            unit,
+            unit: String::new(),
+            start: None,
+            clock: None,
             drain: false,
             whole_steps: false,
-            max_objects,
+            max_objects: 10_000_000,
         }
     }
 }
@@ -98,11 +108,29 @@ impl Settings {
             runs,
             seed,
             unit,
+            start,
             drain,
             whole_steps,
             max_objects,
         } = scene.run.own();
         let span_of = |name: &str| Some(scene.agents.first()?.written.get("run")?.get(name)?.span.clone());
+        let unit = unit.as_deref().unwrap_or_default();
+        let mut length = |name: &str, written: &Option<Formula>| {
+            let written = written.as_ref()?;
+            let at_fault = |cause| problems.push(Problem::at(&written.span, format!("`{name}` {cause}")));
+            steps_in(&written.plain(), unit).map_err(at_fault).ok()
+        };
+        let steps = length("steps", steps);
+        let warm_up = length("warm_up", warm_up);
+        let start = start.as_ref().and_then(|text| {
+            let cause = match parse_date(text) {
+                Some(start) if seconds_in(unit).is_some() => return Some(start),
+                Some(_) => NEEDS_A_UNIT.to_owned(),
+                None => format!("is `{}`, which is not a date; write it as 2027-01-04 08:00", text.text),
+            };
+            problems.push(Problem::at(&text.span, format!("`start` {cause}")));
+            None
+        });
         let mut whole = |name: &str, given: Option<u64>, written: u64, low: u64, high: u64| {
             let number = given.unwrap_or(written);
             if !(low..=high).contains(&number) {
@@ -130,15 +158,15 @@ impl Settings {
             runs: whole("runs", overrides.runs, runs.unwrap_or(default.runs), 1, 1_000_000_000),
             seed: whole("seed", overrides.seed, seed.unwrap_or(default.seed), 0, u64::MAX),
             max_objects: whole("max_objects", None, max_objects, 1, 4_000_000_000),
-            unit: unit.as_deref().unwrap_or_default().to_owned(),
+            unit: unit.to_owned(),
+            start,
+            clock: Clock::new(start, unit),
             drain: overrides.drain || *drain,
             whole_steps: *whole_steps,
         };
         if let Some((node, step)) = overrides.clicks.iter().find(|click| click.1 > settings.last_step()) {
             let last = grouped(settings.last_step());
-            let problem = Problem::new(format!(
-                "the click on `{node}` in step {step} comes after the last step, {last}"
-            ));
+            let problem = Problem::new(format!("--click {node}@{step} comes after the last step, {last}"));
             problems.push(problem.help("click earlier, or raise --steps".to_owned()));
         }
         (settings, problems)
@@ -151,6 +179,35 @@ impl Settings {
         } else {
             self.steps
         }
+    }
+}
+
+/// Reads a number of steps, or a length of time such as `4 weeks` where each step is a `unit`.
+///
+/// An error is what follows the setting's name in a message.
+pub(crate) fn steps_in(text: &str, unit: &str) -> Result<u64, String> {
+    let written = text.trim().replace('_', "");
+    let number = written.trim_end_matches(char::is_alphabetic);
+    let scale = match &written[number.len()..] {
+        "" => Some(1.0),
+        word => match (seconds_in(word), seconds_in(unit)) {
+            (Some(_), None) => return Err(format!("is `{text}`, which {NEEDS_A_UNIT}")),
+            (length, step) => length.zip(step).map(|(length, step)| length / step),
+        },
+    };
+    let number = number
+        .trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| *number >= 0.0 && number.is_finite());
+    match number.zip(scale).map(|(number, scale)| number * scale) {
+        Some(steps) if near::is_whole(steps) => Ok(steps.round() as u64),
+        Some(steps) if scale != Some(1.0) => Err(format!(
+            "is `{text}`, or {steps} steps, but must be a whole number of them"
+        )),
+        _ => Err(format!(
+            "is `{text}`, but must be a whole number, 0 or more, or a length of time such as `4 weeks`"
+        )),
     }
 }
 

@@ -179,6 +179,7 @@ impl Decoder<'_> {
             sliders,
             tables,
             measures,
+            key_figures,
             expect,
             charts,
             layout,
@@ -197,6 +198,7 @@ impl Decoder<'_> {
             self.scene.title = title;
             self.scene.about = about;
             self.scene.run = run;
+            self.scene.key_figures = key_figures;
             self.scene.expect = expect;
             self.scene.charts = charts;
         }

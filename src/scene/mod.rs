@@ -59,6 +59,8 @@ pub struct Scene {
     pub run: spec::Run,
     /// `main`, then the other agents in file order.
     pub agents: Vec<Agent>,
+    /// The names of the measures that head its results.
+    pub key_figures: Vec<Text>,
     /// Conditions on the measures across runs.
     pub expect: Vec<Formula>,
     /// The formulas that are pinned as charts.

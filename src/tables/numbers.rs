@@ -105,7 +105,12 @@ impl Grid {
         // A first value that is a word would pass for the heading, and move the whole schedule.
         let has_heading_above = heading.checked_sub(1).is_some_and(|above| {
             let (upper, lower) = (&self.rows[above], &self.rows[heading]);
-            self.is_heading(above, column) && upper.line + 1 == lower.line && upper.is_alone() == lower.is_alone()
+            // A title may end in a number, as in `week 1`, but is hardly a second heading then.
+            let is_title = upper.cell(column).ends_with(char::is_numeric) && upper.cell(column).contains(' ');
+            !is_title
+                && self.is_heading(above, column)
+                && upper.line + 1 == lower.line
+                && upper.is_alone() == lower.is_alone()
         });
         if has_heading_above || self.is_damaged_value(heading, column) {
             let line = self.rows[heading].line;

@@ -254,6 +254,25 @@ impl Table {
         Ok(column)
     }
 
+    /// The column at a place, as objects' fields. One that is at fault is text, and an error only if used as numbers.
+    pub fn fields(&self, place: usize, clock: Option<&Clock>) -> Arc<[Value]> {
+        let column = self
+            .find_column(&self.headings()[place].to_lowercase())
+            .and_then(|_| self.column(place, clock));
+        let column = column.unwrap_or_else(|why| Column {
+            values: texts(&self.cells(place)),
+            why_text: Some(why),
+        });
+        if column.why_text.is_none() {
+            return column.values;
+        }
+        let field = |(row, value): (usize, &Value)| match value {
+            Value::Null => Value::Null,
+            _ => self.item(&column, row, place),
+        };
+        column.values.iter().enumerate().map(field).collect()
+    }
+
     /// One cell of the column at a place, as an item of [`Table::list`].
     pub fn item(&self, column: &Column, row: usize, place: usize) -> Value {
         match (&column.values[row], &column.why_text) {

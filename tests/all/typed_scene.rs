@@ -11,7 +11,7 @@ use crate::harness::model;
 fn shop() -> Definition {
     let mut shop = Definition {
         run: Run {
-            steps: Some(21),
+            steps: Some(21.into()),
             seed: Some(u64::MAX),
             ..Run::default()
         },

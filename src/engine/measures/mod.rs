@@ -20,7 +20,7 @@ pub(super) use tally::Tally;
 
 use super::{Fallible, Sim};
 use crate::formula::Value;
-use crate::model::{BlockId, Measure, group_aspects};
+use crate::model::{BlockId, Formula, Measure, group_aspects};
 
 /// What one run gave.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -30,6 +30,9 @@ pub struct RunResult {
     /// The measures that only some runs have: those of a value of `by`, or of a created agent.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub extras: Vec<Extra>,
+    /// What it adds to each pooled entry of `measures` whose two parts it has. Its own ratio is among `values`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ratios: Vec<RatioParts>,
     /// What this run warns of.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
@@ -40,6 +43,15 @@ pub struct RunResult {
     /// HASH's `process_data`, for the first run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub process_data: Option<serde_json::Value>,
+}
+
+/// One run's part of `pooled(a, b)`.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct RatioParts {
+    /// The name of the entry of `measures`.
+    pub name: String,
+    /// The values of `a` and `b`.
+    pub parts: [f64; 2],
 }
 
 /// A warning of one run.
@@ -87,6 +99,7 @@ impl Sim<'_> {
         RunResult {
             values,
             extras,
+            ratios: self.run.ratios.clone(),
             warnings: self.warnings_with(&shares),
             shares,
             process_data,
@@ -105,22 +118,30 @@ impl Sim<'_> {
     }
 
     pub(super) fn evaluate_own_measures(&mut self) -> Fallible {
-        for named in &self.model.measures {
-            let formula = &named.formula;
-            let value = match formula
-                .expr
-                .value(&mut self.strict_reader(formula.stream))
-                .as_ref()
-                .map(Value::to_number)
-            {
-                Ok(Ok(number)) => Some(number),
-                Err(fault) if fault.is_absent() => None,
-                Err(fault) => return Err(self.fail_at(formula.site, fault.message())),
-                Ok(Err(fault)) => return Err(self.fail_at(formula.site, fault.message())),
-            };
+        for (index, named) in self.model.measures.iter().enumerate() {
+            let mut value = self.final_value(&named.formula)?;
+            if let Some(denominator) = self.model.denominators.get(&index) {
+                let parts = value.zip(self.final_value(denominator)?);
+                value = parts.map(|(a, b)| a / b).filter(|ratio| ratio.is_finite());
+                self.run.ratios.extend(parts.map(|parts| RatioParts {
+                    name: named.name.to_string(),
+                    parts: parts.into(),
+                }));
+            }
             self.run.own_measures.push(value);
         }
         Ok(())
+    }
+
+    /// The value of an entry of `measures`, unless it is absent.
+    fn final_value(&mut self, formula: &Formula) -> Fallible<Option<f64>> {
+        let value = formula.expr.value(&mut self.strict_reader(formula.stream));
+        match value.as_ref().map(Value::to_number) {
+            Ok(Ok(number)) => Ok(Some(number)),
+            Err(fault) if fault.is_absent() => Ok(None),
+            Err(fault) => Err(self.fail_at(formula.site, fault.message())),
+            Ok(Err(fault)) => Err(self.fail_at(formula.site, fault.message())),
+        }
     }
 
     /// Ends the warm-up.

@@ -1,7 +1,8 @@
 //! Schedules: values that change with time.
 
+use crate::clock::Week;
 use crate::engine::event::EventKind;
-use crate::engine::time::{Ticks, later};
+use crate::engine::time::{NEVER, Ticks, later, ticks};
 use crate::engine::{Fallible, Sim};
 use crate::model::ScheduleId;
 
@@ -9,6 +10,8 @@ use crate::model::ScheduleId;
 #[derive(Clone, Copy, Default)]
 pub(in crate::engine) struct Position {
     pub value: f64,
+    /// In a weekly schedule, the time of the next change, if there is one.
+    next: Option<u64>,
     index: usize,
     /// The exact instant at which this value ends.
     end: Ticks,
@@ -16,12 +19,18 @@ pub(in crate::engine) struct Position {
 
 impl Sim<'_> {
     pub(in crate::engine) fn start_schedule(&mut self, id: ScheduleId) -> Fallible {
-        self.begin_value(id, 0, self.run.now)
+        match &self.model.schedules[id].week {
+            Some(week) => self.begin_weekly_value(id, week, week.time_at(self.run.time())),
+            None => self.begin_value(id, 0, self.run.now),
+        }
     }
 
     pub(in crate::engine) fn change_schedule(&mut self, id: ScheduleId) -> Fallible {
         let (spec, before) = (&self.model.schedules[id], self.run.process.schedules[id]);
-        self.begin_value(id, (before.index + 1) % spec.values.len(), before.end)?;
+        match spec.week.as_ref().zip(before.next) {
+            Some((week, time)) => self.begin_weekly_value(id, week, time)?,
+            None => self.begin_value(id, (before.index + 1) % spec.values.len(), before.end)?,
+        }
         if self.run.process.schedules[id].value != before.value {
             self.note_schedule_change(id, before.value);
             self.mark(&spec.watchers);
@@ -37,8 +46,35 @@ impl Sim<'_> {
         if end == start {
             return Err(self.refuse(site, duration, "above 0"));
         }
-        self.run.process.schedules[id] = Position { value, index, end };
+        self.run.process.schedules[id] = Position {
+            value,
+            next: None,
+            index,
+            end,
+        };
         if spec.repeat || index + 1 < spec.values.len() {
+            self.schedule(end, EventKind::ScheduleChange, id.0, 0);
+        }
+        Ok(())
+    }
+
+    fn begin_weekly_value(&mut self, id: ScheduleId, week: &Week, time: u64) -> Fallible {
+        let mut value = 0.0;
+        for entry in week.entries_at(time) {
+            value += self.nth(&self.model.schedules[id].values, *entry)?.0;
+        }
+        let next = week.next_change(time);
+        let end = next
+            .and_then(|next| ticks(week.steps_at(next)))
+            .unwrap_or(NEVER)
+            .max(self.run.now);
+        self.run.process.schedules[id] = Position {
+            value,
+            next,
+            index: 0,
+            end,
+        };
+        if end < NEVER {
             self.schedule(end, EventKind::ScheduleChange, id.0, 0);
         }
         Ok(())
@@ -46,6 +82,9 @@ impl Sim<'_> {
 
     pub(in crate::engine) fn has_changes_left(&self, row: usize) -> bool {
         let (spec, position) = (&self.model.schedules[row], &self.run.process.schedules[row]);
+        if spec.week.is_some() {
+            return position.next.is_some();
+        }
         let from = if spec.repeat { 0 } else { position.index + 1 };
         (from..spec.values.len()).any(|index| spec.values.constants().get(index) != Some(&position.value))
     }

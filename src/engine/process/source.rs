@@ -3,12 +3,12 @@
 use rand::RngExt;
 use rand_distr::Exp1;
 
-use super::Trip;
+use super::{ObjectRow, Trip};
 use crate::engine::event::EventKind;
 use crate::engine::time::{NEVER, Ticks, end_of, later, steps, ticks};
 use crate::engine::{Fallible, Sim};
 use crate::formula::{Value, near};
-use crate::model::{Action, BlockId, FirstFields, Formula, ObjectId, SourceSpec, Timing};
+use crate::model::{Action, BlockId, FirstFields, Formula, ObjectId, Rows, SourceSpec, Timing};
 use crate::script::random_uuid;
 
 /// A source's own clock, which stays exact when `whole_steps` rounds its arrivals up.
@@ -26,6 +26,8 @@ pub(super) struct Clock {
     /// What the integral of the rate from `anchor` must reach for the next arrival; or the next place in `at`.
     owed: f64,
     is_scheduled: bool,
+    /// How many of its table's rows are used up.
+    rows_taken: usize,
 }
 
 /// An arrival whose objects are being made, one by one.
@@ -57,6 +59,7 @@ impl<'w> Sim<'w> {
             .as_ref()
             .map_or(Ok(NEVER), |until| self.duration(until, ObjectId::NONE))?;
         let left = near::floor(self.global_or(spec.limit.as_ref(), f64::INFINITY)?) as u64;
+        let left = spec.rows().map_or(left, |rows| left.min(rows.count as u64));
         let last = later(now, until).min(end_of(self.model.settings.steps));
         self.blocks[block].clock = Clock {
             next: now,
@@ -232,7 +235,10 @@ impl<'w> Sim<'w> {
 
     fn batch_size(&mut self, block: BlockId, spec: &SourceSpec) -> Fallible<u64> {
         let size = match &spec.batch {
-            _ if !self.activators_hold(&spec.activators)? => 0,
+            _ if !self.activators_hold(&spec.activators)? => {
+                self.pass_over_timed_row(block, spec);
+                0
+            }
             Some(batch) => self.count(batch, ObjectId::NONE, 0.0)?,
             None => 1,
         };
@@ -244,6 +250,15 @@ impl<'w> Sim<'w> {
             self.count_burst(block).map(|()| 0)
         } else {
             Ok(size)
+        }
+    }
+
+    /// A row that has its own instant goes by with it.
+    fn pass_over_timed_row(&mut self, block: BlockId, spec: &SourceSpec) {
+        let clock = &mut self.blocks[block].clock;
+        if let Some(rows) = spec.rows().filter(|rows| rows.by_time.is_some() && clock.left > 0) {
+            clock.rows_taken += 1;
+            clock.left = clock.left.min((rows.count - clock.rows_taken) as u64);
         }
     }
 
@@ -282,7 +297,7 @@ impl<'w> Sim<'w> {
         let id = self.create(block, self.run.now)?;
         if let Some(fields) = &spec.first_fields {
             self.refresh_registers(block)?;
-            self.set_first_fields(id, fields)?;
+            self.set_first_fields(id, block, fields)?;
         }
         let (state, block_spec) = (&mut self.blocks[block], &self.specs.blocks[block]);
         state.clock.left -= 1;
@@ -292,21 +307,49 @@ impl<'w> Sim<'w> {
     }
 
     #[inline(always)]
-    fn set_first_fields(&mut self, id: ObjectId, fields: &FirstFields) -> Fallible {
+    fn set_first_fields(&mut self, id: ObjectId, block: BlockId, fields: &FirstFields) -> Fallible {
         if !fields.template.is_empty() {
             self.objects[id]
                 .belongings_mut()
                 .fields
                 .extend_from_slice(&fields.template);
         }
-        if let Some(script) = fields.code {
-            self.reborrow().script_template(script, id)?;
+        if fields.rows.is_some() || fields.code.is_some() {
+            self.reborrow().set_row_and_code(id, block, fields)?;
         }
         if let Some((field, stream)) = fields.id {
             let uuid = random_uuid(&mut self.run.streams[stream as usize]);
             self.objects[id].set_field(field, Value::Text(uuid.into()));
         }
         self.assign(id, &fields.set)
+    }
+
+    /// The script can read the row, and what it or the template gives wins over the row.
+    #[inline(never)]
+    fn set_row_and_code(&mut self, id: ObjectId, block: BlockId, fields: &FirstFields) -> Fallible {
+        let taken = self.blocks[block].clock.rows_taken;
+        let add_row = |object: &mut ObjectRow| {
+            let Some(rows) = &fields.rows else { return };
+            let row = rows.by_time.as_ref().map_or(taken, |order| order[taken]);
+            for (field, cells) in &rows.columns {
+                if cells[row] != Value::Null && object.field(*field).is_none() {
+                    object.set_field(*field, cells[row].clone());
+                }
+            }
+        };
+        add_row(&mut self.objects[id]);
+        if let Some(script) = fields.code {
+            self.script_template(script, id)?;
+            add_row(&mut self.objects[id]);
+        }
+        self.blocks[block].clock.rows_taken += 1;
+        Ok(())
+    }
+}
+
+impl SourceSpec {
+    fn rows(&self) -> Option<&Rows> {
+        self.first_fields.as_ref()?.rows.as_deref()
     }
 }
 

@@ -6,6 +6,7 @@ use super::{Goal, Search};
 use crate::experiment::accumulator::Accumulator;
 use crate::experiment::check::shortfall;
 use crate::experiment::moments::{Moments, Z, student_t};
+use crate::experiment::ratio::Ratio;
 use crate::experiment::statistic::Sample;
 use crate::experiment::summary::is_zero_if_unseen;
 use crate::experiment::{Check, Outcome, Scenario, Statistic};
@@ -50,6 +51,8 @@ struct Watched {
     all: Accumulator,
     /// Its value in each run, up to [`MOST_RUNS`].
     by_run: Vec<Option<f64>>,
+    /// If it is pooled: its ratio, and each run's denominator. The runs' values are then their numerators.
+    pooled: Option<(Ratio, Vec<f64>)>,
 }
 
 impl Watched {
@@ -62,6 +65,39 @@ impl Watched {
             Some(extra) => extra.value,
             None => is_zero_if_unseen(&self.name).then_some(0.0),
         }
+    }
+
+    fn add(&mut self, outcome: &Outcome, is_kept: bool) {
+        let mut value = self.value_in(outcome);
+        if let Some((ratio, denominators)) = &mut self.pooled {
+            let own = outcome.result.ratios.iter().find(|ratio| ratio.name == self.name);
+            own.inspect(|own| ratio.add(own.parts));
+            value = own.map(|own| own.parts[0]);
+            denominators.extend(is_kept.then(|| own.map_or(0.0, |own| own.parts[1])));
+        } else if let Some(value) = value {
+            self.all.add(value, outcome.run);
+        }
+        self.by_run.extend(is_kept.then_some(value));
+    }
+
+    fn statistic(&self, sample: Sample) -> Statistic {
+        match &self.pooled {
+            Some((ratio, _)) => Statistic::of_ratio(ratio, sample),
+            None => self.all.statistic(sample),
+        }
+    }
+
+    /// Its mean in the runs that one halving keeps, given the moments of their values.
+    fn mean_of_half(&self, half: &Moments, masks: &[u128], halving: usize) -> Option<f64> {
+        let Some((_, denominators)) = &self.pooled else {
+            return unseen_chance(&self.all.moments, halving).or(half.mean());
+        };
+        let kept = denominators
+            .iter()
+            .zip(masks)
+            .filter(|(_, mask)| *mask >> halving & 1 == 1);
+        let ratio = half.mean()? * half.n as f64 / kept.map(|(denominator, _)| denominator).sum::<f64>();
+        ratio.is_finite().then_some(ratio)
     }
 
     /// Its values in the runs that one halving keeps.
@@ -107,6 +143,11 @@ impl Point {
             place: regular.iter().position(|known| known == name),
             all: Accumulator::default(),
             by_run: Vec::new(),
+            pooled: model
+                .denominators
+                .keys()
+                .any(|index| model.measures[*index].name == name)
+                .then(Default::default),
         };
         Ok(Self {
             watched: names.into_iter().map(watch).collect(),
@@ -132,13 +173,7 @@ impl Point {
     /// Adds the next run. Its values are kept one by one only if it may race.
     pub fn add(&mut self, outcome: &Outcome, may_race: bool) {
         for watched in &mut self.watched {
-            let value = watched.value_in(outcome);
-            if let Some(value) = value {
-                watched.all.add(value, outcome.run);
-            }
-            if may_race && self.runs < MOST_RUNS {
-                watched.by_run.push(value);
-            }
+            watched.add(outcome, may_race && self.runs < MOST_RUNS);
         }
         self.runs += 1;
         self.rivals.clear();
@@ -150,7 +185,7 @@ impl Point {
             is_random: self.is_random(),
         };
         let watched = self.watched.iter().find(|watched| watched.name == name);
-        watched.map_or_else(Statistic::default, |watched| watched.all.statistic(sample))
+        watched.map_or_else(Statistic::default, |watched| watched.statistic(sample))
     }
 
     /// The goal's formula and the conditions, on any runs.
@@ -247,7 +282,7 @@ impl Point {
             }
         }
         let half = match column {
-            Column::Mean => unseen_chance(&watched.all.moments, halving).or(moments.mean()),
+            Column::Mean => watched.mean_of_half(&moments, masks, halving),
             Column::Sd => moments.sd(),
             Column::Percentile(_) => {
                 let mut values = Accumulator::default();

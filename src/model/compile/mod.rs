@@ -10,12 +10,14 @@ mod lints;
 mod named;
 mod nodes;
 mod params;
+mod pooled;
 mod resources;
 mod scope;
 mod shortcuts;
 mod suggest;
 mod tables;
 mod watch;
+mod week;
 mod words;
 
 use std::sync::Arc;
@@ -240,6 +242,7 @@ impl<'a> Compiler<'a> {
             self.model.reaching_colors = self.model.find_reaching_colors().map(Arc::new);
         }
         self.model.listing = self.model.list_members().map(Arc::new);
+        self.key_figures();
         for condition in &self.scene.expect {
             self.owner = "expect".into();
             let formula = self.number_of(condition, "expect", scope::Reach::Summary);

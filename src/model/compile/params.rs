@@ -147,7 +147,7 @@ impl<'a> Compiler<'a> {
                 self.owner = measure.key.clone();
                 self.model.measures[index] = Named {
                     name: self.model.qualify(scope, &measure.key),
-                    formula: self.single_value_of(&measure.value, "value", Reach::Measures(index)),
+                    formula: self.measure_formula(&measure.value, index),
                 };
             }
         }

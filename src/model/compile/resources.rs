@@ -14,7 +14,16 @@ impl Compiler<'_> {
             durations,
             file,
             column,
+            week,
+            closed,
         } = schedule.own();
+        if week.is_some() {
+            let weekly = self.weekly_schedule(element, schedule);
+            return self.model.schedules.push(weekly);
+        }
+        if !closed.is_empty() {
+            self.missing(element, "a `week` for its `closed` dates");
+        }
         let faults = self.faults;
         let none = || Series::Formulas(Vec::new());
         self.exactly_one(element, &[formula_at("values", values), text_at("file", file)]);
@@ -52,6 +61,7 @@ impl Compiler<'_> {
             values,
             durations,
             repeat: *repeat,
+            week: None,
             watchers: vec![],
         });
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::*;
+use crate::clock::CalendarPart;
 use crate::formula::{self, Expr, Scope, SyntaxError};
 use crate::scene::blueprint::Reached;
 
@@ -82,7 +83,22 @@ impl<'a> Names<'a> {
             ["step"] => Read::Step,
             ["obj", ..] if self.reach != Reach::Object => return refuse("there is no object at hand here".into()),
             ["obj"] => return refuse("`obj` needs a field, as in `obj.size`".into()),
+            ["obj", "age"] if let Some(rival) = self.model.rival_of_age() => {
+                let message = format!("`obj.age` is the time since an object was made, but could be taken for {rival}");
+                return Err((
+                    message,
+                    Some("give that column another heading, such as `years`".into()),
+                ));
+            }
             ["obj", "age"] => Read::Age,
+            ["run", _]
+                if let Some((whole, part)) = CalendarPart::ALL.iter().find(|entry| entry.0 == name.join(".")) =>
+            {
+                if self.model.clock().is_none() {
+                    return refuse(format!("`{whole}` {}", settings::NEEDS_A_UNIT));
+                }
+                Read::Calendar(*part)
+            }
             ["obj", field, members @ ..] => {
                 if members.len() > 64 {
                     return refuse("this name is over the limit of 64 levels".into());
@@ -256,6 +272,15 @@ impl<'a> Names<'a> {
             (Reach::Summary, Measure::Of(id, Color(color))) if !self.model.can_reach(*color, *id) => {
                 return Ok(Expr::Number(0.0));
             }
+            (Reach::Summary, Measure::Own(index))
+                if self.model.denominators.contains_key(index)
+                    && column.is_some_and(|column| !["mean", "n", "half_width"].contains(&column)) =>
+            {
+                return refuse(format!(
+                    "`{}` is pooled, so it has only `mean`, `n` and `half_width`",
+                    name.join(".")
+                ));
+            }
             (Reach::Summary, _) => {
                 let whole_name = self.model.measure_name(&measure);
                 if !self.model.is_listed(&measure) {
@@ -268,6 +293,12 @@ impl<'a> Names<'a> {
                     self.unlisted.push(measure);
                 }
                 return self.summary(whole_name, column);
+            }
+            (_, Measure::Own(index)) if self.model.denominators.contains_key(index) => {
+                return refuse(format!(
+                    "`{}` is pooled over all runs, so only `expect` and flags can read it",
+                    name.join(".")
+                ));
             }
             (reach, Measure::Own(index)) if !matches!(reach, Reach::Measures(earlier) if *index < earlier) => {
                 return refuse(format!(

@@ -35,6 +35,9 @@ record! {
         /// Objects per arrival. Default 1.
         #[reflect(@LIMITS)]
         batch: Option<Formula>,
+        /// A table. Each object gets the next row's cells as fields, and the source stops after the last.
+        #[reflect(@OBJECT_FIELDS)]
+        rows: Option<Text>,
         /// Fields and pools to set, after the template.
         #[reflect(@OBJECT_FIELDS)]
         set: Map<Formula>,

@@ -8,16 +8,18 @@ use crate::scene::write;
 record! {
     /// How long, how often and with which seed a scene runs.
     pub struct Run: {
-        /// Length of a run, warm-up included. Default 100.
-        steps: Option<u64>,
+        /// Length of a run, warm-up included, in steps or as in 4 weeks. Default 100.
+        steps: Option<Formula>,
         /// Steps after which the measures are cleared. Default 0.
-        warm_up: Option<u64>,
+        warm_up: Option<Formula>,
         /// How many runs to make. Default 1.
         runs: Option<u64>,
         /// Seed of all random streams. Default 1.
         seed: Option<u64>,
         /// What one step is called, such as min.
         unit: Option<Text>,
+        /// The date and time of instant 0, as in 2027-01-04 08:00. It needs a unit of time.
+        start: Option<Text>,
         /// Stop the sources at the end, and go on until every object has left.
         drain: bool,
         /// Round every arrival and end of a wait up to a whole step, as HASH does.
@@ -102,6 +104,8 @@ sections! {
     agents: Map<Definition>,
     /// Formulas that are evaluated when a run ends.
     measures: Map<Formula>,
+    /// The names of the measures that head the results.
+    key_figures: Vec<Text>,
     /// Conditions on the measures across runs.
     expect: Vec<Formula>,
     /// Formulas to plot over time.
@@ -118,7 +122,16 @@ sections! {
 
 impl Definition {
     /// The keys that an agent cannot have.
-    pub const TOP_LEVEL_KEYS: &[&str] = &["format", "title", "about", "run", "agents", "expect", "charts"];
+    pub const TOP_LEVEL_KEYS: &[&str] = &[
+        "format",
+        "title",
+        "about",
+        "run",
+        "agents",
+        "key_figures",
+        "expect",
+        "charts",
+    ];
     /// The keys that only an agent can have.
     pub const AGENT_KEYS: &[&str] = &["template", "file"];
 

@@ -3,6 +3,7 @@
 use super::*;
 
 const FILE: Heading = Heading("From a file");
+const WEEK: Heading = Heading("By the week");
 const SHIFTS: Heading = Heading("Shifts and failures");
 
 record! {
@@ -24,6 +25,12 @@ record! {
         /// The heading of the column to read, if several hold numbers.
         #[reflect(@FILE)]
         column: Option<Text>,
+        /// Times of the week, such as Mon-Fri 09:00-17:00, each with its value. It takes the place of the fields above.
+        #[reflect(@WEEK, @FieldType::Any)]
+        week: Option<Map<Formula>>,
+        /// Dates, such as 2027-01-06, on which the week's value is 0.
+        #[reflect(@WEEK, @FieldType::Any)]
+        closed: Vec<Text>,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Compiles blocks.
 
+mod rows;
 mod seize;
 mod source;
 mod ways;

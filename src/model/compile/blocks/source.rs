@@ -13,6 +13,7 @@ impl Compiler<'_> {
             until,
             limit,
             batch,
+            rows,
             set,
             template,
             code_template,
@@ -28,6 +29,7 @@ impl Compiler<'_> {
         if first.is_some() && frequency.is_none() {
             self.missing(element, "a `frequency` for its `first_at`");
         }
+        let mut rows = rows.as_ref().and_then(|name| self.rows(name));
         let timing = if let Some(gap) = self.field(frequency, "frequency", Reach::Run) {
             Timing::Gaps { gap, first }
         } else if let Some(rate) = self.rate(rate, "rate") {
@@ -36,7 +38,7 @@ impl Compiler<'_> {
             let stream = Some(self.stream("poisson_rate"));
             Timing::Rate { rate, stream }
         } else if let Some(at) = at {
-            Timing::At(self.instants(at))
+            Timing::At(self.instants(at, rows.as_mut()))
         } else {
             Timing::Triggered
         };
@@ -44,7 +46,18 @@ impl Compiler<'_> {
             ("template", template.first().map(|entry| &entry.key_span)),
             text_at("code_template", code_template),
         ]);
+        if let Some(batch) = batch
+            .as_ref()
+            .filter(|_| rows.as_ref().is_some_and(|rows| rows.by_time.is_some()))
+        {
+            let message = format!(
+                "each row of `{}` has its own instant, so it can have no `batch`",
+                self.title()
+            );
+            self.error(&batch.span, message);
+        }
         let fields = FirstFields {
+            rows: rows.map(Box::new),
             template: (template.iter())
                 .map(|entry| (self.field_id(&entry.key), entry.value.0.clone()))
                 .collect(),
@@ -52,8 +65,11 @@ impl Compiler<'_> {
             id: add_id.then(|| (self.field_id("uuid"), self.stream("add_id"))),
             set: self.assignments(set),
         };
-        let is_bare =
-            fields.template.is_empty() && fields.code.is_none() && fields.id.is_none() && fields.set.is_empty();
+        let is_bare = fields.rows.is_none()
+            && fields.template.is_empty()
+            && fields.code.is_none()
+            && fields.id.is_none()
+            && fields.set.is_empty();
         SourceSpec {
             timing,
             until: self.field(until, "until", Reach::Run),
@@ -69,8 +85,11 @@ impl Compiler<'_> {
             .inspect(|rate| self.require_watchable(rate))
     }
 
-    fn instants(&mut self, at: &Written) -> Series {
-        let instants = self.series(at, "at", Reach::Params);
+    fn instants(&mut self, at: &Written, rows: Option<&mut Rows>) -> Series {
+        let mut instants = self.series(at, "at", Reach::Params);
+        if let Some(rows) = rows.filter(|rows| rows.count == instants.len()) {
+            rows.order_by(&mut instants);
+        }
         if !instants.constants().is_sorted() {
             let message = format!("the instants of `{}` must be in rising order", self.title());
             self.error(&at.span, message);
