@@ -100,7 +100,7 @@ fn show(InMut(ui): InMut<Ui>, drawing: Res<Drawing>, binding: Res<Binding>, mut 
         .inner_margin(egui::Margin::symmetric(18, 6));
     let bar = egui::Panel::top("breadcrumb").frame(frame).resizable(false);
     bar.show(ui, |ui| {
-        ui.horizontal(|ui| {
+        widgets::level_row(ui, |ui| {
             let link = |ui: &mut Ui, text: RichText| ui.add(egui::Button::new(text).frame(false)).clicked();
             if link(ui, RichText::new("Whole scene").color(Theme::of(ui).ink(Ink::Objects))) {
                 trail.0.clear();

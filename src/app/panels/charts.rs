@@ -15,7 +15,7 @@ use crate::app::playback::binding::Binding;
 use crate::app::playback::samples::{Line, Samples};
 use crate::app::playback::transport::Playback;
 use crate::app::theme::{Theme, color};
-use crate::diagram::{Ink, ink_of};
+use crate::diagram::Ink;
 use crate::experiment::Role;
 use crate::model::Model;
 use crate::report::number::or_dash;
@@ -168,13 +168,8 @@ fn plot(ui: &mut Ui, lines: &[Line], model: &Model, span: u64) {
     let chart = &lines[0].chart;
     let theme = Theme::of(ui);
     let scale = Scale::of(chart.is_log);
-    let mut parts = chart.group.split('.').scan(String::new(), |path, part| {
-        *path = [path.as_str(), part].join(".").trim_start_matches('.').to_owned();
-        Some(path.clone())
-    });
-    let element = parts.find_map(|path| model.find(&path));
-    let own = theme.ink(element.map_or(Ink::Objects, |id| ink_of(model.kind(id))));
-    let plot = plots::over_time(ui, (&chart.group, chart.is_log), scale, plots::dates_of(model))
+    let own = theme.ink(lines[0].ink);
+    let plot = plots::over_time(ui, (&chart.group, chart.is_log), scale, model.dates())
         .include_x(0.0)
         .include_x(span as f64)
         .include_y(0.0)

@@ -4,13 +4,13 @@ use bevy_egui::egui::{self, RichText, Ui};
 use egui_plot::{Line, Points};
 
 use super::plots;
-use super::results::{cautions, remarks};
+use super::results::{cautions, first_measure, remarks};
 use super::widgets::{self, callout, strong};
 use crate::app::theme::Theme;
 use crate::diagram::Ink;
 use crate::experiment::{Measured, Tuned};
 use crate::report::number::interval;
-use crate::report::{Report, headline_measures, main_measures, table};
+use crate::report::{Report, main_measures, table};
 
 /// Shows a report, and gives the params of its winner if they are to go into the scene.
 pub(super) fn show(ui: &mut Ui, report: &Report, measure: &mut String) -> Option<Vec<(String, String)>> {
@@ -27,7 +27,7 @@ pub(super) fn show(ui: &mut Ui, report: &Report, measure: &mut String) -> Option
 fn sweep(ui: &mut Ui, scenarios: &[Measured], measure: &mut String) {
     let Some(first) = scenarios.first() else { return };
     if first.summary.get(measure).is_none() {
-        *measure = headline_measures(first, 1).pop().unwrap_or_default();
+        *measure = first_measure(first);
     }
     widgets::menu("compared", strong(&*measure)).show_ui(ui, |ui| {
         main_measures(first)

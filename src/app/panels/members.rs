@@ -92,7 +92,7 @@ fn show(
         (count, false) => heading(ui, &format!("{} members", grouped(count as u64))),
     }
     inspect.run(|run| {
-        ui.horizontal(|ui| {
+        widgets::level_row(ui, |ui| {
             reading_menus(ui, run, &stack, &readings, reading);
             order_button(ui, order);
         });

@@ -108,7 +108,7 @@ fn followed(
         .and_then(|entity| Some((entity, objects.get(entity).ok()?)));
     if let Some((entity, object)) = found {
         let own = [
-            ("State".to_owned(), state(object, unit)),
+            ("State".to_owned(), state(object, &model)),
             ("Age".to_owned(), with_unit(now - object.born(), unit)),
         ];
         for (name, value) in own.into_iter().chain(facts(entity, &belongings, &model)) {
@@ -126,13 +126,20 @@ fn followed(
     ui.separator();
     heading(ui, "History");
     for (time, line) in trace.iter().flat_map(|trace| &trace.history) {
-        pair(ui, line, |ui| ui.weak(with_unit(*time, unit)));
+        pair(ui, line, |ui| ui.weak(instant(*time, &model)));
     }
 }
 
-fn state(object: &Object, unit: &str) -> String {
+fn instant(time: f64, model: &Model) -> String {
+    match model.dates() {
+        Some(clock) => clock.label(time),
+        None => with_unit(time, &model.settings.unit),
+    }
+}
+
+fn state(object: &Object, model: &Model) -> String {
     match object.state() {
-        ObjectState::Busy(due) => format!("busy until {}", with_unit(due, unit)),
+        ObjectState::Busy(due) => format!("busy until {}", instant(due, model)),
         ObjectState::InLine => "in line".into(),
         ObjectState::Held => "held".into(),
         ObjectState::Carried => "in a batch".into(),

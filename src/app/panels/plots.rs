@@ -9,7 +9,6 @@ use super::widgets::compact;
 use crate::app::theme::Theme;
 use crate::clock::Clock;
 use crate::diagram::Ink;
-use crate::model::Model;
 use crate::report::number::{long, short};
 
 const MOST_MARKS: usize = 100;
@@ -178,9 +177,4 @@ fn date(clock: Clock, mark: GridMark) -> String {
         _ => "%H:%M:%S",
     };
     date.strftime(format).to_string()
-}
-
-/// The clock of a model whose times are shown as dates.
-pub(super) fn dates_of(model: &Model) -> Option<Clock> {
-    model.clock().filter(|clock| clock.start != Clock::DEFAULT_START)
 }

@@ -8,7 +8,7 @@ use bevy_egui::egui::{self, Sense, Ui};
 use egui_phosphor::regular as icons;
 use egui_plot::{Bar, BarChart, FilledArea, Line};
 
-use super::plots;
+use super::plots::{self, Scale};
 use super::widgets::{self, callout};
 use crate::app::document::Document;
 use crate::app::files::request::{Export, Pick};
@@ -16,8 +16,9 @@ use crate::app::lab::{Lab, Progress, StartJob};
 use crate::app::layout::{AddPanel, Region, Tab};
 use crate::app::playback::transport::PlayRun;
 use crate::app::theme::Theme;
+use crate::clock::Clock;
 use crate::diagram::Ink;
-use crate::experiment::Measured;
+use crate::experiment::{Band, Measured, Role};
 use crate::model::{Column, grouped};
 use crate::report::number::{evidence, interval, or_dash};
 use crate::report::{Report, headline_measures, main_measures};
@@ -100,7 +101,7 @@ fn show(InMut(ui): InMut<Ui>, mut jobs: Jobs, mut replays: MessageWriter<PlayRun
         return;
     };
     if measured.summary.get(&job.measure).is_none() {
-        job.measure = headline_measures(measured, 1).pop().unwrap_or_default();
+        job.measure = first_measure(measured);
     }
     let replayed = ui.columns_const(|[left, right]| {
         egui::ScrollArea::vertical()
@@ -147,15 +148,26 @@ pub(super) fn cautions(ui: &mut Ui, measured: &Measured) {
     }
 }
 
+/// The measure that is plotted until another is chosen.
+pub(super) fn first_measure(measured: &Measured) -> String {
+    let key_figure = measured.scenario.model.key_figures().first().cloned();
+    key_figure
+        .or_else(|| headline_measures(measured, 1).pop())
+        .unwrap_or_default()
+}
+
 fn list(ui: &mut Ui, measured: &Measured, chosen: &mut String) {
     cautions(ui, measured);
+    let key_figures = measured.scenario.model.key_figures();
     // Finding and summing up the measures is too slow for every frame.
     let id = ui
         .id()
         .with((Arc::as_ptr(&measured.scenario.model), measured.summary.runs));
     let rows = || {
-        let names: indexmap::IndexSet<_> = headline_measures(measured, 8)
-            .into_iter()
+        let names: indexmap::IndexSet<_> = key_figures
+            .iter()
+            .cloned()
+            .chain(headline_measures(measured, 8))
             .chain(main_measures(measured))
             .take(500)
             .collect();
@@ -167,10 +179,12 @@ fn list(ui: &mut Ui, measured: &Measured, chosen: &mut String) {
         )
     };
     ui.spacing_mut().item_spacing.y = 0.0;
-    for (value, name) in ui
-        .data_mut(|data| Arc::clone(data.get_temp_mut_or_insert_with(id, rows)))
-        .iter()
-    {
+    let rows = ui.data_mut(|data| Arc::clone(data.get_temp_mut_or_insert_with(id, rows)));
+    for (place, (value, name)) in rows.iter().enumerate() {
+        if !key_figures.is_empty() && (place == 0 || place == key_figures.len()) {
+            widgets::heading(ui, if place == 0 { "Key figures" } else { "Other measures" });
+            ui.add_space(4.0);
+        }
         if widgets::row(ui, None, name, value, name == chosen, Sense::click()).clicked() {
             chosen.clone_from(name);
         }
@@ -180,10 +194,17 @@ fn list(ui: &mut Ui, measured: &Measured, chosen: &mut String) {
 /// Plots a measure, and gives the run of the bar that was clicked.
 fn plot_measure(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
     let (blue, id) = (Theme::of(ui).ink(Ink::Objects), ui.id().with("over time"));
-    let band = measured
-        .bands
-        .iter()
-        .find(|band| name.trim_end_matches(".mean").trim_end_matches(".max") == band.formula.replace('`', ""));
+    // The mean of a long list is what a name with a star stands for in results.
+    let formula = |band: &Band| {
+        if band.role == Role::Mean {
+            &band.group
+        } else {
+            &band.formula
+        }
+        .replace('`', "")
+    };
+    let level = name.trim_end_matches(".mean").trim_end_matches(".max");
+    let band = measured.bands.iter().find(|band| formula(band) == level);
     let mut is_over_time = ui.data(|data| data.get_temp(id)).unwrap_or(false);
     let statistic = measured.summary.get(name).unwrap_or_default();
     let spread = [5, 95].map(|percent| or_dash(statistic.get(Column::Percentile(percent))));
@@ -192,34 +213,7 @@ fn plot_measure(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
     });
     ui.data_mut(|data| data.insert_temp(id, is_over_time));
     if let Some(band) = band.filter(|_| is_over_time) {
-        ui.label(
-            egui::RichText::new("The median, within bands that hold 50% and 90% of the runs.")
-                .small()
-                .weak(),
-        );
-        let steps: Vec<_> = band.points.iter().map(|point| point.step as f64).collect();
-        let at = |place: usize| {
-            band.points
-                .iter()
-                .map(|point| point.percentiles[place])
-                .collect::<Vec<_>>()
-        };
-        plots::plot(ui, "bands").show(ui, |plot| {
-            [(0, 4), (1, 3)].into_iter().for_each(|(low, high)| {
-                plot.add(FilledArea::new("", &steps, &at(low), &at(high)).fill_color(blue.gamma_multiply(0.2)))
-            });
-            plot.line(
-                Line::new(
-                    "median",
-                    steps
-                        .iter()
-                        .zip(at(2))
-                        .map(|(step, value)| [*step, value])
-                        .collect::<Vec<_>>(),
-                )
-                .color(blue),
-            );
-        });
+        over_time(ui, band, measured.scenario.model.dates());
         return None;
     }
     let runs = match statistic.absences() {
@@ -255,4 +249,23 @@ fn plot_measure(ui: &mut Ui, measured: &Measured, name: &str) -> Option<u64> {
     bins.iter()
         .find(|bin| (bin.low..=bin.high).contains(&clicked.x))?
         .example
+}
+
+fn over_time(ui: &mut Ui, band: &Band, dates: Option<Clock>) {
+    let caption = egui::RichText::new("The median, within bands that hold 50% and 90% of the runs.");
+    ui.label(caption.small().weak());
+    let blue = Theme::of(ui).ink(Ink::Objects);
+    let scale = Scale::of(band.is_log);
+    let steps: Vec<_> = band.points.iter().map(|point| point.step as f64).collect();
+    let [p5, p25, median, p75, p95] = std::array::from_fn(|place| {
+        let values = band.points.iter().map(|point| scale.place(point.percentiles[place]));
+        values.map(Option::unwrap_or_default).collect::<Vec<_>>()
+    });
+    plots::over_time(ui, ("bands", band.is_log), scale, dates).show(ui, |plot| {
+        for (low, high) in [(p5, p95), (p25, p75)] {
+            plot.add(FilledArea::new("", &steps, &low, &high).fill_color(blue.gamma_multiply(0.2)));
+        }
+        let points: Vec<_> = steps.iter().zip(median).map(|(step, value)| [*step, value]).collect();
+        plot.line(Line::new("median", points).color(blue));
+    });
 }

@@ -22,16 +22,18 @@ fn show(InMut(ui): InMut<Ui>, document: Res<Document>, mut playback: ResMut<Play
     let settings = model.map(|model| model.settings.clone()).unwrap_or_default();
     let reached = playback.reached();
     let last = settings.steps.max(reached);
+    let dates = model.and_then(Model::dates);
+    let instant = |step: u64| match (dates, settings.unit.as_str()) {
+        (Some(clock), _) => clock.label(step as f64),
+        (None, "") => format!("step {}", grouped(step)),
+        (None, unit) => format!("{} {unit}", grouped(step)),
+    };
     ui.horizontal(|ui| {
-        let now = match settings.unit.as_str() {
-            "" => format!("step {}", grouped(reached)),
-            unit => format!("{} {unit}", grouped(reached)),
-        };
         // It is as wide as it will be at the end, so that the bar stays still.
-        let width = CLOCK_WIDTH.max(8.0 * (grouped(last).len() + settings.unit.len().clamp(4, 12)) as f32);
+        let width = CLOCK_WIDTH.max(7.5 * instant(last).chars().take(26).count() as f32);
         ui.allocate_ui(egui::vec2(width, 22.0), |ui| {
             ui.set_min_width(width);
-            ui.add(egui::Label::new(widgets::strong(now)).truncate());
+            ui.add(egui::Label::new(widgets::strong(instant(reached))).truncate());
         });
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             if playback.run_index() > 0 {
@@ -41,7 +43,9 @@ fn show(InMut(ui): InMut<Ui>, document: Res<Document>, mut playback: ResMut<Play
                 }
             }
             pause_when(ui, &mut playback.pause_when, model);
-            ui.weak(grouped(last));
+            let end = dates.and_then(|clock| clock.date_at(last as f64));
+            ui.weak(end.map_or_else(|| grouped(last), |end| end.strftime("%-d %b").to_string()))
+                .on_hover_text(instant(last));
             bar(ui, &mut playback, last);
         });
     });

@@ -45,6 +45,14 @@ fn chevron(ui: &Ui, center: egui::Pos2, openness: f32) {
         .line(points.into(), egui::Stroke::new(1.3, Theme::of(ui).ink(Ink::Dim)));
 }
 
+/// A row that is as high as a menu from the start, so that all in it stands on one level.
+pub(in crate::app) fn level_row(ui: &mut Ui, add: impl FnOnce(&mut Ui)) {
+    ui.scope(|ui| {
+        ui.spacing_mut().interact_size.y = 25.0;
+        ui.horizontal(add);
+    });
+}
+
 /// A name on the left, and what `right` adds from the right.
 pub(super) fn pair<T>(ui: &mut Ui, name: impl Into<egui::WidgetText>, right: impl FnOnce(&mut Ui) -> T) -> T {
     let row = |ui: &mut Ui| {

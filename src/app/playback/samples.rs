@@ -9,9 +9,11 @@ use super::transport::Playback;
 use crate::app::document::Document;
 use crate::app::drawing::LaidOut;
 use crate::app::layout::{Phase, Respond};
+use crate::diagram::{Ink, ink_of};
 use crate::experiment::{Chart, default_charts};
 use crate::model::Model;
 use crate::prelude::{Run, SimulationWorld};
+use crate::scene::blueprint::{ScopeId, Symbol};
 use crate::scene::spec;
 
 /// A line has at most this many points. Beyond that, every other one is dropped.
@@ -33,6 +35,8 @@ pub(in crate::app) struct Samples {
 
 pub(in crate::app) struct Line {
     pub chart: Chart,
+    /// The colour of the element that it reads.
+    pub ink: Ink,
     sampled: Vec<[f64; 2]>,
     /// The value now, which may lie between two samples.
     present: Option<[f64; 2]>,
@@ -46,6 +50,14 @@ impl Line {
 
     pub fn value(&self) -> Option<f64> {
         self.present.map(|[_, value]| value)
+    }
+}
+
+fn ink_of_formula(formula: &str, model: &Model) -> Ink {
+    let parts: Vec<_> = formula.split('.').collect();
+    match model.blueprint.lookup_all(ScopeId::MAIN, &parts).first() {
+        Some((Symbol::Element(id), _)) => ink_of(model.kind(*id)),
+        _ => Ink::Objects,
     }
 }
 
@@ -79,7 +91,8 @@ impl Samples {
     }
 
     pub(super) fn restart(&mut self, world: &mut World, model: &Model) {
-        let line = |chart| Line {
+        let line = |chart: Chart| Line {
+            ink: ink_of_formula(&chart.group, model),
             chart,
             sampled: Vec::new(),
             present: None,

@@ -80,16 +80,20 @@ impl<'a> Stack<'a> {
         }
     }
 
-    /// What tells the members apart, such as `3` or `north.3`.
+    /// What tells the members apart, such as `iron` or `north.3`. A number alone gets the name before it.
     pub fn names(&self) -> impl Fn(usize) -> String {
         let differs = differing((0..self.len()).map(|member| self.path(member)));
         move |member| {
-            let parts = self.path(member).split('.');
-            let own = parts.clone().zip(&differs).filter(|(_, differs)| **differs);
-            match own.map(|(part, _)| part).collect::<Vec<_>>() {
-                own if own.is_empty() => parts.last().unwrap_or_default().to_owned(),
-                own => own.join("."),
+            let parts: Vec<_> = self.path(member).split('.').collect();
+            let mut own: Vec<_> = (0..parts.len())
+                .filter(|part| differs.get(*part) == Some(&true))
+                .collect();
+            match own[..] {
+                [] => own.push(parts.len() - 1),
+                [part] if part > 0 && parts[part].parse::<f64>().is_ok() => own.insert(0, part - 1),
+                _ => {}
             }
+            own.into_iter().map(|part| parts[part]).collect::<Vec<_>>().join(".")
         }
     }
 

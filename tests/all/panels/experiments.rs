@@ -85,3 +85,12 @@ fn exporting_a_report_asks_before_it_replaces_a_file_of_the_user() {
         assert_eq!(std::fs::read_to_string(&trials).unwrap(), "mine");
     }
 }
+
+#[test]
+fn key_figures_head_the_results() {
+    let mut window = window(&SHOP.replace("    measures:", r#"key_figures: ["arrive.count"], measures:"#));
+    press(&mut window, "Run 30 times");
+    until(&mut window, shows("Key figures"));
+    let top = |label| window.get_by_label(label).rect().top();
+    assert!(top("arrive.count 10") < top("Other measures") && top("Other measures") < top("served 9"));
+}

@@ -156,3 +156,11 @@ fn an_object_in_a_list_is_followed_with_its_history() {
     assert_eq!(window.state().world().resource::<Selection>().followed, Some(3));
     assert!(shows("busy until 29")(&window));
 }
+
+#[test]
+fn a_scene_with_a_start_shows_dates() {
+    let mut window = window(&SHOP.replace("steps: 20", r#"start: "2027-01-04 09:00", unit: "h", steps: 20"#));
+    assert!(shows("Mon 2027-01-04 09:00")(&window));
+    press(&mut window, "Run to end");
+    assert!(shows("Tue 2027-01-05 05:00")(&window));
+}

@@ -38,16 +38,16 @@ fn at_end(scene: &str) -> Window {
 fn a_stack_unfolds_and_its_members_are_listed_in_the_order_of_a_measure() {
     let mut window = at_end(FARM);
     press(&mut window, "Unfold plot");
-    assert!(shows("0: 10")(&window) && shows("2: 30")(&window));
+    assert!(shows("plot.0: 10")(&window) && shows("plot.2: 30")(&window));
     press(&mut window, "Fold plot");
 
     click_on(&mut window, "plot");
     let is_rising =
-        |window: &Window| window.get_by_label("0 10").rect().top() < window.get_by_label("2 30").rect().top();
+        |window: &Window| window.get_by_label("plot.0 10").rect().top() < window.get_by_label("plot.2 30").rect().top();
     assert!(shows("3 members")(&window) && is_rising(&window));
     press(&mut window, "Sort from the greatest");
     assert!(!is_rising(&window));
-    press(&mut window, "1 20");
+    press(&mut window, "plot.1 20");
     assert!(shows("So far in plot.1")(&window));
 }
 
@@ -73,8 +73,8 @@ fn a_copy_is_one_box_whose_inside_shows_the_member_that_is_picked() {
     assert_eq!(position(&window, "till.pay"), None);
     click_on(&mut window, "lane");
     // Five have come, and four of them wait.
-    assert!(shows("2 copies")(&window) && shows("0 0")(&window));
-    press(&mut window, "1 4");
+    assert!(shows("2 copies")(&window) && shows("lane.0 0")(&window));
+    press(&mut window, "lane.1 4");
     assert_eq!(position(&window, "arrive"), None);
     click_on(&mut window, "cashier");
     assert!(shows("So far in lane.1.cashier")(&window) && shows("80.0%")(&window));
