@@ -7,11 +7,11 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use super::ImportError;
-use super::draft::Page;
 use super::report::Report;
 use crate::engine::{Simulation, Status};
-use crate::model::{Model, Overrides};
-use crate::scene::{Problem, Scene};
+use crate::model::{Model, Overrides, Settings};
+use crate::scene::spec::Definition;
+use crate::scene::{Problem, Scene, Section};
 
 /// The bytes of scene that may be compiled in all, so that many faults in a large file cannot take long.
 const MAX_COMPILED: usize = 200 << 20;
@@ -25,12 +25,28 @@ const MAX_OBJECTS: u64 = 200_000;
 /// A step has no bound on its time, so the clock ends a trial that the bounds above do not.
 const PATIENCE: Duration = Duration::from_secs(10);
 
+/// An entry of a scene that is at fault.
+#[derive(Clone, Copy)]
+pub(super) enum Culprit {
+    /// A param of the top level, by its position.
+    Param(usize),
+    /// An element, by its agent's place in [`Scene::agents`] and its own in its section.
+    Element {
+        agent: usize,
+        section: Section,
+        index: usize,
+    },
+}
+
 /// A scene that an importer can write again after a repair.
 pub(super) trait Draft {
     /// What tells its elements apart.
     type Key: Copy + Eq + Hash;
 
-    fn write(&mut self) -> Page<Self::Key>;
+    fn definition(&mut self) -> Result<Definition, ImportError>;
+
+    /// What an entry of the last definition was made from, if that can be mended.
+    fn key(&self, culprit: Culprit) -> Option<Self::Key>;
 
     /// Repairs or drops a field, or the element if `field` is empty, and tells whether anything changed.
     fn mend(&mut self, key: Self::Key, field: &'static str, cause: &str) -> bool;
@@ -42,24 +58,27 @@ pub(super) trait Draft {
 pub(super) fn sound_text(draft: &mut impl Draft) -> Result<String, ImportError> {
     let (mut compiled, mut patience) = (0, PATIENCE);
     for round in 0.. {
-        let page = draft.write();
-        compiled += page.text.len();
-        let (problems, loads) = match load(&page.text) {
+        let text = draft.definition()?.to_ron();
+        compiled += text.len();
+        let scene = Scene::parse(text.as_str(), None).map(Arc::new);
+        let scene =
+            scene.map_err(|problem| ImportError(format!("it cannot be made into a scene: {}", problem.message)))?;
+        let (problems, loads) = match load(&scene) {
             Err(problems) => (problems, false),
             Ok(model) => match first_stop(model, &mut patience) {
-                None => return Ok(page.text),
+                None => return Ok(text),
                 Some(problem) => (vec![problem], true),
             },
         };
+        let can_go_on = round < MAX_ROUNDS && compiled < MAX_COMPILED;
+        let faults = problems.iter().filter(|_| can_go_on).filter_map(|problem| {
+            let (culprit, field) = culprit_at(&scene, problem.span.as_ref()?.start)?;
+            Some((draft.key(culprit)?, field, &problem.message))
+        });
         let (mut seen, mut has_changed) = (HashSet::new(), false);
-        for problem in problems
-            .iter()
-            .filter(|_| round < MAX_ROUNDS && compiled < MAX_COMPILED)
-        {
-            if let Some((key, field)) = problem.span.as_ref().and_then(|span| page.at(span.start))
-                && seen.insert(key)
-            {
-                has_changed |= draft.mend(key, field, &problem.message);
+        for (key, field, cause) in Vec::from_iter(faults) {
+            if seen.insert(key) {
+                has_changed |= draft.mend(key, field, cause);
             }
         }
         match problems.first().map_or("", |problem| &problem.message) {
@@ -68,7 +87,7 @@ pub(super) fn sound_text(draft: &mut impl Draft) -> Result<String, ImportError> 
                 draft
                     .report()
                     .general(format!("the scene needs an edit before it runs to its end: {cause}"));
-                return Ok(page.text);
+                return Ok(text);
             }
             cause => return Err(ImportError(format!("it cannot be made into a scene: {cause}"))),
         }
@@ -76,16 +95,28 @@ pub(super) fn sound_text(draft: &mut impl Draft) -> Result<String, ImportError> 
     Err(ImportError("it has too many faults".into()))
 }
 
-fn load(text: &str) -> Result<Model, Vec<Problem>> {
-    let scene = Scene::parse(text, None).map_err(|problem| vec![problem])?;
-    let steps = Some(
-        crate::model::Settings::of(&scene, &Overrides::default())
-            .0
-            .steps
-            .max(MIN_STEPS),
-    );
+/// The entry at an offset of a scene's text, and its field there, which is empty if there is none.
+fn culprit_at(scene: &Scene, offset: usize) -> Option<(Culprit, &'static str)> {
+    let params = scene.agents[0].written_in("params");
+    if let Some(index) = params.iter().position(|param| param.span().contains(&offset)) {
+        return Some((Culprit::Param(index), ""));
+    }
+    let place = scene.places().find(|place| scene[*place].span().contains(&offset))?;
+    let (element, written) = (&scene[place], scene.written(&scene[place]));
+    let entry = written.entries().iter().find(|entry| entry.span().contains(&offset));
+    let field = entry.and_then(|entry| element.kind.field(&entry.key));
+    let culprit = Culprit::Element {
+        agent: place.agent,
+        section: element.kind.section(),
+        index: element.index,
+    };
+    Some((culprit, field.map_or("", |field| field.name)))
+}
+
+fn load(scene: &Arc<Scene>) -> Result<Model, Vec<Problem>> {
+    let steps = Some(Settings::of(scene, &Overrides::default()).0.steps.max(MIN_STEPS));
     Model::compile(
-        scene,
+        Arc::clone(scene),
         &Overrides {
             steps,
             ..Overrides::default()

@@ -113,6 +113,11 @@ impl<'de, T: FromShape> Visitor<'de> for ShapeVisitor<T> {
         self.scalar(Data::Word("None".into()))
     }
 
+    /// JSON's `null`.
+    fn visit_unit<E: de::Error>(self) -> Result<T, E> {
+        self.visit_none()
+    }
+
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<T, A::Error> {
         T::list(items, self.span)
     }

@@ -6,6 +6,7 @@ use flowgate::engine::{Simulation, Status};
 use flowgate::scene::{Kind, Place, Scene, Section, edit};
 
 use crate::harness::model;
+use crate::typed_scene::assert_ron_reads;
 
 const WITH_TEMPLATE: &str = r#"(agents: {"part": (template: true)}, layout: {"part": (0, 900)})"#;
 
@@ -30,6 +31,7 @@ impl Canvas {
         let scene = self.scene();
         let changes = gesture(&Editor::new(&scene, &Diagram::of(&scene))).unwrap().changes;
         self.text = edit::apply(&self.text, &changes).unwrap();
+        assert_ron_reads(&self.text);
     }
 
     /// Drops a kind on the canvas, or at the end of a line from another element.

@@ -8,6 +8,8 @@ use flowgate::import::{Imported, from_hash, from_xml, import};
 use flowgate::model::Model;
 use serde_json::json;
 
+use crate::typed_scene::assert_ron_reads;
+
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("tests/fixtures/import")
@@ -17,6 +19,7 @@ fn fixture(name: &str) -> PathBuf {
 /// The value of a formula after some steps.
 #[track_caller]
 fn value(imported: &Imported, steps: u64, formula: &str) -> f64 {
+    assert_ron_reads(&imported.text);
     let mut simulation = Simulation::new(Model::from_ron(&imported.text).expect(&imported.text));
     let status = simulation.advance(steps).clone();
     assert!(!matches!(status, flowgate::engine::Status::Failed(_)), "{status:?}");
@@ -76,7 +79,8 @@ fn a_diagram_keeps_its_looks_and_its_numbers() {
     // 4 to start with, and 2 on each third step.
     assert_eq!(value(&mine, 12, "gold_ore_10"), 12.0);
     assert_eq!(value(&mine, 12, "worth_11"), 60.0);
-    assert_holds(&mine, "run: (steps: 12, runs: 3)");
+    let settings = Model::from_ron(&mine.text).unwrap().settings;
+    assert_eq!((settings.steps, settings.runs), (12, 3));
     assert_holds(&mine, r#""source_3": Source(mode: Automatic, label: ""),"#);
     assert_holds(&mine, r#"formula: 2, every: 3, label: "Dig")"#);
     // The centre, within its group, times 1.25.
@@ -85,7 +89,7 @@ fn a_diagram_keeps_its_looks_and_its_numbers() {
     assert_holds(&mine, r#"(label: "Mine", at: (125, 250), size: (500, 200))"#);
     assert_holds(
         &mine,
-        r#"(text: "Ore comes slowly.\nCafé & mine", at: (0, 0), width: 250)"#,
+        r#"(text: "Ore comes slowly.\nCafé & mine", at: (0, 0), width: 250.0)"#,
     );
     assert_noted(&mine, "#15", "loose end");
     assert!(!mine.text.contains("color"));

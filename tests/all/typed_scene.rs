@@ -8,6 +8,13 @@ use flowgate::scene::{Kind, Scene, write};
 
 use crate::harness::model;
 
+/// Asserts that the `ron` crate reads a text, both as any value and as a scene.
+#[track_caller]
+pub fn assert_ron_reads(text: &str) {
+    assert_eq!(ron::from_str::<ron::Value>(text).err(), None, "{text}");
+    assert_eq!(write::options().from_str::<Definition>(text).err(), None, "{text}");
+}
+
 fn shop() -> Definition {
     let mut shop = Definition {
         run: Run {

@@ -6,11 +6,12 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::block::{self, Block};
+use super::part::Part;
 use super::{json, legal};
 use crate::formula::is_name_char;
-use crate::import::draft::{Names, Part, number};
+use crate::import::draft::Names;
 use crate::import::report::{Report, excerpt};
-use crate::scene::{FieldType, Kind, write};
+use crate::scene::{FieldType, Kind};
 
 /// The fields of an agent that are read as a whole.
 const STRUCTURE: [&str; 5] = [
@@ -140,7 +141,7 @@ impl Agent {
                 _ => {}
             }
             self.resources
-                .push(Part::new(Kind::Resource, name).with("capacity", number(units.or(*most).unwrap_or(1.0))));
+                .push(Part::new(Kind::Resource, name).with("capacity", units.or(*most).unwrap_or(1.0)));
         }
         for block in &mut self.blocks {
             if let Some(index) = block
@@ -148,7 +149,7 @@ impl Agent {
                 .as_ref()
                 .and_then(|resource| maxima.get_index_of(resource))
             {
-                block.part.set("resource", write::text(&self.resources[index].name));
+                block.part.set("resource", self.resources[index].name.as_str());
             }
         }
         maxima.into_keys().collect()
@@ -157,7 +158,7 @@ impl Agent {
     fn read_fields(&mut self, fields: &Value, resources: &HashSet<String>, report: &mut Report) {
         let code = self.blocks.iter().flat_map(|block| {
             let fields = block.part.kind.fields().filter(|field| field.holds == FieldType::Code);
-            fields.filter_map(|field| block.part.get(field.name))
+            fields.filter_map(|field| block.part.text(field.name))
         });
         let words: HashSet<_> = code
             .flat_map(|code| code.split(|c| !is_name_char(c)))
@@ -168,8 +169,7 @@ impl Agent {
             match value.as_f64() {
                 Some(value) if !key.is_empty() && words.contains(key) => {
                     let name = self.claim(key, report);
-                    self.nodes
-                        .push(Part::new(Kind::Register, name).with("value", number(value)));
+                    self.nodes.push(Part::new(Kind::Register, name).with("value", value));
                 }
                 _ if value.is_null() => {}
                 _ => report.about(key, "this field of the agent is no resource, and is left out"),

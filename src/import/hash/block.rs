@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::json;
-use crate::import::draft::{Part, number};
+use super::part::Part;
 use crate::import::report::{Report, excerpt};
-use crate::scene::{FieldType, Kind, write};
+use crate::scene::{FieldType, Kind};
 
 const CLOCKS: &[&str] = &["rate", "frequency"];
 const TEMPLATES: &[&str] = &["template", "code_template"];
@@ -99,18 +99,20 @@ impl Block {
         let Some(field) = self.part.kind.field(key) else {
             return false;
         };
-        let formula = |value: &Value| json::numeric(value).map(number);
-        let spelt = match (field.holds, value) {
+        let formula = |value: &Value| json::numeric(value).map(Value::from);
+        let checked = match (field.holds, value) {
             (FieldType::Flag, Value::Bool(false)) => return true,
-            (FieldType::Flag, Value::Bool(true)) => Some("true".into()),
-            (FieldType::Formula, _) if key == "frequency" => json::numeric(value).filter(|gap| *gap > 0.0).map(number),
-            (FieldType::Formula, _) => formula(value),
+            (FieldType::Flag, Value::Bool(true)) => Some(value.clone()),
+            (FieldType::Formula, _) if key == "frequency" => {
+                json::numeric(value).filter(|gap| *gap > 0.0).map(Value::from)
+            }
+            // HASH has no repeated blocks.
+            (FieldType::Formula, _) if key != "choose" => formula(value),
             (FieldType::Formulas(Some(length)), Value::Array(items)) if items.len() == length => {
-                let numbers = items.iter().map(formula).collect::<Option<Vec<_>>>();
-                numbers.map(|numbers| format!("({})", numbers.join(", ")))
+                items.iter().map(formula).collect()
             }
             (FieldType::Template, Value::Object(fields)) if fields.is_empty() => return true,
-            (FieldType::Template, Value::Object(_)) => Some(json::literal(value)),
+            (FieldType::Template, Value::Object(_)) => Some(value.clone()),
             (FieldType::Text | FieldType::Code | FieldType::Block | FieldType::Resource, Value::String(text)) => {
                 match key {
                     "resource" => self.resource = Some(text.clone()),
@@ -118,11 +120,11 @@ impl Block {
                     _ if key.ends_with("_block") => self.ways.push((field.name, text.trim().to_owned())),
                     _ => {}
                 }
-                Some(write::text(text))
+                Some(value.clone())
             }
             _ => None,
         };
-        spelt.map(|spelt| self.part.set(field.name, spelt)).is_some()
+        checked.map(|value| self.part.set(field.name, value)).is_some()
     }
 
     /// Stands in for the fields that the block needs and lacks.
@@ -133,9 +135,9 @@ impl Block {
             report.about(&part.name, "it has no resource, and is now a delay");
         }
         let (needed, field, value, what): (&[&str], _, _, _) = match part.kind {
-            Kind::Source => (CLOCKS, "rate", "0", "no rate or frequency, so it makes nothing"),
-            Kind::Delay | Kind::Service => (TIMES, "time", "0", "no time, so it takes none"),
-            Kind::SelectOutput => (CONDITIONS, "true_chance", "1", "no condition, so it is always true"),
+            Kind::Source => (CLOCKS, "rate", 0, "no rate or frequency, so it makes nothing"),
+            Kind::Delay | Kind::Service => (TIMES, "time", 0, "no time, so it takes none"),
+            Kind::SelectOutput => (CONDITIONS, "true_chance", 1, "no condition, so it is always true"),
             Kind::Exit if !ADDRESSES.iter().any(|field| part.has(field)) => {
                 part.kind = Kind::Sink;
                 return report.about(&part.name, "it has no address, and is now a sink");
@@ -143,7 +145,7 @@ impl Block {
             _ => return,
         };
         if !needed.iter().any(|field| part.has(field)) {
-            part.set(field, value.to_owned());
+            part.set(field, value);
             report.about(&part.name, format!("it has {what}"));
         }
     }

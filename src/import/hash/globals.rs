@@ -6,7 +6,7 @@ use super::{Project, json};
 use crate::import::draft::Names;
 use crate::import::{ImportError, MAX_ELEMENTS};
 use crate::model::name_fault;
-use crate::scene::{FieldType, write};
+use crate::scene::FieldType;
 
 const CALL: &str = "context.globals()";
 /// Globals are only copied into code while they are this few and this short, which keeps the scene readable.
@@ -30,7 +30,7 @@ impl Project {
         for (name, value) in globals {
             let why = match (name_fault(&name), json::param(&value)) {
                 (None, Some(value)) => {
-                    self.params.push((names.claim(&name), value));
+                    self.params.push((names.claim(&name), Some(value)));
                     continue;
                 }
                 (fault, _) => fault.unwrap_or("a param is a number, a flag, text or a list of them".into()),
@@ -53,17 +53,14 @@ impl Project {
             .map(|block| &mut block.part)
         {
             for field in part.kind.fields().filter(|field| field.holds == FieldType::Code) {
-                let Some(code) = part.get(field.name).filter(|code| code.contains(CALL)) else {
+                let Some(code) = part.text(field.name).filter(|code| code.contains(CALL)) else {
                     continue;
                 };
                 let read = globals.iter().filter(|(name, _)| code.contains(name.as_str()));
                 let read: Map<_, _> = read.map(|(name, value)| (name.clone(), value.clone())).collect();
                 if !read.is_empty() {
-                    let merged = write::text(&format!("Object.assign({}, {CALL})", Value::Object(read)));
-                    part.set(
-                        field.name,
-                        code.replacen(CALL, &merged[1..merged.len() - 1], MAX_COPIED),
-                    );
+                    let merged = format!("Object.assign({}, {CALL})", Value::Object(read));
+                    part.set(field.name, code.replacen(CALL, &merged, MAX_COPIED));
                     self.report.about(
                         &part.name,
                         "the globals that it reads and that are not params are now in its code",

@@ -1,11 +1,11 @@
-//! Parses JSON, and spells its values as RON.
+//! Parses JSON, and reads its values.
 
 use serde_json::Value;
 
-use crate::import::draft::number;
+use crate::import::draft::constant;
 use crate::import::report::excerpt;
 use crate::import::{ImportError, MAX_VALUES};
-use crate::scene::write;
+use crate::scene::spec::{Form, Formula};
 
 /// Parses a file, of which `whose` is the possessive for messages.
 pub fn parse(text: &str, whose: &str) -> Result<Value, ImportError> {
@@ -36,32 +36,16 @@ pub fn numeric(value: &Value) -> Option<f64> {
         .filter(|number| number.is_finite())
 }
 
-/// A value of a template.
-pub fn literal(value: &Value) -> String {
-    match value {
-        Value::Null => "None".into(),
-        Value::Bool(flag) => flag.to_string(),
-        Value::Number(value) => number(value.as_f64().unwrap_or_default()),
-        Value::String(text) => write::text(text),
-        Value::Array(items) => write::list(items.iter().map(literal)),
-        Value::Object(fields) => {
-            let fields = fields
-                .iter()
-                .map(|(key, value)| format!("{}: {}", write::text(key), literal(value)));
-            format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
-        }
-    }
-}
-
 /// A value as the formula of a param, if it can be one.
-pub fn param(value: &Value) -> Option<String> {
+pub fn param(value: &Value) -> Option<Formula> {
     match value {
         Value::Null | Value::Object(_) => None,
+        Value::Bool(flag) => Some((*flag).into()),
+        Value::Number(number) => number.as_f64().map(constant),
         Value::String(text) => {
             let quote = ['\'', '"'].into_iter().find(|quote| !text.contains(*quote))?;
-            Some(write::text(&format!("{quote}{text}{quote}")))
+            Some(Form::Text(format!("{quote}{text}{quote}").into()).into())
         }
-        Value::Array(items) => items.iter().map(param).collect::<Option<Vec<_>>>().map(write::list),
-        _ => Some(literal(value)),
+        Value::Array(items) => items.iter().map(param).collect(),
     }
 }

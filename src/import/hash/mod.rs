@@ -5,6 +5,7 @@ mod block;
 mod globals;
 mod json;
 mod output;
+mod part;
 mod supplies;
 mod wiring;
 
@@ -17,15 +18,16 @@ use super::draft::Names;
 use super::report::{Report, excerpt};
 use super::{ImportError, Imported, MAX_ELEMENTS, trial};
 
-use crate::scene::{BUILT_IN_NAMES, Kind, MAIN, write};
+use crate::scene::spec::Formula;
+use crate::scene::{BUILT_IN_NAMES, Kind, MAIN};
 
 const LONGEST_NAME: usize = 200;
 
 /// The process agents of a simulation. A lone one is the top level of the scene.
 #[derive(Default)]
 struct Project {
-    /// Each global's name and value.
-    params: Vec<(String, String)>,
+    /// Each global's name, and its value unless that is left out.
+    params: Vec<(String, Option<Formula>)>,
     agents: Vec<Agent>,
     report: Report,
 }
@@ -129,8 +131,8 @@ impl Project {
                     continue;
                 };
                 let enter = exit.ways.first().and_then(|(_, label)| target.labels.get(label));
-                let enter = enter.map(|enter| write::text(&target.blocks[*enter].part.name));
-                let name = write::text(&target.name);
+                let enter = enter.map(|enter| target.blocks[*enter].part.name.clone());
+                let name = target.name.clone();
                 let part = &mut self.agents[agent].blocks[block].part;
                 part.set("to", name);
                 enter.into_iter().for_each(|enter| part.set("next_block", enter));

@@ -1,11 +1,12 @@
 //! Writes a project as a scene, and mends what the loader or a trial run finds at fault.
 
-use super::Project;
 use super::agent::Agent;
-use crate::import::draft::Page;
-use crate::import::report::{Report, excerpt};
-use crate::import::trial::Draft;
-use crate::scene::{Kind, write};
+use super::{Project, json};
+use crate::import::ImportError;
+use crate::import::report::Report;
+use crate::import::trial::{Culprit, Draft};
+use crate::scene::spec::Definition;
+use crate::scene::{Kind, Section};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -16,29 +17,37 @@ pub enum Key {
 impl Draft for Project {
     type Key = Key;
 
-    fn write(&mut self) -> Page<Key> {
-        self.params.retain(|(_, value)| !value.is_empty());
+    fn definition(&mut self) -> Result<Definition, ImportError> {
+        self.params.retain(|(_, value)| value.is_some());
         self.agents
             .iter_mut()
             .for_each(|agent| agent.close_ends(&mut self.report));
-        let mut page = Page::new();
-        page.line(None, "run: (whole_steps: true)");
-        page.section("params: {", |page| {
-            for (index, (name, value)) in self.params.iter().enumerate() {
-                page.line(Some(Key::Param(index)), &format!("{}: {value}", write::text(name)));
-            }
-        });
+        let mut scene = Definition::default();
         match &self.agents[..] {
-            [only] => sections(&mut page, 0, only),
-            agents => page.section("agents: {", |page| {
-                for (index, agent) in agents.iter().enumerate() {
-                    page.section(&format!("{}: (", write::text(&agent.name)), |page| {
-                        sections(page, index, agent)
-                    });
+            [only] => scene = definition_of(only)?,
+            agents => {
+                for agent in agents {
+                    scene.agents.push(&agent.name, definition_of(agent)?);
                 }
+            }
+        }
+        scene.run.whole_steps = true;
+        let params = self.params.iter();
+        scene.params = params
+            .filter_map(|(name, value)| Some((name, value.clone()?)))
+            .collect();
+        Ok(scene)
+    }
+
+    fn key(&self, culprit: Culprit) -> Option<Key> {
+        match culprit {
+            Culprit::Param(index) => Some(Key::Param(index)),
+            Culprit::Element { agent, section, index } => (section == Section::Blocks).then_some(Key::Block {
+                // A lone agent is the top level, and otherwise the agents follow that.
+                agent: agent.saturating_sub(1),
+                block: index,
             }),
         }
-        page.finish()
     }
 
     fn mend(&mut self, key: Key, field: &'static str, cause: &str) -> bool {
@@ -46,7 +55,7 @@ impl Draft for Project {
             Key::Block { agent, block } => &mut self.agents[agent].blocks[block],
             Key::Param(index) => {
                 let (name, value) = &mut self.params[index];
-                value.clear();
+                *value = None;
                 self.report.about(name, format!("this global is left out, as {cause}"));
                 return true;
             }
@@ -62,7 +71,7 @@ impl Draft for Project {
         };
         self.report.about(
             &block.part.name,
-            format!("its {field} {} is left out, as {cause}", excerpt(&old)),
+            format!("its {field} {} is left out, as {cause}", json::shown(&old)),
         );
         block.complete(&mut self.report);
         true
@@ -73,16 +82,11 @@ impl Draft for Project {
     }
 }
 
-fn sections(page: &mut Page<Key>, index: usize, agent: &Agent) {
-    page.section("resources: {", |page| {
-        agent.resources.iter().for_each(|part| page.part(None, part))
-    });
-    page.section("blocks: {", |page| {
-        for (block, entry) in agent.blocks.iter().enumerate() {
-            page.part(Some(Key::Block { agent: index, block }), &entry.part);
-        }
-    });
-    page.section("nodes: {", |page| {
-        agent.nodes.iter().for_each(|part| page.part(None, part))
-    });
+fn definition_of(agent: &Agent) -> Result<Definition, ImportError> {
+    let mut definition = Definition::default();
+    let blocks = agent.blocks.iter().map(|block| &block.part);
+    for part in agent.resources.iter().chain(blocks).chain(&agent.nodes) {
+        definition.add(&part.name, part.finish()?);
+    }
+    Ok(definition)
 }

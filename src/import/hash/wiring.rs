@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::agent::Agent;
 use super::block::Block;
-use crate::import::draft::Part;
+use super::part::Part;
 use crate::import::report::{Report, excerpt};
-use crate::scene::{Kind, write};
+use crate::scene::Kind;
 
 impl Agent {
     pub fn wire(&mut self, report: &mut Report) {
@@ -21,16 +21,13 @@ impl Agent {
                 _ => self.claim(&label, report),
             };
             let part = &mut self.blocks[index].part;
-            part.set(
-                "label",
-                (name != label && !label.is_empty()).then(|| write::text(&label)),
-            );
+            part.set("label", (name != label && !label.is_empty()).then(|| label.clone()));
             part.name = name;
         }
         for index in 0..self.blocks.len() {
             let Block { label, part, .. } = &self.blocks[index];
             if let Some((start, _)) = pairs.get(label).filter(|_| part.kind == Kind::TimeMeasureEnd) {
-                let start = write::text(&self.blocks[*start].part.name);
+                let start = self.blocks[*start].part.name.clone();
                 self.blocks[index].part.set("start", start);
             }
             if self.blocks[index].part.kind != Kind::Exit {
@@ -62,7 +59,7 @@ impl Agent {
                 pairs.entry(block.label.clone()).or_insert((*start, end));
             } else {
                 block.part.kind = Kind::Delay;
-                block.part.set("time", "0".to_owned());
+                block.part.set("time", 0);
                 report.about(
                     &block.label,
                     "no time measure starts under this label, so objects only pass through",
@@ -80,7 +77,7 @@ impl Agent {
                 None => self.labels.get(&label).copied(),
             };
             let target = target.filter(|target| !is_entrance(self.blocks[*target].part.kind));
-            let name = target.map(|target| write::text(&self.blocks[target].part.name));
+            let name = target.map(|target| self.blocks[target].part.name.clone());
             let block = &mut self.blocks[index];
             // A pair shares its parameters, and the place of the target tells which of the two is meant.
             let is_meant = match (pairs.get(&block.label), target) {
@@ -118,7 +115,7 @@ impl Agent {
             for field in needed {
                 if !part.has(field) {
                     let sink: &String = sink.get_or_insert_with(|| self.names.claim("dead_end"));
-                    part.set(field, write::text(sink));
+                    part.set(field, sink.as_str());
                     report.about(
                         &part.name,
                         format!("it has no {field}, so objects go to the new sink `{sink}`"),

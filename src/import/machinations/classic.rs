@@ -185,9 +185,9 @@ fn node(diagram: &mut Diagram, tag: Tag, id: &str) -> Option<End> {
                 ("strategy", "ST"),
             ];
             node.dice = attributes.choice("gateType", &types);
-            part.flag("random", !node.dice.is_empty());
+            part.fields.random = !node.dice.is_empty();
         }
-        Kind::TokenDelay => part.flag("queue", symbol == "queue" || word(tag, "delayType") == "queue"),
+        Kind::TokenDelay => part.fields.queue = symbol == "queue" || word(tag, "delayType") == "queue",
         Kind::Register => {
             attributes.range(part, ["min", "max"]);
             if is_dial {

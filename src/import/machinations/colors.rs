@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use super::diagram::{BLACK, Diagram, End, Fate, Link};
-use crate::scene::{Kind, write};
+use crate::scene::Kind;
 
 impl Diagram {
-    /// Sets `color` and `only` throughout, and gives the colours that tokens can have, as they are spelt.
+    /// Sets `color` and `only` throughout, and gives the colours that tokens can have.
     pub fn paint(&mut self) -> HashSet<String> {
         let origin = |link: &Link| link.from.map(|from| self.nodes[from].part.kind);
         let makes = |link: &Link| {
@@ -27,7 +27,7 @@ impl Diagram {
         let mut is_maker: Vec<_> = self
             .nodes
             .iter()
-            .map(|node| node.part.kind != Kind::Pool || node.part.has("start"))
+            .map(|node| node.part.kind != Kind::Pool || node.part.fields.start.is_some())
             .collect();
         for link in live() {
             if let (Kind::Modifier, Some(End::Node(pool))) = (link.part.kind, link.to) {
@@ -38,18 +38,16 @@ impl Diagram {
             .map(|link| {
                 let is_own = link.from.is_some_and(|from| self.nodes[from].color != link.color);
                 let colors = makes(link) && is_own && (link.filters || link.color != BLACK);
-                [colors && is_named(&link.color), filters(link)].map(|is_set| is_set.then(|| write::text(&link.color)))
+                [colors && is_named(&link.color), filters(link)]
+                    .map(|is_set| is_set.then(|| link.color.as_str().into()))
             })
             .collect();
         for (link, [color, only]) in self.links.iter_mut().zip(of_links) {
-            link.part.set("color", color);
-            link.part.set("only", only);
+            link.part.fields.color = color;
+            link.part.fields.only = only;
         }
         for (node, is_maker) in self.nodes.iter_mut().zip(&is_maker) {
-            node.part.set(
-                "color",
-                (*is_maker && is_named(&node.color)).then(|| write::text(&node.color)),
-            );
+            node.part.fields.color = (*is_maker && is_named(&node.color)).then(|| node.color.as_str().into());
         }
         let kept = self
             .links
@@ -58,7 +56,7 @@ impl Diagram {
             .map(|link| &link.part);
         let parts = kept.chain(self.nodes.iter().map(|node| &node.part));
         parts
-            .filter_map(|part| part.kind.field("color").and(part.get("color")))
+            .filter_map(|part| part.kind.field("color").and(part.fields.color.as_deref()))
             .map(str::to_owned)
             .collect()
     }

@@ -1,9 +1,11 @@
 //! A diagram of either Machinations tool, between its file and its scene.
 
+use super::part::Part;
 use crate::formula::is_name_char;
-use crate::import::draft::{Names, Part, number};
+use crate::import::draft::Names;
 use crate::import::report::Report;
-use crate::scene::{Kind, write};
+use crate::scene::spec::{self, Group, Note};
+use crate::scene::{Kind, Spec};
 
 /// Our symbols are this much larger than the originals.
 const SCALE: f32 = 1.25;
@@ -26,7 +28,9 @@ pub struct Diagram {
     pub nodes: Vec<Node>,
     pub links: Vec<Link>,
     /// Notes and groups.
-    pub decorations: Vec<Part>,
+    pub decorations: Vec<Spec>,
+    /// The links that the scene last had, in its order.
+    pub written_links: Vec<usize>,
     pub names: Names,
     pub report: Report,
     /// Whether all that can grow without bound has been given one.
@@ -76,6 +80,8 @@ pub struct Link {
     pub to: Option<End>,
     /// As in the file at first, and then as in the scene. Empty is the default.
     pub formula: String,
+    /// A flow's interval, as in the file.
+    pub interval: Option<String>,
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub color: String,
@@ -95,6 +101,7 @@ impl Link {
             from: None,
             to: None,
             formula,
+            interval: None,
             min: None,
             max: None,
             color: BLACK.into(),
@@ -125,10 +132,11 @@ impl Diagram {
                 format!("{word}_{start}")
             };
         }
-        let part = Part::new(kind, self.names.claim(&format!("{start}_{}", stem(id))));
+        let mut part = Part::new(kind, self.names.claim(&format!("{start}_{}", stem(id))));
+        part.fields.label = Some(caption.into());
         let index = self.nodes.len();
         self.nodes.push(Node {
-            part: part.with("label", write::text(caption)),
+            part,
             caption: caption.into(),
             centre,
             color: BLACK.into(),
@@ -149,18 +157,21 @@ impl Diagram {
     }
 
     pub fn add_note(&mut self, text: &str, corner: Point, width: Option<f32>) {
-        let note = Part::new(Kind::Note, "")
-            .with("text", write::text(text))
-            .with("at", point(corner));
-        let width = width.map(|width| number(f64::from((width * SCALE).round())));
-        self.decorations
-            .extend((!text.is_empty()).then(|| note.with("width", width)));
+        let note = Note {
+            text: Some(text.into()),
+            at: Some(point(corner)),
+            width: width.map(|width| f64::from((width * SCALE).round())),
+        };
+        self.decorations.extend((!text.is_empty()).then(|| note.into()));
     }
 
     pub fn add_group(&mut self, label: &str, corner: Point, size: Point) {
-        let group = Part::new(Kind::Group, "").with("label", (!label.is_empty()).then(|| write::text(label)));
-        self.decorations
-            .push(group.with("at", point(corner)).with("size", point(size)));
+        let group = Group {
+            label: (!label.is_empty()).then(|| label.into()),
+            at: Some(point(corner)),
+            size: Some(point(size)),
+        };
+        self.decorations.push(group.into());
     }
 
     pub fn kind(&self, end: End) -> Kind {
@@ -216,8 +227,8 @@ impl Diagram {
 }
 
 /// A place of the original, as the scene spells it.
-pub fn point(original: Point) -> String {
-    write::point(original.map(|length| length * SCALE))
+pub fn point(original: Point) -> spec::Point {
+    spec::Point(original.map(|length| length * SCALE))
 }
 
 /// The first words of a text, in lower case and joined by underscores.

@@ -53,13 +53,13 @@ impl Diagram {
         let Some((_, dice)) = self
             .dice
             .iter()
-            .find(|dice| dice.0 == node.dice && node.part.has("random"))
+            .find(|dice| dice.0 == node.dice && node.part.fields.random)
         else {
             return;
         };
         match parse(dice).map(|ast| ast.form) {
             Ok(Form::Dice { count: 1.0, sides, .. }) if sides >= 1.0 => {
-                node.part.set("die", (sides != 6.0).then(|| number(sides)));
+                node.part.fields.die = (sides != 6.0).then(|| sides.into());
             }
             _ => self.note_node(
                 gate,

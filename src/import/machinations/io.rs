@@ -8,6 +8,7 @@ use super::xml::{self, Attributes, Tag, child, flag, pair, text};
 use crate::import::report::excerpt;
 use crate::import::{ImportError, MAX_ELEMENTS};
 use crate::scene::Kind;
+use crate::scene::spec::Overflow;
 
 const MAX_NESTING: usize = 64;
 /// A narrower box was never sized to its text, which runs over it.
@@ -192,13 +193,13 @@ impl Reader<'_> {
             Kind::Pool => {
                 attributes.stock(part, ["number", "capacity"]);
                 let spills = attributes.choice("overflow", &[("block", false), ("drain", true)]);
-                part.set("overflow", spills.then(|| "Drain".to_owned()));
+                part.fields.overflow = spills.then_some(Overflow::Drain);
             }
             Kind::Gate => {
                 let ways = [("deterministic", false), ("dice", true), ("random", true)];
-                part.flag("random", attributes.choice("distributionMode", &ways));
+                part.fields.random = attributes.choice("distributionMode", &ways);
             }
-            Kind::TokenDelay => part.flag("queue", flag(cell, "queue")),
+            Kind::TokenDelay => part.fields.queue = flag(cell, "queue"),
             Kind::Register => {
                 attributes.range(part, ["minValue", "maxValue"]);
                 if is_dial {
@@ -262,8 +263,8 @@ impl Reader<'_> {
                 report: &mut self.diagram.report,
             };
             (link.min, link.max) = attributes.bounds(["minValue", "maxValue"]);
-            link.part.flag("fractional", flag(cell, "allowDecimals"));
-            link.part.set("every", text(cell, "interval").map(str::to_owned));
+            link.part.fields.fractional = flag(cell, "allowDecimals");
+            link.interval = text(cell, "interval").map(str::to_owned);
             if text(cell, "resourceTransfer").is_some_and(|transfer| transfer != "interval-based") {
                 notes.push("an instantaneous transfer is an ordinary flow here".into());
             }

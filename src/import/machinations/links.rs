@@ -5,7 +5,7 @@ use super::label::{range, split_caption};
 use super::respell::{Speller, Spelt};
 use crate::import::report::excerpt;
 use crate::model::{can_end, can_start};
-use crate::scene::{Kind, write};
+use crate::scene::Kind;
 
 impl Diagram {
     pub fn read_links(&mut self) {
@@ -22,7 +22,7 @@ impl Diagram {
             let (caption, text) = split_caption(&written);
             let mut speller = Speller::new(&|_| None, &dice);
             if !caption.is_empty() {
-                link.part.set("label", write::text(caption));
+                link.part.fields.label = Some(caption.into());
                 speller.notes.push("the caption in its formula is now its label".into());
             }
             let (is_flow, from, to) = (link.part.kind == Kind::Flow, self.nodes[from].part.kind, self.kind(to));
@@ -59,20 +59,20 @@ impl Diagram {
 
     /// Sets a flow's `every`, and gives its formula.
     fn flow_formula(&mut self, index: usize, text: &str, from: Kind, speller: &mut Speller) -> String {
+        let mut every = self.links[index].interval.take();
         let (part, is_branch) = (&mut self.links[index].part, from == Kind::Gate);
         let mark = if self.is_classic && !is_branch && !text.contains('|') {
             '/'
         } else {
             '|'
         };
-        let mut every = part.remove("every");
         let mut text = text;
         if let Some((amount, interval)) = text.split_once(mark).filter(|(_, interval)| !interval.starts_with('|')) {
             speller.notes.push("the interval in its formula is now `every`".into());
             (text, every) = (amount.trim(), Some(interval.trim().to_owned()));
         }
         match every.as_deref().map(|every| (every, speller.formula(every))) {
-            Some((_, Ok(every))) if every != "1" && every != "0" => part.set("every", write::formula(&every)),
+            Some((_, Ok(every))) if every != "1" && every != "0" => part.fields.every = Some(every.as_str().into()),
             Some((every, Err(why))) => speller
                 .notes
                 .push(format!("the interval {} is left out: {why}", excerpt(every))),
@@ -96,9 +96,7 @@ impl Diagram {
                 "{} is not a formula ({why}), so it is kept as a label beside the default",
                 excerpt(text)
             ));
-            if !part.has("label") {
-                part.set("label", write::text(text));
-            }
+            part.fields.label.get_or_insert(text.into());
             String::new()
         })
     }

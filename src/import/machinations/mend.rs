@@ -1,10 +1,12 @@
 //! The last resort: mends what the loader or a trial run still finds at fault.
 
 use super::diagram::{Diagram, End, Fate};
-use crate::import::draft::{Page, number};
+use crate::import::ImportError;
+use crate::import::draft::{constant, number};
 use crate::import::report::{Report, excerpt};
-use crate::import::trial::Draft;
-use crate::scene::{Kind, write};
+use crate::import::trial::{Culprit, Draft};
+use crate::scene::spec::Definition;
+use crate::scene::{Kind, Section};
 
 /// Far above any real total, and low enough that products of such numbers stay finite.
 const CAP: f64 = 1e30;
@@ -14,10 +16,21 @@ const MAX_UNGUARDED_STOPS: usize = 5;
 impl Draft for Diagram {
     type Key = End;
 
-    fn write(&mut self) -> Page<End> {
+    fn definition(&mut self) -> Result<Definition, ImportError> {
         self.repair();
         self.paint();
-        self.page()
+        Ok(self.scene())
+    }
+
+    fn key(&self, culprit: Culprit) -> Option<End> {
+        let Culprit::Element { section, index, .. } = culprit else {
+            return None;
+        };
+        match section {
+            Section::Nodes => Some(End::Node(index)),
+            Section::Connections => Some(End::Link(self.written_links[index])),
+            _ => None,
+        }
     }
 
     fn mend(&mut self, key: End, field: &'static str, cause: &str) -> bool {
@@ -36,9 +49,9 @@ impl Draft for Diagram {
             && let part = &mut self.nodes[node].part
             && cause.ends_with(" inf")
             && part.kind == Kind::Pool
-            && !part.has("capacity")
+            && part.fields.capacity.is_none()
         {
-            part.set("capacity", number(CAP));
+            part.fields.capacity = Some(constant(CAP));
             self.note_node(node, format!("it now has a capacity of {}, as {cause}", number(CAP)));
             return true;
         }
@@ -53,7 +66,7 @@ impl Draft for Diagram {
         match key {
             End::Node(node) => self.mend_node(node, field, cause),
             End::Link(link) => {
-                match self.links[link].part.remove(field).filter(|_| field == "every") {
+                match self.links[link].part.fields.every.take_if(|_| field == "every") {
                     Some(_) => self.note_link(link, format!("its interval is left out, as {cause}")),
                     None => self.drop_link(link, cause),
                 }
@@ -73,7 +86,7 @@ impl Diagram {
         let Some(guarded) = self.nodes[node].guarded.take() else {
             return false;
         };
-        self.nodes[node].part.set("formula", write::formula(&guarded));
+        self.nodes[node].part.fields.formula = Some(guarded.as_str().into());
         self.note_node(node, format!("its formula is now guarded, as {cause}"));
         true
     }
@@ -90,7 +103,7 @@ impl Diagram {
         } else {
             field
         };
-        if let Some(old) = part.remove(field) {
+        if let Some(old) = part.leave_out(field) {
             self.note_node(node, format!("its {field} {} is left out, as {cause}", excerpt(&old)));
             return true;
         }
@@ -105,11 +118,9 @@ impl Diagram {
     /// Bounds registers, and the flows and pools that modifiers change.
     fn cap(&mut self) {
         self.is_capped = true;
-        for node in self.nodes.iter_mut().filter(|node| node.part.has("formula")) {
-            for (field, bound) in [("min", -CAP), ("max", CAP)] {
-                let given = node.part.remove(field);
-                node.part.set(field, given.unwrap_or_else(|| number(bound)));
-            }
+        for node in self.nodes.iter_mut().filter(|node| node.part.fields.formula.is_some()) {
+            node.part.fields.min.get_or_insert(constant(-CAP));
+            node.part.fields.max.get_or_insert(constant(CAP));
         }
         let modifiers = self
             .links
@@ -118,10 +129,9 @@ impl Diagram {
         for target in modifiers.filter_map(|link| link.to).collect::<Vec<_>>() {
             match target {
                 End::Link(link) => self.links[link].max = self.links[link].max.or(Some(CAP)),
-                End::Node(pool) if !self.nodes[pool].part.has("capacity") => {
-                    self.nodes[pool].part.set("capacity", number(CAP))
+                End::Node(pool) => {
+                    self.nodes[pool].part.fields.capacity.get_or_insert(constant(CAP));
                 }
-                End::Node(_) => {}
             }
         }
     }

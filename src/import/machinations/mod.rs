@@ -9,6 +9,7 @@ mod label;
 mod links;
 mod mend;
 mod output;
+mod part;
 mod registers;
 mod repair;
 mod respell;

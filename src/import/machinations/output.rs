@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use super::diagram::{Diagram, End, Fate, Link, point};
 use super::label::is_chance;
 use crate::formula::quote_name;
-use crate::import::draft::{Page, Part, number};
+use crate::import::draft::constant;
 use crate::model::can_start;
-use crate::scene::{Kind, write};
+use crate::scene::spec::{Bend, Chart, Definition, Form, Formula, Text};
+use crate::scene::{Kind, Spec};
 
 impl Diagram {
-    pub fn page(&mut self) -> Page<End> {
+    pub fn scene(&mut self) -> Definition {
         let ranked = self.ranked();
         // Only a connection that another one acts on needs a name.
         for index in &ranked {
@@ -21,114 +22,73 @@ impl Diagram {
                 part.name = self.names.claim(&format!("{}_{id}", part.kind.word().to_lowercase()));
             }
         }
-        let mut page = Page::new();
-        for (key, text) in [("title", &self.title), ("about", &self.about)]
-            .iter()
-            .filter(|entry| !entry.1.is_empty())
-        {
-            page.line(None, &format!("{key}: {}", write::text(text)));
-        }
-        let run = [
-            ("steps", self.steps.filter(|steps| *steps != 100)),
-            ("runs", self.runs.filter(|runs| *runs != 1)),
-        ];
-        let run: Vec<_> = run
-            .into_iter()
-            .filter_map(|(key, count)| Some((key, count?.to_string())))
-            .collect();
-        if !run.is_empty() {
-            page.line(None, &format!("run: {}", write::record("", run)));
-        }
-        page.section("nodes: {", |page| {
-            self.nodes
-                .iter()
-                .enumerate()
-                .for_each(|(index, node)| page.part(Some(End::Node(index)), &node.part));
-        });
-        page.section("connections: [", |page| {
-            ranked
-                .iter()
-                .for_each(|index| page.part(Some(End::Link(*index)), &self.connection(&self.links[*index])));
-        });
-        page.section("charts: [", |page| {
-            let charted = self
-                .nodes
-                .iter()
-                .filter(|node| node.is_charted && can_start(Kind::Modifier, node.part.kind));
-            charted.for_each(|node| page.line(None, &write::text(&quote_name(&node.part.name))));
-        });
-        for kind in [Kind::Note, Kind::Group] {
-            page.section(&format!("{}: [", kind.section().key()), |page| {
-                self.decorations
-                    .iter()
-                    .filter(|part| part.kind == kind)
-                    .for_each(|part| page.part(None, part));
-            });
-        }
-        page.section("layout: {", |page| {
-            for node in &self.nodes {
-                page.line(
-                    None,
-                    &format!("{}: {}", write::text(&node.part.name), point(node.centre)),
-                );
+        let mut scene = Definition {
+            title: self.title.clone(),
+            about: self.about.clone(),
+            bends: self.bends(&ranked),
+            ..Definition::default()
+        };
+        scene.run.steps = self
+            .steps
+            .filter(|steps| *steps != 100)
+            .map(|steps| constant(steps as f64));
+        scene.run.runs = self.runs.filter(|runs| *runs != 1);
+        for node in &self.nodes {
+            let name = &node.part.name;
+            scene.add(name, node.part.clone().finish());
+            scene.layout.push(name, point(node.centre));
+            if node.is_charted && can_start(Kind::Modifier, node.part.kind) {
+                scene.charts.push(Chart::of(&quote_name(name)));
             }
-        });
-        page.section("bends: [", |page| self.bends(page, &ranked));
-        page.finish()
+        }
+        let connections = ranked.iter().map(|index| self.connection(&self.links[*index]));
+        for element in connections.chain(self.decorations.iter().cloned()) {
+            scene.add("", element);
+        }
+        self.written_links = ranked;
+        scene
     }
 
-    fn with_ends(&self, part: Part, link: &Link) -> Part {
-        let name = |end: End| match end {
-            End::Node(node) => write::text(&self.nodes[node].part.name),
-            End::Link(link) => write::text(&self.links[link].part.name),
+    fn name_of(&self, end: Option<End>) -> Option<Text> {
+        let part = match end? {
+            End::Node(node) => &self.nodes[node].part,
+            End::Link(link) => &self.links[link].part,
         };
-        part.with("from", link.from.map(End::Node).map(name))
-            .with("to", link.to.map(name))
+        Some(part.name.as_str().into())
     }
 
-    fn connection(&self, link: &Link) -> Part {
-        let is_default = matches!(
-            (link.part.kind, &*link.formula),
-            (_, "" | "*") | (Kind::Flow, "1") | (Kind::Modifier, "+1")
-        );
-        let formula = match link.part.kind {
-            Kind::Modifier => write::text(&link.formula),
-            _ => write::formula(&link.formula),
+    fn connection(&self, link: &Link) -> Spec {
+        let bound = |bound: f64| match is_chance(&link.formula) {
+            true => Formula::from(format!("{bound}%").as_str()),
+            false => constant(bound),
         };
-        let bound = |bound: f64| {
-            if is_chance(&link.formula) {
-                format!("\"{bound}%\"")
-            } else {
-                number(bound)
-            }
+        let mut part = link.part.clone();
+        part.fields.from = self.name_of(link.from.map(End::Node));
+        part.fields.to = self.name_of(link.to);
+        part.fields.formula = match (part.kind, &*link.formula) {
+            (_, "" | "*") | (Kind::Flow, "1") | (Kind::Modifier, "+1") => None,
+            (Kind::Modifier, formula) => Some(Form::Text(formula.into()).into()),
+            (_, formula) => Some(formula.into()),
         };
-        self.with_ends(link.part.clone(), link)
-            .with("formula", (!is_default).then_some(formula))
-            .with("min", link.min.filter(|min| *min > 0.0).map(bound))
-            .with("max", link.max.map(bound))
-            .with(
-                "name",
-                (!link.part.name.is_empty()).then(|| write::text(&link.part.name)),
-            )
+        part.fields.min = link.min.filter(|min| *min > 0.0).map(bound);
+        part.fields.max = link.max.map(bound);
+        part.finish()
     }
 
-    fn bends(&self, page: &mut Page<End>, ranked: &[usize]) {
+    fn bends(&self, ranked: &[usize]) -> Vec<Bend> {
         let variables = self.links.iter().filter(|link| link.fate == Fate::Variable);
         let mut counts = HashMap::new();
-        for link in ranked.iter().map(|index| &self.links[*index]).chain(variables) {
-            let nth = *counts
-                .entry((link.from, link.to))
-                .and_modify(|count| *count += 1)
-                .or_insert(0);
-            if !link.points.is_empty() {
-                let bend = Part::new(Kind::Bend, "").with("nth", (nth > 0).then(|| nth.to_string()));
-                page.part(
-                    None,
-                    &self
-                        .with_ends(bend, link)
-                        .with("points", write::list(link.points.iter().copied().map(point))),
-                );
-            }
-        }
+        let links = ranked.iter().map(|index| &self.links[*index]).chain(variables);
+        let bends = links.filter_map(|link| {
+            let count = counts.entry((link.from, link.to));
+            let nth = *count.and_modify(|count| *count += 1).or_insert(0);
+            (!link.points.is_empty()).then(|| Bend {
+                from: self.name_of(link.from.map(End::Node)),
+                to: self.name_of(link.to),
+                nth,
+                points: link.points.iter().copied().map(point).collect(),
+            })
+        });
+        bends.collect()
     }
 }

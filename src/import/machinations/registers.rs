@@ -7,7 +7,7 @@ use super::diagram::{Diagram, End, Fate};
 use super::respell::Speller;
 use crate::formula::quote_name;
 use crate::import::report::excerpt;
-use crate::scene::{Kind, write};
+use crate::scene::Kind;
 
 impl Diagram {
     pub fn read_registers(&mut self) {
@@ -22,7 +22,7 @@ impl Diagram {
             if self.nodes[node].part.kind != Kind::Register {
                 continue;
             }
-            let read = if self.nodes[node].part.has("value") {
+            let read = if self.nodes[node].part.fields.value.is_some() {
                 HashSet::new()
             } else {
                 self.register(node, &inputs, &colors)
@@ -42,7 +42,7 @@ impl Diagram {
         let link = &self.links[link];
         let part = &self.nodes[link.from?].part;
         let color = (link.filters && part.kind != Kind::Register).then_some(link.color.as_str());
-        if color.is_some_and(|color| !colors.contains(&write::text(color))) {
+        if color.is_some_and(|color| !colors.contains(color)) {
             return Some("0".into());
         }
         Some(
@@ -105,7 +105,7 @@ impl Diagram {
         // A lone word that reads nothing was a caption all along.
         let is_prose = formula.is_err() || (read.is_empty() && source.chars().all(char::is_alphabetic));
         if is_prose && register.caption.is_empty() {
-            register.part.set("label", write::text(&source));
+            register.part.fields.label = Some(source.as_str().into());
         }
         let formula = formula.unwrap_or_else(|why| {
             notes.push(format!(
@@ -115,7 +115,7 @@ impl Diagram {
             read.clear();
             "0".into()
         });
-        register.part.set("formula", write::formula(&formula));
+        register.part.fields.formula = Some(formula.as_str().into());
         register.guarded = guarded;
         notes.into_iter().for_each(|note| self.note_node(node, note));
         read

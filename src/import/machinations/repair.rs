@@ -4,6 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use super::diagram::{Diagram, End, Fate, Link};
 use crate::scene::Kind;
+use crate::scene::spec::{Mode, PoolAction};
 
 /// How long a chain of connections that act on connections may be in a scene.
 const MAX_CHAIN: usize = 64;
@@ -26,7 +27,7 @@ impl Diagram {
                 }
                 Kind::Trader if inputs.len() != outputs.len() => {
                     self.nodes[node].part.kind = Kind::Converter;
-                    self.nodes[node].part.set("action", "PullAll".to_owned());
+                    self.nodes[node].part.fields.action = Some(PoolAction::PullAll);
                     self.note_node(
                         node,
                         "a trader whose inputs and outputs do not pair up is now a converter",
@@ -35,9 +36,9 @@ impl Diagram {
                 _ => {}
             }
             let part = &self.nodes[node].part;
-            if part.kind == Kind::Gate || (part.kind == Kind::TokenDelay && part.has("queue")) {
+            if part.kind == Kind::Gate || (part.kind == Kind::TokenDelay && part.fields.queue) {
                 for link in inputs {
-                    if self.links[*link].part.remove("fractional").is_some() {
+                    if std::mem::take(&mut self.links[*link].part.fields.fractional) {
                         self.note_link(
                             *link,
                             "a gate or a queue takes whole tokens, so this moves no fractions",
@@ -152,8 +153,8 @@ impl Diagram {
             let part = &mut self
                 .add_node(Kind::Pool, &id, "", [(x1 + x2) / 2.0, (y1 + y2) / 2.0 + 60.0])
                 .part;
-            part.set("mode", "Automatic".to_owned());
-            part.set("action", "PushAny".to_owned());
+            part.fields.mode = Some(Mode::Automatic);
+            part.fields.action = Some(PoolAction::PushAny);
             let formula = match [from, to].map(|node| self.nodes[node].part.kind) {
                 [_, Kind::Gate] => "all",
                 [Kind::Gate, _] => "",

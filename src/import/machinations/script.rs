@@ -7,7 +7,8 @@ use super::respell::Speller;
 use crate::formula::quote_name;
 use crate::import::report::excerpt;
 use crate::model::{can_end, can_start};
-use crate::scene::{Kind, write};
+use crate::scene::Kind;
+use crate::scene::spec::Rule;
 
 /// The most nodes in one command. Each may become a rule that repeats the condition.
 const MAX_TARGETS: usize = 32;
@@ -56,7 +57,7 @@ impl Diagram {
             players.push((index, rules, notes));
         }
         for (index, rules, notes) in players {
-            self.nodes[index].part.set("rules", write::list(rules));
+            self.nodes[index].part.fields.rules = rules;
             notes.into_iter().for_each(|note| self.note_node(index, note));
         }
     }
@@ -67,7 +68,7 @@ fn line_rules(
     line: &str,
     find: &dyn Fn(Kind, &str) -> Option<String>,
     notes: &mut Vec<String>,
-) -> Result<Vec<String>, String> {
+) -> Result<Vec<Rule>, String> {
     let (head, arguments) = line
         .strip_suffix(')')
         .and_then(|line| line.rsplit_once('('))
@@ -115,13 +116,10 @@ fn line_rules(
             (Some(condition), Some(also)) => Some(format!("({condition}) && {also}")),
             (condition, also) => condition.or(also),
         };
-        let fire = ("fire", write::list(targets.iter().map(|target| write::text(target))));
-        write::record(
-            "",
-            when.map(|when| ("when", write::formula(&when)))
-                .into_iter()
-                .chain([fire]),
-        )
+        Rule {
+            when: when.map(|when| when.as_str().into()),
+            fire: targets.iter().map(Into::into).collect(),
+        }
     };
     let count = targets.len();
     let one_each = |also: &dyn Fn(usize) -> String| {

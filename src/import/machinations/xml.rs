@@ -1,10 +1,12 @@
 //! Reads the attributes that both Machinations formats have.
 
 use super::diagram::{BLACK, Diagram, Point};
-use crate::import::draft::{Part, number};
+use super::part::Part;
+use crate::import::draft::constant;
 use crate::import::report::{Report, excerpt};
 use crate::model::MAX_STEPS;
 use crate::scene::Kind;
+use crate::scene::spec::{Mode, PoolAction};
 
 /// Further out than this, a coordinate is a fault of the file.
 const FURTHEST: f32 = 1e7;
@@ -153,44 +155,40 @@ impl Attributes<'_> {
     /// Sets `mode` and `action` from the attributes with these names.
     pub fn firing(&mut self, part: &mut Part, [mode, action]: [&str; 2]) {
         let modes = [
-            ("passive", "Passive"),
-            ("automatic", "Automatic"),
-            ("interactive", "Interactive"),
-            ("onstart", "Enabling"),
-            ("enabling", "Enabling"),
+            ("passive", Mode::Passive),
+            ("automatic", Mode::Automatic),
+            ("interactive", Mode::Interactive),
+            ("onstart", Mode::Enabling),
+            ("enabling", Mode::Enabling),
         ];
-        part.set("mode", self.choice(mode, &modes).to_owned());
+        part.fields.mode = Some(self.choice(mode, &modes));
         let actions = [
-            ("pullany", ""),
-            ("pullall", "PullAll"),
-            ("pushany", "PushAny"),
-            ("pushall", "PushAll"),
+            ("pullany", None),
+            ("pullall", Some(PoolAction::PullAll)),
+            ("pushany", Some(PoolAction::PushAny)),
+            ("pushall", Some(PoolAction::PushAll)),
         ];
-        let action = self.choice(action, &actions);
-        let applies = action == "PullAll" || (part.kind == Kind::Pool && !action.is_empty());
-        part.set("action", applies.then(|| action.to_owned()));
+        let applies = |action: &PoolAction| *action == PoolAction::PullAll || part.kind == Kind::Pool;
+        part.fields.action = self.choice(action, &actions).filter(applies);
     }
 
     /// Sets a pool's `start` and `capacity`.
     pub fn stock(&mut self, part: &mut Part, [start, capacity]: [&str; 2]) {
-        part.set("start", self.number(start).filter(|start| *start != 0.0).map(number));
-        part.set(
-            "capacity",
-            self.number(capacity).filter(|capacity| *capacity >= 0.0).map(number),
-        );
+        part.fields.start = self.number(start).filter(|start| *start != 0.0).map(constant);
+        part.fields.capacity = self.number(capacity).filter(|capacity| *capacity >= 0.0).map(constant);
     }
 
     /// Sets the `value` and `step` of a register that is set by hand.
     pub fn dial(&mut self, part: &mut Part, value: &str) {
-        part.set("value", number(self.number(value).unwrap_or(0.0)));
-        part.set("step", self.number("step").filter(|step| *step != 1.0).map(number));
+        part.fields.value = Some(constant(self.number(value).unwrap_or(0.0)));
+        part.fields.step = self.number("step").filter(|step| *step != 1.0).map(constant);
     }
 
     /// Sets a register's `min` and `max`.
     pub fn range(&mut self, part: &mut Part, attributes: [&str; 2]) {
         let (min, max) = self.bounds(attributes);
-        part.set("min", min.map(number));
-        part.set("max", max.map(number));
+        part.fields.min = min.map(constant);
+        part.fields.max = max.map(constant);
     }
 }
 
