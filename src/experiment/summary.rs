@@ -170,6 +170,11 @@ impl Summary {
         })
     }
 
+    /// Whether it has a measure of this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.values(name).is_some()
+    }
+
     /// One measure.
     pub fn get(&self, name: &str) -> Option<Statistic> {
         self.pooled(name)
@@ -181,7 +186,7 @@ impl Summary {
     }
 
     /// A measure that a formula reads, which may be of a value of `by` that no run saw.
-    pub(super) fn read(&self, name: &str) -> Statistic {
+    pub(crate) fn read(&self, name: &str) -> Statistic {
         self.get(name).unwrap_or_else(|| self.read_unseen(name))
     }
 

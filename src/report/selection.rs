@@ -1,112 +1,205 @@
 //! Which of the very many measures a reader is shown first.
 
+use indexmap::{IndexMap, IndexSet};
+
 use crate::experiment::Measured;
-use crate::model::Column;
-use crate::scene::Kind;
+use crate::model::{Column, ElementId, Model};
+use crate::scene::{Kind, qualified};
 
+/// More members or copies than this are shown as their mean, under a name with a star.
+const MOST_MEMBERS: usize = 12;
 /// The measures that are worth a line for each value of `by`, and for the elements of created agents.
-const MAIN_EXTRAS: [&str; 5] = ["count", "wait.mean", "through_time.mean", "time.mean", "utilization"];
+const MAIN_EXTRAS: [&str; 7] = [
+    "count",
+    "wait.mean",
+    "through_time.mean",
+    "time.mean",
+    "value.mean",
+    "service_level",
+    "utilization",
+];
+/// The measures that tell most about a scene that names none, best first.
+const TELLING: [(Kind, &str); 7] = [
+    (Kind::End, "reached"),
+    (Kind::Sink, "through_time.mean"),
+    (Kind::Resource, "wait.mean"),
+    (Kind::Resource, "utilization"),
+    (Kind::Sink, "count"),
+    (Kind::Pool, ""),
+    (Kind::Register, ""),
+];
+/// The measures that are worth a line for any element that has them, unless they are 0 in every run.
+const IF_ANY: [&str; 13] = [
+    "wait_time.mean",
+    "service_level",
+    "balked",
+    "reneged",
+    "interrupted",
+    "blocked.mean",
+    "setup.count",
+    "failed",
+    "down.mean",
+    "undelivered",
+    "lost",
+    "time",
+    "value.mean",
+];
 
-/// The measures that are worth a line for each kind. Those after `|` are shown only if they are not 0.
-fn worth_showing(kind: Kind) -> &'static str {
+/// The measures that are always worth a line. The empty one is the element's bare name.
+fn always_shown(kind: Kind) -> &'static [&'static str] {
     match kind {
-        Kind::Source => "count",
-        Kind::Service | Kind::Seize => {
-            "count wait.mean wait.p90 queue.mean queue.max | service_level balked reneged interrupted"
-        }
-        Kind::Sink => "count through_time.mean through_time.p90 | wait_time.mean",
-        Kind::Delay | Kind::Hold | Kind::Join | Kind::Batch => "count inside.mean",
-        Kind::TimeMeasureEnd => "time.mean time.p90",
-        Kind::Exit => "count | undelivered",
-        Kind::Resource => "utilization wait.mean queue.mean",
-        Kind::Pool | Kind::TokenDelay => "value mean | lost",
-        Kind::Register => "value mean",
-        Kind::TokenSource | Kind::Drain | Kind::Converter | Kind::Trader | Kind::Flow => "total",
-        Kind::Gate => "| fired total lost",
-        Kind::End => "reached",
-        _ => "",
+        Kind::Source | Kind::Exit => &["count"],
+        Kind::Service | Kind::Seize => &["count", "wait.mean", "wait.p90", "queue.mean", "queue.max"],
+        Kind::Sink => &["count", "through_time.mean", "through_time.p90"],
+        Kind::Delay => &["count", "inside.mean"],
+        Kind::Hold | Kind::Join | Kind::Batch => &["count", "wait.mean", "inside.mean"],
+        Kind::TimeMeasureEnd => &["time.mean", "time.p90"],
+        Kind::Resource => &["utilization", "wait.mean", "queue.mean"],
+        Kind::Pool | Kind::TokenDelay | Kind::Register => &["", "mean"],
+        Kind::TokenSource | Kind::Drain | Kind::Converter | Kind::Trader | Kind::Flow => &["total"],
+        // Only what can be reached, such as an `End`, has this.
+        _ => &["reached"],
     }
 }
 
-/// The scene's own measures, then a few for each element.
-pub fn main_measures(measured: &Measured) -> Vec<String> {
-    let (model, summary) = (&measured.scenario.model, &measured.summary);
-    let mut names = own_measures(measured);
-    for id in model.elements() {
-        let (always, if_any) = worth_showing(model.kind(id))
-            .split_once('|')
-            .unwrap_or((worth_showing(model.kind(id)), ""));
-        let name = |suffix: &str| {
-            if suffix == "value" {
-                model.name(id).to_owned()
-            } else {
-                format!("{}.{suffix}", model.name(id))
-            }
-        };
-        names.extend(
-            always
-                .split_whitespace()
-                .map(name)
-                .filter(|name| summary.get(name).is_some()),
-        );
-        names.extend(
-            if_any
-                .split_whitespace()
-                .map(name)
-                .filter(|name| summary.column(name, Column::Max).is_some_and(|max| max != 0.0)),
-        );
+/// An element as tables show it: itself, or the mean of many who are alike.
+pub(super) struct Subject {
+    /// Its name in results, which may have stars.
+    pub name: String,
+    /// It, or the first of them.
+    pub id: ElementId,
+}
+
+impl Subject {
+    /// The name of one of its measures.
+    pub fn measure(&self, suffix: &str) -> String {
+        match suffix {
+            "" => self.name.clone(),
+            _ => format!("{}.{suffix}", self.name),
+        }
     }
-    let extras = summary
-        .extra_names()
-        .filter(|name| MAIN_EXTRAS.contains(&name.suffix()));
-    names.extend(extras.map(|name| name.text.clone()));
+}
+
+/// Each scope's path, with a star for each member in it. A scope comes after the one around it.
+fn starred_scopes(model: &Model) -> Vec<String> {
+    let mut paths: Vec<String> = Vec::new();
+    for scope in model.blueprint.scopes() {
+        paths.push(match scope.copy.zip(scope.parent) {
+            Some(((place, member), parent)) => {
+                starred(&paths[parent.0 as usize], &model.scene[place].name, member.is_some())
+            }
+            None => scope.path.to_string(),
+        });
+    }
+    paths
+}
+
+fn starred(scope: &str, name: &str, is_member: bool) -> String {
+    qualified(scope, name) + if is_member { ".*" } else { "" }
+}
+
+/// Every element that has a name, with the members of large groups taken together.
+pub(super) fn subjects(model: &Model) -> Vec<Subject> {
+    let scopes = starred_scopes(model);
+    let mut alike = IndexMap::<String, Vec<ElementId>>::new();
+    for id in model.elements().filter(|id| model.aspects(*id).next().is_some()) {
+        let context = model.blueprint[id].context;
+        let name = starred(
+            &scopes[context.scope.0 as usize],
+            &model.element(id).name,
+            context.member.is_some(),
+        );
+        alike.entry(name).or_default().push(id);
+    }
+    let mut subjects = Vec::new();
+    for (name, ids) in &alike {
+        let own = |id: &ElementId| Subject {
+            name: model.name(*id).to_owned(),
+            id: *id,
+        };
+        if ids.len() <= MOST_MEMBERS {
+            subjects.extend(ids.iter().map(own));
+        } else if name.strip_suffix(".*").is_none_or(|group| !alike.contains_key(group)) {
+            // Where a group has measures of its own, as a repeated resource does, those say more than a mean.
+            subjects.push(Subject {
+                name: name.clone(),
+                id: ids[0],
+            });
+        }
+    }
+    subjects
+}
+
+/// The entries of `measures`: the scene's own, and then those of its agents and copies.
+fn own_measures(model: &Model) -> Vec<String> {
+    let mut alike = IndexMap::<String, Vec<usize>>::new();
+    for (scope, path) in model.blueprint.scopes().iter().zip(starred_scopes(model)) {
+        let written = &model.scene.definition(scope.agent).measures;
+        for (measure, index) in written.iter().zip(scope.measures.clone()) {
+            alike.entry(qualified(&path, &measure.key)).or_default().push(index);
+        }
+    }
+    let names = |(name, indices): (String, Vec<usize>)| match indices.len() {
+        ..=MOST_MEMBERS => indices
+            .iter()
+            .map(|index| model.measures[*index].name.to_string())
+            .collect(),
+        _ => vec![name],
+    };
+    alike.into_iter().flat_map(names).collect()
+}
+
+/// The scene's key figures and its own measures, then a few for each element.
+pub fn main_measures(measured: &Measured) -> Vec<String> {
+    let model = &measured.scenario.model;
+    let summary = &measured.summary;
+    let mut names: IndexSet<_> = model.key_figures().iter().cloned().chain(own_measures(model)).collect();
+    for subject in subjects(model) {
+        let kind = model.kind(subject.id);
+        let always = always_shown(kind).iter().map(|suffix| subject.measure(suffix));
+        names.extend(always.filter(|name| summary.has(name)));
+        let of_gate: &[&str] = if kind == Kind::Gate { &["fired", "total"] } else { &[] };
+        let if_any = of_gate.iter().chain(&IF_ANY).map(|suffix| subject.measure(suffix));
+        names.extend(if_any.filter(|name| summary.column(name, Column::Max).is_some_and(|max| max != 0.0)));
+    }
+    // All the values of a block's `by` get the same lines.
+    let extras = || {
+        summary
+            .extra_names()
+            .filter(|name| MAIN_EXTRAS.contains(&name.suffix()))
+    };
+    let observed = extras().filter(|name| summary.column(&name.text, Column::N) != Some(0.0));
+    let observed: IndexSet<_> = observed.map(|name| (name.element(), name.suffix())).collect();
+    let shown = extras().filter(|name| observed.contains(&(name.element(), name.suffix())));
+    names.extend(shown.map(|name| name.text.clone()));
     if summary.mean("run.steps") != Some(model.settings.steps as f64) {
-        names.push("run.steps".into());
+        names.insert("run.steps".into());
     }
     if !model.blocks.is_empty() {
-        names.push("objects.inside".into());
+        names.insert("objects.inside".into());
     }
-    names
+    names.into_iter().collect()
 }
 
-fn own_measures(measured: &Measured) -> Vec<String> {
-    measured
-        .scenario
-        .model
-        .measures
-        .iter()
-        .map(|named| named.name.to_string())
-        .collect()
+/// The scene's key figures, or if it has none, this many of its [`headline_measures`].
+pub(super) fn key_figures(measured: &Measured, otherwise: usize) -> Vec<String> {
+    match measured.scenario.model.key_figures().len() {
+        0 => headline_measures(measured, otherwise),
+        all => headline_measures(measured, all),
+    }
 }
 
-/// At most this many measures that tell most: the scene's own, those that `expect` reads, then times, loads and stocks.
+/// At most this many measures that tell most: the scene's key figures, its own measures, those that `expect` reads,
+/// and then times, loads and stocks.
 pub fn headline_measures(measured: &Measured, most: usize) -> Vec<String> {
     let model = &measured.scenario.model;
-    let mut names: indexmap::IndexSet<String> = own_measures(measured).into_iter().collect();
-    names.extend(
-        model
-            .expectations()
-            .iter()
-            .flat_map(|query| query.reads())
-            .map(|(name, _)| name.to_owned()),
-    );
-    let telling = [
-        (Kind::End, ".reached"),
-        (Kind::Sink, ".through_time.mean"),
-        (Kind::Resource, ".wait.mean"),
-        (Kind::Resource, ".utilization"),
-        (Kind::Sink, ".count"),
-        (Kind::Pool, ""),
-        (Kind::Register, ""),
-    ];
-    for (kind, suffix) in telling {
-        names.extend(
-            model
-                .elements()
-                .filter(|id| model.kind(*id) == kind)
-                .take(most)
-                .map(|id| format!("{}{suffix}", model.name(id))),
-        );
+    let expected = model.expectations().iter().flat_map(|query| query.reads());
+    let mut names: IndexSet<_> = model.key_figures().iter().cloned().chain(own_measures(model)).collect();
+    names.extend(expected.map(|(name, _)| name.to_owned()));
+    let subjects = subjects(model);
+    for (kind, suffix) in TELLING {
+        let of_kind = subjects.iter().filter(|subject| model.kind(subject.id) == kind);
+        names.extend(of_kind.take(most).map(|subject| subject.measure(suffix)));
     }
     names.into_iter().take(most).collect()
 }

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use comfy_table::{CellAlignment, Table, presets};
 
 use super::number::{evidence, interval, long, margin, or_dash, presence, reach, signed};
-use super::{Report, headline_measures, main_measures};
+use super::selection::key_figures;
+use super::{Report, main_measures};
 use crate::experiment::{Check, Difference, Goal, Measured, Statistic, Tuned};
 use crate::model::{Column, Model, grouped};
 
@@ -78,6 +79,7 @@ pub fn scope(measured: &Measured) -> String {
         runs => format!("{} runs", grouped(runs)),
     };
     let mut parts = vec![format!("{runs} of {}", length(settings.steps))];
+    parts.extend(model.dates().map(|clock| format!("from {}", clock.label(0.0))));
     parts.extend((settings.warm_up > 0).then(|| format!("warm-up {}", length(settings.warm_up))));
     parts.extend(settings.drain.then(|| "drained".to_owned()));
     parts.push(format!("seed {}", settings.seed));
@@ -113,7 +115,7 @@ fn print(out: &mut impl Write, header: &[&str], rows: impl Iterator<Item = Vec<S
 fn measures(measured: &Measured, shown: &Shown, out: &mut impl Write) -> io::Result<()> {
     let summary = &measured.summary;
     let names = shown.names(summary.names(), || main_measures(measured));
-    let statistics = names.iter().filter_map(|name| Some((name.clone(), summary.get(name)?)));
+    let statistics = names.iter().map(|name| (name.clone(), summary.read(name)));
     let in_full = |number: Option<f64>| number.map_or_else(|| or_dash(None), long);
     if summary.runs == 1 {
         let rows = statistics.map(|(name, statistic)| vec![name, in_full(statistic.mean())]);
@@ -178,19 +180,14 @@ pub fn pairs(difference: &Difference, measured: &Measured) -> String {
 fn sweep(report: &Report, shown: &Shown, mut out: impl Write) -> io::Result<()> {
     let scenarios = report.scenarios();
     let Some(first) = scenarios.first() else { return Ok(()) };
-    for name in shown.names(report.measure_names().into_iter(), || {
-        headline_measures(first, COMPARED)
-    }) {
+    for name in shown.names(report.measure_names().into_iter(), || key_figures(first, COMPARED)) {
         let rows = scenarios.iter().map(|measured| {
             let difference = measured.difference(&name);
             let against_first = [
                 difference.map(|difference| change(&difference) + &pairs(&difference, measured)),
                 difference.as_ref().map(verdict).map(str::to_owned),
             ];
-            let own = [
-                title_among(measured, first),
-                interval(&measured.summary.get(&name).unwrap_or_default()),
-            ];
+            let own = [title_among(measured, first), interval(&measured.summary.read(&name))];
             own.into_iter()
                 .chain(against_first.map(Option::unwrap_or_default))
                 .collect()

@@ -57,6 +57,13 @@ enum Carried {
     Numbers(Vec<f64>),
 }
 
+impl KeptFile {
+    /// The file's name, from the scene's folder.
+    pub fn name(&self) -> &str {
+        &self.request.file
+    }
+}
+
 impl PartialEq for KeptFile {
     fn eq(&self, other: &Self) -> bool {
         self.request == other.request && self.hash == other.hash

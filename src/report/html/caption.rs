@@ -2,8 +2,9 @@
 
 use super::markup::escape;
 use crate::experiment::{Interval, Statistic};
-use crate::model::{ElementId, Model};
+use crate::model::{ElementId, Model, ScopeId, Symbol};
 use crate::report::number::{plus_minus, share, short};
+use crate::report::table::time_unit;
 
 /// What a measure's numbers are in.
 #[derive(Clone, Copy, PartialEq)]
@@ -13,7 +14,13 @@ enum Unit {
     Share,
 }
 
-const WORDS: [(&str, &str, Unit); 28] = [
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Measure,
+    Chart,
+}
+
+const WORDS: &[(&str, &str, Unit)] = &[
     ("through_time.mean", "mean time from start to end", Unit::Time),
     ("through_time.p90", "time within which 90% are through", Unit::Time),
     ("wait_time.mean", "mean total wait", Unit::Time),
@@ -22,6 +29,13 @@ const WORDS: [(&str, &str, Unit); 28] = [
     ("wait.max", "longest wait", Unit::Time),
     ("time.mean", "mean time", Unit::Time),
     ("time.p90", "time that 90% stay within", Unit::Time),
+    ("time", "when it is reached", Unit::Time),
+    ("value.mean", "mean value", Unit::Plain),
+    ("blocked.mean", "mean number blocked", Unit::Plain),
+    ("setup.count", "changeovers", Unit::Plain),
+    ("failed", "failures", Unit::Plain),
+    ("down.mean", "mean number down", Unit::Plain),
+    ("change", "change", Unit::Plain),
     ("queue", "queue", Unit::Plain),
     ("queue.mean", "mean queue", Unit::Plain),
     ("queue.max", "longest queue", Unit::Plain),
@@ -32,7 +46,7 @@ const WORDS: [(&str, &str, Unit); 28] = [
     ("utilization", "utilization", Unit::Share),
     ("service_level", "served in time", Unit::Share),
     ("delayed", "had to wait", Unit::Share),
-    ("reached", "runs that reach it", Unit::Share),
+    ("reached", "share that reach it", Unit::Share),
     ("count", "count", Unit::Plain),
     ("balked", "turned away", Unit::Plain),
     ("reneged", "gave up waiting", Unit::Plain),
@@ -58,27 +72,19 @@ pub(super) struct Caption<'a> {
 impl<'a> Caption<'a> {
     /// For a measure, in which the bare name of an element is its last value.
     pub fn of_measure(model: &Model, name: &'a str) -> Self {
-        let caption = Self::of_chart(model, name);
-        Self {
-            words: caption.words + if model.find(name).is_some() { ": at the end" } else { "" },
-            ..caption
-        }
+        Self::new(model, name, Use::Measure)
     }
 
     /// For a formula that is drawn over time.
     pub fn of_chart(model: &Model, name: &'a str) -> Self {
-        let label = |owner: &str| Some(label(model, model.find(owner)?));
-        let described = WORDS.iter().find_map(|(suffix, words, unit)| {
-            Some((
-                format!("{}: {words}", label(name.strip_suffix(suffix)?.strip_suffix('.')?)?),
-                *unit,
-            ))
-        });
-        let (words, unit) = match (described, name) {
-            (Some(described), _) => described,
-            (_, "run.steps") => ("Length of the run".into(), Unit::Time),
-            (_, "objects.inside") => ("Objects still inside".into(), Unit::Plain),
-            _ => (label(name).unwrap_or_else(|| in_words(name)), Unit::Plain),
+        Self::new(model, name, Use::Chart)
+    }
+
+    fn new(model: &Model, name: &'a str, used_as: Use) -> Self {
+        let (words, unit) = match name {
+            "run.steps" => ("Length of the run".into(), Unit::Time),
+            "objects.inside" => ("Objects still inside".into(), Unit::Plain),
+            _ => of_element(model, name, used_as).unwrap_or_else(|| (in_words(name), Unit::Plain)),
         };
         let (scale, unit) = match unit {
             Unit::Plain => (1.0, String::new()),
@@ -128,19 +134,52 @@ impl<'a> Caption<'a> {
     }
 }
 
-/// An element's label, or else its name in words.
-pub(super) fn label(model: &Model, id: ElementId) -> String {
-    model
-        .element(id)
-        .spec
-        .label()
-        .map(|label| label.text.as_str())
-        .map_or_else(|| in_words(model.name(id)), str::to_owned)
+/// A measure of an element in words, if it is one that has any.
+fn of_element(model: &Model, name: &str, used_as: Use) -> Option<(String, Unit)> {
+    let parts: Vec<_> = name.split('.').map(|part| part.trim_matches('`')).collect();
+    let (Symbol::Element(id), rest) = *model.blueprint.lookup_all(ScopeId::MAIN, &parts).first()? else {
+        return None;
+    };
+    let path = parts[..parts.len() - rest.len()].join(".");
+    // A chart draws the members themselves, and not their mean.
+    let owner = match used_as {
+        Use::Chart => owner_in_words(model, id, &path.replace(".*", "")),
+        Use::Measure => owner_in_words(model, id, &path),
+    };
+    let known = |suffix: &[&str]| WORDS.iter().find(|entry| entry.0 == suffix.join("."));
+    match rest {
+        [] if used_as == Use::Measure => Some((owner + ": at the end", Unit::Plain)),
+        [] => Some((owner, Unit::Plain)),
+        _ if let Some((_, words, unit)) = known(rest) => Some((format!("{owner}: {words}"), *unit)),
+        [value, suffix @ ..] if model.aspect(id, &rest.join(".")).is_none() => {
+            known(suffix).map(|(_, words, unit)| (format!("{owner} ({value}): {words}"), *unit))
+        }
+        _ => None,
+    }
+}
+
+/// An element under a name that results have for it, such as `lane.2.pay` or `lane.*.pay`, in words.
+pub(super) fn owner_in_words(model: &Model, id: ElementId, path: &str) -> String {
+    let element = model.element(id);
+    let mut parts: Vec<_> = path.split('.').filter(|part| *part != "*").collect();
+    let words = match element.spec.label() {
+        None => in_words(&parts.join(" ")),
+        Some(label) => {
+            if let Some(own) = parts.iter().rposition(|part| *part == element.name) {
+                parts.remove(own);
+            }
+            match parts.join(" ").replace('_', " ") {
+                rest if rest.is_empty() => label.text.to_string(),
+                rest => format!("{} ({rest})", label.text),
+            }
+        }
+    };
+    words + if path.contains('*') { ", on average" } else { "" }
 }
 
 /// `within_budget` as `Within budget`. A formula stays as it is.
 fn in_words(name: &str) -> String {
-    if !name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+    if !name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == ' ') {
         return name.to_owned();
     }
     let mut letters = name.chars();
@@ -151,12 +190,4 @@ fn in_words(name: &str) -> String {
         .chain(letters)
         .collect::<String>()
         .replace('_', " ")
-}
-
-pub(super) fn time_unit(model: &Model) -> &str {
-    if model.settings.unit.is_empty() {
-        "steps"
-    } else {
-        &model.settings.unit
-    }
 }

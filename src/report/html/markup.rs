@@ -27,8 +27,21 @@ pub(super) fn note(text: &str) -> String {
     }
 }
 
-/// A coloured box, whose tone is `good`, `bad` or empty.
-pub(super) fn notice(tone: &'static str, lead_text: &str, text: &str) -> String {
+/// What a notice's colour says.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Tone {
+    Good,
+    Warning,
+    Bad,
+}
+
+/// A coloured box.
+pub(super) fn notice(tone: Tone, lead_text: &str, text: &str) -> String {
+    let tone = match tone {
+        Tone::Good => "good",
+        Tone::Warning => "warning",
+        Tone::Bad => "bad",
+    };
     format!(
         "<div class=\"notice {tone}\"><b>{}</b> {}</div>\n",
         escape(lead_text),

@@ -1,11 +1,12 @@
 //! Plots as SVG: axes, and the marks between them.
 
+use super::axis::Axis;
 use super::markup::escape;
-use crate::report::number::short;
 
 /// The colours of lines. The first is that of anything drawn alone.
-pub(super) const COLORS: [&str; 8] = [
-    "#2878d4", "#e39a0b", "#2ba56b", "#e0523f", "#8f63e0", "#16a5b8", "#c9549c", "#5c677d",
+pub(super) const COLORS: [&str; 12] = [
+    "#2878d4", "#e39a0b", "#2ba56b", "#e0523f", "#8f63e0", "#16a5b8", "#c9549c", "#5c677d", "#8aa812", "#a5652a",
+    "#27408b", "#f08fa8",
 ];
 pub(super) const FAINT: &str = "#b9c1d0";
 
@@ -17,95 +18,10 @@ const RIGHT: f64 = WIDTH - 22.0;
 const FOOT: f64 = 40.0;
 /// About the width of a letter of a label.
 const LETTER: f64 = 6.6;
+const ROW_HEIGHT: f64 = 28.0;
 const LONGEST_LABEL: usize = 26;
 
 type Point = (f64, f64);
-
-/// A range of numbers, with round ticks.
-pub(super) struct Axis {
-    low: f64,
-    high: f64,
-    step: f64,
-}
-
-impl Axis {
-    /// One that just spans some values.
-    pub fn over(values: impl IntoIterator<Item = f64>) -> Self {
-        let finite = values.into_iter().filter(|value| value.is_finite());
-        let ends = finite
-            .map(|value| (value, value))
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        let (low, high) = match ends.unwrap_or_default() {
-            (0.0, 0.0) => (0.0, 1.0),
-            (low, high) if high - low <= high.abs() * 1e-9 => (low - low.abs() / 2.0, high + high.abs() / 2.0),
-            ends => ends,
-        };
-        let power = 10_f64.powf(((high - low) / 6.0).log10().floor());
-        let step = [1.0, 2.0, 5.0]
-            .into_iter()
-            .map(|digit| digit * power)
-            .find(|step| (high - low) / step <= 6.0);
-        Self {
-            low,
-            high,
-            step: step.unwrap_or(10.0 * power),
-        }
-    }
-
-    /// One that spans 0 too, so that sizes can be compared, and ends on ticks.
-    pub fn from_zero(values: impl IntoIterator<Item = f64>) -> Self {
-        Self::over(values.into_iter().chain([0.0])).rounded()
-    }
-
-    /// Widened to the next ticks.
-    pub fn rounded(self) -> Self {
-        Self {
-            low: (self.low / self.step).floor() * self.step,
-            high: (self.high / self.step).ceil() * self.step,
-            ..self
-        }
-    }
-
-    /// With a little room at both ends.
-    pub fn padded(self) -> Self {
-        let room = (self.high - self.low) * 0.06;
-        Self {
-            low: self.low - room,
-            high: self.high + room,
-            ..self
-        }
-    }
-
-    /// With ticks at whole numbers only, if it is told so.
-    pub fn whole(self, is_whole: bool) -> Self {
-        Self {
-            step: if is_whole { self.step.max(1.0) } else { self.step },
-            ..self
-        }
-    }
-
-    fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
-        let first = (self.low / self.step - 1e-9).ceil();
-        let decimals = (-self.step.log10().floor()).clamp(0.0, 16.0) as usize;
-        // Ticks that lie close together need more digits than `short` has.
-        let is_narrow = decimals > 0 && self.high.abs().max(self.low.abs()) / self.step >= 1000.0;
-        let ticks = (0..12).map(move |place| (first + f64::from(place)) * self.step);
-        let label = move |tick: f64| {
-            if is_narrow {
-                format!("{tick:.decimals$}")
-            } else {
-                short(tick)
-            }
-        };
-        ticks
-            .take_while(|tick| *tick <= self.high + self.step * 1e-9)
-            .map(move |tick| (tick, label(tick)))
-    }
-
-    fn share(&self, value: f64) -> f64 {
-        (value - self.low) / (self.high - self.low)
-    }
-}
 
 /// A plot that is being drawn.
 pub(super) struct Plot {
@@ -131,21 +47,9 @@ impl Plot {
             Some((end, _)) => format!("{}…", &label[..end]),
             None => label.clone(),
         };
-        let (count, rows) = (
-            labels.len() as f64,
-            (0..).map(f64::from).zip(labels.iter().map(clipped)).collect(),
-        );
-        Self::frame(
-            x,
-            x_title,
-            Axis {
-                low: count - 0.5,
-                high: -0.5,
-                step: 1.0,
-            },
-            rows,
-            TOP + FOOT + 28.0 * count,
-        )
+        let rows = (0..).map(f64::from).zip(labels.iter().map(clipped)).collect();
+        let height = TOP + FOOT + ROW_HEIGHT * labels.len() as f64;
+        Self::frame(x, x_title, Axis::of_rows(labels.len()), rows, height)
     }
 
     fn frame(x: Axis, x_title: &str, y: Axis, y_labels: Vec<(f64, String)>, height: f64) -> Self {
@@ -154,11 +58,9 @@ impl Plot {
             .map(|(_, label)| label.chars().count())
             .max()
             .unwrap_or_default();
-        let (left, bottom, x_labels) = (
-            12.0 + LETTER * letters as f64,
-            height - FOOT,
-            x.ticks().collect::<Vec<_>>(),
-        );
+        let left = 12.0 + LETTER * letters as f64;
+        let bottom = height - FOOT;
+        let x_labels: Vec<_> = x.ticks().collect();
         let svg = format!("<svg class=\"plot\" role=\"img\" viewBox=\"0 0 {WIDTH} {height}\">");
         let mut plot = Self {
             x,

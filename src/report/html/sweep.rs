@@ -2,15 +2,17 @@
 
 use indexmap::IndexMap;
 
-use super::HEADLINES;
-use super::across_runs::{MOST_BARS, of_kind, shares, time_plot};
+use super::across_runs::{MOST_BARS, of_kind, shares};
+use super::axis::Axis;
 use super::caption::Caption;
 use super::markup::{escape, figure, group, legend, note, section, table};
-use super::plot::{Axis, COLORS, Plot};
+use super::plot::{COLORS, Plot};
+use super::{HEADLINES, over_time};
 use crate::experiment::{Measured, Variant};
+use crate::report::Report;
 use crate::report::number::presence;
+use crate::report::selection::key_figures;
 use crate::report::table::{pairs, title_among, verdict};
-use crate::report::{Report, headline_measures};
 use crate::scene::Kind;
 
 /// The scenarios that differ only in the param along a plot, each with its value of that param.
@@ -19,7 +21,8 @@ type Curves<'a> = IndexMap<String, Vec<(f64, &'a Measured)>>;
 pub(super) fn sections(report: &Report) -> String {
     let all = report.scenarios();
     let Some(first) = all.first() else { return String::new() };
-    let (model, curves) = (&first.scenario.model, curves(report));
+    let model = &first.scenario.model;
+    let curves = curves(report);
     let comparison = |name: &String| {
         let caption = Caption::of_measure(model, name);
         let plot = match &curves {
@@ -29,7 +32,7 @@ pub(super) fn sections(report: &Report) -> String {
         let pair = [format!("<figure>{plot}</figure>"), differences(all, name, &caption)];
         format!("<h3>{}</h3>{}", caption.html(), group("pair", pair))
     };
-    let comparisons: String = headline_measures(first, HEADLINES).iter().map(comparison).collect();
+    let comparisons: String = key_figures(first, HEADLINES).iter().map(comparison).collect();
     let endings = of_kind(model, Kind::End, "reached")
         .take(MOST_BARS)
         .map(|(label, name)| {
@@ -38,7 +41,7 @@ pub(super) fn sections(report: &Report) -> String {
                 .filter_map(|one| Some((one.scenario.variant.title(), one.summary.mean(&name)?)));
             figure(&escape(&label), &shares(rows, "% of runs"))
         });
-    let lines = group("pair", (0..first.bands.len()).map(|chart| over_time(all, chart)));
+    let lines = over_time::of_sweep(all);
     let reading = "Means across runs, with their 95% intervals. All scenarios meet the same random numbers, so each is \
         compared with the first run by run. A difference in bold is too large to be chance.";
     [
@@ -46,7 +49,7 @@ pub(super) fn sections(report: &Report) -> String {
         section("Endings", &first_few(all, MOST_BARS), &group("pair", endings)),
         section(
             "Over time",
-            &format!("Means across runs. {}", first_few(all, COLORS.len())),
+            &format!("Means across runs. {}", first_few(all, over_time::MOST_SCENARIOS)),
             &lines,
         ),
         section("Scenarios", "summary.csv has every measure of each.", &params(report)),
@@ -189,32 +192,10 @@ fn differences(all: &[Measured], name: &str, caption: &Caption) -> String {
     table(&["Scenario", "Mean", "Against the first", ""], rows)
 }
 
-fn over_time(all: &[Measured], chart: usize) -> String {
-    let (model, drawn) = (&all[0].scenario.model, &all[..all.len().min(COLORS.len())]);
-    let caption = Caption::of_chart(model, &all[0].bands[chart].formula);
-    let means = |measured: &Measured| -> Vec<_> {
-        let points = measured.bands.get(chart).into_iter().flat_map(|band| &band.points);
-        points
-            .map(|point| (point.step as f64, point.mean * caption.scale))
-            .collect()
-    };
-    let lines: Vec<_> = drawn.iter().map(means).collect();
-    let mut plot = time_plot(model, &caption, lines.iter().flatten().copied());
-    lines
-        .into_iter()
-        .zip(COLORS)
-        .for_each(|(line, color)| plot.line(line, color));
-    let names = legend(
-        COLORS
-            .into_iter()
-            .zip(drawn.iter().map(|measured| measured.scenario.variant.title())),
-    );
-    figure(&caption.html(), &(plot.finish() + &names))
-}
-
 /// What labelled scenarios set. The titles of others say it already.
 fn params(report: &Report) -> String {
-    let (all, params) = (report.scenarios(), report.varied_params());
+    let all = report.scenarios();
+    let params = report.varied_params();
     if all.iter().all(|measured| measured.scenario.variant.name.is_none()) {
         return String::new();
     }

@@ -1,7 +1,8 @@
 //! What a search tried, and what won.
 
-use super::markup::{self, escape, figure, group, legend, notice, table};
-use super::plot::{Axis, COLORS, FAINT, Plot};
+use super::axis::Axis;
+use super::markup::{self, Tone, escape, figure, group, legend, notice, table};
+use super::plot::{COLORS, FAINT, Plot};
 use crate::experiment::{Trial, Tuned};
 use crate::model::grouped;
 use crate::report::number::or_dash;
@@ -18,11 +19,11 @@ pub(super) fn section(tuned: &Tuned) -> String {
                 escape(&conclusion(tuned))
             )
         }
-        None => notice("bad", "No winner.", &conclusion(tuned)),
+        None => notice(Tone::Bad, "No winner.", &conclusion(tuned)),
     };
     let checks = verdicts(tuned).iter().map(|check| {
         notice(
-            if check.holds { "good" } else { "bad" },
+            if check.holds { Tone::Good } else { Tone::Bad },
             &check.text,
             &on_fresh_runs(tuned, check),
         )

@@ -33,7 +33,7 @@ struct Gathering {
 impl Gathering {
     fn add(&mut self, (file, plan): (ShardFile, Plan)) -> Result<(), Problem> {
         if let Some((first, known)) = self.files.first().zip(self.plan.as_ref()) {
-            let other_count = (file.shard.count != first.shard.count).then_some("another count of shards");
+            let other_count = (file.shard.count != first.shard.count).then(|| "another count of shards".to_owned());
             if let Some(what) = known.difference(&plan).or(other_count) {
                 let cause = format!("it was made with {what} than {}", first.path.display());
                 let help = "give every shard the same command, but for the I of --shard I/N".to_owned();

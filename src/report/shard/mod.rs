@@ -49,18 +49,20 @@ impl Plan {
         Ok(Study::new(scenarios.collect::<Result<_, _>>()?))
     }
 
-    fn difference(&self, other: &Self) -> Option<&'static str> {
+    fn difference(&self, other: &Self) -> Option<String> {
+        let changed = self.files.iter().find(|file| !other.files.contains(file));
+        let contents = format!("other contents in {}", changed.map_or("a file", KeptFile::name));
         let differences = [
             (self.scene != other.scene, "another scene"),
-            (
-                self.files != other.files,
-                "other contents in a table's, a schedule's or a template's file",
-            ),
+            (self.files != other.files, &contents),
             (self.overrides.seed != other.overrides.seed, "another --seed"),
             (self.overrides != other.overrides, "other flags"),
             (self != other, "other scenarios"),
         ];
-        differences.into_iter().find(|entry| entry.0).map(|entry| entry.1)
+        differences
+            .into_iter()
+            .find(|entry| entry.0)
+            .map(|entry| entry.1.to_owned())
     }
 }
 

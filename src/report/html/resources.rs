@@ -1,0 +1,56 @@
+//! How the resources spend their time.
+
+use super::axis::Axis;
+use super::caption::owner_in_words;
+use super::markup::{figure, group, legend, section};
+use super::plot::{COLORS, FAINT, Plot};
+use crate::experiment::Measured;
+use crate::report::selection::{Subject, subjects};
+use crate::scene::Kind;
+
+/// The most resources that get a bar.
+const MOST_ROWS: usize = 30;
+/// The measures that divide a resource's time, each with its words and its colour.
+const STATES: [(&str, &str, &str); 6] = [
+    ("share_busy", "busy", COLORS[0]),
+    ("share_blocked", "blocked", COLORS[1]),
+    ("share_setup", "changing over", COLORS[4]),
+    ("share_down", "down", COLORS[3]),
+    ("share_idle", "idle", FAINT),
+    ("share_off", "off shift", "#e4e8f0"),
+];
+
+pub(super) fn sections(measured: &Measured) -> String {
+    let figures = group("pair", division_of_time(measured));
+    section("Resources", "Means across runs.", &figures)
+}
+
+fn division_of_time(measured: &Measured) -> Option<String> {
+    let model = &measured.scenario.model;
+    let percents =
+        |subject: &Subject| STATES.map(|(suffix, ..)| Some(100.0 * measured.summary.mean(&subject.measure(suffix))?));
+    let resources = subjects(model)
+        .into_iter()
+        .filter(|subject| model.kind(subject.id) == Kind::Resource);
+    let rows = resources.map(|subject| (owner_in_words(model, subject.id, &subject.name), percents(&subject)));
+    let (labels, rows): (Vec<_>, Vec<_>) = rows.filter(|(_, row)| row[0].is_some()).take(MOST_ROWS).unzip();
+    if rows.is_empty() {
+        return None;
+    }
+    let mut plot = Plot::of_rows(Axis::over([0.0, 100.0]), "% of the time", &labels);
+    for (row, y) in rows.iter().zip((0..).map(f64::from)) {
+        let mut start = 0.0;
+        for (percent, (.., color)) in row.iter().zip(STATES) {
+            let end = start + percent.unwrap_or_default();
+            if end > start {
+                plot.bar((start, y - 0.32), (end, y + 0.32), color);
+            }
+            start = end;
+        }
+    }
+    let occurs = |state: &usize| rows.iter().any(|row| row[*state] > Some(0.0));
+    let keys = (0..STATES.len())
+        .filter(occurs)
+        .map(|state| (STATES[state].2, STATES[state].1.to_owned()));
+    Some(figure("How their time divides", &(plot.finish() + &legend(keys))))
+}
