@@ -6,7 +6,7 @@
 //! # Running a scene
 //!
 //! ```
-//! use flowgate::{engine::Simulation, model::Model};
+//! use flowgate::prelude::*;
 //!
 //! let model = Model::from_ron(r#"(blocks: {"arrive": Source(frequency: 2), "leave": Sink()})"#).unwrap();
 //! let mut simulation = Simulation::new(model);
@@ -20,20 +20,33 @@
 #![doc = include_str!("../examples/embed.rs")]
 //! ```
 
-#[cfg(feature = "app")]
-pub mod app;
-pub mod cli;
-pub mod clock;
-pub mod diagram;
-pub mod editing;
 pub mod engine;
-pub mod examples;
 pub mod experiment;
-pub mod formula;
-pub mod import;
 pub mod model;
 pub mod prelude;
-pub mod report;
 pub mod scene;
 mod script;
+
+// These are no part of the library's interface, and change with no notice. Only this package's own program, tests,
+// benchmarks and fuzz targets, which Rust compiles as other crates, may use them.
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub mod app;
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod clock;
+#[doc(hidden)]
+pub mod diagram;
+#[doc(hidden)]
+pub mod editing;
+#[doc(hidden)]
+pub mod examples;
+#[doc(hidden)]
+pub mod formula;
+#[doc(hidden)]
+pub mod import;
+#[doc(hidden)]
+pub mod report;
+#[doc(hidden)]
 pub mod tables;

@@ -1,7 +1,7 @@
 //! All that a game usually needs: `use flowgate::prelude::*;`. No name here clashes with one in Bevy's prelude.
 
 pub use crate::engine::{
-    ActiveModel, AgentMessage, Announce, Block, Connection, Contents, EconomyNode, Element, Fields,
+    ActiveModel, AgentMessage, Announce, Block, Connection, Contents, EconomyNode, Element, External, Fields,
     FlowgateAssetPlugin, FlowgatePlugin, FlowgateSystems, FrameBudget, Gate, Happening, Holdings, InBlock, Inspect,
     Inspector, MaxObjectEntities, ModelAsset, NodeFired, Object, ObjectEnded, ObjectMoved, ObjectState, Pace, Pool,
     Register, ResourcePool, Run, RunEnded, RunEntities, RunObserver, RunStarted, ScheduleValue, SendMessage, SendOn,

@@ -3,7 +3,8 @@
 //! Advance takes its events in one large function, which works on its own copy of [`Sim`]. While nothing points to that
 //! copy, the compiler knows that no write moves a table. It then finds each row once, where it would otherwise find it
 //! again after every write. So all that this function calls is inlined, or is called on a further copy. A slip costs
-//! about a fifth more instructions, and changes no result. The economy calls too much to gain from this.
+//! about a fifth more instructions and changes no result, so `benches/instructions.rs` counts them. The economy calls
+//! too much to gain from this.
 
 use super::Sim;
 

@@ -78,7 +78,7 @@ impl AssetLoader for SceneLoader {
         let scene = Scene::parse(&*text, folder.as_deref()).map_err(|problem| explain(vec![problem]))?;
         let model = Model::compile(scene, &Overrides::default()).map_err(explain)?;
         // The compiler has read these by its own rules. Asking for them here has the server watch them too.
-        for name in model.scene.files.names().iter().map(String::as_str) {
+        for name in model.scene.files.names() {
             context.read_asset_bytes(path.path().with_file_name(name)).await.ok();
         }
         Ok(ModelAsset(Arc::new(model)))

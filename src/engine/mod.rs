@@ -36,9 +36,9 @@ pub use asset::{ActiveModel, FlowgateAssetPlugin, ModelAsset};
 pub use budget::FrameBudget;
 use economy::{ConnectionRow, GateRow, NodeRow, PoolRow};
 pub use entities::{
-    Announce, Block, Connection, Contents, EconomyNode, Element, Fields, Gate, Holdings, InBlock, MaxObjectEntities,
-    NodeFired, Object, ObjectEnded, ObjectMoved, Pool, Register, ResourcePool, RunEnded, RunEntities, RunStarted,
-    ScheduleValue, TokenDelay, TokensMoved,
+    Announce, Block, Connection, Contents, EconomyNode, Element, External, Fields, Gate, Holdings, InBlock,
+    MaxObjectEntities, NodeFired, Object, ObjectEnded, ObjectMoved, Pool, Register, ResourcePool, RunEnded,
+    RunEntities, RunStarted, ScheduleValue, TokenDelay, TokensMoved,
 };
 pub use inspect::{BranchView, Inspect, Inspector, ObjectState, ObjectView};
 pub use mail::{AgentMessage, SendMessage, SendOn};

@@ -135,3 +135,60 @@ fn a_message_never_arrives_in_a_later_run() {
         app.ticks(1).has(&[("order.count", 1.0)]);
     }
 }
+
+const ARENA: &str = r#"(
+    run: (steps: 3, drain: true),
+    blocks: {
+        "arrive": Source(at: [1, 1]),
+        "duel": External(),
+        "judge": SelectOutput(condition: "obj.won", true_block: "feast", false_block: "lose"),
+        "feast": External(),
+        "win": Sink(),
+        "lose": Sink(),
+    },
+)"#;
+
+fn object(app: &mut Headless, name: &str) -> Object {
+    let entity = app.named(name);
+    *app.world().get::<Object>(entity).unwrap()
+}
+
+#[test]
+fn an_object_waits_in_an_external_block_until_the_game_sends_it_on() {
+    let mut app = Headless::new(ARENA);
+    let duel = app.ticks(5).has(&[("duel.inside", 2.0)]).named("duel");
+    assert!(app.world().get::<External>(duel).is_some());
+
+    // Neither a repeated order nor a late one carries it through the next such block.
+    let won = SendOn::new(&object(&mut app, "object 2")).with("won", Value::Bool(true));
+    app.world().write_message_batch([won.clone(), won.clone()]);
+    app.ticks(1).world().write_message(won);
+    app.ticks(1).has(&[
+        ("duel.inside", 1.0),
+        ("duel.wait.mean", 4.0),
+        ("feast.inside", 1.0),
+        ("win.count", 0.0),
+    ]);
+
+    let lost = SendOn::new(&object(&mut app, "object 1")).with("won", Value::Bool(false));
+    let fed = SendOn::new(&object(&mut app, "object 2"));
+    app.world().write_message_batch([lost, fed]);
+    app.ticks(1).has(&[("win.through_time.mean", 6.0), ("lose.count", 1.0)]);
+    assert_eq!(*app.world().resource::<Run>().status(), Status::Finished);
+}
+
+#[test]
+fn an_external_block_with_no_game_raises_a_warning() {
+    let result = Simulation::new(model(ARENA)).finish().unwrap().unwrap();
+    assert!(
+        result
+            .warnings
+            .iter()
+            .any(|warning| warning.code == "external" && warning.element == "duel")
+    );
+}
+
+#[test]
+fn the_scene_of_the_windowed_example_loads() {
+    assert_eq!(model(include_str!("../../assets/examples/cafe.ron")).warnings, []);
+}

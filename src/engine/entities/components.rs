@@ -125,6 +125,11 @@ components! {
     }
 }
 
+/// A block in which objects wait for a [`crate::engine::SendOn`].
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+pub struct External;
+
 /// A pool of tokens.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Clone, Debug, PartialEq)]
@@ -202,7 +207,8 @@ pub struct Contents(EntityHashSet);
 
 pub(super) fn plugin(app: &mut App) {
     register_plain(app);
-    app.register_type::<Pool>()
+    app.register_type::<External>()
+        .register_type::<Pool>()
         .register_type::<Gate>()
         .register_type::<Fields>()
         .register_type::<Holdings>()

@@ -23,6 +23,7 @@ pub(super) fn spawn_elements(mut commands: Commands, mut inspect: Inspect, mut e
                     kind: model.kind(id),
                 };
                 let mut entity = commands.spawn((element, Name::new(model.name(id).to_owned())));
+                entity.insert_if(External, || element.kind == Kind::External);
                 describe(run, id, &mut entity);
                 entity.id()
             });
