@@ -6,6 +6,13 @@ mod clipboard;
 mod connect;
 mod delete;
 mod rename;
+mod resources;
+pub mod shifts;
+mod sub_model;
+mod tables;
+
+pub use resources::Sharing;
+pub use tables::{CellAt, Sheet};
 
 use crate::diagram::{Diagram, Part, Vec2, Wire};
 use crate::scene::edit::{Change, Path};

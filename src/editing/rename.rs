@@ -7,7 +7,7 @@ use crate::formula::{is_name_char, quote_name};
 use crate::model::name_fault;
 use crate::scene::edit::{Change, Path};
 use crate::scene::spec::Block;
-use crate::scene::{Reference, Span, Spec, write};
+use crate::scene::{FieldType, Reference, Span, Spec, write};
 
 /// The sections, other than those of elements, whose keys are names.
 const KEYED_BY_NAME: [&str; 5] = ["params", "tables", "sliders", "measures", "layout"];
@@ -68,19 +68,7 @@ impl Editor<'_> {
             );
         }
         for (reader, scope) in self.scene.agents.iter().enumerate() {
-            let top = self
-                .scene
-                .expect
-                .iter()
-                .chain(self.scene.charts.iter().map(|chart| &chart.formula))
-                .filter(|_| reader == 0);
-            let formulas = scope
-                .params
-                .iter()
-                .chain(&scope.measures)
-                .map(|entry| &entry.value)
-                .chain(top);
-            let references = formulas.flat_map(Reference::in_formula);
+            let references = self.references_outside_elements(reader).into_iter();
             for reference in references.chain(scope.elements.iter().flat_map(|element| element.references())) {
                 edit.changes.extend(self.respelt(&reference, reader, agent, renames));
             }
@@ -120,6 +108,23 @@ impl Editor<'_> {
             }
         }
         edit
+    }
+
+    /// The references in an agent's params and measures, and for `main` in the scene's own sections.
+    pub(super) fn references_outside_elements(&self, agent: usize) -> Vec<Reference<'_>> {
+        let (scene, scope) = (self.scene, &self.scene.agents[agent]);
+        let own = scope.params.iter().chain(&scope.measures).map(|entry| &entry.value);
+        let charts = scene.charts.iter().map(|chart| &chart.formula);
+        let top = scene.expect.iter().chain(charts);
+        let formulas = own.chain(top.filter(|_| agent == 0));
+        let figures = scene.key_figures.iter().filter(|_| agent == 0).map(|name| Reference {
+            text: name,
+            span: &name.span,
+            field: "key_figures",
+            case: None,
+            holds: FieldType::Name,
+        });
+        formulas.flat_map(Reference::in_formula).chain(figures).collect()
     }
 
     fn respelt(&self, reference: &Reference, reader: usize, agent: usize, renames: &Renames) -> Option<Change> {
