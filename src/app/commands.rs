@@ -62,6 +62,7 @@ commands! {
     Deselect "Edit" "Select nothing" [NONE Escape];
     Add "Edit" "Add an element…" [NONE A];
     AddAgent "Edit" "Add an agent" [];
+    MakeSubModel "Edit" "Make a sub-model" [CTRL G];
     Tidy "Edit" "Tidy layout" [CTRL L];
     Fit "View" "Fit to window" [NONE F];
     ZoomIn "View" "Zoom in" [NONE Plus, NONE Equals];

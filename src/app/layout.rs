@@ -48,6 +48,7 @@ pub(super) enum Tab {
     Charts,
     Results,
     Experiments,
+    Tables,
     Text,
     Problems,
 }

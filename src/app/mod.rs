@@ -32,7 +32,7 @@ pub use canvas::view::position_of;
 pub use commands::Command;
 pub use document::Document;
 pub use edits::edit;
-pub use files::session::open;
+pub use files::session::{drop_file, open};
 pub use layout::show;
 pub use playback::transport::Playback;
 pub use selection::Selection;

@@ -12,10 +12,12 @@ use crate::app::edits::EditRequest;
 use crate::app::keys::Keyboard;
 use crate::app::layout::{AddPanel, Region};
 use crate::app::panels::finder::AskWhatToAdd;
+use crate::app::panels::palette::Item;
+use crate::app::panels::sharing::AskHowToShare;
 use crate::app::selection::Selection;
 use crate::diagram::Part;
 use crate::editing::{Editor, Proposal, Selected, snap};
-use crate::scene::{Kind, Place};
+use crate::scene::Place;
 
 /// A moved figure lines up with another that is this near to level or upright.
 const ALIGNMENT: f32 = 8.0;
@@ -35,6 +37,7 @@ struct Drags<'w> {
     edits: MessageWriter<'w, EditRequest>,
     layouts: MessageWriter<'w, LayOut>,
     finder: MessageWriter<'w, AskWhatToAdd>,
+    sharing: MessageWriter<'w, AskHowToShare>,
 }
 
 fn handle(InMut(ui): InMut<Ui>, surface: Res<Surface>, mut state: ResMut<Pointer>, mut drags: Drags) {
@@ -43,8 +46,8 @@ fn handle(InMut(ui): InMut<Ui>, surface: Res<Surface>, mut state: ResMut<Pointer
     };
     let pointer = drags.view.to_world(pointer);
     let modifiers = ui.input(|input| input.modifiers);
-    if let Some(kind) = canvas.dnd_release_payload::<Kind>() {
-        drags.edit(|editor| editor.add(*kind, snap(pointer), None));
+    if let Some(item) = canvas.dnd_release_payload::<Item>() {
+        drags.edit(|editor| item.add(editor, snap(pointer)));
     }
     if canvas.drag_started_by(PointerButton::Primary)
         && let Some(start) = ui.input(|input| input.pointer.press_origin())
@@ -204,7 +207,10 @@ impl Drags<'_> {
             Gesture::Connect { from: figure, over } => {
                 let Some(from) = self.element_of(figure) else { return };
                 if let Some((to, _)) = over {
-                    self.edit(|editor| editor.connect(from, to, modifiers.shift));
+                    match self.drawing.editor().second_resource(from, to) {
+                        Some((block, resource)) => _ = self.sharing.write(AskHowToShare { block, resource }),
+                        None => self.edit(|editor| editor.connect(from, to, modifiers.shift)),
+                    }
                 } else if !self.drawing.diagram.figures[figure].contains(pointer, 12.0) {
                     let at = self.aligned(pointer, &[], modifiers);
                     self.finder.write(AskWhatToAdd { at, from: Some(from) });

@@ -9,6 +9,7 @@ use crate::import::Imported;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_message::<FileRequest>()
+        .add_message::<AddTable>()
         .add_message::<Pick>()
         .add_message::<ExportTo>();
 }
@@ -33,6 +34,10 @@ pub(in crate::app) enum FileRequest {
     /// Saves in a file that has been picked, and then goes on to what is next.
     SaveTo(PathBuf, Option<Next>),
 }
+
+/// A CSV file or a workbook has been picked or dropped.
+#[derive(Message, Clone)]
+pub(in crate::app) struct AddTable(pub PathBuf);
 
 /// Asks the user for a file or a folder.
 #[derive(Message, Clone)]

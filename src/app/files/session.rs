@@ -6,7 +6,7 @@ use bevy::ecs::system::{SystemParam, SystemState};
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui};
 
-use super::request::{FileRequest, Next, Pick};
+use super::request::{AddTable, FileRequest, Next, Pick};
 use crate::app::commands::Command;
 use crate::app::document::{Document, Opened};
 use crate::app::keys::Keyboard;
@@ -51,6 +51,7 @@ struct Session<'w> {
     waker: Res<'w, Waker>,
     opened: MessageWriter<'w, Opened>,
     picks: MessageWriter<'w, Pick>,
+    tables: MessageWriter<'w, AddTable>,
     notices: MessageWriter<'w, Notice>,
     exit: MessageWriter<'w, AppExit>,
 }
@@ -58,6 +59,11 @@ struct Session<'w> {
 /// Opens a scene at once, or imports another tool's file as a new one.
 pub fn open(world: &mut World, path: &Path) -> Result<(), String> {
     with_session(world, |session| session.open(path))
+}
+
+/// Does what dropping a file on the window does.
+pub fn drop_file(world: &mut World, path: &Path) {
+    with_session(world, |session| session.take(path.to_owned()));
 }
 
 pub(in crate::app) fn open_example(world: &mut World, example: Example) {
@@ -75,9 +81,17 @@ fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let own = path.extension().unwrap_or_default();
+    extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
+}
+
 fn is_foreign(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("xml") || extension.eq_ignore_ascii_case("json"))
+    has_extension(path, &["xml", "json"])
+}
+
+fn is_table(path: &Path) -> bool {
+    has_extension(path, &["csv", "tsv", "xlsx", "xls", "ods"])
 }
 
 fn imported(path: &Path) -> Result<Next, String> {
@@ -147,6 +161,10 @@ impl Session<'_> {
     }
 
     fn take(&mut self, path: PathBuf) {
+        if is_table(&path) {
+            self.tables.write(AddTable(path));
+            return;
+        }
         if !is_foreign(&path) {
             return self.go_to(Next::Open(path));
         }

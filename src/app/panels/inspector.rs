@@ -83,7 +83,12 @@ fn several(InMut(ui): InMut<Ui>, selection: Res<Selection>, mut commands: Messag
         return;
     }
     ui.heading(format!("{} selected", selection.items.len()));
-    for command in [Command::Duplicate, Command::Copy, Command::Delete] {
+    for command in [
+        Command::MakeSubModel,
+        Command::Duplicate,
+        Command::Copy,
+        Command::Delete,
+    ] {
         if ui.button(command.label()).clicked() {
             commands.write(command);
         }

@@ -11,13 +11,18 @@ mod line_edit;
 pub(super) mod measures;
 pub(super) mod members;
 mod objects;
-mod palette;
+pub(super) mod palette;
 mod plots;
 mod problems;
 mod results;
+pub(super) mod sharing;
 mod sheets;
+mod shifts;
 mod sliders;
+mod sub_model;
 mod tab_bar;
+mod table_grid;
+mod tables;
 mod text;
 mod timeline;
 mod top_bar;
@@ -28,12 +33,21 @@ use bevy::app::App;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((top_bar::plugin, palette::plugin, sliders::plugin, timeline::plugin))
-        .add_plugins((inspector::plugin, members::plugin, measures::plugin, objects::plugin))
+        .add_plugins((
+            inspector::plugin,
+            shifts::plugin,
+            sharing::plugin,
+            sub_model::plugin,
+            members::plugin,
+            measures::plugin,
+            objects::plugin,
+        ))
         .add_plugins((
             tab_bar::plugin,
             charts::plugin,
             results::plugin,
             experiments::plugin,
+            tables::plugin,
             text::plugin,
             problems::plugin,
         ))

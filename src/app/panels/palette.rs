@@ -9,10 +9,29 @@ use crate::app::canvas::view::View;
 use crate::app::drawing::Drawing;
 use crate::app::edits::EditRequest;
 use crate::app::layout::{AddPanel, Region};
-use crate::scene::{Kind, Section};
+use crate::editing::{Editor, Proposal};
+use crate::scene::{Kind, Scene, Section};
 
 /// Each shelf of the palette, with how many of its kinds are shown before "More".
 const SHELVES: [(&str, usize); 3] = [("Process", 8), ("Economy", 6), ("Canvas", 2)];
+
+const FIRST_TEMPLATES: usize = 5;
+
+/// What can be clicked in the palette, or dragged from it.
+#[derive(Clone)]
+pub(in crate::app) enum Item {
+    Kind(Kind),
+    Template(String),
+}
+
+impl Item {
+    pub fn add(&self, editor: &Editor, at: Vec2) -> Proposal {
+        match self {
+            Self::Kind(kind) => editor.add(*kind, at, None),
+            Self::Template(name) => editor.add_copy(name, at),
+        }
+    }
+}
 
 pub(super) fn plugin(app: &mut App) {
     app.add_panel(Region::Palette, show);
@@ -67,54 +86,62 @@ fn show(
         .id_salt("kinds")
         .max_height(ui.available_height() - for_sliders)
         .auto_shrink([false, true]);
-    if let Some(kind) = area.show(ui, |ui| shelves(ui, &search)).inner {
+    if let Some(item) = area.show(ui, |ui| shelves(ui, &drawing.scene, &search)).inner {
         let at = view.free_spot(&drawing.diagram);
-        edits.write(EditRequest::new(&drawing, |editor| editor.add(kind, at, None)));
+        edits.write(EditRequest::new(&drawing, |editor| item.add(editor, at)));
     }
 }
 
-/// Shows the kinds that fit a search, and gives the one that was clicked.
-fn shelves(ui: &mut Ui, search: &str) -> Option<Kind> {
-    let kinds = matching(search);
-    let mut clicked = None;
+/// Shows what fits a search, and gives what was clicked.
+fn shelves(ui: &mut Ui, scene: &Scene, search: &str) -> Option<Item> {
     ui.spacing_mut().item_spacing.y = 2.0;
-    for (shelf, first) in SHELVES {
-        let (kinds, id): (Vec<_>, _) = (
-            kinds.iter().filter(|kind| shelf_of(**kind) == Some(shelf)).collect(),
-            ui.id().with(shelf),
-        );
-        let (is_open, is_searched) = (ui.data(|data| data.get_temp(id)).unwrap_or(false), !search.is_empty());
-        if !kinds.is_empty() {
-            heading(ui, shelf);
+    let wanted = search.trim().to_lowercase();
+    let templates = scene
+        .agents
+        .iter()
+        .filter(|agent| agent.template && agent.name.to_lowercase().contains(&wanted));
+    let templates: Vec<_> = templates.map(|agent| Item::Template(agent.name.to_string())).collect();
+    let room = |first| if search.is_empty() { first } else { usize::MAX };
+    let mut clicked = shelf(ui, "Templates", &templates, room(FIRST_TEMPLATES));
+    let kinds = matching(search);
+    for (title, first) in SHELVES {
+        let kinds = kinds.iter().filter(|kind| shelf_of(**kind) == Some(title));
+        let items: Vec<_> = kinds.copied().map(Item::Kind).collect();
+        clicked = clicked.or(shelf(ui, title, &items, room(first)));
+    }
+    clicked
+}
+
+/// Shows the first items of a shelf, or all once "More" has been clicked.
+fn shelf(ui: &mut Ui, title: &str, items: &[Item], first: usize) -> Option<Item> {
+    let id = ui.id().with(title);
+    let is_open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    if !items.is_empty() {
+        heading(ui, title);
+    }
+    let mut clicked = None;
+    for item in items.iter().take(if is_open { usize::MAX } else { first }) {
+        let (kind, name, help) = match item {
+            Item::Kind(kind) => (*kind, kind.title(), kind.help()),
+            Item::Template(name) => (Kind::BlockCopy, name.as_str(), "Adds a copy of this template."),
+        };
+        let response = widgets::row(ui, Some(kind), name, "", false, Sense::click_and_drag()).on_hover_text(help);
+        response.dnd_set_drag_payload(item.clone());
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
+            let on_top = egui::UiBuilder::new().layer_id(egui::LayerId::new(egui::Order::Tooltip, id));
+            widgets::paint_kind(&Ui::new(ui.ctx().clone(), id.with("ghost"), on_top), kind, pointer);
         }
-        for kind in kinds
-            .iter()
-            .take(if is_open || is_searched { usize::MAX } else { first })
-        {
-            let response = widgets::row(ui, Some(**kind), kind.title(), "", false, Sense::click_and_drag())
-                .on_hover_text(kind.help());
-            response.dnd_set_drag_payload(**kind);
-            if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
-                let layer = egui::LayerId::new(egui::Order::Tooltip, id);
-                widgets::paint_kind(
-                    &Ui::new(
-                        ui.ctx().clone(),
-                        id.with("ghost"),
-                        egui::UiBuilder::new().layer_id(layer),
-                    ),
-                    **kind,
-                    pointer,
-                );
-            }
-            if response.clicked() {
-                clicked = Some(**kind);
-            }
+        if response.clicked() {
+            clicked = Some(item.clone());
         }
-        let more = egui::Button::new(egui::RichText::new(if is_open { "Fewer" } else { "More…" }).weak()).frame(false);
-        if kinds.len() > first
-            && !is_searched
-            && ui.horizontal(|ui| (ui.add_space(33.0), ui.add(more)).1).inner.clicked()
-        {
+    }
+    if items.len() > first {
+        let label = egui::RichText::new(if is_open { "Fewer" } else { "More…" }).weak();
+        let more = ui.horizontal(|ui| {
+            ui.add_space(33.0);
+            ui.add(egui::Button::new(label).frame(false))
+        });
+        if more.inner.clicked() {
             ui.data_mut(|data| data.insert_temp(id, !is_open));
         }
     }

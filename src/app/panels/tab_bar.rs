@@ -21,6 +21,7 @@ fn show(InMut(ui): InMut<Ui>, problems: Problems, mut open: ResMut<Tab>) {
         (Tab::Charts, "Charts"),
         (Tab::Results, "Results"),
         (Tab::Experiments, "Experiments"),
+        (Tab::Tables, "Tables"),
         (Tab::Text, "Text"),
         (Tab::Problems, &problems),
     ];
