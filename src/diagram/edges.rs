@@ -304,7 +304,7 @@ impl Finder<'_> {
             };
             match (reference.holds, reference.field) {
                 (FieldType::Name, "fire") => self.add(wire, Style::State, [owner, other], ""),
-                (FieldType::Name | FieldType::TemplateName, _) | (FieldType::Block, "start") => {}
+                (FieldType::Name | FieldType::TemplateName | FieldType::Parts, _) | (FieldType::Block, "start") => {}
                 (FieldType::Block, field) => self.add(
                     wire,
                     Style::Objects,

@@ -227,7 +227,7 @@ fn symbol_size(kind: Kind, title: &str, detail: &str) -> Vec2 {
         Service | Seize | Delay | Hold | Join | Batch | External => (box_width.max(128.0), 64.0),
         // It has three lines of numbers.
         BlockCopy | NodeCopy => (box_width.max(164.0), 96.0),
-        Assign | Release | Split | Unbatch | TimeMeasureStart | TimeMeasureEnd => {
+        Assign | Record | Release | Split | Unbatch | TimeMeasureStart | TimeMeasureEnd => {
             (box_width.max(80.0), if detail.is_empty() { 38.0 } else { 48.0 })
         }
         Resource | Schedule => ((title_width + 84.0).max(120.0), 44.0),

@@ -121,6 +121,11 @@ impl Pen<'_> {
             Hold | External => [-0.45, 0.45]
                 .into_iter()
                 .for_each(|x| self.square((x, 0.0), (0.22, 0.85), true)),
+            Record => {
+                for (x, top) in [(-0.7, 0.1), (0.0, -0.85), (0.7, -0.35)] {
+                    self.square((x, (top + 0.85) / 2.0), (0.2, (0.85 - top) / 2.0), true);
+                }
+            }
             Split | Join => {
                 let x = if kind == Split { 1.0 } else { -1.0 };
                 self.lines(&[

@@ -3,7 +3,7 @@
 use super::{Edit, Editor, Proposal};
 use crate::diagram::{Diagram, Part, Vec2};
 use crate::scene::edit::{self, Change, Path};
-use crate::scene::spec::{self, Block, Mode, Node, Point, Text};
+use crate::scene::spec::{self, Block, Mode, Node, OneOrMany, Point, Text};
 use crate::scene::{Kind, MAIN, Place, Scene, Section, Spec, write};
 
 /// A name for a new element, and fields that make it do something. It is called by its kind if the name is empty.
@@ -162,16 +162,20 @@ impl Editor<'_> {
         let scope = &self.scene.agents[agent];
         let last = scope.section(Section::Resources).last();
         let resource = last.map(|resource| Text::from(resource.name.clone()));
-        let is_used = |name: &Text| scope.elements.iter().any(|block| block.spec.resources().contains(name));
+        let specs = scope.elements.iter().map(|element| &element.spec);
+        let used: Vec<_> = specs
+            .flat_map(|spec| spec.resources().iter().chain(spec.further_resources()))
+            .collect();
+        let is_used = |name: &Text| used.contains(&name);
         let unused = resource.clone().filter(|name| !is_used(name));
         let mut others = self.scene.agents.iter().filter(|other| other.name != scope.name);
         let template = others
             .rfind(|other| other.template)
             .map(|other| Text::from(other.name.clone()));
         match spec {
-            Spec::Block(Block::Service(service)) => service.resource = unused,
-            Spec::Block(Block::Seize(seize)) => seize.resource = unused,
-            Spec::Block(Block::Release(release)) => release.resource = resource,
+            Spec::Block(Block::Service(service)) => service.resource = unused.map(OneOrMany::One),
+            Spec::Block(Block::Seize(seize)) => seize.resource = unused.map(OneOrMany::One),
+            Spec::Block(Block::Release(release)) => release.resource = resource.map(OneOrMany::One),
             Spec::Block(Block::Copy(copy)) => copy.of = template,
             Spec::Node(Node::Copy(copy)) => copy.of = template,
             // A gate that a node feeds need not pull as well.

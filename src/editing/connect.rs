@@ -92,12 +92,15 @@ impl Editor<'_> {
         let lacks = |way: &Option<Text>| way.as_ref().is_none_or(|name| name.is_empty());
         let Some(way) = spec.way_on() else { return "next_block" };
         let leads_on = (way.block).map_or(self.scene.next_entry(from).is_some(), |name| !name.is_empty());
+        let waiting = spec.groups().waiting();
+        let lacks_timeout_block =
+            waiting.is_some_and(|waiting| waiting.patience.is_some() && lacks(waiting.timeout_block));
         match (spec, spec.groups().request()) {
             _ if !leads_on => way.field,
             (Spec::Block(Block::SelectOutput(_)), _) => "false_block",
             (Spec::Block(Block::Split(split)), _) if lacks(&split.copy_block) => "copy_block",
             (_, Some(request)) if request.queue_limit.is_some() && lacks(request.full_block) => "full_block",
-            (_, Some(request)) if request.patience.is_some() && lacks(request.timeout_block) => "timeout_block",
+            _ if lacks_timeout_block => "timeout_block",
             _ => way.field,
         }
     }

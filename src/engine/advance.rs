@@ -5,7 +5,7 @@ use std::hint::cold_path;
 use super::event::{Class, Event, EventKind, Generation};
 use super::time::{NEVER, Ticks, end_of, step_of};
 use super::{BlockRow, Engine, Fallible, ObjectRow, Run, Sim, Stage};
-use crate::model::{BlockId, ObjectId, ResourceId, ScheduleId};
+use crate::model::{BlockId, FailureId, ObjectId, ResourceId, ScheduleId};
 
 /// The system of [`Stage::Advance`].
 pub(super) fn advance_to_next_step(mut engine: Engine) {
@@ -161,7 +161,8 @@ impl Sim<'_> {
         let row = event.row();
         match event.kind() {
             EventKind::ScheduleChange => self.change_schedule(ScheduleId(row))?,
-            EventKind::Failure => self.fail_or_repair(ResourceId(row))?,
+            EventKind::Failure => self.look_at_clock(FailureId(row))?,
+            EventKind::Repair => self.end_repair(ResourceId(row))?,
             EventKind::Quarter => self.note_quarter(row),
             EventKind::Recheck => self.recheck(ResourceId(row))?,
             EventKind::BatchTimeout => self.close_batch_soon(ObjectId(row)),
@@ -169,10 +170,7 @@ impl Sim<'_> {
             EventKind::End | EventKind::Arrival | EventKind::Renege | EventKind::Message => {}
         }
         // All shifts and failures of an instant happen before any watched formula is looked at.
-        let is_shift = matches!(
-            event.kind(),
-            EventKind::ScheduleChange | EventKind::Failure | EventKind::Quarter
-        );
+        let is_shift = event.kind().class() == Class::Shift;
         if is_shift && self.run.calendar.first_due(self.run.now, Class::Shift).is_some() {
             Ok(())
         } else {

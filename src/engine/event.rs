@@ -14,6 +14,7 @@ pub(super) enum Class {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum EventKind {
     ScheduleChange,
+    /// An uptime may be over.
     Failure,
     /// A quarter of the run has passed.
     Quarter,
@@ -26,13 +27,14 @@ pub(super) enum EventKind {
     Message,
     /// Batches look whether anything else is still to happen at this instant.
     Lull,
+    Repair,
 }
 
 impl EventKind {
     #[inline]
     pub const fn class(self) -> Class {
         match self {
-            Self::ScheduleChange | Self::Failure | Self::Quarter => Class::Shift,
+            Self::ScheduleChange | Self::Failure | Self::Repair | Self::Quarter => Class::Shift,
             Self::End | Self::Recheck => Class::End,
             Self::Renege | Self::BatchTimeout => Class::Timeout,
             Self::Arrival | Self::Message | Self::Lull => Class::Arrival,
@@ -83,7 +85,8 @@ impl Event {
             6 => EventKind::BatchTimeout,
             7 => EventKind::Arrival,
             8 => EventKind::Message,
-            _ => EventKind::Lull,
+            9 => EventKind::Lull,
+            _ => EventKind::Repair,
         }
     }
 

@@ -14,7 +14,9 @@ use super::tables::{Scripts, Tables};
 use super::time::steps;
 use super::{Run, RunResult, Sim, Warning};
 use crate::formula::{Expr, Value};
-use crate::model::{Aspect, BranchRule, ElementId, Formula, Label, Measure, Model, ObjectId, Probe, Read, Role};
+use crate::model::{
+    Aspect, BlockId, BranchRule, ElementId, Formula, Label, Measure, Model, ObjectId, Probe, Read, Role,
+};
 use crate::scene::Section;
 
 /// Lets a system read the run as it stands, even between two stages.
@@ -107,6 +109,12 @@ pub enum ObjectState {
     Busy(f64),
     /// It waits for a resource.
     InLine,
+    /// Its machine is being changed over for it until this time.
+    ChangingOver(f64),
+    /// Its service is over, and it keeps its units until the next station lets it in.
+    Blocked,
+    /// An interruption has taken units from it, and it can do nothing until it has them back.
+    Stopped,
     /// It waits in a `Hold`, a `Join` or a `Batch`.
     Held,
     /// It is a member of a batch.
@@ -203,19 +211,33 @@ impl<'w> Inspector<'_, 'w> {
         }
     }
 
-    /// The resource that a `Seize` or a `Service` waits for.
+    /// The first resource that a `Seize` or a `Service` may take.
     pub fn resource_of(&self, block: ElementId) -> Option<ElementId> {
-        let spec = self
-            .0
-            .model
-            .blocks
-            .get(block.row as usize)
-            .filter(|_| block.section == Section::Blocks)?;
-        if let crate::model::Action::Seize(seize) = &spec.action {
-            Some(seize.resource.into())
-        } else {
-            None
-        }
+        self.resources_of(block).first().copied()
+    }
+
+    /// Every resource that a `Seize` or a `Service` may take: those of `resource`, and then those of `also`.
+    pub fn resources_of(&self, block: ElementId) -> Vec<ElementId> {
+        let is_block = block.section == Section::Blocks;
+        let spec = self.0.seize_spec(BlockId(block.row)).filter(|_| is_block);
+        let resources = spec
+            .into_iter()
+            .flat_map(|spec| self.0.model.resources_in(&spec.wanted));
+        resources.map(Into::into).collect()
+    }
+
+    /// Each value that a level such as `busy` has had, from the least up, with its share of the time.
+    ///
+    /// It is empty unless the level's percentiles are kept, as those of a resource's `busy` and `queue` are.
+    pub fn distribution(&self, id: ElementId, level: &str) -> Vec<(f64, f64)> {
+        let Some((_, Aspect::Level(kind, _))) = self.aspects(id).find(|entry| entry.0 == level) else {
+            return Vec::new();
+        };
+        let (level, now) = (self.0.level(id, kind), self.0.run.now);
+        let times = level.times(now).into_iter().flatten();
+        times
+            .map(|(value, time)| (value, time as f64 / level.measured(now) as f64))
+            .collect()
     }
 
     /// The objects that are alive, in no order.
@@ -229,13 +251,19 @@ impl<'w> Inspector<'_, 'w> {
         let is_resting = object.number != 0 && (object.block.0 as usize) < self.0.blocks.len();
         is_resting.then(|| ObjectView {
             number: object.number,
-            block: object.block.into(),
+            block: match object.waiting {
+                Waiting::Blocked => self.0.blocked_in(row).unwrap_or(object.block).into(),
+                _ => object.block.into(),
+            },
             state: match object.waiting {
                 Waiting::Carried => ObjectState::Carried,
-                _ if object.is_stopped => ObjectState::InLine,
+                _ if object.is_stopped => ObjectState::Stopped,
+                Waiting::Time if self.0.is_changing_over(row) => ObjectState::ChangingOver(steps(object.due)),
                 Waiting::Time => ObjectState::Busy(steps(object.due)),
-                Waiting::Units | Waiting::UnitsOrTimeout | Waiting::Suspended | Waiting::Start => ObjectState::InLine,
-                Waiting::Others | Waiting::Nothing => ObjectState::Held,
+                Waiting::Units | Waiting::UnitsOrTimeout => ObjectState::InLine,
+                Waiting::Blocked => ObjectState::Blocked,
+                Waiting::Suspended | Waiting::Start => ObjectState::Stopped,
+                Waiting::Others | Waiting::ConditionOrTimeout | Waiting::Nothing => ObjectState::Held,
             },
             since: steps(object.since),
             born: object.born(),

@@ -60,6 +60,9 @@ impl Sim<'_> {
             .clone()
             .for_each(|row| self.links[LinkId(row)] = Default::default());
 
+        self.start_teams();
+        self.keep_percentiles();
+
         for param in &model.params[old.params..] {
             let value = self.value(&param.formula, ObjectId::NONE)?;
             self.run.params.push(value);

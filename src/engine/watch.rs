@@ -13,22 +13,29 @@ const MAX_ROUNDS: u32 = 1_000_000;
 pub(super) struct Stale {
     /// Whether anything is to be done when the moving object comes to rest.
     pub is_unsettled: bool,
-    /// Whether `followers` or `capacities` has anything.
+    /// Whether `followers`, `capacities`, `lines` or `entrances` has anything.
     pub is_behind: bool,
     pub followers: RowSet,
     pub settlers: RowSet,
     pub capacities: RowSet,
+    /// The resources that share lines, and are to be served once all capacities are known.
+    pub lines: RowSet,
+    /// The blocks that may be able to let a blocked object in.
+    pub entrances: RowSet,
     pub rates: RowSet,
     pub holds: RowSet,
 }
 
 impl Stale {
     pub fn reset(&mut self) {
-        (self.is_unsettled, self.is_behind) = (false, false);
+        self.is_unsettled = false;
+        self.is_behind = false;
         let sets = [
             &mut self.followers,
             &mut self.settlers,
             &mut self.capacities,
+            &mut self.lines,
+            &mut self.entrances,
             &mut self.rates,
             &mut self.holds,
         ];
@@ -39,12 +46,19 @@ impl Stale {
 #[cold]
 fn mark(watchers: &[Watcher], run: &mut Run, blocks: &mut [BlockRow]) {
     for watcher in watchers {
+        if matches!(*watcher, Watcher::Entrance(block) if !blocks[block].has_blocked_at_entrance()) {
+            continue;
+        }
         let stale = &mut run.stale;
         stale.is_unsettled = true;
-        stale.is_behind |= matches!(watcher, Watcher::Follower(_) | Watcher::Capacity(_));
+        stale.is_behind |= matches!(
+            watcher,
+            Watcher::Follower(_) | Watcher::Capacity(_) | Watcher::Entrance(_)
+        );
         match *watcher {
             Watcher::Follower(rank) => stale.followers.insert(rank),
             Watcher::Capacity(resource) => stale.capacities.insert(resource.0),
+            Watcher::Entrance(block) => stale.entrances.insert(block.0),
             Watcher::Rate(source) => stale.rates.insert(source.0),
             Watcher::Hold(hold) if blocks[hold].retest_hold() => stale.holds.insert(hold.0),
             Watcher::Hold(_) => {}
@@ -80,21 +94,26 @@ impl Sim<'_> {
         Ok(())
     }
 
-    /// Brings registers and capacities up to date.
+    /// Brings registers and capacities up to date, and then lets in those for whom that has made room.
     #[inline(never)]
     pub(super) fn catch_up(&mut self) -> Fallible {
-        for round in 0.. {
+        let mut rounds = 0;
+        loop {
             self.follow()?;
-            let Some(resource) = self.run.stale.capacities.pop_first().map(ResourceId) else {
+            if let Some(resource) = self.run.stale.capacities.pop_first().map(ResourceId) {
+                rounds += 1;
+                if rounds > MAX_ROUNDS {
+                    let cause = "its capacity depends on itself, and never comes to rest";
+                    return Err(self.fail(resource, cause.into()));
+                }
+                self.update_capacity(resource)?;
+            } else if !self.run.stale.lines.is_empty() {
+                let lines = std::iter::from_fn(|| self.run.stale.lines.pop_first().map(ResourceId));
+                let resources: smallvec::SmallVec<[_; 4]> = lines.collect();
+                self.serve_lines(&resources)?;
+            } else if !self.let_next_blocked_in()? {
                 break;
-            };
-            if round > MAX_ROUNDS {
-                return Err(self.fail(
-                    resource,
-                    "its capacity depends on itself, and never comes to rest".into(),
-                ));
             }
-            self.update_capacity(resource)?;
         }
         self.run.stale.is_behind = false;
         Ok(())

@@ -48,10 +48,17 @@ ids! {
     ColorId,
     ScriptId,
     ObjectId,
+    TeamId,
+    ChoicesId,
+    FailureId,
 }
 
 impl ColorId {
     pub const PLAIN: Self = Self(0);
+}
+
+impl ResourceId {
+    pub const NONE: Self = Self(u32::MAX);
 }
 
 impl BlockId {

@@ -175,6 +175,9 @@ impl Model {
 
     /// Whether results have a measure.
     pub(super) fn is_listed(&self, measure: &Measure) -> bool {
+        if measure.is_kept_on_demand() {
+            return self.also_listed.contains(measure);
+        }
         let path = match measure {
             Measure::Of(id, _) => self.name(*id),
             Measure::Own(index) => &self.measures[*index].name,

@@ -6,7 +6,8 @@ use std::sync::{Arc, LazyLock};
 use smol_str::SmolStr;
 
 use super::{BlockId, ColorId, ElementId, Model, Star, Symbol};
-use crate::scene::Kind;
+use crate::scene::spec::Block;
+use crate::scene::{Kind, Section, Spec};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Measure {
@@ -20,29 +21,50 @@ pub(crate) enum Measure {
     Measured,
     Created,
     Ended,
-    Inside,
+    /// The level of the objects that are alive.
+    Inside(LevelStat),
     /// An entry of `measures`.
     Own(usize),
 }
 
 impl Measure {
+    /// Whether it is a percentile of a level that keeps them only if some formula reads one.
+    pub fn is_kept_on_demand(&self) -> bool {
+        match self {
+            Self::Of(id, aspect) => aspect.is_kept_on_demand(id.section),
+            Self::Mean(star, Some(aspect)) => {
+                matches!(star.members.first(), Some(Symbol::Element(id)) if aspect.is_kept_on_demand(id.section))
+            }
+            Self::Inside(stat) => matches!(stat, LevelStat::Percentile(_)),
+            _ => false,
+        }
+    }
+
     /// Whether the end of the warm-up starts it afresh.
     pub fn is_cleared_by_warm_up(&self) -> bool {
         use Aspect::*;
         match self {
             Self::Of(_, aspect) => !matches!(aspect, Level(_, LevelStat::Now) | Free | Reached | Color(_)),
+            Self::Inside(stat) => *stat != LevelStat::Now,
             Self::Group(..) | Self::Measured => true,
-            Self::Steps | Self::Created | Self::Ended | Self::Inside | Self::Own(_) | Self::Mean(..) => false,
+            Self::Steps | Self::Created | Self::Ended | Self::Own(_) | Self::Mean(..) => false,
         }
     }
 }
 
-pub(crate) const RUN_MEASURES: [(&str, Measure); 5] = [
+pub(crate) const RUN_MEASURES: [(&str, Measure); 12] = [
     ("run.steps", Measure::Steps),
     ("run.measured", Measure::Measured),
     ("objects.created", Measure::Created),
     ("objects.ended", Measure::Ended),
-    ("objects.inside", Measure::Inside),
+    ("objects.inside", Measure::Inside(LevelStat::Now)),
+    ("objects.inside.mean", Measure::Inside(LevelStat::Mean)),
+    ("objects.inside.min", Measure::Inside(LevelStat::Min)),
+    ("objects.inside.max", Measure::Inside(LevelStat::Max)),
+    ("objects.inside.p50", Measure::Inside(LevelStat::Percentile(0))),
+    ("objects.inside.p90", Measure::Inside(LevelStat::Percentile(1))),
+    ("objects.inside.p95", Measure::Inside(LevelStat::Percentile(2))),
+    ("objects.inside.p99", Measure::Inside(LevelStat::Percentile(3))),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +80,8 @@ pub(crate) enum Aspect {
     Undelivered,
     Free,
     Utilization,
+    Failed,
+    ShareOfTime(ResourceState),
     Fired,
     Total,
     Lost,
@@ -67,9 +91,49 @@ pub(crate) enum Aspect {
     Color(ColorId),
 }
 
+impl Aspect {
+    /// Whether it is 0, rather than absent, for a value of `by` that a run never saw.
+    pub fn counts_from_zero(self) -> bool {
+        matches!(
+            self,
+            Self::Count | Self::Balked | Self::Reneged | Self::Tally(_, TallyStat::Count | TallyStat::Sum)
+        )
+    }
+
+    fn is_kept_on_demand(self, section: Section) -> bool {
+        match self {
+            Self::Level(LevelKind::Busy | LevelKind::Queue, _) if section == Section::Resources => false,
+            Self::Level(_, stat) => matches!(stat, LevelStat::Percentile(_)),
+            _ => false,
+        }
+    }
+}
+
+/// What a unit of a resource can be doing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ResourceState {
+    Busy,
+    Blocked,
+    ChangingOver,
+    Down,
+    Idle,
+    OffShift,
+}
+
+const RESOURCE_STATES: [(&str, ResourceState); 6] = [
+    ("share_busy", ResourceState::Busy),
+    ("share_blocked", ResourceState::Blocked),
+    ("share_setup", ResourceState::ChangingOver),
+    ("share_down", ResourceState::Down),
+    ("share_idle", ResourceState::Idle),
+    ("share_off", ResourceState::OffShift),
+];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum LevelKind {
     Inside,
+    Blocked,
+    Down,
     Queue,
     Busy,
     Capacity,
@@ -82,6 +146,8 @@ pub(crate) enum LevelStat {
     Mean,
     Min,
     Max,
+    /// By its place in [`TALLY_PERCENTS`].
+    Percentile(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,10 +157,13 @@ pub(crate) enum TallyKind {
     ThroughTime,
     WaitTime,
     Time,
+    Setup,
+    /// That of a `Record`, which need not be of times.
+    Value,
 }
 
 impl TallyKind {
-    /// Which of its block's two tallies it is.
+    /// Which of the two tallies that every block has it is.
     pub fn slot(self) -> usize {
         usize::from(matches!(self, Self::RenegeWait | Self::WaitTime))
     }
@@ -117,20 +186,19 @@ pub(crate) const TALLY_PERCENTS: [u64; 4] = [50, 90, 95, 99];
 type Aspects = Vec<(String, Aspect)>;
 
 fn level(name: &str, kind: LevelKind) -> Aspects {
-    let stats = [
-        ("", LevelStat::Now),
-        (".mean", LevelStat::Mean),
-        (".min", LevelStat::Min),
-        (".max", LevelStat::Max),
-    ];
-    stats
-        .map(|(end, stat)| {
-            (
-                format!("{name}{end}").trim_start_matches('.').into(),
-                Aspect::Level(kind, stat),
-            )
-        })
-        .into()
+    use LevelStat::*;
+    let plain = [("", Now), (".mean", Mean), (".min", Min), (".max", Max)].map(|(end, stat)| (end.to_owned(), stat));
+    let percentiles = TALLY_PERCENTS
+        .iter()
+        .enumerate()
+        .map(|(index, share)| (format!(".p{share}"), Percentile(index)));
+    let named = |(end, stat)| {
+        (
+            format!("{name}{end}").trim_start_matches('.').into(),
+            Aspect::Level(kind, stat),
+        )
+    };
+    plain.into_iter().chain(percentiles).map(named).collect()
 }
 
 fn tally(name: &str, kind: TallyKind) -> Aspects {
@@ -172,13 +240,33 @@ fn aspects_of(kind: Kind) -> Aspects {
     };
     match kind {
         Kind::Delay => [count, inside].concat(),
-        Kind::Hold | Kind::Join | Kind::Batch | Kind::External => [count, inside, wait].concat(),
+        Kind::Hold => {
+            let shares = [
+                ("reneged", Reneged),
+                ("delayed", Delayed),
+                ("service_level", ServiceLevel),
+            ];
+            [
+                count,
+                inside,
+                wait,
+                tally("renege_wait", TallyKind::RenegeWait),
+                named(&shares),
+            ]
+            .concat()
+        }
+        Kind::Record => [count, tally("value", TallyKind::Value)].concat(),
+        Kind::Join | Kind::Batch | Kind::External => [count, inside, wait].concat(),
         Kind::Seize => [count, waiting()].concat(),
-        Kind::Service => [count, inside, waiting()].concat(),
+        Kind::Service => {
+            let (blocked, setup) = (level("blocked", LevelKind::Blocked), tally("setup", TallyKind::Setup));
+            [count, inside, waiting(), blocked, setup].concat()
+        }
         Kind::Sink => [
             count,
             tally("through_time", TallyKind::ThroughTime),
             tally("wait_time", TallyKind::WaitTime),
+            named(&[("service_level", ServiceLevel)]),
         ]
         .concat(),
         Kind::TimeMeasureEnd => [count, tally("time", TallyKind::Time)].concat(),
@@ -191,6 +279,9 @@ fn aspects_of(kind: Kind) -> Aspects {
                 queue,
                 capacity,
                 wait,
+                named(&[("failed", Failed)]),
+                level("down", LevelKind::Down),
+                named(&RESOURCE_STATES.map(|(name, state)| (name, ShareOfTime(state)))),
             ]
             .concat()
         }
@@ -200,8 +291,8 @@ fn aspects_of(kind: Kind) -> Aspects {
         Kind::End => named(&[("reached", Reached)]),
         Kind::BlockCopy | Kind::NodeCopy => Vec::new(),
         Kind::Flow => named(&[("total", Total)]),
-        _ if kind.section() == crate::scene::Section::Blocks => count,
-        _ if kind.section() == crate::scene::Section::Nodes => firing,
+        _ if kind.section() == Section::Blocks => count,
+        _ if kind.section() == Section::Nodes => firing,
         _ => Vec::new(),
     }
 }
@@ -212,32 +303,48 @@ pub(crate) fn aspects(kind: Kind) -> &'static [(String, Aspect)] {
     &TABLE[kind as usize]
 }
 
-/// The measures that `by` keeps apart.
-pub(crate) fn group_aspects(kind: Kind) -> impl Iterator<Item = &'static (String, Aspect)> {
-    aspects(kind)
-        .iter()
-        .filter(|(_, aspect)| matches!(aspect, Aspect::Count | Aspect::Tally(..)))
-}
-
-/// Whether the names of some of a kind's measures go on with this word, which no value of `by` may then be.
-pub(crate) fn is_measure_word(kind: Kind, word: &str) -> bool {
-    measure_suffixes(kind).any(|suffix| suffix.split('.').next() == Some(word))
-}
-
 /// What can follow the name of an element of this kind, such as `wait.mean`. The bare name is the empty one.
 pub fn measure_suffixes(kind: Kind) -> impl Iterator<Item = &'static str> {
     aspects(kind).iter().map(|(suffix, _)| suffix.as_str())
 }
 
 impl Model {
-    /// An element's measures, colours included.
+    /// Those of its kind's measures that an element's fields give it, listed or not.
+    fn own_aspects(&self, id: ElementId) -> impl Iterator<Item = &'static (String, Aspect)> + use<> {
+        let (element, part) = (self.element(id), &self.blueprint[id]);
+        let is_seen = !element.name.is_empty() && !(part.is_chooser && id.section == Section::Blocks);
+        let (is_blocking, has_setup) = match &element.spec {
+            Spec::Block(Block::Service(service)) => (service.blocking, service.setup.is_some()),
+            _ => (false, false),
+        };
+        let lacks_target = part.kind == Kind::Sink && element.spec.within().is_none();
+        aspects(part.kind).iter().filter(move |(_, aspect)| match aspect {
+            _ if !is_seen => false,
+            Aspect::Level(LevelKind::Blocked, _) => is_blocking,
+            Aspect::Tally(TallyKind::Setup, _) => has_setup,
+            Aspect::ServiceLevel => !lacks_target,
+            _ => true,
+        })
+    }
+
+    /// The measures of a block that `by` keeps apart.
+    pub(crate) fn group_aspects(&self, id: ElementId) -> impl Iterator<Item = &'static (String, Aspect)> + use<> {
+        use Aspect::*;
+        self.own_aspects(id)
+            .filter(|(_, aspect)| matches!(aspect, Count | Tally(..) | Balked | Reneged | Delayed | ServiceLevel))
+    }
+
+    /// Whether the names of some of a block's measures go on with this word, which no value of `by` may then be.
+    pub(crate) fn is_measure_word(&self, id: ElementId, word: &str) -> bool {
+        self.own_aspects(id)
+            .any(|(suffix, _)| suffix.split('.').next() == Some(word))
+    }
+
+    /// The measures that results list for an element, colours included.
     pub(crate) fn aspects(&self, id: ElementId) -> impl Iterator<Item = (&str, Aspect)> {
         let kind = self.kind(id);
-        let is_named = !self.element(id).name.is_empty() && !self.blueprint[id].is_chooser;
-        let own = aspects(kind)
-            .iter()
-            .filter(move |_| is_named)
-            .map(|(name, aspect)| (name.as_str(), *aspect));
+        let own = self.own_aspects(id).map(|(name, aspect)| (name.as_str(), *aspect));
+        let own = own.filter(move |(_, aspect)| !aspect.is_kept_on_demand(id.section));
         let holds_colors = matches!(kind, Kind::Pool | Kind::TokenDelay);
         let reaching = self.colors_reaching(id).filter(|_| holds_colors);
         let all = (1..self.colors.len() as u32).take_while(move |_| holds_colors && reaching.is_none());
@@ -252,7 +359,12 @@ impl Model {
             Some(color @ 1..) if matches!(self.kind(id), Kind::Pool | Kind::TokenDelay) => {
                 Some(Aspect::Color(ColorId(color as u32)))
             }
-            _ => self.aspects(id).find(|entry| entry.0 == suffix).map(|entry| entry.1),
+            // A read of this one without `within` has a message of its own.
+            _ if suffix == "service_level" && self.kind(id) == Kind::Sink => Some(Aspect::ServiceLevel),
+            _ => self
+                .own_aspects(id)
+                .find(|entry| entry.0 == suffix)
+                .map(|entry| entry.1),
         }
     }
 
@@ -268,9 +380,10 @@ impl Model {
     /// Every measure that each run of the model has, in the order in which they are reported.
     pub(crate) fn catalog(&self) -> impl Iterator<Item = Measure> {
         let listed = self.listed().flat_map(|listed| self.measures_of(listed));
+        let of_run = RUN_MEASURES.into_iter().map(|(_, measure)| measure);
         listed
             .chain(self.also_listed.iter().cloned())
-            .chain(RUN_MEASURES.map(|(_, measure)| measure))
+            .chain(of_run.filter(|measure| !measure.is_kept_on_demand()))
     }
 
     /// The name of every measure that each run of the model has, in the order in which they are reported.
@@ -280,9 +393,8 @@ impl Model {
 
     pub(crate) fn measure_name(&self, measure: &Measure) -> String {
         let suffix = |id: ElementId, aspect: &Aspect| {
-            self.aspects(id)
-                .find(|entry| entry.1 == *aspect)
-                .map_or("", |entry| entry.0)
+            let entry = aspects(self.kind(id)).iter().find(|entry| entry.1 == *aspect);
+            entry.map_or("", |entry| entry.0.as_str())
         };
         match measure {
             Measure::Of(id, Aspect::Color(color)) => [self.name(*id), &self.colors[color.0 as usize]].join("."),

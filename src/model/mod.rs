@@ -7,6 +7,7 @@ mod listing;
 mod measure;
 mod process;
 mod read;
+mod resources;
 mod settings;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,6 +25,7 @@ pub use measure::{Column, measure_suffixes};
 pub(crate) use process::*;
 pub(crate) use read::*;
 pub use read::{Probe, Query};
+pub(crate) use resources::*;
 pub(crate) use settings::steps_in;
 pub use settings::{Input, InputAction, MAX_STEPS, Overrides, Settings, grouped};
 use smol_str::SmolStr;
@@ -64,6 +66,7 @@ pub struct Model {
     key_figures: Vec<String>,
     pub(crate) expect: Vec<Query>,
 
+    pub(crate) resource_plan: ResourcePlan,
     pub(crate) economy: EconomyPlan,
     /// What follows `objects.created` and its kin.
     pub(crate) object_watchers: Vec<Watcher>,
@@ -81,6 +84,8 @@ pub struct Model {
     listing: Option<Arc<listing::Listing>>,
     /// Measures of the other members that `expect` reads.
     also_listed: Vec<Measure>,
+    /// The percentiles of levels that some formula reads, beyond those that are always kept.
+    pub(crate) percentiles: Vec<Measure>,
     /// Worked out when a formula first reads a value of `by`.
     vocabulary: OnceLock<Arc<compile::Vocabulary>>,
     /// Worked out when a formula first reads `obj.age`.

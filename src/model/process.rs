@@ -1,8 +1,12 @@
-//! The compiled schedules, resources and blocks.
+//! The compiled schedules and blocks.
 
+use bevy::platform::collections::HashMap;
 use smol_str::SmolStr;
 
-use super::{BlockId, FieldId, Formula, LinkId, NodeId, ResourceId, ScopeId, ScriptId, Watcher};
+use super::{
+    BlockId, FieldId, Formula, LinkId, NodeId, OnInterrupt, ResourceId, ScopeId, ScriptId, SeizeSpec, WaitOptions,
+    Watcher,
+};
 use crate::formula::{Op, Value};
 use crate::scene::blueprint::Members;
 use crate::script::Script;
@@ -43,27 +47,6 @@ impl Series {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct ResourceSpec {
-    pub capacity: Formula,
-    /// The capacity, if it is written as a number or left out. No scenario can then serve a larger amount.
-    pub literal_capacity: Option<f64>,
-    pub interrupts_on_shrink: bool,
-    /// The uptime and the downtime.
-    pub failures: Option<[Formula; 2]>,
-    /// Whether anything can interrupt its holders, which must then be kept in order.
-    pub is_interruptible: bool,
-    /// Whether it serves one unit each, in order of arrival, and nobody gives up or is interrupted.
-    pub is_fifo: bool,
-    /// Whether the priority of some user grows with the wait.
-    pub has_aging_priorities: bool,
-    /// The blocks that seize it.
-    pub users: Vec<BlockId>,
-    /// The one block whose queue is always this resource's too, if there is such a block.
-    pub sole_user: Option<BlockId>,
-    pub watchers: Vec<Watcher>,
-}
-
-#[derive(Clone, Debug)]
 pub(crate) struct BlockSpec {
     pub action: Action,
     pub next: BlockId,
@@ -76,9 +59,9 @@ pub(crate) enum Action {
     Source(Box<SourceSpec>),
     Sink(SinkSpec),
     Delay(Term),
-    /// A `Seize`, or with a time a `Service`.
     Seize(SeizeSpec),
-    Release(ResourceId),
+    /// The resources that it gives back, in the order of their rows.
+    Release(Vec<ResourceId>),
     Select {
         test: Test,
         otherwise: BlockId,
@@ -102,16 +85,37 @@ pub(crate) enum Action {
         copies: Formula,
         start: BlockId,
     },
+    /// A `Join` with a `count`.
     Join(Formula),
+    /// A `Join` with `from`.
+    Assemble(Box<AssemblySpec>),
+    Record(Box<RecordSpec>),
     Batch(Box<BatchSpec>),
     Unbatch,
     External,
 }
 
 impl Action {
+    /// How objects wait in it, if they stand in line.
+    fn waiting(&self) -> Option<&WaitOptions> {
+        match self {
+            Self::Seize(seize) => Some(&seize.options.waiting),
+            Self::Hold(hold) => Some(&hold.waiting),
+            _ => None,
+        }
+    }
+
+    /// Whether it has a target for a `service_level`.
+    pub fn has_within(&self) -> bool {
+        match self {
+            Self::Sink(sink) => sink.within.is_some(),
+            _ => self.waiting().is_some_and(|waiting| waiting.within.is_some()),
+        }
+    }
+
     /// Whether objects wait in it for something other than a resource, so that its `inside` is a line.
     pub fn gathers(&self) -> bool {
-        matches!(self, Self::Hold(_) | Self::Join(_) | Self::Batch(_))
+        matches!(self, Self::Hold(_) | Self::Join(_) | Self::Assemble(_) | Self::Batch(_))
     }
 }
 
@@ -191,61 +195,10 @@ pub(crate) enum Place {
 #[derive(Clone, Debug)]
 pub(crate) struct SinkSpec {
     pub by: Option<Box<Formula>>,
+    pub within: Option<Box<Formula>>,
     pub records_count: bool,
     pub records_through_time: bool,
     pub records_waits: bool,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct SeizeSpec {
-    pub resource: ResourceId,
-    pub time: Option<Term>,
-    /// Whether its resource [`ResourceSpec::is_fifo`].
-    pub is_fifo: bool,
-    /// Whether it is its resource's [`ResourceSpec::sole_user`].
-    pub is_sole_user: bool,
-    /// Whether its `inside` is always its resource's `busy`, and so is not kept twice.
-    pub inside_is_busy: bool,
-    pub options: Box<RequestOptions>,
-}
-
-/// The fields of a `Seize` or a `Service` that say how it waits and is interrupted.
-#[derive(Clone, Debug)]
-pub(crate) struct RequestOptions {
-    pub amount: Option<Formula>,
-    pub priority: Option<Formula>,
-    pub queue_limit: Option<(Formula, BlockId)>,
-    pub patience: Option<(Formula, BlockId)>,
-    pub within: Option<Formula>,
-    pub by: Option<Formula>,
-    pub preempts: bool,
-    /// Whether `priority` reads `obj.age`.
-    pub is_aging: bool,
-    pub on_interrupt: OnInterrupt,
-    pub tracks_wait: bool,
-}
-
-impl RequestOptions {
-    /// Whether an object needs no more than its turn in a first-come, first-served line.
-    pub fn are_default(&self) -> bool {
-        let formulas = [&self.amount, &self.priority, &self.within, &self.by];
-        formulas.iter().all(|formula| formula.is_none())
-            && self.queue_limit.is_none()
-            && self.patience.is_none()
-            && self.on_interrupt != OnInterrupt::Restart
-            && !(self.preempts || self.tracks_wait)
-    }
-}
-
-/// What an interruption does to units that a block has taken.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum OnInterrupt {
-    /// They are lost, and the work goes on where it stopped once they are back.
-    Resume,
-    /// They are lost, and the service starts over.
-    Restart,
-    /// They cannot be taken back.
-    Keep,
 }
 
 #[derive(Clone, Debug)]
@@ -272,6 +225,8 @@ pub(crate) enum Address {
 #[derive(Clone, Debug)]
 pub(crate) struct HoldSpec {
     pub until: Formula,
+    pub priority: Option<Formula>,
+    pub waiting: WaitOptions,
     pub reads_object: bool,
     /// `until` as "key op bound", where only the key reads the object. Waiting objects can then be indexed by key.
     pub threshold: Option<(Formula, Op, Formula)>,
@@ -281,7 +236,23 @@ pub(crate) struct HoldSpec {
 pub(crate) struct BatchSpec {
     pub size: Option<Formula>,
     pub timeout: Option<Formula>,
+    pub key: Option<Formula>,
     pub size_field: FieldId,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct AssemblySpec {
+    /// How many parts each entry of `from` gives.
+    pub counts: Vec<Formula>,
+    /// The entry that each block's objects count for.
+    pub bins: HashMap<BlockId, usize>,
+    pub key: Option<Formula>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct RecordSpec {
+    pub value: Formula,
+    pub by: Option<Formula>,
 }
 
 #[derive(Clone, Debug)]
@@ -297,13 +268,15 @@ impl BlockSpec {
     /// The blocks that an object can go to from here, within its agent.
     pub fn successors(&self) -> Vec<BlockId> {
         let mut blocks = vec![self.next];
+        let patience = self.action.waiting().and_then(|waiting| waiting.patience.as_ref());
+        blocks.extend(patience.map(|(_, way)| *way));
         match &self.action {
-            Action::Seize(seize) => blocks.extend(
-                [&seize.options.queue_limit, &seize.options.patience]
-                    .into_iter()
-                    .flatten()
-                    .map(|way| way.1),
-            ),
+            Action::Seize(seize) => {
+                blocks.extend(seize.options.queue_limit.as_ref().map(|(_, way)| *way));
+                if let OnInterrupt::Divert(way) = seize.options.on_interrupt {
+                    blocks.push(way);
+                }
+            }
             Action::Select { otherwise: other, .. } | Action::Split { start: other, .. } => blocks.push(*other),
             Action::Choose(choose) => blocks.extend(&choose.entrances),
             Action::Cases(cases) | Action::Weights { cases, .. } => blocks.extend(cases.iter().map(|case| case.1)),

@@ -39,7 +39,13 @@ impl Read {
                 **measure,
                 Measure::Steps
                     | Measure::Measured
-                    | Measure::Of(_, Aspect::Utilization | Aspect::Level(_, LevelStat::Mean))
+                    | Measure::Of(
+                        _,
+                        Aspect::Utilization
+                            | Aspect::ShareOfTime(_)
+                            | Aspect::Level(_, LevelStat::Mean | LevelStat::Percentile(_))
+                    )
+                    | Measure::Inside(LevelStat::Mean | LevelStat::Percentile(_))
             ),
             _ => false,
         }
@@ -90,6 +96,8 @@ pub(crate) enum Watcher {
     Capacity(ResourceId),
     Rate(BlockId),
     Hold(BlockId),
+    /// A block with a `queue_limit`, which may then be able to let a blocked object in.
+    Entrance(BlockId),
 }
 
 /// A formula about a run as it stands, made by [`super::Model::probe`].

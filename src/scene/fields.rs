@@ -46,6 +46,8 @@ pub enum FieldType {
     Assignments,
     /// A map from a template's params to formulas.
     Params,
+    /// A map from the names of blocks to formulas.
+    Parts,
     /// A record with these fields.
     Record(&'static [Field]),
     /// A list of records with these fields.
@@ -87,6 +89,7 @@ const ALTERNATIVES: &[&[&str]] = &[
     &["values", "file"],
     &["formula", "value"],
     &["when", "weight"],
+    &["on_interrupt", "interrupt_block"],
 ];
 
 /// The fields that cannot stand beside this one.

@@ -153,7 +153,7 @@ impl<'a> Collector<'a> {
         } else if let Some(map) = value.try_downcast_ref::<Map<Formula>>() {
             for entry in map {
                 self.formula(&entry.value, holds);
-                if holds == FieldType::Assignments {
+                if matches!(holds, FieldType::Assignments | FieldType::Parts) {
                     self.add(&entry.key, &entry.key_span, holds);
                 }
             }

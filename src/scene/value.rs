@@ -7,7 +7,7 @@ use serde::de::{MapAccess, SeqAccess};
 use serde::{Deserialize, Serialize, Serializer};
 use smol_str::SmolStr;
 
-use super::shape::{FromShape, collect, deserialize_by_shape};
+use super::shape::{FromShape, OneOrMany, collect, deserialize_by_shape};
 use super::{Data, Entry, Item, Span};
 use crate::formula::Value;
 
@@ -94,6 +94,12 @@ impl<T: Into<SmolStr>> From<T> for Text {
             text: text.into(),
             span: 0..0,
         }
+    }
+}
+
+impl From<&str> for OneOrMany<Text> {
+    fn from(name: &str) -> Self {
+        Self::One(name.into())
     }
 }
 

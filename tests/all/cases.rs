@@ -129,7 +129,7 @@ macro_rules! folders {
     )*};
 }
 
-folders!(blocks corners corrections economy experiments gates input operations published structure);
+folders!(blocks corners corrections economy experiments gates input operations published resources structure);
 
 #[test]
 fn false_claims_are_noticed() {

@@ -26,6 +26,7 @@ mod properties;
 mod random_scene;
 mod reference;
 mod reports;
+mod resource_properties;
 mod restructuring;
 mod safe_files;
 mod sandbox;

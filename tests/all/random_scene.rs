@@ -132,7 +132,9 @@ agents: {{{agents}}})"#,
             6 => format!(r##""#": Split(copies: 2), {delay}, "#_join": Join(count: 3)"##),
             7 => format!(r##""#": Batch(size: "D3", timeout: "D3 - 1"), {service}, "#_open": Unbatch()"##),
             8 => r##""#": Hold(until: "roster >= obj.kind"), "#_pay": Assign(set: {"earned": "earned + 1"})"##.into(),
-            9 => format!(r##""#": TimeMeasureStart(), {delay}, "#_stop": TimeMeasureEnd(start: "#")"##),
+            9 => format!(
+                r##""#": TimeMeasureStart(), {delay}, "#_stop": TimeMeasureEnd(start: "#"), "#_note": Record(value: "obj.age")"##
+            ),
             10 => format!(r##""#": Exit(to: "main", next_block: "#_in", latency: "{time}"), "#_in": Enter()"##),
             _ => r##""#": Delay(code_time: "Math.random() * obj.kind")"##.into(),
         }

@@ -46,7 +46,13 @@ fn every_kind_and_field() {
             Section::Nodes | Section::Connections => "economy.md",
             _ => "scene.md",
         };
-        lists(&page(name), kind.fields().flat_map(words_of).chain([kind.word()]), name);
+        let text = page(name)
+            + &if name == "process.md" {
+                page("resources.md")
+            } else {
+                String::new()
+            };
+        lists(&text, kind.fields().flat_map(words_of).chain([kind.word()]), name);
     }
     lists(
         &page("scene.md"),

@@ -129,17 +129,17 @@ impl<'a> Form<'a> {
                 ui.weak(&label).on_hover_text(field.help);
                 return self.params_of_copy(ui, &at, item);
             }
-            FieldType::Assignments | FieldType::Template => {
+            FieldType::Assignments | FieldType::Template | FieldType::Parts => {
                 ui.weak(&label).on_hover_text(field.help);
                 return self.map(
                     ui,
                     &at,
                     item.map_or(&[], Item::entries),
                     field.holds,
-                    if field.holds == FieldType::Template {
-                        "size"
-                    } else {
-                        "obj.size"
+                    match field.holds {
+                        FieldType::Template => "size",
+                        FieldType::Parts => "block",
+                        _ => "obj.size",
                     },
                 );
             }

@@ -141,6 +141,9 @@ fn state(object: &Object, model: &Model) -> String {
     match object.state() {
         ObjectState::Busy(due) => format!("busy until {}", instant(due, model)),
         ObjectState::InLine => "in line".into(),
+        ObjectState::ChangingOver(due) => format!("changing over until {}", instant(due, model)),
+        ObjectState::Blocked => "blocked".into(),
+        ObjectState::Stopped => "interrupted".into(),
         ObjectState::Held => "held".into(),
         ObjectState::Carried => "in a batch".into(),
     }

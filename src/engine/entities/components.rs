@@ -72,6 +72,10 @@ components! {
         queue: u64,
         /// Whether it has failed, and is not yet repaired.
         is_down: bool,
+        /// The units that blocked objects keep.
+        blocked: f64,
+        /// Whether it is being changed over.
+        is_changing_over: bool,
     }
 
     /// A schedule.

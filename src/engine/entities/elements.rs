@@ -91,6 +91,8 @@ element_components! {
 fn describe(run: &Inspector, element: ElementId, entity: &mut impl Receiver) {
     let sim = &*run.0;
     let row = element.row as usize;
+    let resource = ResourceId(element.row);
+    let members = || sim.model.members_of(&resource).iter().map(|id| &sim.resources[*id]);
     match element.section {
         Section::Schedules => entity.put(ScheduleValue {
             value: run.stock(element).unwrap_or_default(),
@@ -99,8 +101,10 @@ fn describe(run: &Inspector, element: ElementId, entity: &mut impl Receiver) {
             element,
             busy: sim.resources[row].busy.value,
             capacity: sim.resources[row].capacity.value,
-            queue: sim.queue_of(ResourceId(element.row)).value as u64,
-            is_down: sim.resources[row].is_down,
+            queue: sim.queue_length(resource) as u64,
+            is_down: sim.resources[row].is_down(),
+            blocked: members().map(|pool| pool.blocked.value).sum(),
+            is_changing_over: sim.resources[row].changing_over.value > 0.0,
         }),
         Section::Blocks => entity.put(Block {
             element,

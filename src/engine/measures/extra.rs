@@ -1,6 +1,6 @@
 //! The measures that only some runs have: those of a value of `by`, or of a created agent.
 
-use crate::model::{Aspect, Measure, Model, TallyStat};
+use crate::model::{Measure, Model};
 
 /// A measure that not every run has.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -33,10 +33,7 @@ impl ExtraName {
             Measure::Of(element, _) => (model.name(*element).len(), None),
             _ => (text.len(), None),
         };
-        let counts_from_zero = matches!(
-            measure,
-            Measure::Group(.., Aspect::Count | Aspect::Tally(_, TallyStat::Count | TallyStat::Sum))
-        );
+        let counts_from_zero = matches!(measure, Measure::Group(.., aspect) if aspect.counts_from_zero());
         Self {
             text,
             counts_from_zero,

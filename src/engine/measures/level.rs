@@ -1,13 +1,14 @@
 //! A value that holds for stretches of time.
 
+use super::spread::{Spread, percentile};
 use crate::engine::time::Ticks;
-use crate::model::LevelStat;
+use crate::model::{LevelStat, TALLY_PERCENTS};
 
 /// Makes any number of ticks less than 1, so that the area under a huge fortune stays finite. It costs no digit.
 const SCALE: f64 = 1.0 / (1u64 << 63) as f64;
 
 /// `min` and `max` lie apart, since the compiler would otherwise update them as one vector, which is slower.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 #[repr(C)]
 pub(in crate::engine) struct Level {
     pub value: f64,
@@ -18,29 +19,47 @@ pub(in crate::engine) struct Level {
     area: f64,
     /// The greatest of those values.
     max: f64,
+    /// The time spent at each of those values, if its percentiles are kept.
+    spread: Option<Box<Spread>>,
     /// When measuring began.
     from: Ticks,
 }
 
 impl Level {
     pub fn new(value: f64, now: Ticks) -> Self {
-        Self {
-            value,
-            since: now,
-            area: 0.0,
-            min: f64::INFINITY,
-            max: f64::NEG_INFINITY,
-            from: now,
+        let mut level = Self::default();
+        level.restart(value, now);
+        level
+    }
+
+    /// Forgets its past, but not whether it keeps percentiles.
+    pub fn restart(&mut self, value: f64, now: Ticks) {
+        self.value = value;
+        self.since = now;
+        self.from = now;
+        self.area = 0.0;
+        self.min = f64::INFINITY;
+        self.max = f64::NEG_INFINITY;
+        if let Some(spread) = &mut self.spread {
+            spread.clear();
         }
     }
 
     pub fn clear(&mut self, now: Ticks) {
-        *self = Self::new(self.value, now);
+        self.restart(self.value, now);
+    }
+
+    /// Keeps what its percentiles need, from now on.
+    pub fn keep_percentiles(&mut self) {
+        self.spread.get_or_insert_default();
     }
 
     #[inline(always)]
     pub fn set(&mut self, value: f64, now: Ticks) {
         if now != self.since {
+            if let Some(spread) = &mut self.spread {
+                spread.add(self.value, now - self.since);
+            }
             self.area = self.scaled_area(now);
             self.since = now;
             // `f64::min` would also look for NaN.
@@ -65,12 +84,47 @@ impl Level {
         self.area + self.value * ((now - self.since) as f64 * SCALE)
     }
 
+    /// The greatest value that it has had for any length of time, or 0.
+    pub fn peak_before(&self, now: Ticks) -> f64 {
+        let present = if now > self.since { self.value } else { 0.0 };
+        self.max.max(present)
+    }
+
+    /// How long it has been measured.
+    pub fn measured(&self, now: Ticks) -> Ticks {
+        now - self.from
+    }
+
+    /// The time that it has spent at each value, from the least value up, if its percentiles are kept.
+    pub fn times(&self, now: Ticks) -> Option<Vec<(f64, Ticks)>> {
+        Some(self.spread.as_ref()?.sorted_with(Some((self.value, now - self.since))))
+    }
+
+    /// The level that is at `value` now, and whose past is this one's with some times moved to other values.
+    pub fn corrected(&self, correction: &Spread, value: f64, now: Ticks) -> Self {
+        let mut spread = self.spread.clone().unwrap_or_default();
+        spread.add(self.value, now - self.since);
+        spread.merge(correction);
+        let times = spread.sorted_with(None);
+        Self {
+            value,
+            since: now,
+            from: self.from,
+            area: times.iter().map(|(value, time)| value * (*time as f64 * SCALE)).sum(),
+            min: times.first().map_or(f64::INFINITY, |least| least.0),
+            max: times.last().map_or(f64::NEG_INFINITY, |most| most.0),
+            spread: Some(spread),
+        }
+    }
+
     pub fn read(&self, stat: LevelStat, now: Ticks) -> Option<f64> {
+        let (min, max) = (self.min.min(self.value), self.max.max(self.value));
         match stat {
             LevelStat::Now => Some(self.value),
-            LevelStat::Mean => (now > self.from).then(|| self.scaled_area(now) / ((now - self.from) as f64 * SCALE)),
-            LevelStat::Min => Some(self.min.min(self.value)),
-            LevelStat::Max => Some(self.max.max(self.value)),
+            LevelStat::Mean => (now > self.from).then(|| self.scaled_area(now) / (self.measured(now) as f64 * SCALE)),
+            LevelStat::Min => Some(min),
+            LevelStat::Max => Some(max),
+            LevelStat::Percentile(index) => Some(percentile(&self.times(now)?, TALLY_PERCENTS[index])?.clamp(min, max)),
         }
     }
 }

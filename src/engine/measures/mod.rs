@@ -8,19 +8,24 @@ mod members;
 mod process_data;
 mod read;
 mod repeats;
+mod resource_time;
 mod share;
+mod spread;
 mod tally;
+mod values;
 mod warnings;
 
 pub use extra::{Extra, ExtraName};
 pub(super) use level::Level;
 pub(super) use read::Memo;
 pub use share::Share;
+pub(super) use spread::Spread;
 pub(super) use tally::Tally;
+pub(super) use values::Values;
 
 use super::{Fallible, Sim};
 use crate::formula::Value;
-use crate::model::{BlockId, Formula, Measure, group_aspects};
+use crate::model::{BlockId, Formula, Measure};
 
 /// What one run gave.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -85,8 +90,11 @@ impl Sim<'_> {
         }
         for (block, id) in self.blocks.iter().zip((0..).map(BlockId)) {
             for key in block.details.iter().flat_map(|details| details.groups.keys()) {
-                others
-                    .extend(group_aspects(model.kind(id)).map(|(_, aspect)| Measure::Group(id, key.clone(), *aspect)));
+                others.extend(
+                    model
+                        .group_aspects(id.into())
+                        .map(|(_, aspect)| Measure::Group(id, key.clone(), *aspect)),
+                );
             }
         }
         let extra = |measure: &Measure| Extra {
@@ -149,11 +157,13 @@ impl Sim<'_> {
         let (model, now) = (self.model, self.run.now);
         self.clear_unseen_by_modifiers(|sim| {
             sim.blocks.iter_mut().for_each(|block| block.clear_measures(now));
-            for pool in sim.resources.iter_mut() {
-                [&mut pool.busy, &mut pool.capacity, &mut pool.queue, &mut pool.overtime]
-                    .into_iter()
-                    .for_each(|level| level.clear(now));
-            }
+            sim.resources.iter_mut().for_each(|pool| pool.clear_measures(now));
+            sim.run
+                .process
+                .queue_classes
+                .iter_mut()
+                .for_each(|class| class.clear_measures(now));
+            sim.run.process.inside.clear(now);
         })?;
         let watchers = model
             .blocks

@@ -32,7 +32,14 @@ impl Sim<'_> {
         if key == "resource_utilization" {
             let each = |read: &dyn Fn(ResourceId) -> Option<f64>| {
                 let entry = |id: ResourceId| (name(id.into()), read(id).map_or(Value::Null, Value::Number));
-                Value::Record(rows(Section::Resources).map(ResourceId).map(entry).collect())
+                // A repeated resource stands for its members.
+                let resources = rows(Section::Resources).map(ResourceId);
+                Value::Record(
+                    resources
+                        .filter(|id| self.specs.resources[*id].group.is_none())
+                        .map(entry)
+                        .collect(),
+                )
             };
             let current = each(&|id| {
                 let pool = &self.resources[id];

@@ -1,11 +1,13 @@
 //! Reads any measure as it stands.
 
-use super::Level;
+use std::borrow::Cow;
+
 use super::tally::Reading;
+use super::{Level, Tally, Values};
 use crate::engine::Sim;
 use crate::engine::process::Group;
 use crate::engine::time::step_of;
-use crate::model::{Action, Aspect, BlockId, ElementId, LevelKind, Measure, ResourceId, TallyKind, TallyStat};
+use crate::model::{Action, Aspect, BlockId, ElementId, LevelKind, LevelStat, Measure, ResourceId, Symbol, TallyKind};
 use crate::scene::Section;
 
 /// An element, maybe one value of its `by`, and one of its tallies.
@@ -36,11 +38,7 @@ impl Sim<'_> {
                     .and_then(|details| details.groups.get_index_of(key))
                 {
                     Some(group) => self.aspect((*id).into(), Some(group), *aspect, memo),
-                    None => matches!(
-                        aspect,
-                        Aspect::Count | Aspect::Tally(_, TallyStat::Count | TallyStat::Sum)
-                    )
-                    .then_some(0.0),
+                    None => aspect.counts_from_zero().then_some(0.0),
                 }
             }
             Measure::Mean(star, aspect) => self.mean_of_members(star, *aspect),
@@ -48,7 +46,7 @@ impl Sim<'_> {
             Measure::Measured => Some((step_of(self.run.now) - self.run.economy.measured_from) as f64),
             Measure::Created => Some(process.created as f64),
             Measure::Ended => Some((process.created - process.inside()) as f64),
-            Measure::Inside => Some(process.inside() as f64),
+            Measure::Inside(stat) => process.inside.read(*stat, self.run.now),
             Measure::Own(index) => *self.run.own_measures.get(*index)?,
         }
     }
@@ -60,38 +58,87 @@ impl Sim<'_> {
             .unwrap_or(&block.all)
     }
 
-    fn level(&self, id: ElementId, kind: LevelKind) -> &Level {
+    /// A level with its past.
+    pub(in crate::engine) fn level(&self, id: ElementId, kind: LevelKind) -> Cow<'_, Level> {
         let row = id.row as usize;
-        match kind {
+        Cow::Borrowed(match kind {
             LevelKind::Inside => self.inside_of(BlockId(id.row)),
+            LevelKind::Blocked => &self.blocks[row].blocked,
             LevelKind::Queue if id.section == Section::Blocks => &self.blocks[row].queue,
-            LevelKind::Queue => self.queue_of(ResourceId(id.row)),
+            LevelKind::Queue => return self.queue_of(ResourceId(id.row)),
             LevelKind::Busy => &self.resources[row].busy,
             LevelKind::Capacity => &self.resources[row].capacity,
+            LevelKind::Down => &self.resources[row].down,
             LevelKind::Stock => &self.pools[row].level,
+        })
+    }
+
+    /// Has the levels whose percentiles a formula reads keep them. A resource's `busy` and `queue` always do.
+    pub(in crate::engine) fn keep_percentiles(&mut self) {
+        for measure in &self.model.percentiles {
+            match measure {
+                Measure::Of(id, Aspect::Level(kind, _)) => self.keep_percentiles_of(*id, *kind),
+                Measure::Mean(star, Some(Aspect::Level(kind, _))) => {
+                    for member in &star.members {
+                        if let Symbol::Element(id) = member {
+                            self.keep_percentiles_of(*id, *kind);
+                        }
+                    }
+                }
+                _ => self.run.process.inside.keep_percentiles(),
+            }
+        }
+    }
+
+    fn keep_percentiles_of(&mut self, id: ElementId, kind: LevelKind) {
+        let row = id.row as usize;
+        match kind {
+            LevelKind::Inside => self.blocks[row].inside.keep_percentiles(),
+            LevelKind::Blocked => self.blocks[row].blocked.keep_percentiles(),
+            LevelKind::Queue if id.section == Section::Blocks => self.blocks[row].queue.keep_percentiles(),
+            LevelKind::Queue | LevelKind::Busy => {}
+            LevelKind::Capacity => self.resources[row].capacity.keep_percentiles(),
+            LevelKind::Down => self.resources[row].down.keep_percentiles(),
+            LevelKind::Stock => self.pools[row].level.keep_percentiles(),
         }
     }
 
     fn reading<'a, 'm>(&'a self, key: TallyKey, memo: &'m mut Memo<'a>) -> &'m mut Reading<'a> {
         let (id, group, kind) = key;
         memo.0.take_if(|known| known.0 != key);
-        let read = || match id.section {
-            // A resource's waits are those of its blocks, so they are not recorded twice.
-            Section::Resources => Reading::new(
-                self.specs.resources[id.row as usize]
-                    .users
-                    .iter()
-                    .map(|user| &self.blocks[*user].all.tallies[0]),
-            ),
+        let read = || match (id.section, kind) {
+            (Section::Resources, _) => {
+                let resource = ResourceId(id.row);
+                Reading::new(
+                    self.model
+                        .members_of(&resource)
+                        .iter()
+                        .flat_map(|member| self.waits_at(*member)),
+                )
+            }
+            (_, TallyKind::Setup) => Reading::new(self.group(id.row as usize, group).setups.as_deref()),
             _ => Reading::new([&self.group(id.row as usize, group).tallies[kind.slot()]]),
         };
         &mut memo.0.get_or_insert_with(|| (key, read())).1
     }
 
+    /// Most of a resource's waits are those of its blocks, so they are not recorded twice.
+    fn waits_at(&self, id: ResourceId) -> impl Iterator<Item = &Tally> {
+        let of_blocks = self.specs.resources[id]
+            .users
+            .iter()
+            .map(|user| &self.blocks[*user].all.tallies[0]);
+        of_blocks.chain(Some(&self.resources[id].waits).filter(|waits| waits.count() > 0))
+    }
+
     fn aspect<'a>(&'a self, id: ElementId, group: Option<usize>, aspect: Aspect, memo: &mut Memo<'a>) -> Option<f64> {
         match aspect {
+            Aspect::Tally(TallyKind::Value, stat) => match &self.group(id.row as usize, group).values {
+                Some(values) => values.read(stat),
+                None => Values::default().read(stat),
+            },
             Aspect::Tally(kind, stat) => self.reading((id, group, kind), memo).read(stat),
-            Aspect::Delayed => self.reading((id, None, TallyKind::Wait), memo).share_above_zero(),
+            Aspect::Delayed => self.reading((id, group, TallyKind::Wait), memo).share_above_zero(),
             _ => self.state(id, group, aspect),
         }
     }
@@ -102,18 +149,30 @@ impl Sim<'_> {
         Some(match aspect {
             Aspect::Tally(..) | Aspect::Delayed => return None,
             Aspect::Count => self.group(row, group).count as f64,
-            Aspect::Level(kind, stat) => self.level(id, kind).read(stat, now)?,
-            Aspect::Balked => self.blocks[row].counts().balked as f64,
-            Aspect::Reneged => self.blocks[row].all.tallies[1].count() as f64,
-            Aspect::Interrupted => self.blocks[row].counts().interrupted as f64,
-            Aspect::ServiceLevel => {
-                let has_goal =
-                    matches!(&self.specs.blocks[row].action, Action::Seize(seize) if seize.options.within.is_some());
-                let decided = Some(self.decided(BlockId(id.row))).filter(|decided| has_goal && *decided > 0)?;
-                self.blocks[row].counts().in_time as f64 / decided as f64
+            Aspect::Level(LevelKind::Queue, LevelStat::Now) if id.section == Section::Resources => {
+                self.queue_length(ResourceId(id.row))
             }
-            Aspect::Undelivered => self.blocks[row].counts().undelivered as f64,
-            Aspect::Free => self.resources[row].spare().max(0.0),
+            Aspect::Level(kind, stat) => self.level(id, kind).read(stat, now)?,
+            Aspect::Balked => self.group(row, group).counts.balked as f64,
+            Aspect::Reneged => self.group(row, group).tallies[1].count() as f64,
+            Aspect::Interrupted => self.blocks[row].all.counts.interrupted as f64,
+            Aspect::ServiceLevel => {
+                let (action, group) = (&self.specs.blocks[row].action, self.group(row, group));
+                let judged = if matches!(action, Action::Sink(_)) {
+                    group.count
+                } else {
+                    group.decided()
+                };
+                (action.has_within() && judged > 0).then(|| group.counts.in_time as f64 / judged as f64)?
+            }
+            Aspect::Undelivered => self.blocks[row].all.counts.undelivered as f64,
+            Aspect::Free => self.resources[row].free(),
+            Aspect::Failed => {
+                let resource = ResourceId(id.row);
+                let members = self.model.members_of(&resource).iter();
+                members.map(|member| self.resources[*member].failed).sum::<u64>() as f64
+            }
+            Aspect::ShareOfTime(state) => self.share_of_time(ResourceId(id.row), state)?,
             Aspect::Utilization => {
                 let pool = &self.resources[row];
                 let available = Some(pool.capacity.area(now) + pool.overtime.area(now)).filter(|area| *area > 0.0)?;
@@ -131,7 +190,6 @@ impl Sim<'_> {
 
     /// How many objects have started, given up or been turned away in a block.
     pub(super) fn decided(&self, block: BlockId) -> u64 {
-        let block = &self.blocks[block];
-        block.all.tallies.iter().map(super::Tally::count).sum::<u64>() + block.counts().balked
+        self.blocks[block].all.decided()
     }
 }

@@ -1,5 +1,7 @@
 //! The warnings that are read off a run's final state.
 
+use std::borrow::Cow;
+
 use super::{Level, Share, Warning};
 use crate::engine::Sim;
 use crate::engine::process::Standoff;
@@ -19,7 +21,10 @@ impl Sim<'_> {
         };
         let mut found = Vec::new();
         found.extend(self.deadlock().map(|(id, message)| warning("deadlock", id, message)));
-        for id in self.lines().filter(|id| self.is_overloaded(*id)) {
+        for id in self
+            .lines()
+            .filter(|id| self.is_overloaded(*id) && !self.is_in_overloaded_group(*id))
+        {
             found.push(warning("overload", Some(id), self.overload_message(id)));
         }
         let noted = self.run.warnings.iter();
@@ -38,10 +43,10 @@ impl Sim<'_> {
         )
     }
 
-    fn length_of_line(&self, id: ElementId) -> &Level {
+    fn length_of_line(&self, id: ElementId) -> Cow<'_, Level> {
         match id.section {
             Section::Resources => self.queue_of(ResourceId(id.row)),
-            _ => &self.blocks[BlockId(id.row)].inside,
+            _ => Cow::Borrowed(&self.blocks[BlockId(id.row)].inside),
         }
     }
 
@@ -71,14 +76,23 @@ impl Sim<'_> {
         let means = [a / length, (b - a) / length, (c - b) / length, last];
         let decided = match id.section {
             Section::Resources => {
-                let users = &self.specs.resources[id.row as usize].users;
-                users.iter().map(|user| self.decided(*user)).sum()
+                let resource = ResourceId(id.row);
+                let decided_at = |member: &ResourceId| {
+                    let users = self.specs.resources[*member].users.iter();
+                    users.map(|user| self.decided(*user)).sum::<u64>() + self.resources[*member].waits.count()
+                };
+                self.model.members_of(&resource).iter().map(decided_at).sum()
             }
             _ => self.decided(BlockId(id.row)),
         };
         means.is_sorted_by(|earlier, later| earlier < later)
             && means[3] > 1.5 * means[1]
             && 100.0 * line.value >= decided as f64 + line.value
+    }
+
+    fn is_in_overloaded_group(&self, id: ElementId) -> bool {
+        let group = (id.section == Section::Resources).then(|| self.specs.resources[id.row as usize].group);
+        group.flatten().is_some_and(|group| self.is_overloaded(group.into()))
     }
 
     fn overload_message(&self, id: ElementId) -> String {
@@ -102,7 +116,7 @@ impl Sim<'_> {
             let described: Vec<_> = standoffs.iter().take(DESCRIBED).map(|one| self.describe(one)).collect();
             let advice = "Take resources in one order everywhere, give one back first, or add a `patience`.";
             return Some((
-                Some(first.block.into()),
+                Some(first.place),
                 format!("Deadlock: {}. {advice}", described.join("; ")),
             ));
         }
@@ -120,8 +134,11 @@ impl Sim<'_> {
         let quoted = |id: ResourceId| format!("`{}`", self.model.name(id));
         let holds = standoff.holds.map(|id| format!("holds {} and ", quoted(id)));
         let wants = standoff.wants.map_or_else(|| "the rest of its family".into(), quoted);
-        let block = self.model.name(standoff.block);
-        format!("an object in `{block}` {}waits for {wants}", holds.unwrap_or_default())
+        let (place, holds) = (self.model.name(standoff.place), holds.unwrap_or_default());
+        match standoff.place.section {
+            Section::Resources => format!("the repair of `{place}` waits for {wants}"),
+            _ => format!("an object in `{place}` {holds}waits for {wants}"),
+        }
     }
 
     /// Adds the shares of objects that the end of the run has cut off.

@@ -1,8 +1,9 @@
-//! Blocks that change or stamp an object in no time.
+//! Blocks that change, stamp or record an object in no time.
 
+use super::travel::Onward;
 use crate::engine::{Fallible, Sim};
 use crate::formula::Value;
-use crate::model::{Assignment, BlockId, NodeId, ObjectId, Place};
+use crate::model::{Assignment, BlockId, NodeId, ObjectId, Place, RecordSpec};
 
 impl Sim<'_> {
     #[inline(always)]
@@ -34,6 +35,15 @@ impl Sim<'_> {
     pub(super) fn assign_stock(&mut self, pool: NodeId, value: f64) -> Fallible {
         self.set_stock(pool, value)?;
         self.follow()
+    }
+
+    /// The `Record` block.
+    pub(super) fn record(&mut self, id: ObjectId, block: BlockId, spec: &RecordSpec) -> Onward {
+        let value = self.number(&spec.value, id)?;
+        let group = self.group_of(id, block, spec.by.as_ref())?;
+        self.blocks[block].record(group, value);
+        self.blocks[block].count_one(group);
+        Ok(self.specs.blocks[block].next)
     }
 
     #[inline(always)]

@@ -1,5 +1,8 @@
 //! The `Batch` and `Unbatch` blocks.
 
+use bevy::platform::collections::HashMap;
+
+use super::key::Key;
 use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
 use crate::engine::event::{Class, EventKind, Generation};
@@ -8,12 +11,33 @@ use crate::engine::{Fallible, Happening, Sim};
 use crate::formula::Value;
 use crate::model::{Action, BatchSpec, BlockId, ObjectId};
 
-/// The batch that a block is filling. Events name it by its first member.
+/// The batches that a block is filling. Events name each by its first member.
 #[derive(Default)]
-pub(super) struct OpenBatch {
+pub(super) struct OpenBatches {
+    by_key: HashMap<Key, OpenBatch>,
+    /// The keys of the first members, in a block that has a `key`.
+    keys: HashMap<ObjectId, Key>,
+}
+
+#[derive(Default)]
+struct OpenBatch {
     members: Vec<ObjectId>,
     size: u64,
     timeout: Option<Ticks>,
+}
+
+impl OpenBatches {
+    fn open(&mut self, key: Key, first: ObjectId, batch: OpenBatch) {
+        if key != Key::None {
+            self.keys.insert(first, key.clone());
+        }
+        self.by_key.insert(key, batch);
+    }
+
+    fn close(&mut self, first: ObjectId) -> OpenBatch {
+        let key = self.keys.remove(&first).unwrap_or_default();
+        self.by_key.remove(&key).unwrap_or_default()
+    }
 }
 
 /// A batch with a `timeout` of 0, by its first member.
@@ -25,12 +49,14 @@ pub(super) struct Departure {
 
 impl Sim<'_> {
     pub(super) fn batch(&mut self, id: ObjectId, block: BlockId, spec: &BatchSpec) -> Onward {
-        if self.blocks[block].details().batch.members.is_empty() {
-            self.blocks[block].details().batch = self.begin_batch(id, spec)?;
+        let key = self.key_of(id, spec.key.as_ref())?;
+        if !self.blocks[block].details().batches.by_key.contains_key(&key) {
+            let batch = self.begin_batch(id, spec)?;
+            self.blocks[block].details().batches.open(key.clone(), id, batch);
         }
         self.rest_in(id, block, Waiting::Others);
         self.blocks[block].inside.add(1.0, self.run.now);
-        let batch = &mut self.blocks[block].details().batch;
+        let batch = self.blocks[block].details().batches.by_key.entry(key).or_default();
         batch.members.push(id);
         if batch.members.len() as u64 >= batch.size {
             let first = batch.members[0];
@@ -103,7 +129,7 @@ impl Sim<'_> {
     /// Makes one object of the members that have gathered.
     pub(super) fn close_batch(&mut self, first: ObjectId) -> Fallible<ObjectId> {
         let (block, now) = (self.objects[first].block, self.run.now);
-        let OpenBatch { members, size, timeout } = std::mem::take(&mut self.blocks[block].details().batch);
+        let OpenBatch { members, size, timeout } = self.blocks[block].details().batches.close(first);
         self.blocks[block].inside.add(-(members.len() as f64), now);
         self.objects[first].move_on();
         if timeout > Some(0) && members.len() as u64 >= size {
@@ -123,6 +149,9 @@ impl Sim<'_> {
         batch.belongings_mut().members = members;
         if let Action::Batch(spec) = &self.specs.blocks[block].action {
             batch.set_field(spec.size_field, Value::Number(count));
+        }
+        if batch.is_stopped {
+            self.update_all_working(id);
         }
         Ok(id)
     }

@@ -5,16 +5,18 @@ use indexmap::IndexMap;
 use smol_str::SmolStr;
 
 use super::GroupId;
-use super::batch::OpenBatch;
-use super::hold::HoldLine;
+use super::assembly::WaitingParts;
+use super::batch::OpenBatches;
+use super::hold_line::HoldLine;
+use super::resource::Entrance;
 use super::source::Clock;
 use super::split_join::WaitingFamilies;
 use crate::engine::event::Generation;
-use crate::engine::measures::{Level, Tally};
+use crate::engine::measures::{Level, Tally, Values};
 use crate::engine::time::Ticks;
 use crate::engine::{Fallible, Sim};
 use crate::formula::{Expr, Value};
-use crate::model::{Action, BlockId, BlockSpec, Formula, ObjectId, Read, is_measure_word};
+use crate::model::{Action, BlockId, BlockSpec, Formula, ObjectId, Read};
 
 const MAX_GROUPS: usize = 1000;
 
@@ -28,6 +30,10 @@ pub(in crate::engine) struct BlockRow {
     pub(in crate::engine) queue: Level,
     /// Tells a source's next arrival from those that were overtaken.
     pub(in crate::engine) generation: Generation,
+    /// How many of its queue wait to get back what an interruption took.
+    pub(super) victims: u32,
+    /// The objects whose service here is over, and that keep its units.
+    pub(in crate::engine) blocked: Level,
     pub(super) clock: Clock,
     pub(in crate::engine) details: Option<Box<Details>>,
 }
@@ -37,12 +43,16 @@ pub(in crate::engine) struct BlockRow {
 pub(in crate::engine) struct Group {
     pub count: u64,
     pub tallies: [Tally; 2],
+    pub counts: Counts,
+    /// The times of its changeovers.
+    pub setups: Option<Box<Tally>>,
+    /// What a `Record` has recorded.
+    pub values: Option<Box<Values>>,
 }
 
 /// What only some blocks have.
 #[derive(Default)]
 pub(in crate::engine) struct Details {
-    pub counts: Counts,
     pub groups: IndexMap<SmolStr, Group, bevy::platform::hash::FixedHasher>,
     /// The places in `groups` of numbers, by their bits, which spares writing each out as a name.
     numbered_groups: HashMap<u64, u16>,
@@ -51,7 +61,9 @@ pub(in crate::engine) struct Details {
     pub waits: Vec<f64>,
     pub(super) hold: HoldLine,
     pub(super) families: WaitingFamilies,
-    pub(super) batch: OpenBatch,
+    pub(super) parts: WaitingParts,
+    pub(super) batches: OpenBatches,
+    pub(super) entrance: Entrance,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -68,14 +80,12 @@ impl BlockRow {
         self.details.get_or_insert_with(new_details)
     }
 
-    pub(in crate::engine) fn counts(&self) -> Counts {
-        self.details.as_ref().map(|details| details.counts).unwrap_or_default()
-    }
-
     pub(in crate::engine) fn reset(&mut self, spec: &BlockSpec, now: Ticks) {
         self.details = None;
-        self.inside = Level::new(0.0, now);
-        self.queue = Level::new(0.0, now);
+        self.inside.restart(0.0, now);
+        self.queue.restart(0.0, now);
+        self.blocked.restart(0.0, now);
+        self.victims = 0;
         if matches!(spec.action, Action::Source(_)) {
             self.clock = Clock::default();
         }
@@ -86,8 +96,8 @@ impl BlockRow {
         self.all.clear();
         self.inside.clear(now);
         self.queue.clear(now);
+        self.blocked.clear(now);
         if let Some(details) = &mut self.details {
-            details.counts = Counts::default();
             details.groups.values_mut().for_each(Group::clear);
             details.through_times.clear();
             details.waits.clear();
@@ -97,19 +107,47 @@ impl BlockRow {
     /// Counts an object that leaves, also under its value of `by`.
     #[inline(always)]
     pub(super) fn count_one(&mut self, group: Option<GroupId>) {
-        self.all.count += 1;
-        if let Some(group) = group {
-            self.group(group).count += 1;
-        }
+        self.change_groups(group, |group| group.count += 1);
     }
 
     /// Adds a time to one of the block's two tallies, also under a value of `by`.
     #[inline(always)]
     pub(super) fn observe(&mut self, group: Option<GroupId>, tally: usize, time: Ticks) {
-        self.all.tallies[tally].record(time);
+        self.change_groups(
+            group,
+            #[inline(always)]
+            |group| group.tallies[tally].record(time),
+        );
+    }
+
+    /// Adds one to one of its counts, also under a value of `by`.
+    #[inline(always)]
+    pub(super) fn count(&mut self, group: Option<GroupId>, count: impl Fn(&mut Counts) -> &mut u64) {
+        self.change_groups(group, |group| *count(&mut group.counts) += 1);
+    }
+
+    pub(super) fn observe_setup(&mut self, group: Option<GroupId>, time: Ticks) {
+        self.change_groups(group, |group| group.setups.get_or_insert_default().record(time));
+    }
+
+    pub(super) fn record(&mut self, group: Option<GroupId>, value: f64) {
+        self.change_groups(group, |group| group.values.get_or_insert_default().record(value));
+    }
+
+    /// Changes the measures of the whole block, and those of a value of `by`.
+    #[inline(always)]
+    fn change_groups(&mut self, group: Option<GroupId>, change: impl Fn(&mut Group)) {
+        change(&mut self.all);
         if let Some(group) = group {
-            self.group(group).tallies[tally].record(time);
+            change(self.group(group));
         }
+    }
+
+    /// Whether any blocked object waits to be let in.
+    pub(in crate::engine) fn has_blocked_at_entrance(&self) -> bool {
+        self.details
+            .as_ref()
+            .is_some_and(|details| !details.entrance.is_empty())
     }
 
     #[cold]
@@ -124,17 +162,25 @@ fn new_details() -> Box<Details> {
 }
 
 impl Group {
+    /// How many objects have started, given up or been turned away.
+    pub fn decided(&self) -> u64 {
+        self.tallies.iter().map(Tally::count).sum::<u64>() + self.counts.balked
+    }
+
     fn clear(&mut self) {
         self.count = 0;
         self.tallies.iter_mut().for_each(Tally::clear);
+        self.counts = Counts::default();
+        self.setups = None;
+        self.values = None;
     }
 }
 
 impl Sim<'_> {
     pub(in crate::engine) fn inside_of(&self, block: BlockId) -> &Level {
-        match &self.specs.blocks[block].action {
-            Action::Seize(seize) if seize.inside_is_busy => &self.resources[seize.resource].busy,
-            _ => &self.blocks[block].inside,
+        match self.seize_spec(block).and_then(|spec| spec.inside_is_busy_of) {
+            Some(resource) => &self.resources[resource].busy,
+            None => &self.blocks[block].inside,
         }
     }
 
@@ -163,7 +209,7 @@ impl Sim<'_> {
             return Ok(*index);
         }
         let name = value.as_name();
-        if !details.groups.contains_key(&name) && is_measure_word(self.model.kind(block), &name) {
+        if !details.groups.contains_key(&name) && self.model.is_measure_word(block.into(), &name) {
             let cause = format!("the value '{name}' is also the word of one of this block's measures; choose another");
             return Err(self.fail_at(by.site, &cause));
         }

@@ -95,8 +95,10 @@ impl Sim<'_> {
         let place = |block: BlockId| {
             let name = self.model.name(block);
             match self.seize_spec(block) {
-                Some(spec) if self.blocks[block].queue.value > 0.0 => {
-                    format!("in `{name}` for `{}`", self.model.name(spec.resource))
+                Some(spec) if self.is_waited_in(block) => {
+                    let resources = self.model.resources_in(&spec.wanted).take(NAMED_BLOCKS);
+                    let names: Vec<_> = resources.map(|id| self.model.name(id)).collect();
+                    format!("in `{name}` for `{}`", names.join("`, `"))
                 }
                 _ => format!("in `{name}`"),
             }
@@ -105,14 +107,26 @@ impl Sim<'_> {
         places.join(", and ")
     }
 
+    fn is_waited_in(&self, block: BlockId) -> bool {
+        self.blocks[block].queue.value > 0.0 || self.blocks[block].has_blocked_at_entrance()
+    }
+
+    fn is_down_or_repairing(&self, id: ResourceId) -> bool {
+        let pool = &self.resources[id];
+        pool.is_down() || (self.specs.resources[id].is_repairer && pool.busy.value > 0.0)
+    }
+
     /// Whether some object waits on a repair, on a schedule with changes left, or on an economy that can still fire.
     fn can_anyone_be_freed(&self) -> bool {
         let rows = |count: usize| 0..count as u32;
         let lines = rows(self.resources.len())
             .map(ResourceId)
-            .filter(|id| self.queue_of(*id).value > 0.0);
+            .filter(|id| self.queue_length(*id) > 0.0);
         let mut open: Vec<ElementId> = lines.map(Into::into).collect();
         for (block, spec) in self.blocks.iter().zip(&self.model.blocks) {
+            if let (Action::Seize(seize), true) = (&spec.action, block.has_blocked_at_entrance()) {
+                open.extend(self.model.resources_in(&seize.wanted).map(ElementId::from));
+            }
             if let (Action::Hold(hold), true) = (&spec.action, block.inside.value > 0.0) {
                 open.extend(self.elements_read_by(&hold.until));
             }
@@ -123,8 +137,11 @@ impl Sim<'_> {
             match id.section {
                 _ if !seen.insert(id) => {}
                 Section::Schedules if self.has_changes_left(row) => return true,
-                Section::Resources if self.resources[row].is_down => return true,
-                Section::Resources => open.extend(self.elements_read_by(&self.specs.resources[row].capacity)),
+                Section::Resources if self.is_down_or_repairing(ResourceId(id.row)) => return true,
+                Section::Resources => match &self.specs.resources[row].members {
+                    Some(members) => open.extend(members.iter().copied().map(ElementId::from)),
+                    None => open.extend(self.elements_read_by(&self.specs.resources[row].capacity)),
+                },
                 Section::Nodes | Section::Connections if self.can_economy_fire() && !self.is_plain_register(id) => {
                     return true;
                 }

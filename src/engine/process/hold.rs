@@ -1,139 +1,117 @@
 //! The `Hold` block.
 
+use super::hold_line::Waiter;
+use super::patience::Patience;
+use super::resource::Priority;
 use super::travel::{Onward, STAYS};
-use super::tree::first_slot;
-use super::{BlockRow, Waiting, Work};
+use super::{BlockRow, GroupId, Waiting, Work};
+use crate::engine::time::Ticks;
 use crate::engine::{Fallible, Sim};
-use crate::formula::Op;
 use crate::model::{Action, BlockId, HoldSpec, ObjectId};
-
-/// The least and the greatest key of some waiting objects.
-type Keys = [f64; 2];
-const NOBODY: Keys = [f64::INFINITY, f64::NEG_INFINITY];
-/// The keys of an object that must always be tested.
-const ANY: Keys = [f64::NEG_INFINITY, f64::INFINITY];
-
-/// The waiting objects, oldest first, under a tree of their keys. A change then tests only those that may pass.
-#[derive(Default)]
-pub(super) struct HoldLine {
-    slots: Vec<ObjectId>,
-    /// A binary tree in an array, whose second half has a leaf for each slot.
-    tree: Vec<Keys>,
-    /// The slots before this one have been tested since the last change.
-    tested: usize,
-}
-
-impl HoldLine {
-    fn is_empty(&self) -> bool {
-        self.tree.get(1).is_none_or(|keys| *keys == NOBODY)
-    }
-
-    fn push(&mut self, id: ObjectId, keys: Keys) {
-        if self.slots.len() == self.tree.len() / 2 {
-            let leaves = self.tree.split_off(self.slots.len());
-            let waiting: Vec<_> = self
-                .slots
-                .drain(..)
-                .zip(leaves)
-                .filter(|entry| entry.1 != NOBODY)
-                .collect();
-            self.tree = vec![NOBODY; 2 * (2 * waiting.len() + 4).next_power_of_two()];
-            self.tested = 0;
-            waiting.into_iter().for_each(|(id, keys)| self.push(id, keys));
-        }
-        self.slots.push(id);
-        self.set(self.slots.len() - 1, keys);
-    }
-
-    fn set(&mut self, slot: usize, keys: Keys) {
-        let mut node = self.tree.len() / 2 + slot;
-        self.tree[node] = keys;
-        while node > 1 {
-            node /= 2;
-            let (left, right) = (self.tree[2 * node], self.tree[2 * node + 1]);
-            let both = [left[0].min(right[0]), left[1].max(right[1])];
-            if std::mem::replace(&mut self.tree[node], both) == both {
-                break;
-            }
-        }
-    }
-
-    /// The first slot from `from` on whose key may stand in this relation to the bound.
-    fn find(&self, from: usize, test: Option<(Op, f64)>) -> Option<usize> {
-        let may_pass = |&[low, high]: &Keys| {
-            low <= high
-                && test.is_none_or(|(op, bound)| match op {
-                    Op::Equal => Op::AtMost.holds(low, bound) && Op::AtLeast.holds(high, bound),
-                    _ => op.holds(low, bound) || op.holds(high, bound),
-                })
-        };
-        first_slot(&self.tree, from, may_pass)
-    }
-}
 
 impl BlockRow {
     /// Forgets which of its objects have been tested, and tells whether any wait.
     pub(in crate::engine) fn retest_hold(&mut self) -> bool {
-        let Some(details) = &mut self.details else { return false };
-        if details.hold.is_empty() {
+        let Some(details) = self.details.as_mut().filter(|details| !details.hold.is_empty()) else {
             return false;
-        }
-        details.hold.tested = 0;
+        };
+        details.hold.begin_round();
         true
     }
 }
 
 impl Sim<'_> {
     pub(super) fn hold(&mut self, id: ObjectId, block: BlockId, spec: &HoldSpec) -> Onward {
-        let block_spec = &self.specs.blocks[block];
+        let priority = spec
+            .priority
+            .as_ref()
+            .map_or(Ok(0.0), |priority| self.number(priority, id))?;
+        let group = self.group_of(id, block, spec.waiting.by.as_ref())?;
+        let patience = self.draw_patience(id, &spec.waiting)?;
         self.blocks[block].inside.add(1.0, self.run.now);
-        self.notify(&block_spec.watchers);
+        self.refresh_registers(block)?;
         self.follow()?;
-        // After a change, older objects are tested first.
+        // After a change, those who already wait are tested first.
         let is_behind_others = self.run.stale.holds.contains(block.0) && !self.blocks[block].details().hold.is_empty();
-        if !is_behind_others && self.number(&spec.until, id)? != 0.0 {
-            self.blocks[block].inside.add(-1.0, self.run.now);
-            self.blocks[block].observe(None, 0, 0);
-            return self.pass(block, block_spec.next);
+        if !is_behind_others {
+            if self.number(&spec.until, id)? != 0.0 {
+                self.let_through(id, block, spec, group, 0)?;
+                self.blocks[block].count_one(group);
+                return Ok(self.specs.blocks[block].next);
+            }
+            if let Some(Patience { time: 0, way }) = patience {
+                self.blocks[block].inside.add(-1.0, self.run.now);
+                self.count_reneging(id, block, group, 0);
+                return Ok(way);
+            }
         }
         let key = spec.threshold.as_ref().and_then(|(key, ..)| self.try_number(key, id));
+        let waiter = Waiter {
+            object: id,
+            generation: self.objects[id].generation,
+            group,
+        };
+        let is_waiting = |waiter: &Waiter| self.objects[waiter.object].generation == waiter.generation;
         self.blocks[block]
             .details()
             .hold
-            .push(id, key.map_or(ANY, |key| [key; 2]));
+            .push(Priority::new(priority), waiter, key, is_waiting);
         self.rest_in(id, block, Waiting::Others);
+        self.start_patience(id, patience);
+        if patience.is_some() && group.is_some() {
+            self.objects[id].belongings_mut().hold_group = group;
+        }
         STAYS
     }
 
-    /// Lets the oldest object through for which the condition is true, and comes back for the next.
+    fn let_through(
+        &mut self,
+        id: ObjectId,
+        block: BlockId,
+        spec: &HoldSpec,
+        group: Option<GroupId>,
+        wait: Ticks,
+    ) -> Fallible {
+        self.blocks[block].inside.add(-1.0, self.run.now);
+        self.blocks[block].observe(group, 0, wait);
+        self.judge_wait(id, block, group, spec.waiting.within.as_ref(), wait)
+    }
+
+    /// Counts out an object whose patience has run out. Its place in line is dropped when it is next looked at.
+    pub(super) fn leave_hold(&mut self, id: ObjectId, block: BlockId) {
+        let has_groups = !self.blocks[block].details().groups.is_empty();
+        let object = &mut self.objects[id];
+        let group = has_groups.then(|| object.belongings_mut().hold_group).flatten();
+        let wait = self.run.now - object.since;
+        object.waiting = Waiting::Nothing;
+        self.blocks[block].inside.add(-1.0, self.run.now);
+        self.count_reneging(id, block, group, wait);
+        self.notify(&self.specs.blocks[block].watchers);
+    }
+
+    /// Lets the first object through for which the condition is true, and comes back for the next.
     pub(in crate::engine) fn test_hold(&mut self, block: BlockId) -> Fallible<Option<Work>> {
         let Action::Hold(spec) = &self.specs.blocks[block].action else {
             return Ok(None);
         };
-        let test = spec
-            .threshold
-            .as_ref()
-            .and_then(|(_, op, bound)| Some((*op, self.try_number(bound, ObjectId::NONE)?)));
-        loop {
-            let line = &mut self.blocks[block].details().hold;
-            let Some(slot) = line.find(line.tested, test) else {
-                return Ok(None);
-            };
-            let id = line.slots[slot];
-            line.tested = slot + 1;
-            if self.objects[id].is_stopped {
+        let threshold = spec.threshold.as_ref();
+        let test = threshold.and_then(|(_, op, bound)| Some((*op, self.try_number(bound, ObjectId::NONE)?)));
+        while let Some((position, waiter)) = self.blocks[block].details().hold.next_to_test(test) {
+            let id = waiter.object;
+            if self.objects[id].generation != waiter.generation {
+                self.blocks[block].details().hold.remove(position);
+            } else if self.objects[id].is_stopped {
                 continue;
-            }
-            if self.number(&spec.until, id)? != 0.0 {
-                self.blocks[block].details().hold.set(slot, NOBODY);
-                self.blocks[block].inside.add(-1.0, self.run.now);
-                self.blocks[block].observe(None, 0, self.run.now - self.objects[id].since);
+            } else if self.number(&spec.until, id)? != 0.0 {
+                self.blocks[block].details().hold.remove(position);
+                self.stop_patience(id);
+                self.let_through(id, block, spec, waiter.group, self.run.now - self.objects[id].since)?;
                 self.run.stale.holds.insert(block.0);
-                return Ok(Some(Work::Leave(id, None)));
-            }
-            if !spec.reads_object {
-                return Ok(None);
+                return Ok(Some(Work::Leave(id, waiter.group)));
+            } else if !spec.reads_object {
+                break;
             }
         }
+        Ok(None)
     }
 }

@@ -105,7 +105,7 @@ impl Sim<'_> {
             }
             _ if address == "hash" && message_type == "create_agent" => growth = Some(self.new_agent(id, exit)?),
             (_, Some(exit)) => {
-                self.blocks[exit].details().counts.undelivered += 1;
+                self.blocks[exit].all.counts.undelivered += 1;
                 self.notify(&model.blocks[exit].watchers);
                 self.warn("undelivered", exit, || {
                     let lack = match model.blueprint.addressed(to).is_some() {

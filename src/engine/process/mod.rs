@@ -1,5 +1,6 @@
 //! Objects, and the blocks that they move through.
 
+mod assembly;
 mod assign;
 mod batch;
 mod block;
@@ -10,8 +11,11 @@ pub(super) mod drain;
 mod external;
 mod family;
 mod hold;
+mod hold_line;
+mod key;
 mod message;
 mod object;
+mod patience;
 mod population;
 mod resource;
 mod schedule;
@@ -30,6 +34,7 @@ pub(in crate::engine) use block::BlockRow;
 pub(super) use block::Group;
 pub(super) use deadlock::Standoff;
 use indexmap::IndexSet;
+use object::Holding;
 pub(in crate::engine) use object::ObjectRow;
 pub(super) use object::Waiting;
 pub(in crate::engine) use resource::ResourceRow;
@@ -39,6 +44,7 @@ pub(super) use travel::Trip;
 use work::Work;
 
 use super::AgentMessage;
+use super::measures::Level;
 use super::time::Ticks;
 use crate::model::{BlockId, ElementId, Model, ObjectId};
 use drain::Drain;
@@ -58,7 +64,12 @@ pub(super) struct ProcessState {
     burst: (Ticks, u64),
     /// The arrival that was under way when the tables had to grow.
     emission: Option<source::Emission>,
+    /// The objects that are alive, as a level.
+    pub inside: Level,
     claims: Claims,
+    sharing: resource::Sharing,
+    pub queue_classes: Vec<resource::QueueClass>,
+    uptime_clocks: Vec<resource::UptimeClock>,
     families: family::Families,
     /// The batches that leave when nothing else can move at this instant.
     departures: VecDeque<batch::Departure>,
@@ -92,7 +103,11 @@ impl ProcessState {
         self.emission = None;
         self.free.clear();
         self.quarter_areas.clear();
+        self.inside = Level::new(0.0, 0);
         self.claims.clear();
+        self.sharing.clear();
+        self.queue_classes.clear();
+        self.uptime_clocks.clear();
         self.families.clear();
         self.departures.clear();
         self.ready.clear();

@@ -2,7 +2,9 @@
 
 use smol_str::SmolStr;
 
+use super::GroupId;
 use super::family::FamilyId;
+use super::key::Key;
 use super::stop::Stop;
 use crate::engine::event::Generation;
 use crate::engine::time::{self, Ticks};
@@ -22,7 +24,7 @@ pub(in crate::engine) struct ObjectRow {
     pub(in crate::engine) since: Ticks,
     /// When its delay or its service ends, or how long that still takes if it is suspended.
     pub(in crate::engine) due: Ticks,
-    /// Where it last came to rest.
+    /// The block that it entered last.
     pub(in crate::engine) block: BlockId,
     pub(in crate::engine) generation: Generation,
     /// How many blocks it had passed at the instant `since`.
@@ -30,10 +32,20 @@ pub(in crate::engine) struct ObjectRow {
     pub(in crate::engine) waiting: Waiting,
     /// Whether it waits for units that an interruption took from it or from a member.
     pub(in crate::engine) is_stopped: bool,
-    pub(super) has_claims: bool,
+    pub(super) holding: Holding,
     /// Whether `belongings` may hold anything. The box itself is kept for the row's next object.
     has_belongings: bool,
     belongings: Option<Box<Belongings>>,
+}
+
+/// Whether an object has claims on resources.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Holding {
+    #[default]
+    Nothing,
+    Units,
+    /// Among them are those of a blocking service that is over.
+    Blocking,
 }
 
 /// What an object at rest waits for.
@@ -47,6 +59,10 @@ pub(in crate::engine) enum Waiting {
     Units,
     /// Units, or else the end of its patience.
     UnitsOrTimeout,
+    /// A place in the next station, while it keeps the units of the last.
+    Blocked,
+    /// The condition of a `Hold`, or else the end of its patience.
+    ConditionOrTimeout,
     /// It is stopped in the middle of a delay or a service.
     Suspended,
     /// It is stopped, and has the units for a service that has not begun.
@@ -59,7 +75,7 @@ pub(in crate::engine) enum Waiting {
 
 impl Waiting {
     pub fn is_in_line(self) -> bool {
-        matches!(self, Self::Units | Self::UnitsOrTimeout)
+        matches!(self, Self::Units | Self::UnitsOrTimeout | Self::Blocked)
     }
 }
 
@@ -74,6 +90,10 @@ pub(in crate::engine) struct Belongings {
     /// Its innermost family.
     pub(super) family: Option<FamilyId>,
     pub(super) stop: Stop,
+    /// The key for which its service needs its machine set up.
+    pub(super) setup_key: Option<(Key, Value)>,
+    /// Its value of `by` in the `Hold` where its patience runs.
+    pub(super) hold_group: Option<GroupId>,
     /// Its total wait in blocks with `track_wait`.
     pub tracked_wait: Ticks,
     /// The agent that it is sent to, where that is not written in the `Exit`.
@@ -98,7 +118,7 @@ impl ObjectRow {
     /// Whether it holds a resource, or is a batch.
     #[inline(always)]
     pub(super) fn is_loaded(&self) -> bool {
-        self.has_claims || self.is_batch()
+        self.holding != Holding::Nothing || self.is_batch()
     }
 
     #[inline(always)]
@@ -147,6 +167,19 @@ impl ObjectRow {
         put_field(fields, id, value);
     }
 
+    /// Gives a field the value that it had before, or takes it off if it had none.
+    pub(super) fn put_back_field(&mut self, id: FieldId, before: Option<Value>) {
+        match before {
+            Some(value) => self.set_field(id, value),
+            None => self.belongings_mut().fields.retain(|field| field.0 != id),
+        }
+    }
+
+    #[inline(always)]
+    pub(in crate::engine) fn is_blocking(&self) -> bool {
+        self.holding == Holding::Blocking
+    }
+
     /// Makes the events that name this object harmless.
     #[inline]
     pub(super) fn move_on(&mut self) {
@@ -158,7 +191,7 @@ impl ObjectRow {
         self.number = 0;
         self.waiting = Waiting::Nothing;
         self.is_stopped = false;
-        self.has_claims = false;
+        self.holding = Holding::Nothing;
         if self.has_belongings {
             self.clear_belongings();
         }

@@ -80,6 +80,8 @@ impl Sim<'_> {
         object.number = process.created;
         object.born = born;
         object.waited = 0;
+        object.block = maker;
+        process.inside.add(1.0, self.run.now);
         if maker != BlockId::NONE {
             self.show_object(id, |number| Happening::Entered(number, maker.into()));
         }
@@ -95,6 +97,7 @@ impl Sim<'_> {
         }
         self.objects[id].clear();
         self.run.process.free.push(id);
+        self.run.process.inside.add(-1.0, self.run.now);
         self.notify(&self.model.object_watchers);
     }
 

@@ -9,7 +9,12 @@ use crate::model::{BlockId, ObjectId, SinkSpec};
 impl Sim<'_> {
     #[inline(always)]
     pub(super) fn sink(&mut self, id: ObjectId, block: BlockId, spec: &SinkSpec) -> Onward {
-        if self.objects[id].is_loaded() || spec.by.is_some() || spec.records_through_time || spec.records_waits {
+        if self.objects[id].is_loaded()
+            || spec.by.is_some()
+            || spec.within.is_some()
+            || spec.records_through_time
+            || spec.records_waits
+        {
             self.reborrow().sink_each_member(id, block, spec)?;
         } else {
             self.count_and_destroy(id, block, None);
@@ -53,6 +58,8 @@ impl Sim<'_> {
             }
             self.refresh_registers(block)?;
             let group = self.group_of(id, block, spec.by.as_deref())?;
+            let through_time = self.run.now - self.objects[id].born;
+            self.judge_wait(id, block, group, spec.within.as_deref(), through_time)?;
             self.count_and_destroy(id, block, group);
         }
         Ok(())

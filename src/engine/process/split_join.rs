@@ -86,7 +86,7 @@ impl Sim<'_> {
 
     /// Sends one of some parts on with all that they held, and ends the others.
     #[inline(always)]
-    fn merge(&mut self, block: BlockId, heir: ObjectId, parts: &[ObjectId]) {
+    pub(super) fn merge(&mut self, block: BlockId, heir: ObjectId, parts: &[ObjectId]) {
         let now = self.run.now;
         self.blocks[block].inside.add(-(parts.len() as f64), now);
         for part in parts {

@@ -5,7 +5,7 @@ use super::{Waiting, Work};
 use crate::engine::event::{Event, EventKind};
 use crate::engine::time::Ticks;
 use crate::engine::{Fallible, Happening, Sim};
-use crate::model::{Action, ObjectId, OnInterrupt, ResourceId, Watcher};
+use crate::model::{Action, ObjectId, ResourceId, Watcher};
 
 /// What is known of an object while it is stopped.
 #[derive(Clone, Copy, Default)]
@@ -29,27 +29,25 @@ impl Sim<'_> {
             }
             object.belongings_mut().stop.since = self.run.now;
             match object.waiting {
-                Waiting::Carried => id = object.belongings_mut().batch,
-                Waiting::Time => return self.suspend(id),
-                _ => return,
+                Waiting::Carried => {
+                    id = object.belongings_mut().batch;
+                    continue;
+                }
+                Waiting::Time => self.suspend(id),
+                _ => {}
             }
+            return self.update_all_working(id);
         }
     }
 
     /// Pauses a delay or a service, and keeps in `due` the time that it will still take.
-    fn suspend(&mut self, id: ObjectId) {
+    pub(super) fn suspend(&mut self, id: ObjectId) {
         let block = self.objects[id].block;
-        let restarts = self
-            .seize_spec(block)
-            .is_some_and(|spec| spec.options.on_interrupt == OnInterrupt::Restart);
-        let (object, claims) = (&mut self.objects[id], &self.run.process.claims);
+        let left = self.pause_work(id);
+        let object = &mut self.objects[id];
         let end = Event::new(object.due, EventKind::End, id.0, object.generation);
         object.move_on();
-        object.due = if restarts {
-            claims[claims.latest(id)].time
-        } else {
-            object.due - self.run.now
-        };
+        object.due = left;
         self.rest_in(id, block, Waiting::Suspended);
         self.show_object(id, Happening::Interrupted);
         if !self.run.calendar.withdraw(end) {
@@ -72,8 +70,9 @@ impl Sim<'_> {
             id = object.belongings_mut().batch;
         }
         self.count_time_stopped(id);
+        self.objects[id].is_stopped = false;
+        self.update_all_working(id);
         let object = &mut self.objects[id];
-        object.is_stopped = false;
         if let Some(work) = object.belongings_mut().stop.put_off.take() {
             self.move_later(work);
             return Ok(());
@@ -82,10 +81,13 @@ impl Sim<'_> {
         match object.waiting {
             Waiting::Suspended => {
                 self.show_object(id, move |number| Happening::Started(number, resource.into()));
-                self.wait_for(id, block, time_left);
+                self.resume_work(id, time_left)?;
             }
             Waiting::Start => self.start_late(id)?,
-            Waiting::Others if matches!(self.specs.blocks[block].action, Action::Hold(_)) => {
+            Waiting::Blocked => self.mark(&[Watcher::Entrance(block)]),
+            Waiting::Others | Waiting::ConditionOrTimeout
+                if matches!(self.specs.blocks[block].action, Action::Hold(_)) =>
+            {
                 self.mark(&[Watcher::Hold(block)]);
             }
             _ => {}
@@ -121,8 +123,5 @@ impl Sim<'_> {
     pub(super) fn put_off(&mut self, id: ObjectId, work: Work) {
         self.objects[id].belongings_mut().stop.put_off = Some(work);
         self.objects[id].waiting = Waiting::Nothing;
-        if let Work::Enter(_, block) = work {
-            self.objects[id].block = block;
-        }
     }
 }

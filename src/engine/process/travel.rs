@@ -69,13 +69,21 @@ impl Sim<'_> {
                 self.reborrow().put_off(id, Work::Enter(id, block));
                 break;
             }
+            let spec = &self.specs.blocks[block];
+            let mut kept_units = None;
+            if self.objects[id].is_blocking() {
+                kept_units = self.reborrow().before_blocker_enters(id, &spec.action)?;
+            }
             if self.is_observed || hops > MAX_HOPS - NOTED_HOPS {
                 self.reborrow().note_entry(id, block, hops)?;
             }
             self.run.process.last_move = self.run.now;
-            let spec = &self.specs.blocks[block];
-            block = self.enter(id, block, spec)?;
+            let from = std::mem::replace(&mut self.objects[id].block, block);
+            block = self.enter(id, from, block, spec)?;
             self.notify(&spec.watchers);
+            if let Some(kept) = kept_units {
+                self.reborrow().after_blocker_entered(id, &spec.action, kept)?;
+            }
         }
         self.objects[id].hops = hops;
         Ok(())
@@ -106,7 +114,7 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn enter(&mut self, id: ObjectId, block: BlockId, spec: &BlockSpec) -> Onward {
+    fn enter(&mut self, id: ObjectId, from: BlockId, block: BlockId, spec: &BlockSpec) -> Onward {
         match &spec.action {
             Action::Seize(seize) => self.request(id, block, seize),
             Action::Sink(sink) => self.sink(id, block, sink),
@@ -118,28 +126,34 @@ impl Sim<'_> {
                     STAYS
                 }
             },
-            _ => self.enter_other(id, block, spec),
+            _ => self.enter_other(id, from, block, spec),
         }
     }
 
     #[inline(always)]
-    fn enter_other(&mut self, id: ObjectId, block: BlockId, spec: &BlockSpec) -> Onward {
+    fn enter_other(&mut self, id: ObjectId, from: BlockId, block: BlockId, spec: &BlockSpec) -> Onward {
         let mut next = spec.next;
         match &spec.action {
             Action::Exit(exit) => return self.exit(id, block, exit),
             Action::Hold(hold) => return self.reborrow().hold(id, block, hold),
             Action::Split { copies, .. } => return self.split(id, block, copies),
             Action::Join(count) => return self.join(id, block, count),
+            Action::Assemble(assembly) => return self.reborrow().assemble(id, from, block, assembly),
+            Action::Record(record) => return self.reborrow().record(id, block, record),
             Action::Batch(batch) => return self.reborrow().batch(id, block, batch),
             Action::External => return self.reborrow().wait_for_app(id, block),
             Action::Unbatch => return self.reborrow().unbatch(id, block),
-            Action::Release(resource) => self.reborrow().release(id, block, *resource)?,
+            Action::Release(resources) => self.release(id, block, resources)?,
             Action::Assign(set) => self.assign(id, set)?,
             Action::Stamp => self.stamp(id, block),
             Action::Elapsed { start } => self.record_elapsed(id, block, *start),
             Action::Select { test, otherwise } => next = if self.passes(id, test)? { next } else { *otherwise },
             Action::Weights { cases, stream } => next = self.reborrow().draw_case(id, block, cases, *stream)?,
-            Action::Choose(choose) => next = self.reborrow().choose_member(id, block, choose)?,
+            Action::Choose(choose) => {
+                // Nobody sees this block, so the member takes the object to have come straight from the one before.
+                self.objects[id].block = from;
+                next = self.reborrow().choose_member(id, block, choose)?;
+            }
             Action::Cases(cases) => {
                 for (when, way) in cases {
                     if self.number(when, id)? != 0.0 {
@@ -206,15 +220,13 @@ impl Sim<'_> {
         let block = self.objects[id].block;
         let spec = &self.specs.blocks[block];
         self.objects[id].waiting = Waiting::Nothing;
-        match &spec.action {
-            Action::Seize(seize) => self.end_service(id, block, seize)?,
-            _ => {
-                let state = &mut self.blocks[block];
-                state.inside.add(-1.0, self.run.now);
-                state.all.count += 1;
-                self.notify(&spec.watchers);
-            }
+        if let Action::Seize(seize) = &spec.action {
+            return self.end_service(id, block, seize);
         }
+        let state = &mut self.blocks[block];
+        state.inside.add(-1.0, self.run.now);
+        state.all.count += 1;
+        self.notify(&spec.watchers);
         Ok(spec.next)
     }
 

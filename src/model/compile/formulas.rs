@@ -113,6 +113,11 @@ impl Compiler<'_> {
         names.is_compiling = true;
         let compiled = formula::compile(ast, &mut names);
         let (fields, frozen, unlisted) = (names.new_fields, names.new_frozen, names.unlisted);
+        let of_levels = unlisted
+            .iter()
+            .chain(&names.percentiles)
+            .filter(|measure| measure.is_kept_on_demand());
+        self.model.percentiles.extend(of_levels.cloned());
         self.model.also_listed.extend(unlisted);
         self.model.fields.extend(fields);
         self.model

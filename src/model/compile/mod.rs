@@ -12,10 +12,12 @@ mod nodes;
 mod params;
 mod pooled;
 mod resources;
+mod schedules;
 mod scope;
 mod shortcuts;
 mod suggest;
 mod tables;
+mod teams;
 mod watch;
 mod week;
 mod words;
@@ -148,6 +150,8 @@ struct Compiler<'a> {
     sandbox: Option<Sandbox>,
     scripts: HashMap<SmolStr, Script>,
     starts: HashMap<ScopeId, Starts>,
+    /// Whether each agent that was asked about has a `Service` with `blocking`.
+    blocking_agents: HashMap<ScopeId, bool>,
 }
 
 /// A scope's `TimeMeasureStart` blocks, by label.
@@ -159,6 +163,9 @@ struct Marks {
     scopes: usize,
     schedules: usize,
     resources: usize,
+    teams: usize,
+    choices: usize,
+    failures: usize,
     blocks: usize,
     nodes: usize,
     links: usize,
@@ -178,6 +185,7 @@ impl<'a> Compiler<'a> {
             sandbox: None,
             scripts: HashMap::new(),
             starts: HashMap::new(),
+            blocking_agents: HashMap::new(),
         }
     }
 
@@ -188,6 +196,9 @@ impl<'a> Compiler<'a> {
             scopes: model.blueprint.scopes().len(),
             schedules: model.schedules.len(),
             resources: model.resources.len(),
+            teams: model.resource_plan.teams.len(),
+            choices: model.resource_plan.choices.len(),
+            failures: model.resource_plan.failures.len(),
             blocks: model.blocks.len(),
             nodes: model.nodes.len(),
             links: model.links.len(),
@@ -226,7 +237,7 @@ impl<'a> Compiler<'a> {
         let element = self.turn_to_element(id);
         match &element.spec {
             Spec::Schedule(schedule) => self.schedule(element, schedule),
-            Spec::Resource(resource) => self.resource(element, resource),
+            Spec::Resource(resource) => self.resource(id, element, resource),
             Spec::Block(block) => self.block(id, element, block),
             Spec::Node(node) => self.node(element, node),
             Spec::Connection(connection) => self.link(element, connection, repeats),

@@ -1,81 +1,37 @@
-//! Compiles schedules and resources.
+//! Compiles resources and their failures.
 
-use super::faults::{formula_at, text_at};
 use super::scope::Reach;
 use super::*;
-use crate::formula::near;
+use crate::formula::{Expr, near};
 
 impl Compiler<'_> {
-    pub(super) fn schedule(&mut self, element: &Element, schedule: &spec::Schedule) {
-        let Own::<spec::Schedule> {
-            every,
-            values,
-            repeat,
-            durations,
-            file,
-            column,
-            week,
-            closed,
-        } = schedule.own();
-        if week.is_some() {
-            let weekly = self.weekly_schedule(element, schedule);
-            return self.model.schedules.push(weekly);
-        }
-        if !closed.is_empty() {
-            self.missing(element, "a `week` for its `closed` dates");
-        }
-        let faults = self.faults;
-        let none = || Series::Formulas(Vec::new());
-        self.exactly_one(element, &[formula_at("values", values), text_at("file", file)]);
-        let values = match (values, file) {
-            (Some(values), _) => self.series(values, "values", Reach::Params),
-            (_, Some(file)) => self.values_from_file(file, schedule).unwrap_or_else(none),
-            _ => none(),
+    pub(super) fn resource(&mut self, id: ElementId, element: &Element, resource: &spec::Resource) {
+        let spec = match self.members_of_group(id) {
+            Some(members) => ResourceSpec {
+                members: Some(members),
+                is_fifo: false,
+                ..ResourceSpec::new(self.wrap(Expr::Number(0.0), "capacity", None))
+            },
+            None => self.single_resource(id, element, resource),
         };
-        self.exactly_one(
-            element,
-            &[formula_at("every", every), formula_at("durations", durations)],
-        );
-        let durations = match (every, durations) {
-            (Some(every), _) => self.series(every, "every", Reach::Params),
-            (_, Some(durations)) => self.series(durations, "durations", Reach::Params),
-            _ => none(),
+        self.model.resources.push(spec);
+    }
+
+    /// The members of a repeated resource, if this is the row that sums them up.
+    pub(super) fn members_of_group(&self, id: ElementId) -> Option<Vec<ResourceId>> {
+        let blueprint = &self.model.blueprint;
+        let part = Some(&blueprint[id]).filter(|part| part.is_chooser)?;
+        let Symbol::Repeat(repeat) = blueprint[part.context.scope].symbol(part.place.position) else {
+            return None;
         };
-        let (name, span) = (self.title(), &element.name_span);
-        if self.faults > faults || element.damaged {
-        } else if values.len() == 0 {
-            self.error(span, format!("`{name}` has no values"));
-        } else if every.is_some() && durations.len() != 1 {
-            self.missing(element, "one number for `every`; a list belongs in `durations`");
-        } else if every.is_none() && durations.len() != values.len() {
-            self.error(
-                span,
-                format!("`{name}` has {} durations but {} values", durations.len(), values.len()),
-            );
-        } else if durations.constants().iter().any(|duration| *duration <= 0.0) {
-            self.error(span, format!("the durations of `{name}` must be above 0"));
-        } else if column.is_some() && file.is_none() {
-            self.missing(element, "a `file` for its `column`");
-        }
-        self.model.schedules.push(ScheduleSpec {
-            values,
-            durations,
-            repeat: *repeat,
-            week: None,
-            watchers: vec![],
+        let members = blueprint[repeat].symbols.iter().filter_map(|symbol| match symbol {
+            Symbol::Element(member) => Some(ResourceId(member.row)),
+            _ => None,
         });
+        Some(members.collect())
     }
 
-    fn values_from_file(&mut self, file: &Text, schedule: &spec::Schedule) -> Option<Series> {
-        let agent = self.scene.definition(self.model.blueprint[self.context.scope].agent);
-        match self.scene.numbers_of(agent, schedule)? {
-            Ok(numbers) => return Some(Series::Numbers(numbers, self.site("file", Some(&file.span)))),
-            Err(cause) => self.error(&file.span, format!("cannot read `{}`: {cause}", file.text)),
-        }
-        None
-    }
-
-    pub(super) fn resource(&mut self, element: &Element, resource: &spec::Resource) {
+    fn single_resource(&mut self, id: ElementId, element: &Element, resource: &spec::Resource) -> ResourceSpec {
         let Own::<spec::Resource> {
             capacity,
             on_shrink,
@@ -84,60 +40,106 @@ impl Compiler<'_> {
         let is_literal = (capacity.as_ref()).is_none_or(|capacity| capacity.plain().trim().parse::<f64>().is_ok());
         let capacity = self.field_or(capacity, "capacity", Reach::Run, 1.0);
         self.require_watchable(&capacity);
-        let failures = failures.as_ref().map(|failures| self.failures(element, failures));
+
+        let first_failure = self.model.resource_plan.failures.len();
+        for (index, failure) in failures.iter().flat_map(spec::OneOrMany::as_slice).enumerate() {
+            let failure = self.failure(ResourceId(id.row), element, failure, index);
+            self.model.resource_plan.failures.push(failure);
+        }
+        let plan = &mut self.model.resource_plan;
+        let failures = first_failure as u32..plan.failures.len() as u32;
+        let has_busy_clock = plan.failures[first_failure..]
+            .iter()
+            .any(|failure| failure.clock == FailureClock::Busy);
+        plan.has_busy_clocks |= has_busy_clock;
+
         let interrupts_on_shrink = *on_shrink == Some(spec::OnShrink::Interrupt);
         // An agent that is created may add a block that preempts, in the middle of a run.
-        let is_interruptible = self.model.can_grow || interrupts_on_shrink || failures.is_some();
-        self.model.resources.push(ResourceSpec {
+        let is_interruptible = self.model.can_grow || interrupts_on_shrink || !failures.is_empty();
+        let repeat = self
+            .context
+            .member
+            .map(|member| (&self.model.blueprint[member.repeat], member.index));
+        ResourceSpec {
             literal_capacity: capacity.constant().filter(|_| is_literal).map(near::floor),
-            capacity,
             interrupts_on_shrink,
             is_interruptible,
             is_fifo: !is_interruptible,
-            has_aging_priorities: false,
+            has_busy_clock,
             failures,
-            users: Vec::new(),
-            sole_user: None,
-            watchers: Vec::new(),
+            group: repeat
+                .and_then(|(repeat, _)| repeat.head)
+                .map(|head| ResourceId(head.row)),
+            short_name: match repeat {
+                Some((repeat, index)) => repeat.members.value(index as usize),
+                None => Value::Text(element.name.clone()),
+            },
+            ..ResourceSpec::new(capacity)
+        }
+    }
+
+    fn failure(
+        &mut self,
+        resource: ResourceId,
+        element: &Element,
+        failure: &spec::Failures,
+        index: usize,
+    ) -> FailureSpec {
+        let Own::<spec::Failures> {
+            uptime,
+            downtime,
+            clock,
+            repairer,
+            priority,
+            preempt,
+        } = failure.own();
+        // Each has random streams of its own, and the first keeps those that it would have alone.
+        let field = |name: &str| match index {
+            0 => name.to_owned(),
+            _ => format!("failures[{index}].{name}"),
+        };
+        let uptime = self.required(element, uptime, &field("uptime"), Reach::Run);
+        let downtime = self.required(element, downtime, &field("downtime"), Reach::Run);
+        let priority = self.field(priority, &field("priority"), Reach::Run);
+        if repairer.is_none() && (priority.is_some() || *preempt) {
+            let given = if priority.is_some() { "priority" } else { "preempt" };
+            self.missing(element, &format!("a `repairer` for the `{given}` of its failure"));
+        }
+        let repair = repairer.as_ref().and_then(|repairer| {
+            Some(RepairSpec {
+                repairer: self.repairer(resource, element, repairer)?,
+                priority,
+                preempts: *preempt,
+            })
         });
+        FailureSpec {
+            resource,
+            uptime,
+            downtime,
+            clock: match clock {
+                None | Some(spec::FailureClock::Always) => FailureClock::Always,
+                Some(spec::FailureClock::Busy) => FailureClock::Busy,
+            },
+            repair,
+        }
     }
 
-    fn failures(&mut self, element: &Element, failures: &spec::Failures) -> [Formula; 2] {
-        let Own::<spec::Failures> { uptime, downtime } = failures.own();
-        [
-            self.required(element, uptime, "uptime", Reach::Run),
-            self.required(element, downtime, "downtime", Reach::Run),
-        ]
-    }
-
-    /// Tells resources of the blocks that use them, and blocks of what their resources need.
-    pub(super) fn connect_resources(&mut self, marks: Marks) {
-        let can_grow = self.model.can_grow;
-        let Model { blocks, resources, .. } = &mut *self.model;
-        for (block, row) in blocks.iter().zip(0..).skip(marks.blocks) {
-            if let Action::Seize(seize) = &block.action {
-                resources[seize.resource].users.push(BlockId(row));
-                resources[seize.resource].has_aging_priorities |= seize.options.is_aging;
-                resources[seize.resource].is_interruptible |= seize.options.preempts;
-                resources[seize.resource].is_fifo &= seize.options.are_default();
-            }
+    fn repairer(&mut self, resource: ResourceId, element: &Element, names: &spec::OneOrMany<Text>) -> Option<Wanted> {
+        let candidates = self.candidates(element, "repairer", names, &mut Default::default())?;
+        if candidates.resources.contains(&resource) {
+            let message = format!(
+                "`{}` is its own `repairer`, but has no units while it is down",
+                self.title()
+            );
+            self.error(&names.as_slice().first()?.span, message);
+            return None;
         }
-        if !can_grow {
-            for resource in &mut resources[marks.resources..] {
-                resource.sole_user = if let [user] = resource.users[..] {
-                    Some(user)
-                } else {
-                    None
-                };
+        Some(match candidates.only() {
+            Some(repairer) => Wanted::One(repairer),
+            None => {
+                let first = self.team(candidates.resources, Pick::First);
+                self.choices(ChoicesSpec::any_of(first))
             }
-        }
-        for block in &mut blocks[marks.blocks..] {
-            if let Action::Seize(seize) = &mut block.action {
-                let resource = &resources[seize.resource];
-                seize.is_fifo = resource.is_fifo;
-                seize.is_sole_user = resource.sole_user.is_some();
-                seize.inside_is_busy = seize.is_sole_user && seize.time.is_some() && seize.options.amount.is_none();
-            }
-        }
+        })
     }
 }

@@ -35,6 +35,8 @@ pub(super) struct Names<'a> {
     pub new_frozen: Vec<Measure>,
     /// Measures that `expect` reads, and that results would not list otherwise.
     pub unlisted: Vec<Measure>,
+    /// Percentiles of levels that are read during the run, and that would not be kept otherwise.
+    pub percentiles: Vec<Measure>,
 }
 
 pub(super) type Resolved = Result<Expr<Read>, (String, Option<String>)>;
@@ -71,6 +73,7 @@ impl<'a> Names<'a> {
             new_fields: IndexSet::new(),
             new_frozen: Vec::new(),
             unlisted: Vec::new(),
+            percentiles: Vec::new(),
         }
     }
 
@@ -239,8 +242,8 @@ impl<'a> Names<'a> {
             return Ok(Measure::Of(id, aspect));
         }
         if let (Some(_), [key, rest @ ..]) = (element.spec.by(), rest)
-            && let Some((_, aspect)) = group_aspects(self.model.kind(id)).find(|entry| entry.0 == rest.join("."))
-            && !is_measure_word(self.model.kind(id), key)
+            && let Some((_, aspect)) = self.model.group_aspects(id).find(|entry| entry.0 == rest.join("."))
+            && !self.model.is_measure_word(id, key)
         {
             let vocabulary = self
                 .model
@@ -262,6 +265,9 @@ impl<'a> Names<'a> {
 
     fn measure(&mut self, measure: Measure, name: &[&str], column: Option<&str>) -> Resolved {
         use Aspect::*;
+        if measure.is_kept_on_demand() && self.reach != Reach::Summary {
+            self.percentiles.push(measure.clone());
+        }
         let read = match (self.reach, &measure) {
             (Reach::Params, _) => {
                 return refuse(format!(
@@ -286,8 +292,11 @@ impl<'a> Names<'a> {
                 if !self.model.is_listed(&measure) {
                     if !self.is_compiling {
                         let help = "name it in the scene's `measures` or `expect`".to_owned();
-                        let cause =
-                            format!("`{whole_name}` is not among the results, as its group is too large to list");
+                        let reason = match measure.is_kept_on_demand() {
+                            true => "percentiles of this level are kept only on demand",
+                            false => "its group is too large to list",
+                        };
+                        let cause = format!("`{whole_name}` is not among the results, as {reason}");
                         return Err((cause, Some(help)));
                     }
                     self.unlisted.push(measure);

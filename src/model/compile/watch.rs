@@ -14,9 +14,18 @@ impl Model {
         for (resource, row) in self.resources.iter().zip(0..).skip(marks.resources) {
             watch(&resource.capacity, Watcher::Capacity(ResourceId(row)));
         }
+        let is_blocking =
+            |block: &BlockSpec| matches!(&block.action, Action::Seize(seize) if seize.options.is_blocking);
+        let has_blocking = self.blocks[marks.blocks..].iter().any(is_blocking);
+        let mut entrances = Vec::new();
         for (block, row) in self.blocks.iter().zip(0..).skip(marks.blocks) {
             match &block.action {
                 Action::Hold(hold) => watch(&hold.until, Watcher::Hold(BlockId(row))),
+                Action::Seize(seize) if seize.options.queue_limit.is_some() && has_blocking => {
+                    let resources = self.resources_in(&seize.wanted).map(ElementId::from);
+                    let watcher = Watcher::Entrance(BlockId(row));
+                    entrances.extend(resources.chain([BlockId(row).into()]).map(|id| (id, watcher)));
+                }
                 Action::Source(source) => {
                     if let Timing::Rate { rate, .. } = &source.timing {
                         watch(rate, Watcher::Rate(BlockId(row)));
@@ -57,6 +66,9 @@ impl Model {
         for (read, watcher) in watches {
             self.subscribe(&read, watcher);
         }
+        for (element, watcher) in entrances {
+            self.subscribe_to(element, watcher);
+        }
         self.plan(marks);
     }
 
@@ -78,10 +90,24 @@ impl Model {
             },
             _ => return,
         };
+        self.subscribe_to(element, watcher);
+    }
+
+    fn subscribe_to(&mut self, element: ElementId, watcher: Watcher) {
         self.is_process_watched |= matches!(element.section, Section::Resources | Section::Blocks);
         let watchers = match element.section {
             Section::Schedules => &mut self.schedules[element.row as usize].watchers,
-            Section::Resources => &mut self.resources[element.row as usize].watchers,
+            Section::Resources => {
+                let resource = &self.resources[element.row as usize];
+                for (team, _) in &resource.teams {
+                    add_watcher(&mut self.resource_plan.teams[*team].watchers, watcher);
+                }
+                // A repeated resource changes only when its members do.
+                for member in resource.members.clone().into_iter().flatten() {
+                    self.subscribe_to(member.into(), watcher);
+                }
+                &mut self.resources[element.row as usize].watchers
+            }
             Section::Blocks => &mut self.blocks[element.row as usize].watchers,
             Section::Nodes => {
                 self.nodes[element.row as usize].has_watchers = true;
@@ -89,9 +115,7 @@ impl Model {
             }
             _ => return,
         };
-        if watchers.last() != Some(&watcher) {
-            watchers.push(watcher);
-        }
+        add_watcher(watchers, watcher);
     }
 
     /// The formulas that decide what a register or a modified pool settles at.
@@ -183,5 +207,11 @@ impl Model {
         }
         plan.is_restless |= !plan.always_settling.is_empty();
         self.economy = plan;
+    }
+}
+
+fn add_watcher(watchers: &mut Vec<Watcher>, watcher: Watcher) {
+    if watchers.last() != Some(&watcher) {
+        watchers.push(watcher);
     }
 }

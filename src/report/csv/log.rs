@@ -6,7 +6,7 @@ use bevy::platform::collections::HashMap;
 
 use super::{cells, push_number};
 use crate::engine::{Happening, RunObserver};
-use crate::model::{Action, Model};
+use crate::model::{Action, BlockId, Model, ResourceId};
 use crate::report::{Destination, Output, WriteError};
 
 const HEADER: &str = "case,activity,resource,start,end,entered,outcome,run\n";
@@ -22,6 +22,8 @@ pub(crate) struct EventLog {
     visits: HashMap<u64, Visit>,
     /// By block. They last for one run, since each creates its own agents.
     activities: Vec<Activity>,
+    /// The cell of each resource.
+    resources: Vec<Vec<u8>>,
     line: Vec<u8>,
     /// The last time that was written, and its text. Most rows repeat it.
     latest: (Option<f64>, Vec<u8>),
@@ -30,13 +32,16 @@ pub(crate) struct EventLog {
 #[derive(Clone, Copy)]
 struct Visit {
     block: usize,
+    /// Of a list, it is known once the object has it.
+    resource: Option<ResourceId>,
     entered: f64,
     start: Option<f64>,
 }
 
 struct Activity {
-    /// The block's name and its resource's.
-    cells: Vec<u8>,
+    name: Vec<u8>,
+    /// The block's resource, if it names just one.
+    resource: Option<ResourceId>,
     has_queue: bool,
 }
 
@@ -51,6 +56,7 @@ impl EventLog {
             run: 1,
             visits: HashMap::new(),
             activities: Vec::new(),
+            resources: Vec::new(),
             line: Vec::new(),
             latest: (None, Vec::new()),
         })
@@ -63,6 +69,7 @@ impl EventLog {
         open.into_iter()
             .for_each(|(object, visit)| self.write(object, visit, None, "unfinished"));
         self.activities.clear();
+        self.resources.clear();
         self.run += 1;
     }
 
@@ -82,7 +89,11 @@ impl EventLog {
         line.push(b'-');
         push_number(line, Some(object as f64));
         line.push(b',');
-        line.extend(&self.activities[visit.block].cells);
+        line.extend(&self.activities[visit.block].name);
+        line.push(b',');
+        if let Some(resource) = visit.resource {
+            line.extend(&self.resources[resource]);
+        }
         for time in [visit.start, end, Some(visit.entered)] {
             if time != latest.0 {
                 latest.0 = time;
@@ -104,14 +115,20 @@ impl EventLog {
 
     fn learn_blocks(&mut self, model: &Model) {
         for (block, row) in model.blocks.iter().zip(0..).skip(self.activities.len()) {
-            let (resource, has_queue) = match &block.action {
-                Action::Seize(seize) => (model.name(seize.resource), true),
-                Action::Release(resource) => (model.name(*resource), false),
-                _ => ("", false),
+            let resources = match &block.action {
+                Action::Seize(seize) => model.candidates(&seize.wanted),
+                Action::Release(resources) => resources,
+                _ => &[],
             };
-            let cells = cells([model.name(crate::model::BlockId(row)), resource]);
-            self.activities.push(Activity { cells, has_queue });
+            self.activities.push(Activity {
+                name: cells([model.name(BlockId(row))]),
+                resource: resources.first().copied().filter(|_| resources.len() == 1),
+                has_queue: matches!(block.action, Action::Seize(_)),
+            });
         }
+        let new_resources = self.resources.len() as u32..model.resources.len() as u32;
+        self.resources
+            .extend(new_resources.map(|row| cells([model.name(ResourceId(row))])));
     }
 }
 
@@ -130,6 +147,7 @@ impl RunObserver for EventLog {
                         object,
                         Visit {
                             block,
+                            resource: self.activities[block].resource,
                             entered: time,
                             start,
                         },
@@ -137,8 +155,13 @@ impl RunObserver for EventLog {
                     "done",
                 )
             }
-            Happening::Started(object, _) => {
-                self.visits.entry(object).and_modify(|visit| visit.start = Some(time));
+            Happening::Started(object, resource) => {
+                if let Some(visit) = self.visits.get_mut(&object) {
+                    visit.start = Some(time);
+                    if self.activities[visit.block].has_queue {
+                        visit.resource.get_or_insert(ResourceId(resource.row));
+                    }
+                }
                 return;
             }
             Happening::Interrupted(object) => {

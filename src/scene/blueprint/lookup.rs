@@ -1,7 +1,7 @@
 //! What a dotted name stands for.
 
 use super::{Blueprint, Declared, Members, Repeat, RepeatId, ScopeId, Symbol};
-use crate::scene::{MAIN, Place, Scene};
+use crate::scene::{MAIN, Place, Scene, Section};
 
 /// The part of a name that stands for every member.
 const STAR: &str = "*";
@@ -52,7 +52,7 @@ impl Blueprint {
             scope,
             members,
             symbols,
-            chooser: None,
+            head: None,
         });
         RepeatId(self.repeats.len() as u32 - 1)
     }
@@ -140,7 +140,14 @@ impl Blueprint {
             symbol = inner;
             name = rest;
         }
-        (symbol, name)
+        // The name of a repeated resource stands for all its members together.
+        match symbol {
+            Symbol::Repeat(repeat) if name.first() != Some(&STAR) => {
+                let whole = self[repeat].head.filter(|head| head.section == Section::Resources);
+                (whole.map_or(symbol, Symbol::Element), name)
+            }
+            _ => (symbol, name),
+        }
     }
 
     pub(super) fn declared(&self, scope: ScopeId, name: &str) -> Option<Declared> {

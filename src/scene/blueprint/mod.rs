@@ -143,13 +143,13 @@ pub struct Part {
     pub name: SmolStr,
     /// Its whole name.
     pub path: SmolStr,
-    /// Its kind, which for a [`Part::is_chooser`] is `Branch`.
+    /// Its kind, which for the head of repeated blocks is `Branch`.
     pub kind: Kind,
     /// What is written for it. Members and copies share that.
     pub place: Place,
     /// Its scope, and which member it is.
     pub context: Context,
-    /// Whether it is the unseen block that picks a member by `choose`.
+    /// Whether it is a [`Repeat::head`], and not a member.
     pub is_chooser: bool,
 }
 
@@ -164,8 +164,9 @@ pub struct Repeat {
     pub members: Members,
     /// What each member has become: an element, or for a `Copy` a scope.
     pub symbols: Vec<Symbol>,
-    /// The block that picks a member, if it has `choose`.
-    pub chooser: Option<ElementId>,
+    /// The row that stands for it as a whole: the unseen block that picks a member by `choose`, or the resource
+    /// whose measures are those of all the members together.
+    pub head: Option<ElementId>,
 }
 
 impl Scope {

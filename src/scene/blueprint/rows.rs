@@ -67,9 +67,9 @@ impl<E: Evaluator> Placer<'_, E> {
             return;
         };
         let slot = repeat.0 as usize;
-        if element.spec.choose().is_some() {
-            let chooser = self.add(scope.into(), place, true);
-            self.evaluator.blueprint().repeats[slot].chooser = Some(chooser);
+        if element.spec.choose().is_some() || element.kind == Kind::Resource {
+            let head = self.add(scope.into(), place, true);
+            self.evaluator.blueprint().repeats[slot].head = Some(head);
         }
         let count = self.evaluator.blueprint()[repeat].members.len() as u32;
         for index in (0..count).filter(|_| !element.kind.is_copy()) {
@@ -97,7 +97,11 @@ impl<E: Evaluator> Placer<'_, E> {
         blueprint.parts[section as usize].push(Part {
             name,
             path,
-            kind: if is_chooser { Kind::Branch } else { element.kind },
+            kind: if is_chooser && element.kind != Kind::Resource {
+                Kind::Branch
+            } else {
+                element.kind
+            },
             place,
             context,
             is_chooser,

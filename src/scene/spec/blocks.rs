@@ -7,6 +7,7 @@ const LIMITS: Heading = Heading("Limits and groups");
 const OBJECT_FIELDS: Heading = Heading("Object fields");
 const PROCESS_DATA: Heading = Heading("HASH's process data");
 const CONDITIONS: Heading = Heading("Other conditions");
+const LINE: Heading = Heading("Blocking and changeovers");
 const ADDRESSES: Heading = Heading("Other addresses");
 
 record! {
@@ -60,11 +61,42 @@ record! {
 
 record! {
     /// Waits for a resource, uses it for a time, and gives it back.
-    pub struct Service: resource_use, stay, request, {
+    pub struct Service: resource_use, stay, waiting, request, selection, {
+        /// Keep the units after the time is up, until the next station lets the object in.
+        #[reflect(@LINE)]
+        blocking: bool,
+        /// A changeover before each object whose key differs from the last one's.
+        #[reflect(@LINE)]
+        setup: Option<Setup>,
         /// Whether interrupted work goes on, or starts again.
         #[reflect(@INTERRUPTIONS)]
         on_interrupt: Option<ServiceInterrupt>,
+        /// Where an interrupted object goes, in place of back into the line.
+        #[reflect(@INTERRUPTIONS, @FieldType::Block)]
+        interrupt_block: Option<Text>,
     }, onward, element, choice
+}
+
+record! {
+    /// The changeover that a [`Service`] needs between objects of different kinds.
+    pub struct Setup: {
+        /// What the machine is set up for, such as obj.colour.
+        key: Option<Formula>,
+        /// How long the changeover takes. obj.previous is the old key.
+        time: Option<Formula>,
+    }
+}
+
+words! {
+    /// Which of a list of resources is taken when several can serve.
+    pub enum Pick {
+        /// The first in the list.
+        First,
+        /// The one that last gave back or gained units longest ago.
+        LongestIdle,
+        /// Any of them, with equal chances.
+        Random,
+    }
 }
 
 words! {
@@ -79,7 +111,7 @@ words! {
 
 record! {
     /// Waits for units of a resource, and keeps them.
-    pub struct Seize: resource_use, request, {
+    pub struct Seize: resource_use, waiting, request, selection, {
         /// Whether an interruption takes the units away, or the object keeps them.
         #[reflect(@INTERRUPTIONS)]
         on_interrupt: Option<SeizeInterrupt>,
@@ -131,6 +163,8 @@ record! {
     pub struct Sink: {
         /// Also keep the measures apart for each value of this.
         by: Option<Formula>,
+        /// The longest good time since birth, for the service level.
+        within: Option<Formula>,
         /// Put the count in process_data.
         #[reflect(@PROCESS_DATA)]
         record_count: bool,
@@ -177,7 +211,7 @@ record! {
     pub struct Hold: {
         /// Objects wait until this is true for them.
         until: Option<Formula>,
-    }, onward, element, choice
+    }, waiting, onward, element, choice
 }
 
 record! {
@@ -192,10 +226,16 @@ record! {
 }
 
 record! {
-    /// Waits for members of one family, and lets the oldest go on.
+    /// Waits for the parts that belong together, and lets one go on for all.
     pub struct Join: {
         /// How many of one family to wait for.
         count: Option<Formula>,
+        /// In place of a count: how many objects to wait for from each of some blocks.
+        #[reflect(@Heading("Assembly"), @FieldType::Parts)]
+        from: Map<Formula>,
+        /// Only parts with equal keys go together.
+        #[reflect(@Heading("Assembly"))]
+        key: Option<Formula>,
     }, onward, element, choice
 }
 
@@ -206,6 +246,8 @@ record! {
         size: Option<Formula>,
         /// The batch leaves this long after its first member came.
         timeout: Option<Formula>,
+        /// Only objects with equal keys share a batch.
+        key: Option<Formula>,
     }, onward, element, choice
 }
 
@@ -235,6 +277,16 @@ record! {
 record! {
     /// Takes in the messages whose type is its name.
     pub struct Enter: onward, element
+}
+
+record! {
+    /// Keeps a tally of any value, read as each object passes.
+    pub struct Record: {
+        /// What to record, such as obj.cost or bed.busy.
+        value: Option<Formula>,
+        /// Also keep the measures apart for each value of this.
+        by: Option<Formula>,
+    }, onward, element, choice
 }
 
 record! {

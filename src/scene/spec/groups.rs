@@ -62,22 +62,29 @@ groups! { $
 
     /// Of blocks that take or give back units.
     resource_use: ResourceUse {
-        /// The resource to use.
+        /// The resource to use, or a list of which any one will do.
         #[reflect(@FieldType::Resource)]
-        resource: Option<Text>,
+        resource: Option<OneOrMany<Text>>,
     }
 
-    /// Of blocks in which objects wait for a resource.
-    request: Request {
+    /// Of blocks that can take any one of several resources, or several at once.
+    selection: Selection {
+        /// Further resources, taken at the same instant. A list within the list means any one of those.
+        #[reflect(@Heading("Several resources"), @FieldType::Resource)]
+        also: Option<OneOrMany<OneOrMany<Text>>>,
+        /// Which of the list to take when several can serve.
+        #[reflect(@Heading("Several resources"))]
+        pick: Option<Pick>,
+        /// A condition on obj.resource that rules some of the list out.
+        #[reflect(@Heading("Several resources"))]
+        allow: Option<Formula>,
+    }
+
+    /// Of blocks in which objects stand in line.
+    waiting: Waiting {
         /// Higher goes first. Default 0.
         priority: Option<Formula>,
-        /// An object that would wait behind this many goes to the full block.
-        #[reflect(@PATIENCE)]
-        queue_limit: Option<Formula>,
-        /// Where objects go when the queue is full.
-        #[reflect(@PATIENCE, @FieldType::Block)]
-        full_block: Option<Text>,
-        /// An object not started after this long goes to the timeout block.
+        /// An object that still waits after this long goes to the timeout block.
         #[reflect(@PATIENCE)]
         patience: Option<Formula>,
         /// Where objects go when they give up.
@@ -86,15 +93,25 @@ groups! { $
         /// The longest good wait, for the service level.
         #[reflect(@PATIENCE)]
         within: Option<Formula>,
+        /// Also keep the measures apart for each value of this.
+        #[reflect(@MORE)]
+        by: Option<Formula>,
+    }
+
+    /// Of blocks in which objects wait for a resource.
+    request: Request {
+        /// The places in line. Past it, an object goes to the full block, or stays blocked where it is.
+        #[reflect(@PATIENCE)]
+        queue_limit: Option<Formula>,
+        /// Where objects go when the queue is full.
+        #[reflect(@PATIENCE, @FieldType::Block)]
+        full_block: Option<Text>,
         /// Interrupt work of lower priority to get the units.
         #[reflect(@INTERRUPTIONS)]
         preempt: bool,
         /// Units needed, taken all at once. Default 1.
         #[reflect(@MORE)]
         amount: Option<Formula>,
-        /// Also keep the measures apart for each value of this.
-        #[reflect(@MORE)]
-        by: Option<Formula>,
         /// List the waits in process_data.
         #[reflect(@MORE)]
         track_wait: bool,

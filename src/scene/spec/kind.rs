@@ -172,6 +172,7 @@ kinds! {
         Enter(Enter) "Enter",
         TimeMeasureStart(TimeMeasureStart) "Start timer",
         TimeMeasureEnd(TimeMeasureEnd) "End timer",
+        Record(Record) "Record",
         External(External) "External",
         Copy(BlockCopy) "Copy",
     }

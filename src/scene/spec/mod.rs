@@ -75,9 +75,16 @@ impl Spec {
 
     /// The resources that it takes or gives back.
     pub fn resources(&self) -> &[Text] {
-        self.groups()
-            .resource_use()
-            .map_or(&[], |uses| uses.resource.as_slice())
+        let names = self.groups().resource_use().and_then(|uses| uses.resource.as_ref());
+        names.map_or(&[], OneOrMany::as_slice)
+    }
+
+    /// The resources that it takes together with the first.
+    pub fn further_resources(&self) -> impl Iterator<Item = &Text> {
+        let also = self.groups().selection().and_then(|selection| selection.also.as_ref());
+        also.into_iter()
+            .flat_map(OneOrMany::as_slice)
+            .flat_map(OneOrMany::as_slice)
     }
 
     /// The origin and the target of a connection or a bend.
@@ -122,13 +129,17 @@ impl Spec {
     pub fn by(&self) -> Option<&Formula> {
         match self {
             Self::Block(Block::Sink(sink)) => sink.by.as_ref(),
-            _ => self.groups().request()?.by.as_ref(),
+            Self::Block(Block::Record(record)) => record.by.as_ref(),
+            _ => self.groups().waiting()?.by.as_ref(),
         }
     }
 
     /// The longest time that counts as good, for its service level.
     pub fn within(&self) -> Option<&Formula> {
-        self.groups().request()?.within.as_ref()
+        match self {
+            Self::Block(Block::Sink(sink)) => sink.within.as_ref(),
+            _ => self.groups().waiting()?.within.as_ref(),
+        }
     }
 
     /// The fields and pools that it sets for each object.

@@ -44,7 +44,7 @@ record! {
         on_shrink: Option<OnShrink>,
         /// The whole resource fails and is repaired, again and again.
         #[reflect(@SHIFTS)]
-        failures: Option<Failures>,
+        failures: Option<OneOrMany<Failures>>,
     }, element
 }
 
@@ -61,9 +61,28 @@ words! {
 record! {
     /// How a [`Resource`] breaks down.
     pub struct Failures: {
-        /// Clock time from a repair to the next failure.
+        /// Time from a repair to the next failure.
         uptime: Option<Formula>,
         /// Time that a repair takes.
         downtime: Option<Formula>,
+        /// Whether the uptime always passes, or only while the resource works.
+        clock: Option<FailureClock>,
+        /// Who repairs it: a resource, or a list of which any one will do.
+        #[reflect(@FieldType::Resource)]
+        repairer: Option<OneOrMany<Text>>,
+        /// The repair's priority in its repairer's line. Default 0.
+        priority: Option<Formula>,
+        /// Let the repair interrupt its repairer's work of lower priority.
+        preempt: bool,
+    }
+}
+
+words! {
+    /// When the uptime of [`Failures`] passes.
+    pub enum FailureClock {
+        /// All the time that the resource is up.
+        Always,
+        /// While some unit is in use, and its holder is neither blocked nor stopped.
+        Busy,
     }
 }

@@ -1,16 +1,18 @@
 //! Claims: what each object has asked of a resource, holds of it, or has lost.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
+use bevy::platform::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::holders::Slot;
 use super::ticket::{Priority, Ticket};
 use crate::engine::Sim;
 use crate::engine::event::Generation;
-use crate::engine::process::GroupId;
+use crate::engine::process::{GroupId, Holding};
 use crate::engine::time::Ticks;
-use crate::model::{Action, BlockId, ObjectId, ResourceId, SeizeSpec};
+use crate::model::{Action, BlockId, ObjectId, ResourceId, SeizeSpec, Wanted};
 
 /// A claim's place in [`Claims`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,13 +37,33 @@ pub(in crate::engine) enum ClaimState {
     LostWith(ClaimId),
 }
 
-/// One object's request for units of one resource.
+/// What a claim's units are for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Phase {
+    /// A service, or whatever follows a `Seize`.
+    Working,
+    /// A changeover, after which the service takes this long.
+    ChangingOver { work: Ticks },
+    /// Nothing any more: its service is over, and its object is blocked.
+    Finished,
+    /// The repair of this resource. Such a claim has no object and no block.
+    Repairing(ResourceId),
+}
+
+/// A request for units. Once it is granted, each further resource that it took has a claim with the same place.
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct Claim {
     pub object: ObjectId,
     /// The `Seize` or `Service` that made it.
     pub block: BlockId,
-    pub resource: ResourceId,
+    /// Once it is granted, this is the one resource that it took.
+    pub wanted: Wanted,
+    pub(super) phase: Phase,
+    pub(super) preempts: bool,
+    /// Whether it counts in its resource's [`super::ResourceRow::working`].
+    pub(super) is_working: bool,
+    /// Whether some of its candidates have been ruled out.
+    is_narrowed: bool,
     pub state: ClaimState,
     pub units: f64,
     pub(super) priority: Priority,
@@ -60,6 +82,15 @@ pub(in crate::engine) struct Claim {
 }
 
 impl Claim {
+    /// The resource that it waits for or has taken. It must not be waiting for a list.
+    #[inline(always)]
+    pub fn resource(&self) -> ResourceId {
+        match self.wanted {
+            Wanted::One(resource) => resource,
+            Wanted::Choices(_) => ResourceId::NONE,
+        }
+    }
+
     /// Whether it has its units.
     pub fn is_granted(&self) -> bool {
         matches!(self.state, ClaimState::Kept | ClaimState::Held { .. })
@@ -78,6 +109,8 @@ pub(in crate::engine) struct Claims {
     free: Vec<ClaimId>,
     /// The latest claim of each object, by its row.
     latest: Vec<ClaimId>,
+    /// The candidates that are left to the claims that wait for only some of a list.
+    allowed: HashMap<ClaimId, Arc<[ResourceId]>>,
     /// Numbers the places in line, and the starts of services.
     sequence: u64,
 }
@@ -103,6 +136,7 @@ impl Claims {
         self.rows.clear();
         self.free.clear();
         self.latest.clear();
+        self.allowed.clear();
         self.sequence = 0;
     }
 
@@ -135,10 +169,36 @@ impl Claims {
         passing.map(|(id, _)| id).collect()
     }
 
+    /// The claims for the further resources that were taken with this one.
+    pub(super) fn companions(&self, id: ClaimId) -> SmallVec<[ClaimId; 4]> {
+        let mut all = self.select(self[id].object, |other| other.place == self[id].place);
+        all.retain(|other| *other != id);
+        all.reverse();
+        all
+    }
+
+    /// The candidates that are left to a waiting claim, in the order of their rows, unless all are.
+    #[inline]
+    pub fn allowed(&self, id: ClaimId) -> Option<&Arc<[ResourceId]>> {
+        self[id].is_narrowed.then(|| self.allowed.get(&id))?
+    }
+
+    pub(super) fn allow_only(&mut self, id: ClaimId, candidates: Arc<[ResourceId]>) {
+        self[id].is_narrowed = true;
+        self.allowed.insert(id, candidates);
+    }
+
+    /// Ties a claim for a list to the resource that it has taken.
+    pub(super) fn settle_on(&mut self, id: ClaimId, resource: ResourceId) {
+        self[id].wanted = Wanted::One(resource);
+        self[id].is_narrowed = false;
+    }
+
     /// Whether its object has no other claim, which spares looking through them.
     #[inline]
     pub(super) fn is_alone(&self, id: ClaimId) -> bool {
-        self[id].earlier == ClaimId::NONE && self.latest[self[id].object] == id
+        let latest = self.latest.get(self[id].object.0 as usize);
+        self[id].earlier == ClaimId::NONE && latest.is_none_or(|latest| *latest == id)
     }
 
     /// The units that a claim in line needs.
@@ -153,9 +213,9 @@ impl Claims {
     /// The units that interrupting a claim frees.
     #[inline]
     pub(super) fn units_at_stake(&self, id: ClaimId) -> f64 {
-        let resource = self[id].resource;
+        let wanted = self[id].wanted;
         self.units_with(id, |other| {
-            other.resource == resource && matches!(other.state, ClaimState::Held { .. })
+            other.wanted == wanted && matches!(other.state, ClaimState::Held { .. })
         })
     }
 
@@ -218,12 +278,16 @@ impl Claims {
 impl<'w> Sim<'w> {
     /// Starts a claim for one unit, behind all earlier ones.
     #[inline(always)]
-    pub(super) fn open_claim(&mut self, object: ObjectId, block: BlockId, resource: ResourceId) -> ClaimId {
+    pub(super) fn open_claim(&mut self, object: ObjectId, block: BlockId, wanted: Wanted) -> ClaimId {
         let claims = &mut self.run.process.claims;
         let mut claim = Claim {
             object,
             block,
-            resource,
+            wanted,
+            phase: Phase::Working,
+            preempts: false,
+            is_working: false,
+            is_narrowed: false,
             state: ClaimState::Waiting,
             units: 1.0,
             priority: Priority::DEFAULT,
@@ -245,59 +309,75 @@ impl<'w> Sim<'w> {
                 ClaimId(claims.rows.len() as u32 - 1)
             }
         };
-        claims.link(id, object);
-        self.objects[object].has_claims = true;
+        if object != ObjectId::NONE {
+            self.attach_claim(id, object);
+        }
         id
+    }
+
+    /// Starts the claim for a further resource that is taken with another. That other stays its object's latest.
+    pub(super) fn open_companion(&mut self, first: ClaimId, resource: ResourceId) {
+        let Claim {
+            object,
+            block,
+            priority,
+            place,
+            group,
+            ..
+        } = self.run.process.claims[first];
+        let id = self.open_claim(object, block, Wanted::One(resource));
+        let companion = &mut self.run.process.claims[id];
+        companion.priority = priority;
+        companion.place = place;
+        companion.group = group;
+        self.transfer_claim(first, object);
+    }
+
+    #[inline(always)]
+    fn attach_claim(&mut self, id: ClaimId, object: ObjectId) {
+        self.run.process.claims.link(id, object);
+        let holding = &mut self.objects[object].holding;
+        if *holding == Holding::Nothing {
+            *holding = Holding::Units;
+        }
+    }
+
+    #[inline(always)]
+    fn detach_claim(&mut self, id: ClaimId) {
+        let claims = &mut self.run.process.claims;
+        let object = claims[id].object;
+        claims.unlink(id);
+        if claims.latest[object] == ClaimId::NONE {
+            self.objects[object].holding = Holding::Nothing;
+        }
     }
 
     /// Forgets a claim that is neither in a line nor among a resource's holders.
     #[inline(always)]
     pub(super) fn close_claim(&mut self, id: ClaimId) {
-        let claims = &mut self.run.process.claims;
-        let object = claims[id].object;
-        claims.unlink(id);
-        claims.free.push(id);
-        self.objects[object].has_claims = claims.latest[object] != ClaimId::NONE;
+        if self.run.process.claims[id].object != ObjectId::NONE {
+            self.detach_claim(id);
+        }
+        self.run.process.claims.free.push(id);
     }
 
-    /// Makes a claim another object's.
+    /// Makes a claim an object's latest.
     pub(super) fn transfer_claim(&mut self, id: ClaimId, heir: ObjectId) {
-        let claims = &mut self.run.process.claims;
-        let object = claims[id].object;
-        claims.unlink(id);
-        claims.link(id, heir);
-        self.objects[object].has_claims = claims.latest[object] != ClaimId::NONE;
-        self.objects[heir].has_claims = true;
+        self.detach_claim(id);
+        self.attach_claim(id, heir);
     }
 
     /// What a block asks of resources, if it is a `Seize` or a `Service`.
     #[inline(always)]
     pub(in crate::engine) fn seize_spec(&self, block: BlockId) -> Option<&'w SeizeSpec> {
-        match &self.specs.blocks[block].action {
+        match &self.specs.blocks.get(block.0 as usize)?.action {
             Action::Seize(spec) => Some(spec),
             _ => None,
         }
     }
 
-    /// The claim that an object has made in the `Seize` or `Service` where it is, if that block needs one.
-    #[inline(always)]
-    pub(in crate::engine) fn present_claim(&self, object: ObjectId, spec: &SeizeSpec) -> Option<ClaimId> {
-        (!spec.is_fifo).then(|| self.run.process.claims.latest(object))
-    }
-
     /// Whether a claim ends with its service, rather than at a `Release`.
     pub(in crate::engine) fn is_for_service(&self, claim: &Claim) -> bool {
         self.seize_spec(claim.block).is_some_and(|spec| spec.time.is_some())
-    }
-
-    /// The resources that an object holds through a `Seize`, each with its units.
-    pub(in crate::engine) fn seized_by(&self, object: ObjectId) -> Vec<(ResourceId, f64)> {
-        let mut seized = indexmap::IndexMap::new();
-        for (_, claim) in self.run.process.claims.of(object) {
-            if claim.is_granted() && !self.is_for_service(claim) {
-                *seized.entry(claim.resource).or_default() += claim.units;
-            }
-        }
-        seized.into_iter().rev().collect()
     }
 }

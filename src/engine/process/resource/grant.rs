@@ -1,25 +1,15 @@
-//! Free units go to those who wait, and their services start.
+//! Free units go to those who wait.
 
-use super::request::Visit;
-use super::ticket::Priority;
-use super::{ClaimId, ClaimState, Claims};
+use super::service::Start;
+use super::team::LineId;
+use super::ticket::{Priority, Ticket};
+use super::{ClaimId, ClaimState, Claims, Place, Visit};
 use crate::engine::event::EventKind;
 use crate::engine::process::travel::{Onward, STAYS};
-use crate::engine::process::{GroupId, ObjectRow, Waiting, Work};
-use crate::engine::time::{Ticks, steps};
-use crate::engine::{Fallible, Happening, Sim};
-use crate::model::{BlockId, ObjectId, OnInterrupt, ResourceId, SeizeSpec};
-
-/// What an object does once it has its units.
-#[derive(Clone, Copy, PartialEq)]
-enum Start {
-    /// It stays for its service.
-    Stays,
-    /// Its service takes no time.
-    Finishes,
-    /// It goes on from a `Seize`.
-    Leaves,
-}
+use crate::engine::process::{GroupId, ObjectRow, Work};
+use crate::engine::time::Ticks;
+use crate::engine::{Fallible, Sim};
+use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec, Wanted};
 
 /// Why a line is served.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +28,14 @@ impl Sim<'_> {
         self.serve(id, Occasion::Change)
     }
 
+    /// Serves resources that have gained units in one move. The first in line for any of them chooses among them all.
+    pub(in crate::engine) fn serve_lines(&mut self, ids: &[ResourceId]) -> Fallible {
+        for id in ids.iter().filter(|id| self.specs.resources[**id].has_aging_priorities) {
+            self.read_priorities_again(*id)?;
+        }
+        ids.iter().try_for_each(|id| self.serve_line(*id))
+    }
+
     pub(in crate::engine) fn recheck(&mut self, id: ResourceId) -> Fallible {
         self.resources[id].is_recheck_due = false;
         self.serve(id, Occasion::Recheck)
@@ -45,17 +43,11 @@ impl Sim<'_> {
 
     fn serve(&mut self, id: ResourceId, occasion: Occasion) -> Fallible {
         if self.specs.resources[id].is_fifo {
-            while self.resources[id].spare() >= 1.0
-                && let Some(object) = self.resources[id].line.fifo.pop_front()
-            {
-                self.take_units(id, 1.0);
-                self.start_first_in_fifo(object, None)?;
-            }
-            return Ok(());
+            return self.serve_fifo(id);
         }
         loop {
             self.hand_out(id)?;
-            let Some(cause) = self.due_interruption(id) else {
+            let Some(interruption) = self.due_interruption(id) else {
                 return Ok(());
             };
             if occasion == Occasion::Change && self.has_ends_due() {
@@ -64,85 +56,140 @@ impl Sim<'_> {
                 }
                 return Ok(());
             }
-            self.interrupt_for(id, cause);
+            self.carry_out(interruption);
         }
     }
 
-    /// As [`Self::serve_line`], after a change that seldom lets anyone start.
+    /// As [`Self::serve_line`], where an interruption is seldom due.
     #[inline(always)]
     pub(super) fn serve_line_if_due(&mut self, id: ResourceId) -> Fallible {
-        if self.first_that_fits(id).is_some() || self.due_interruption(id).is_some() {
+        if self.specs.resources[id].is_fifo {
+            return self.serve_fifo_if_due(id);
+        }
+        self.hand_out(id)?;
+        if self.due_interruption(id).is_some() {
             self.reborrow().serve_line(id)?;
         }
         Ok(())
     }
 
-    /// The first in line, if there are enough free units for it.
     #[inline(always)]
-    fn first_that_fits(&self, id: ResourceId) -> Option<ClaimId> {
-        let pool = &self.resources[id];
-        let first = pool.line.first()?.claim;
-        (self.run.process.claims.units_wanted(first) <= pool.spare()).then_some(first)
+    pub(super) fn serve_fifo_if_due(&mut self, id: ResourceId) -> Fallible {
+        if self.resources[id].line.fifo.is_empty() {
+            return Ok(());
+        }
+        self.reborrow().serve_fifo(id)
     }
 
-    /// Gives free units to the first claim in line, for as long as there are enough.
-    #[inline(always)]
-    pub(super) fn hand_out(&mut self, id: ResourceId) -> Fallible {
-        if self.specs.resources[id].has_aging_priorities {
-            self.reborrow().read_priorities_again(id)?;
-        }
-        while let Some(claim) = self.first_that_fits(id) {
-            let claims = &self.run.process.claims;
-            let line = &mut self.resources[id].line;
-            line.pop(|ticket| claims.is_current(ticket));
-            if let Some(soon) = line.soon_called() {
-                preview(soon, claims, self.objects);
-            }
-            self.grant(claim)?;
+    #[inline(never)]
+    fn serve_fifo(&mut self, id: ResourceId) -> Fallible {
+        while self.resources[id].spare() >= 1.0
+            && let Some(object) = self.resources[id].line.fifo.pop_front()
+        {
+            self.take_units(id, 1.0);
+            self.start_first_in_fifo(object, id, None)?;
         }
         Ok(())
     }
 
-    /// Puts the line in order by the priorities that grow with the wait, if units have come free.
+    /// Gives free units to the first claim in line, for as long as there are enough.
+    #[inline(always)]
+    fn hand_out(&mut self, id: ResourceId) -> Fallible {
+        let spec = &self.specs.resources[id];
+        if spec.has_aging_priorities {
+            self.reborrow().read_priorities_again(id)?;
+        }
+        if spec.is_shared() {
+            return self.reborrow().hand_out_from_due_lines();
+        }
+        loop {
+            let (claims, pool) = (&self.run.process.claims, &mut self.resources[id]);
+            let fits = |first: &Ticket| claims.units_wanted(first.claim) <= pool.spare();
+            let Some(ticket) = pool.line.first().copied().filter(fits) else {
+                return Ok(());
+            };
+            pool.line.pop(|ticket| claims.is_current(ticket));
+            if let Some(soon) = pool.line.soon_called() {
+                preview(soon, claims, self.objects);
+            }
+            self.grant(&ticket, id)?;
+        }
+    }
+
+    /// Where resources share lines, the first by priority and arrival in any of them chooses first.
+    fn hand_out_from_due_lines(&mut self) -> Fallible {
+        while let Some((line, ticket)) = self.first_due() {
+            let Some(resource) = self.server_for(&ticket) else {
+                self.pass_over(line);
+                continue;
+            };
+            self.leave_lines(ticket.claim);
+            self.grant(&ticket, resource)?;
+        }
+        Ok(())
+    }
+
+    /// Puts a resource's lines in order by the priorities that grow with the wait, if units have come free.
     fn read_priorities_again(&mut self, id: ResourceId) -> Fallible {
         let pool = &mut self.resources[id];
         if !std::mem::take(&mut pool.has_gained) || pool.spare() <= 0.0 {
             return Ok(());
         }
-        let mut tickets = pool.line.take_all(|ticket| self.run.process.claims.is_current(ticket));
+        self.lines_served_by(id)
+            .into_iter()
+            .try_for_each(|line| self.read_priorities_in(line))
+    }
+
+    fn read_priorities_in(&mut self, id: LineId) -> Fallible {
+        let (line, claims) = self.line_mut(id);
+        let mut tickets = line.take_all(|ticket| claims.is_current(ticket));
         for ticket in &mut tickets {
             let claim = self.run.process.claims[ticket.claim];
             let options = self.seize_spec(claim.block).map(|spec| &spec.options);
-            if let Some(priority) = options
-                .filter(|options| options.is_aging)
-                .and_then(|options| options.priority.as_ref())
+            if let Some(options) = options.filter(|options| options.is_aging)
+                && let Some(priority) = &options.priority
                 && claim.state == ClaimState::Waiting
             {
                 ticket.priority = Priority::new(self.number(priority, claim.object)?);
                 self.run.process.claims[ticket.claim].priority = ticket.priority;
             }
         }
-        self.resources[id].line.put_back(tickets);
+        self.line_mut(id).0.put_back(tickets);
         Ok(())
     }
 
-    /// Gives a claim that has left its line its units.
+    /// Gives a claim that has left its lines its units.
     #[inline(always)]
-    fn grant(&mut self, id: ClaimId) -> Fallible {
-        let claim = self.run.process.claims[id];
-        let Some(spec) = self.seize_spec(claim.block) else {
-            return Ok(());
-        };
+    fn grant(&mut self, ticket: &Ticket, resource: ResourceId) -> Fallible {
+        let id = ticket.claim;
+        self.count_waiting(id, -1.0);
+        let claim = &self.run.process.claims[id];
+        let (object, block) = (claim.object, claim.block);
         if claim.is_lost() {
-            return self.reborrow().regain(id, spec);
+            return self.reborrow().regain(id);
         }
-        self.take_units(claim.resource, claim.units);
-        self.start_from_line(Visit {
-            object: claim.object,
-            block: claim.block,
+        let Some(spec) = self.seize_spec(block) else {
+            return self.reborrow().grant_repair(ticket, resource);
+        };
+        let visit = Visit {
+            object,
+            block,
             spec,
-            claim: Some(id),
-        })
+            place: Place::Claim(id),
+        };
+        self.take_claimed(ticket, resource, self.run.now - self.objects[object].since);
+        self.stop_patience(object);
+        self.start_from_line(visit)
+    }
+
+    /// Takes all that a claim asks for, with its amount from this resource.
+    #[inline(always)]
+    pub(super) fn take_claimed(&mut self, ticket: &Ticket, resource: ResourceId, wait: Ticks) {
+        let claim = &self.run.process.claims[ticket.claim];
+        match claim.wanted {
+            Wanted::One(_) => self.take_units(resource, claim.units),
+            Wanted::Choices(_) => self.reborrow().take_choices(ticket, resource, wait),
+        }
     }
 
     /// Starts an object that has been taken from a line with no claims, and has been given its unit.
@@ -150,6 +197,7 @@ impl Sim<'_> {
     pub(super) fn start_first_in_fifo(
         &mut self,
         object: ObjectId,
+        resource: ResourceId,
         sole_user: Option<(BlockId, &SeizeSpec)>,
     ) -> Fallible {
         // Where the block is known, finding the service's time need not wait for the object to be fetched.
@@ -158,40 +206,36 @@ impl Sim<'_> {
             Some((block, self.seize_spec(block)?))
         });
         let Some((block, spec)) = user else { return Ok(()) };
+        self.count_waiting_for(resource, -1.0);
         self.start_from_line(Visit {
             object,
             block,
             spec,
-            claim: None,
+            place: Place::Fifo(resource),
         })
     }
 
     #[inline(always)]
     fn start_from_line(&mut self, visit: Visit) -> Fallible {
-        let Visit {
-            object, block, spec, ..
-        } = visit;
-        if visit.claim.is_some() && self.objects[object].waiting == Waiting::UnitsOrTimeout {
-            self.objects[object].move_on();
-            self.note_overtaken();
-        }
-        let wait = self.end_wait_for_units(object);
+        let wait = self.end_wait_for_units(visit.object);
         let group = self.group_in(visit);
-        self.change_queue(block, spec, -1.0);
+        self.blocks[visit.block].queue.add(-1.0, self.run.now);
         match self.start(visit, wait)? {
             Start::Stays => {}
-            Start::Finishes => self.move_later(Work::Finish(object)),
-            Start::Leaves => self.move_later(Work::Leave(object, group)),
+            Start::Finishes => self.move_later(Work::Finish(visit.object)),
+            Start::Leaves => self.move_later(Work::Leave(visit.object, group)),
         }
         Ok(())
     }
 
     /// Starts a newcomer that need not wait.
     #[inline(always)]
-    pub(super) fn start_at_once(&mut self, visit: Visit) -> Onward {
-        let units = visit.claim.map_or(1.0, |id| self.run.process.claims[id].units);
+    pub(super) fn start_at_once(&mut self, visit: Visit, resource: ResourceId) -> Onward {
         let group = self.group_in(visit);
-        self.take_units(visit.spec.resource, units);
+        match visit.place {
+            Place::Fifo(_) => self.take_units(resource, 1.0),
+            Place::Claim(id) => self.take_claimed(&self.newcomers_ticket(id), resource, 0),
+        }
         match self.start(visit, 0)? {
             Start::Stays => return STAYS,
             Start::Finishes => self.reborrow().end_instant_service(visit)?,
@@ -203,151 +247,22 @@ impl Sim<'_> {
     #[cold]
     #[inline(never)]
     fn end_instant_service(&mut self, visit: Visit) -> Fallible {
-        self.end_service(visit.object, visit.block, visit.spec)
+        self.end_visit(visit)
     }
 
     #[inline(always)]
     pub(super) fn group_in(&self, visit: Visit) -> Option<GroupId> {
-        self.run.process.claims[visit.claim?].group
-    }
-
-    /// Records the wait of an object that has its units, and starts its service if it has one.
-    #[inline(always)]
-    fn start(&mut self, visit: Visit, wait: Ticks) -> Fallible<Start> {
-        let Visit {
-            object, block, spec, ..
-        } = visit;
-        let group = self.group_in(visit);
-        self.blocks[block].observe(group, 0, wait);
-        if visit.claim.is_some() {
-            self.judge_wait(visit, wait)?;
-        }
-        let resource = spec.resource;
-        self.show_object(object, move |number| Happening::Started(number, resource.into()));
-        if spec.time.is_none() {
-            self.reborrow().carry_units(visit);
-            self.notify(&self.specs.blocks[block].watchers);
-            return Ok(Start::Leaves);
-        }
-        self.change_inside(block, spec, 1.0);
-        if self.objects[object].is_stopped {
-            self.reborrow().put_off_service(visit);
-            return Ok(Start::Stays);
-        }
-        self.start_service(visit)
-    }
-
-    /// Keeps the measures of a first wait that only some blocks have.
-    #[inline(always)]
-    fn judge_wait(
-        &mut self,
-        Visit {
-            object, block, spec, ..
-        }: Visit,
-        wait: Ticks,
-    ) -> Fallible {
-        if let Some(within) = &spec.options.within {
-            self.refresh_registers(block)?;
-            let is_in_time = wait <= self.duration(within, object)?;
-            self.blocks[block].details().counts.in_time += u64::from(is_in_time);
-            self.notify(&self.specs.blocks[block].watchers);
-        }
-        self.track_wait(object, spec, wait);
-        if spec.options.tracks_wait && self.run.process.keeps_lists {
-            self.blocks[block].details().waits.push(steps(wait));
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    pub(super) fn track_wait(&mut self, object: ObjectId, spec: &SeizeSpec, wait: Ticks) {
-        if spec.options.tracks_wait {
-            self.objects[object].belongings_mut().tracked_wait += wait;
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn change_inside(&mut self, block: BlockId, spec: &SeizeSpec, change: f64) {
-        if !spec.inside_is_busy {
-            self.blocks[block].inside.add(change, self.run.now);
-        }
-    }
-
-    /// Draws a service's time, and sets it running.
-    #[inline(always)]
-    fn start_service(&mut self, visit: Visit) -> Fallible<Start> {
-        let Visit {
-            object, block, spec, ..
-        } = visit;
-        let Some(term) = &spec.time else {
-            return Ok(Start::Leaves);
-        };
-        self.refresh_registers(block)?;
-        let time = self.time_of(term, object)?;
-        if let Some(id) = visit.claim {
-            self.run.process.claims[id].time = time;
-            // Units that come back at this instant are never taken.
-            if time > 0 {
-                self.mark_held(id, OnInterrupt::Resume);
-            } else if self.run.process.claims[id].state == ClaimState::Waiting {
-                self.mark_held(id, OnInterrupt::Keep);
-            }
-        }
-        if time == 0 {
-            return Ok(Start::Finishes);
-        }
-        self.wait_for(object, block, time);
-        Ok(Start::Stays)
-    }
-
-    /// A stopped object keeps the units that it is granted, but starts no timer.
-    #[cold]
-    fn put_off_service(&mut self, visit: Visit) {
-        visit
-            .claim
-            .into_iter()
-            .for_each(|id| self.mark_held(id, OnInterrupt::Resume));
-        self.rest_in(visit.object, visit.block, Waiting::Start);
-        self.notify(&self.specs.blocks[visit.block].watchers);
-    }
-
-    /// Starts the service of an object that was stopped when it got its units.
-    pub(in crate::engine) fn start_late(&mut self, object: ObjectId) -> Fallible {
-        let block = self.objects[object].block;
-        let Some(spec) = self.seize_spec(block) else {
-            return Ok(());
-        };
-        self.objects[object].waiting = Waiting::Nothing;
-        let visit = Visit {
-            object,
-            block,
-            spec,
-            claim: self.present_claim(object, spec),
-        };
-        if self.start_service(visit)? == Start::Finishes {
-            self.move_later(Work::Finish(object));
-        }
-        Ok(())
-    }
-
-    /// Lets an object take its units with it from a `Seize`.
-    fn carry_units(
-        &mut self,
-        Visit {
-            object,
-            block,
-            spec,
-            claim,
-        }: Visit,
-    ) {
-        let id = claim.unwrap_or_else(|| self.open_claim(object, block, spec.resource));
-        self.mark_held(id, spec.options.on_interrupt);
-        self.merge_alike(id);
+        self.run.process.claims[visit.claim()?].group
     }
 }
 
 /// Asks for several objects at once, so that the waits for memory overlap.
 #[cold]
 fn preview(soon: impl Iterator<Item = ClaimId>, claims: &Claims, objects: &[ObjectRow]) {
-    std::hint::black_box(soon.fold(0, |any, id| any | claims[id].place | objects[claims[id].object].number));
+    let number = |id: ClaimId| {
+        objects
+            .get(claims[id].object.0 as usize)
+            .map_or(0, |object| object.number)
+    };
+    std::hint::black_box(soon.fold(0, |any, id| any | claims[id].place | number(id)));
 }

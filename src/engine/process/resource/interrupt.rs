@@ -1,18 +1,22 @@
 //! Taking units back from their holders, for a higher priority, a failure or a capacity that has shrunk.
 
-use smallvec::SmallVec;
-
-use super::ticket::{Priority, Ticket};
-use super::{Claim, ClaimId, ClaimState};
+use super::ticket::Priority;
+use super::{Claim, ClaimId, ClaimState, Phase};
 use crate::engine::advance::is_live;
 use crate::engine::event::Class;
-use crate::engine::process::Waiting;
+use crate::engine::process::{Waiting, Work};
 use crate::engine::{Fallible, Sim};
-use crate::model::{BlockId, ObjectId, OnInterrupt, ResourceId, SeizeSpec};
+use crate::model::{BlockId, ObjectId, OnInterrupt, ResourceId, SeizeSpec, Watcher};
 
-/// Why units are taken back.
+/// Units that must be taken back.
+#[derive(Clone, Copy)]
+pub(super) struct Interruption {
+    resource: ResourceId,
+    cause: Cause,
+}
+
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Cause {
+enum Cause {
     /// The resource is down, or has fewer units than are in use.
     Shortage,
     /// This claim outranks their holders.
@@ -20,60 +24,6 @@ pub(super) enum Cause {
 }
 
 impl Sim<'_> {
-    /// Notes that a claim has its units, and whether they can be taken back.
-    #[inline(always)]
-    pub(super) fn mark_held(&mut self, id: ClaimId, on_interrupt: OnInterrupt) {
-        let claims = &mut self.run.process.claims;
-        let Claim { object, resource, .. } = claims[id];
-        if on_interrupt == OnInterrupt::Keep || !self.specs.resources[resource].is_interruptible {
-            claims[id].state = ClaimState::Kept;
-            return;
-        }
-        let start_order = claims.next_in_sequence();
-        claims[id].state = ClaimState::Held { start_order };
-        self.strike_off(id);
-        if self.run.process.claims.is_alone(id) {
-            self.enrol(id);
-        } else {
-            self.reborrow().enrol_latest(object, resource);
-        }
-    }
-
-    /// Enters a claim among its resource's holders.
-    #[inline(always)]
-    fn enrol(&mut self, id: ClaimId) {
-        let claims = &mut self.run.process.claims;
-        if let (ClaimState::Held { start_order }, None) = (claims[id].state, claims[id].slot) {
-            let ticket = Ticket {
-                place: start_order,
-                ..claims.ticket(id)
-            };
-            claims[id].slot = Some(self.resources[claims[id].resource].holders.add(ticket));
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn strike_off(&mut self, id: ClaimId) {
-        let claim = &mut self.run.process.claims[id];
-        if let Some(slot) = claim.slot.take() {
-            self.resources[claim.resource].holders.remove(slot);
-        }
-    }
-
-    /// An object loses all its units of a resource at once, so only its latest claim stands among the holders.
-    pub(super) fn enrol_latest(&mut self, object: ObjectId, resource: ResourceId) {
-        let mut held = self.held_claims(object, resource);
-        held.sort_unstable_by_key(|id| self.run.process.claims[*id].place);
-        held.pop().into_iter().for_each(|latest| self.enrol(latest));
-        held.into_iter().for_each(|earlier| self.strike_off(earlier));
-    }
-
-    fn held_claims(&self, object: ObjectId, resource: ResourceId) -> SmallVec<[ClaimId; 4]> {
-        self.run.process.claims.select(object, |claim| {
-            claim.resource == resource && matches!(claim.state, ClaimState::Held { .. })
-        })
-    }
-
     /// Whether some wait is still to end at this instant. The units that it gives back count before any interruption.
     #[inline(always)]
     pub(super) fn has_ends_due(&mut self) -> bool {
@@ -88,32 +38,41 @@ impl Sim<'_> {
         false
     }
 
-    /// Why some of a resource's holders must now be interrupted, if any must.
+    /// The interruption that a resource's state calls for, if any.
     #[inline(always)]
-    pub(super) fn due_interruption(&mut self, id: ResourceId) -> Option<Cause> {
+    pub(super) fn due_interruption(&mut self, id: ResourceId) -> Option<Interruption> {
         let pool = &self.resources[id];
         if pool.holders.is_empty() {
             return None;
         }
-        if pool.spare() < 0.0 && (pool.is_down || self.specs.resources[id].interrupts_on_shrink) {
-            return Some(Cause::Shortage);
+        if pool.spare() < 0.0 && (pool.is_down() || self.specs.resources[id].interrupts_on_shrink) {
+            return Some(Interruption {
+                resource: id,
+                cause: Cause::Shortage,
+            });
         }
-        let first = pool.line.first()?.claim;
-        let preempts = self.seize_spec(self.run.process.claims[first].block)?.options.preempts;
-        (preempts && self.can_preempt(first)).then_some(Cause::Preemption(first))
+        let first = *self.first_in_line(id)?;
+        if !self.run.process.claims[first.claim].preempts || !self.can_preempt(first.claim, id) {
+            return None;
+        }
+        Some(Interruption {
+            resource: self.reborrow().server_by_preemption(&first)?,
+            cause: Cause::Preemption(first.claim),
+        })
     }
 
-    /// Whether the holders below a claim's priority have enough units for it.
+    /// Whether the holders of a resource below a claim's priority have enough units for it.
     #[inline(always)]
-    pub(super) fn can_preempt(&mut self, id: ClaimId) -> bool {
-        let Claim { resource, priority, .. } = self.run.process.claims[id];
-        self.resources[resource].holders.first_below(priority).is_some() && self.reborrow().has_enough_victims(id)
+    pub(super) fn can_preempt(&mut self, id: ClaimId, resource: ResourceId) -> bool {
+        let priority = self.run.process.claims[id].priority;
+        self.resources[resource].holders.first_below(priority).is_some()
+            && self.reborrow().has_enough_victims(id, resource)
     }
 
-    fn has_enough_victims(&mut self, id: ClaimId) -> bool {
-        self.sparing_own_claims(id, |sim| {
+    fn has_enough_victims(&mut self, id: ClaimId, resource: ResourceId) -> bool {
+        self.sparing_own_claims(id, resource, |sim| {
             let claims = &sim.run.process.claims;
-            let pool = &mut sim.resources[claims[id].resource];
+            let pool = &mut sim.resources[resource];
             let mut lacking = claims.units_wanted(id) - pool.spare();
             pool.holders.any_below(claims[id].priority, |victim| {
                 lacking -= claims.units_at_stake(victim);
@@ -122,35 +81,19 @@ impl Sim<'_> {
         })
     }
 
-    /// An object never interrupts itself or its own batch, so their claims stand aside while victims are sought.
-    fn sparing_own_claims<T>(&mut self, id: ClaimId, seek: impl FnOnce(&mut Self) -> T) -> T {
-        let Claim { object, resource, .. } = self.run.process.claims[id];
-        let is_in_batch = self.objects[object].is_batch() || self.objects[object].waiting == Waiting::Carried;
-        if !is_in_batch && self.run.process.claims.is_alone(id) {
-            return seek(self);
-        }
-        let party = self.with_members(self.outermost_batch(object));
-        for member in &party {
-            let held = self.held_claims(*member, resource);
-            held.into_iter().for_each(|claim| self.strike_off(claim));
-        }
-        let found = seek(self);
-        party.into_iter().for_each(|member| self.enrol_latest(member, resource));
-        found
-    }
-
-    pub(super) fn interrupt_for(&mut self, id: ResourceId, cause: Cause) {
+    pub(super) fn carry_out(&mut self, Interruption { resource, cause }: Interruption) {
         match cause {
-            Cause::Shortage => self.interrupt_until(id, 0.0, cause),
-            Cause::Preemption(claim) => self.preempt(claim),
+            Cause::Shortage => self.interrupt_until(resource, 0.0, cause),
+            Cause::Preemption(claim) => self.preempt(claim, resource),
         }
     }
 
-    /// Interrupts holders until there are enough free units for a claim.
-    pub(super) fn preempt(&mut self, id: ClaimId) {
-        let claims = &self.run.process.claims;
-        let (resource, units) = (claims[id].resource, claims.units_wanted(id));
-        self.sparing_own_claims(id, |sim| sim.interrupt_until(resource, units, Cause::Preemption(id)));
+    /// Interrupts a resource's holders until there are enough free units for a claim.
+    pub(super) fn preempt(&mut self, id: ClaimId, resource: ResourceId) {
+        let units = self.run.process.claims.units_wanted(id);
+        self.sparing_own_claims(id, resource, |sim| {
+            sim.interrupt_until(resource, units, Cause::Preemption(id));
+        });
     }
 
     /// Interrupts holders until this many units are spare, or none is left.
@@ -162,76 +105,135 @@ impl Sim<'_> {
         }
     }
 
-    /// Takes all of one resource from the object of a claim, and puts that claim back in line.
     fn interrupt(&mut self, id: ClaimId, cause: Cause) {
-        let Claim {
-            object,
-            block,
-            resource,
-            ..
-        } = self.run.process.claims[id];
-        let Some(spec) = self.seize_spec(block) else { return };
-        let was_queued = self.is_queued_in(object, block);
-        let units = self.run.process.claims.units_at_stake(id);
+        let claim = self.run.process.claims[id];
+        if let Phase::Repairing(resource) = claim.phase {
+            self.lose_units(id, cause);
+            return self.pause_repair(resource);
+        }
+        let Some(spec) = self.seize_spec(claim.block) else {
+            return;
+        };
+        self.blocks[claim.block].all.counts.interrupted += 1;
+        if let OnInterrupt::Divert(way) = spec.options.on_interrupt
+            && claim.phase != Phase::Finished
+        {
+            return self.divert(id, spec, way, cause);
+        }
+        let was_queued = self.is_victim_in(claim.object, claim.block);
+        self.lose_units(id, cause);
+        if !was_queued {
+            self.count_victim(&claim, spec, 1);
+        }
+        self.notify(&self.specs.blocks[claim.block].watchers);
+        self.stop(claim.object);
+    }
+
+    /// Takes all that a claim's object has of its resource, and puts that claim back in line.
+    fn lose_units(&mut self, id: ClaimId, cause: Cause) {
+        let claims = &self.run.process.claims;
+        let (object, resource) = (claims[id].object, claims[id].resource());
+        let units = claims.units_at_stake(id);
+        let is_alone = claims.is_alone(id);
         self.strike_off(id);
-        self.run.process.claims[id].state = ClaimState::Lost { since: self.run.now };
-        if !self.run.process.claims.is_alone(id) {
+        self.mark_lost(id, ClaimState::Lost { since: self.run.now });
+        if !is_alone {
             for other in self.held_claims(object, resource) {
-                self.run.process.claims[other].state = ClaimState::LostWith(id);
+                self.mark_lost(other, ClaimState::LostWith(id));
             }
         }
         self.return_units(resource, units);
 
         let mut ticket = self.run.process.claims.ticket(id);
         // Otherwise a more urgent object could take these units, and then wait for ever for what the victim has.
-        if cause == Cause::Shortage && self.holds_other_than(object, resource) {
+        if cause == Cause::Shortage && object != ObjectId::NONE && self.holds_other_than(object, resource) {
             ticket.priority = Priority::ABOVE_ALL;
         }
         self.resources[resource].line.rejoin(ticket);
-        self.count_victim(block, spec, resource, was_queued, 1.0);
-        self.blocks[block].details().counts.interrupted += 1;
-        self.stop(object);
+        self.count_waiting_for(resource, 1.0);
+        if self.specs.resources[resource].is_shared() {
+            self.note_lines_due(resource);
+        }
+    }
+
+    fn mark_lost(&mut self, id: ClaimId, state: ClaimState) {
+        self.run.process.claims[id].state = state;
+        self.count_blocked_units(id, -1.0);
+        self.update_working(id);
+    }
+
+    /// Ends the service of a victim, which gives back all that the service took and goes to another block.
+    fn divert(&mut self, id: ClaimId, spec: &SeizeSpec, way: BlockId, cause: Cause) {
+        let claim = self.run.process.claims[id];
+        if self.objects[claim.object].waiting == Waiting::Time {
+            self.suspend(claim.object);
+        }
+        self.objects[claim.object].waiting = Waiting::Nothing;
+        self.change_inside(claim.block, spec, -1.0);
+        self.notify(&self.specs.blocks[claim.block].watchers);
+        let taken = self
+            .run
+            .process
+            .claims
+            .select(claim.object, |other| other.place == claim.place);
+        for resource in self.give_back_all(&taken) {
+            self.mark(&[Watcher::Capacity(resource)]);
+        }
+        // What it has seized of the same resource is lost as well.
+        let seized = self.held_claims(claim.object, claim.resource());
+        if let Some(latest) = seized
+            .into_iter()
+            .find(|id| self.run.process.claims[*id].slot.is_some())
+        {
+            self.interrupt(latest, cause);
+        }
+        self.move_later(Work::Enter(claim.object, way));
     }
 
     /// Gives a victim its units back.
-    pub(super) fn regain(&mut self, id: ClaimId, spec: &SeizeSpec) -> Fallible {
+    pub(super) fn regain(&mut self, id: ClaimId) -> Fallible {
         let claims = &self.run.process.claims;
         let claim = claims[id];
-        self.take_units(claim.resource, claims.units_wanted(id));
-        if !self.run.process.claims.is_alone(id) {
-            let claims = &self.run.process.claims;
-            for other in claims.select(claim.object, |other| other.state == ClaimState::LostWith(id)) {
-                self.mark_held(other, OnInterrupt::Resume);
+        let others = claims.select(claim.object, |other| other.state == ClaimState::LostWith(id));
+        self.take_units(claim.resource(), claims.units_wanted(id));
+        for regained in others.into_iter().chain([id]) {
+            self.mark_held(regained, OnInterrupt::Resume);
+            self.count_blocked_units(regained, 1.0);
+        }
+        if let Phase::Repairing(resource) = claim.phase {
+            return self.run_repair(resource);
+        }
+        let Some(spec) = self.seize_spec(claim.block) else {
+            return Ok(());
+        };
+        if !self.is_victim_in(claim.object, claim.block) {
+            self.count_victim(&claim, spec, -1);
+            if let ClaimState::Lost { since } = claim.state {
+                self.track_wait(claim.object, spec, self.run.now - since);
             }
         }
-        self.mark_held(id, OnInterrupt::Resume);
-        let is_queued = self.is_queued_in(claim.object, claim.block);
-        self.count_victim(claim.block, spec, claim.resource, is_queued, -1.0);
-        if let ClaimState::Lost { since } = claim.state {
-            self.track_wait(claim.object, spec, self.run.now - since);
-        }
-        self.resume(claim.object, claim.resource)
+        self.resume(claim.object, claim.resource())
     }
 
-    /// Counts a victim into its queues, or out of them. In its block it counts once, however much it waits for there.
-    fn count_victim(&mut self, block: BlockId, spec: &SeizeSpec, resource: ResourceId, is_counted: bool, change: f64) {
-        self.resources[resource].queue.add(change, self.run.now);
-        if !is_counted {
-            self.change_block_queue(block, change);
-            if spec.time.is_some() {
-                self.change_inside(block, spec, -change);
-            }
+    /// Moves a victim into its block's queue from those that the block serves or keeps, or back.
+    fn count_victim(&mut self, claim: &Claim, spec: &SeizeSpec, change: i32) {
+        self.count_victim_in(claim.block, change);
+        if claim.phase == Phase::Finished {
+            self.change_blocked(claim.block, -f64::from(change));
+        } else if spec.time.is_some() {
+            self.change_inside(claim.block, spec, -f64::from(change));
         }
+    }
+
+    pub(super) fn count_victim_in(&mut self, block: BlockId, change: i32) {
+        let row = &mut self.blocks[block];
+        row.victims = row.victims.saturating_add_signed(change);
+        row.queue.add(f64::from(change), self.run.now);
         self.notify(&self.specs.blocks[block].watchers);
     }
 
-    pub(super) fn change_block_queue(&mut self, block: BlockId, change: f64) {
-        self.blocks[block].queue.add(change, self.run.now);
-        self.notify(&self.specs.blocks[block].watchers);
-    }
-
-    /// Whether an object counts in a block's queue as a victim.
-    pub(super) fn is_queued_in(&self, object: ObjectId, block: BlockId) -> bool {
+    /// Whether an object waits to get back units that it took in a block.
+    pub(super) fn is_victim_in(&self, object: ObjectId, block: BlockId) -> bool {
         let mut claims = self.run.process.claims.of(object);
         claims.any(|(_, claim)| claim.block == block && matches!(claim.state, ClaimState::Lost { .. }))
     }
@@ -241,17 +243,5 @@ impl Sim<'_> {
         let whole = self.outermost_batch(object);
         self.holdings_of(whole)
             .any(|(held, units)| held != resource && units > 0.0)
-    }
-
-    /// All that an object and its members hold, through a `Seize` or in a `Service`.
-    pub(in crate::engine) fn holdings_of(&self, object: ObjectId) -> impl Iterator<Item = (ResourceId, f64)> {
-        let state = &self.objects[object];
-        let is_served = matches!(state.waiting, Waiting::Time | Waiting::Suspended | Waiting::Start);
-        let service = is_served.then(|| self.seize_spec(state.block)).flatten();
-        let unclaimed = service.filter(|spec| spec.is_fifo).map(|spec| (spec.resource, 1.0));
-        let claims = self.with_members(object).into_iter();
-        let claims = claims.flat_map(|member| self.run.process.claims.of(member));
-        let granted = claims.filter(|(_, claim)| claim.is_granted());
-        granted.map(|(_, claim)| (claim.resource, claim.units)).chain(unclaimed)
     }
 }

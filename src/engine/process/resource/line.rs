@@ -34,6 +34,8 @@ pub(super) struct Line {
     /// Tickets of those who gave up, which are dropped when they come to the front.
     abandoned: usize,
     waiting: usize,
+    /// Whether it is on the list of lines whose first may now be able to start.
+    pub is_due: bool,
 }
 
 impl Line {
@@ -46,6 +48,12 @@ impl Line {
             self.lanes.clear();
         }
         self.waiting = 0;
+        self.is_due = false;
+    }
+
+    /// Marks it as due if anyone waits in it, and tells whether that is new.
+    pub fn becomes_due(&mut self) -> bool {
+        self.waiting > 0 && !std::mem::replace(&mut self.is_due, true)
     }
 
     /// Adds a ticket whose place is later than any other.
@@ -125,12 +133,6 @@ impl Line {
         } else {
             self.first_in_lanes()
         }
-    }
-
-    /// Whether a ticket of this priority would be the first.
-    #[inline(always)]
-    pub fn is_below(&self, priority: Priority) -> bool {
-        self.first().is_none_or(|first| first.priority < priority)
     }
 
     #[inline(always)]

@@ -1,21 +1,63 @@
 //! Resources. Blocks reach them in three ways only: an object [requests](request) units, is [granted](grant) them, and
-//! [releases](release) them. In between, it can be [interrupted](interrupt).
+//! [releases](release) them. In between, it can be [interrupted](interrupt). Lists and `also` ([`choice`], [`team`]),
+//! [`blocking`], [changeovers](changeover) and [repairs](failure) are policies of those steps.
 //!
 //! A [`Claim`] stands for one request from the line to the release. A resource that serves one unit each, in order of
-//! arrival, and never interrupts, needs none until a `Seize` has its unit. So the functions here take an
-//! `Option<ClaimId>`, and where one is inlined with `None` the compiler leaves out all that cannot happen.
+//! arrival, and never interrupts, needs none until a `Seize` has its unit. So the functions here take a [`Place`],
+//! and where one is inlined with [`Place::Fifo`] the compiler leaves out all that cannot happen.
 
+mod blocking;
+mod changeover;
+mod choice;
 mod claim;
 mod failure;
 mod grant;
 mod holders;
+mod holding;
 mod interrupt;
 mod line;
 mod pool;
+mod queue;
 mod release;
 mod request;
+mod service;
+mod team;
 mod ticket;
 
-use claim::{Claim, ClaimId};
-pub(super) use claim::{ClaimState, Claims};
+pub(super) use blocking::Entrance;
+use claim::Phase;
+pub(super) use claim::{Claim, ClaimId, ClaimState, Claims};
+pub(super) use failure::UptimeClock;
 pub(in crate::engine) use pool::ResourceRow;
+pub(super) use queue::QueueClass;
+pub(super) use team::Sharing;
+pub(super) use ticket::Priority;
+
+use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec};
+
+/// An object in a `Seize` or a `Service`.
+#[derive(Clone, Copy)]
+struct Visit<'a> {
+    object: ObjectId,
+    block: BlockId,
+    spec: &'a SeizeSpec,
+    place: Place,
+}
+
+/// What stands for a visit at its resource.
+#[derive(Clone, Copy)]
+enum Place {
+    /// Its turn for one unit of this resource.
+    Fifo(ResourceId),
+    Claim(ClaimId),
+}
+
+impl Visit<'_> {
+    #[inline(always)]
+    fn claim(&self) -> Option<ClaimId> {
+        match self.place {
+            Place::Fifo(_) => None,
+            Place::Claim(id) => Some(id),
+        }
+    }
+}

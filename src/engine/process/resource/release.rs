@@ -1,105 +1,177 @@
 //! Units go back to their resource, or on to the object that a `Join` sends on.
 
-use super::request::Visit;
-use super::{ClaimId, ClaimState};
-use crate::engine::{Fallible, Sim};
+use smallvec::SmallVec;
+
+use super::{Claim, ClaimId, ClaimState, Phase, Place, Visit};
+use crate::engine::process::travel::{Onward, STAYS};
+use crate::engine::{Fallible, Halt, Sim};
 use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec};
 
 impl Sim<'_> {
-    /// Ends an object's service, and gives back what the service took.
+    /// Ends an object's service, or the changeover before it.
     #[inline(always)]
-    pub(in crate::engine) fn end_service(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Fallible {
-        let visit = |claim| Visit {
+    pub(in crate::engine) fn end_service(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Onward {
+        let visit = |place| Visit {
             object,
             block,
             spec,
-            claim,
+            place,
         };
-        match self.present_claim(object, spec) {
-            None => self.end_visit(visit(None)),
-            Some(claim) => self.end_visit(visit(Some(claim))),
+        if let Some(resource) = spec.fifo {
+            self.end_visit(visit(Place::Fifo(resource)))?;
+        } else {
+            let id = self.run.process.claims.latest(object);
+            if let Phase::ChangingOver { work } = self.run.process.claims[id].phase
+                && self.reborrow().end_changeover(id, work)
+            {
+                return STAYS;
+            }
+            self.end_visit(visit(Place::Claim(id)))?;
         }
+        Ok(self.specs.blocks[block].next)
     }
 
+    /// Counts a finished service, and gives back what it took.
     #[inline(always)]
-    fn end_visit(&mut self, visit: Visit) -> Fallible {
+    pub(super) fn end_visit(&mut self, visit: Visit) -> Fallible {
         let Visit { block, spec, .. } = visit;
         let group = self.group_in(visit);
         self.blocks[block].count_one(group);
         self.change_inside(block, spec, -1.0);
         self.notify(&self.specs.blocks[block].watchers);
-        if let Some(claim) = visit.claim {
-            self.give_back(claim);
-            self.hand_out(spec.resource)?;
-            return self.serve_line_if_due(spec.resource);
-        }
-        let pool = &mut self.resources[spec.resource];
+        let resource = match visit.place {
+            Place::Fifo(resource) => resource,
+            Place::Claim(id) if spec.options.is_blocking || spec.options.has_also => {
+                return self.reborrow().end_claims(id, spec);
+            }
+            Place::Claim(id) => {
+                let resource = self.give_back(id);
+                return self.serve_line_if_due(resource);
+            }
+        };
+        let pool = &mut self.resources[resource];
         // Unless the resource has shrunk, the unit just changes hands.
         if !pool.line.fifo.is_empty()
             && pool.spare() == 0.0
             && let Some(next) = pool.line.fifo.pop_front()
         {
-            return self.start_first_in_fifo(next, spec.is_sole_user.then_some((block, spec)));
+            return self.start_first_in_fifo(next, resource, spec.is_sole_user.then_some((block, spec)));
         }
-        self.return_units(spec.resource, 1.0);
-        if !self.resources[spec.resource].line.fifo.is_empty() {
-            self.reborrow().serve_line(spec.resource)?;
-        }
-        Ok(())
+        self.return_units(resource, 1.0);
+        self.serve_fifo_if_due(resource)
     }
 
-    /// The `Release` block.
-    pub(in crate::engine) fn release(&mut self, object: ObjectId, block: BlockId, resource: ResourceId) -> Fallible {
-        let held = self
-            .run
-            .process
-            .claims
-            .select(object, |claim| claim.resource == resource);
-        if held.is_empty() {
-            let cause = format!("an object holds no `{}` to give back", self.model.name(resource));
-            return Err(self.fail(block, cause));
+    fn end_claims(&mut self, id: ClaimId, spec: &SeizeSpec) -> Fallible {
+        if spec.options.is_blocking {
+            self.keep_units(id);
+            return Ok(());
         }
-        held.into_iter().for_each(|claim| self.give_back(claim));
-        self.serve_line(resource)
+        let mut all = self.run.process.claims.companions(id);
+        all.insert(0, id);
+        self.give_back_and_serve(&all)
     }
 
-    /// Ends a claim that has its units. The caller then serves the line.
+    /// The `Release` block. It does not see the units that a blocking service has left the object.
     #[inline(always)]
-    fn give_back(&mut self, id: ClaimId) {
-        let claim = self.run.process.claims[id];
-        self.strike_off(id);
-        self.close_claim(id);
-        self.return_units(claim.resource, claim.units);
-        if claim.slot.is_some() && self.objects[claim.object].has_claims {
-            self.reborrow().enrol_latest(claim.object, claim.resource);
+    pub(in crate::engine) fn release(
+        &mut self,
+        object: ObjectId,
+        block: BlockId,
+        resources: &[ResourceId],
+    ) -> Fallible {
+        let is_named =
+            |claim: &Claim| claim.phase != Phase::Finished && resources.binary_search(&claim.resource()).is_ok();
+        let mut held = self.run.process.claims.of(object).filter(|(_, claim)| is_named(claim));
+        let (latest, has_more) = (held.next().map(|(id, _)| id), held.next().is_some());
+        drop(held);
+        match latest {
+            None => Err(self.reborrow().refuse_release(block, resources)),
+            Some(id) if !has_more => {
+                let resource = self.give_back(id);
+                self.serve_line_if_due(resource)
+            }
+            Some(_) => {
+                let mut all = self.run.process.claims.select(object, is_named);
+                all.reverse();
+                self.reborrow().give_back_and_serve(&all)
+            }
         }
+    }
+
+    #[cold]
+    fn refuse_release(&mut self, block: BlockId, resources: &[ResourceId]) -> Halt {
+        let names: Vec<_> = resources.iter().take(8).map(|id| self.model.name(*id)).collect();
+        self.fail(
+            block,
+            format!("an object holds no `{}` to give back", names.join("` or `")),
+        )
+    }
+
+    fn give_back_and_serve(&mut self, claims: &[ClaimId]) -> Fallible {
+        let resources = self.give_back_all(claims);
+        self.serve_lines(&resources)
+    }
+
+    pub(super) fn give_back_all(&mut self, claims: &[ClaimId]) -> SmallVec<[ResourceId; 4]> {
+        claims.iter().map(|id| self.give_back(*id)).collect()
+    }
+
+    /// Ends a claim that has its units. The caller then serves the line of the resource that this gives.
+    #[inline(always)]
+    pub(super) fn give_back(&mut self, id: ClaimId) -> ResourceId {
+        let claim = &self.run.process.claims[id];
+        let (object, resource, units) = (claim.object, claim.resource(), claim.units);
+        let had_slot = claim.slot.is_some();
+        let was_alone = had_slot && self.run.process.claims.is_alone(id);
+        self.end_claim(id);
+        self.return_units(resource, units);
+        if had_slot && !was_alone {
+            self.reborrow().enrol_latest(object, resource);
+        }
+        resource
+    }
+
+    #[inline(always)]
+    fn end_claim(&mut self, id: ClaimId) {
+        self.strike_off(id);
+        self.run.process.claims[id].phase = Phase::Finished;
+        self.update_working(id);
+        self.close_claim(id);
     }
 
     /// Gives all that one object has seized to another, with what it waits to get back.
     pub(in crate::engine) fn bequeath(&mut self, object: ObjectId, heir: ObjectId) {
         for id in self.run.process.claims.select(object, |_| true).into_iter().rev() {
             let claim = self.run.process.claims[id];
-            let was_queued = self.is_queued_in(heir, claim.block);
+            let was_queued = self.is_victim_in(heir, claim.block);
             self.transfer_claim(id, heir);
             if let ClaimState::Lost { .. } = claim.state {
                 self.stop(heir);
-                // Two victims that become one count once in their block.
-                self.change_block_queue(claim.block, -f64::from(was_queued));
+                // A victim counts once in a block, however much it has lost there.
+                let is_still_queued = self.is_victim_in(object, claim.block);
+                self.count_victim_in(claim.block, i32::from(!was_queued) - i32::from(!is_still_queued));
             } else if claim.is_granted() {
+                self.update_working(id);
                 self.merge_alike(id);
             }
         }
     }
 
     /// Makes one claim of all that an object has seized of a resource on the same terms. The latest remains.
+    #[inline(always)]
     pub(super) fn merge_alike(&mut self, id: ClaimId) {
         let claims = &self.run.process.claims;
-        if claims.is_alone(id) {
-            return;
+        let is_on_same_resource = |(other, claim): (ClaimId, &Claim)| other != id && claim.wanted == claims[id].wanted;
+        if claims.of(claims[id].object).any(is_on_same_resource) {
+            self.reborrow().merge_claims_like(id);
         }
+    }
+
+    fn merge_claims_like(&mut self, id: ClaimId) {
+        let claims = &self.run.process.claims;
         let claim = claims[id];
         let mut alike = claims.select(claim.object, |other| {
-            other.resource == claim.resource
+            other.wanted == claim.wanted
                 && std::mem::discriminant(&other.state) == std::mem::discriminant(&claim.state)
                 && !self.is_for_service(other)
         });
@@ -107,9 +179,9 @@ impl Sim<'_> {
         let Some(latest) = alike.pop() else { return };
         for earlier in alike {
             self.run.process.claims[latest].units += self.run.process.claims[earlier].units;
-            self.strike_off(earlier);
-            self.close_claim(earlier);
+            self.end_claim(earlier);
         }
-        self.enrol_latest(claim.object, claim.resource);
+        self.update_working(latest);
+        self.enrol_latest(claim.object, claim.resource());
     }
 }

@@ -1,31 +1,23 @@
 //! An object asks for units: it starts at once, joins the line, or is turned away. In line, it may give up.
 
-use super::ClaimId;
-use super::ticket::Priority;
-use crate::engine::event::EventKind;
+use super::ticket::{Priority, Ticket};
+use super::{ClaimId, Place, Visit};
 use crate::engine::process::Waiting;
-use crate::engine::process::travel::{Onward, STAYS, Trip};
-use crate::engine::time::{Ticks, later};
+use crate::engine::process::patience::Patience;
+use crate::engine::process::travel::{Onward, STAYS};
+use crate::engine::time::Ticks;
 use crate::engine::{Fallible, Halt, Happening, Sim};
 use crate::formula::Op;
-use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec};
-
-/// An object in a `Seize` or a `Service`.
-#[derive(Clone, Copy)]
-pub(super) struct Visit<'a> {
-    pub object: ObjectId,
-    pub block: BlockId,
-    pub spec: &'a SeizeSpec,
-    pub claim: Option<ClaimId>,
-}
+use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec, Wanted};
 
 /// What a newcomer can do.
-enum Admission {
-    Start,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Admission {
+    Start(ResourceId),
     /// Interrupt others, and start.
-    Preempt,
+    Preempt(ResourceId),
     /// Wait at the head of the line for the ends that are due at this instant, and then interrupt if it still must.
-    PreemptLater,
+    PreemptLater(ResourceId),
     Wait,
 }
 
@@ -33,189 +25,202 @@ impl Sim<'_> {
     /// Takes in an object that comes to a `Seize` or a `Service`.
     #[inline(always)]
     pub(in crate::engine) fn request(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Onward {
-        let visit = |claim| Visit {
+        let visit = |place| Visit {
             object,
             block,
             spec,
-            claim,
+            place,
         };
-        if spec.is_fifo {
-            return self.start_or_queue(visit(None));
+        if let Some(resource) = spec.fifo {
+            let visit = visit(Place::Fifo(resource));
+            let admission = self.admission(visit);
+            return self.let_in(visit, admission, None);
         }
         let claim = self.read_claim(object, block, spec)?;
-        self.start_or_queue(visit(Some(claim)))
+        let visit = visit(Place::Claim(claim));
+        let patience = self.draw_patience(object, &spec.options.waiting)?;
+        let admission = self.admission(visit);
+        if let (Admission::Wait, Some((limit, way))) = (admission, &spec.options.queue_limit) {
+            let limit = self.number(limit, object)?;
+            if !self.has_place(visit, limit) {
+                return self.reborrow().turn_away(visit, limit, *way, patience);
+            }
+        }
+        self.let_in(visit, admission, patience)
     }
 
     /// Reads the fields that are settled on entry.
     #[inline(always)]
     fn read_claim(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Fallible<ClaimId> {
-        let id = self.open_claim(object, block, spec.resource);
-        if let Some(amount) = &spec.options.amount {
+        let options = &spec.options;
+        let id = self.open_claim(object, block, spec.wanted);
+        self.run.process.claims[id].preempts = options.preempts;
+        if let Some(amount) = &options.amount {
             let units = self.count(amount, object, 0.0)? as f64;
-            if self.specs.resources[spec.resource]
-                .literal_capacity
-                .is_some_and(|capacity| units > capacity)
+            if let Wanted::One(resource) = spec.wanted
+                && let Some(capacity) = self.specs.resources[resource].literal_capacity
+                && units > capacity
             {
-                return Err(self.reborrow().refuse_amount(block, spec.resource, units));
+                return Err(self.reborrow().refuse_amount(block, resource, units, capacity));
             }
             self.run.process.claims[id].units = units;
         }
-        if let Some(priority) = &spec.options.priority {
+        if let Some(priority) = &options.priority {
             self.run.process.claims[id].priority = Priority::new(self.number(priority, object)?);
         }
-        self.run.process.claims[id].group = self.group_of(object, block, spec.options.by.as_ref())?;
+        self.run.process.claims[id].group = self.group_of(object, block, options.waiting.by.as_ref())?;
+        if let Wanted::Choices(_) = spec.wanted {
+            self.reborrow().rule_out(id)?;
+        }
         Ok(id)
     }
 
     #[cold]
-    fn refuse_amount(&mut self, block: BlockId, resource: ResourceId, units: f64) -> Halt {
+    fn refuse_amount(&mut self, block: BlockId, resource: ResourceId, units: f64, capacity: f64) -> Halt {
         let name = self.model.name(resource);
-        let capacity = self.resources[resource].capacity_when_up;
         let cause = format!("an object needs {units} of `{name}`, whose capacity is only ever {capacity}");
         self.fail(block, cause)
     }
 
     #[inline(always)]
-    fn start_or_queue(&mut self, visit: Visit) -> Onward {
-        let Visit {
-            object, block, spec, ..
-        } = visit;
-        // Drawn for every object, so that each has the same patience in every scenario.
-        let patience = match visit.claim.and(spec.options.patience.as_ref()) {
-            Some((patience, way)) => Some((self.duration(patience, object)?, *way)),
-            None => None,
+    pub(super) fn admission(&mut self, visit: Visit) -> Admission {
+        let id = match visit.place {
+            // With one unit each, none is spare while anyone waits.
+            Place::Fifo(resource) if self.resources[resource].spare() >= 1.0 => return Admission::Start(resource),
+            Place::Fifo(_) => return Admission::Wait,
+            Place::Claim(id) => id,
         };
-        match self.admission(visit) {
-            Admission::Start => self.start_at_once(visit),
-            Admission::Preempt => self.reborrow().preempt_and_start(visit),
-            Admission::PreemptLater => {
-                self.join_line(visit, patience.map(|(time, _)| time));
-                self.reborrow().serve_line(spec.resource)?;
-                STAYS
-            }
-            Admission::Wait => {
-                if let Some((limit, way)) = visit.claim.and(spec.options.queue_limit.as_ref())
-                    && !Op::AtMost.holds(self.blocks[block].queue.value + 1.0, self.number(limit, object)?)
-                {
-                    self.balk(visit);
-                    return Ok(*way);
-                }
-                if let Some((0, way)) = patience {
-                    self.give_up(visit, 0);
-                    return Ok(way);
-                }
-                self.join_line(visit, patience.map(|(time, _)| time));
-                STAYS
-            }
+        let ticket = self.newcomers_ticket(id);
+        if let Some(resource) = self.server_for(&ticket) {
+            return Admission::Start(resource);
+        }
+        match visit
+            .spec
+            .options
+            .preempts
+            .then(|| self.reborrow().server_by_preemption(&ticket))
+        {
+            Some(Some(resource)) if self.has_ends_due() => Admission::PreemptLater(resource),
+            Some(Some(resource)) => Admission::Preempt(resource),
+            _ => Admission::Wait,
         }
     }
 
+    /// The ticket of a claim that would stand behind all others of its priority.
     #[inline(always)]
-    fn admission(&mut self, visit: Visit) -> Admission {
-        let pool = &self.resources[visit.spec.resource];
-        let Some(id) = visit.claim else {
-            // With one unit each, none is spare while anyone waits.
-            return if pool.spare() >= 1.0 {
-                Admission::Start
-            } else {
-                Admission::Wait
-            };
-        };
-        let claim = &self.run.process.claims[id];
-        let has_enough = claim.units <= pool.spare();
-        if !(has_enough || visit.spec.options.preempts) || !pool.line.is_below(claim.priority) {
-            Admission::Wait
-        } else if has_enough {
-            Admission::Start
-        } else if !self.can_preempt(id) {
-            Admission::Wait
-        } else if self.has_ends_due() {
-            Admission::PreemptLater
+    pub(super) fn newcomers_ticket(&self, id: ClaimId) -> Ticket {
+        Ticket {
+            place: u64::MAX,
+            ..self.run.process.claims.ticket(id)
+        }
+    }
+
+    /// Whether one more may wait in a block. For a blocked object, a part on a broken machine is not in the buffer.
+    #[inline(always)]
+    pub(super) fn has_place(&self, visit: Visit, limit: f64) -> bool {
+        let block = &self.blocks[visit.block];
+        let victims = if self.objects[visit.object].is_blocking() {
+            block.victims
         } else {
-            Admission::Preempt
+            0
+        };
+        Op::AtMost.holds(block.queue.value - f64::from(victims) + 1.0, limit)
+    }
+
+    fn turn_away(&mut self, visit: Visit, limit: f64, way: BlockId, patience: Option<Patience>) -> Onward {
+        if self.objects[visit.object].is_blocking() {
+            self.block_at_entrance(visit, limit, patience);
+            return STAYS;
+        }
+        if way == BlockId::NONE {
+            let cause =
+                "its queue is full, and an object came that no `blocking` service keeps; give it a `full_block`";
+            return Err(self.fail(visit.block, cause.into()));
+        }
+        let group = self.group_in(visit);
+        self.blocks[visit.block].count(group, |counts| &mut counts.balked);
+        self.show_object(visit.object, Happening::Balked);
+        visit.claim().into_iter().for_each(|claim| self.close_claim(claim));
+        Ok(way)
+    }
+
+    /// Lets an object start, or wait its turn.
+    #[inline(always)]
+    pub(super) fn let_in(&mut self, visit: Visit, admission: Admission, patience: Option<Patience>) -> Onward {
+        match (admission, patience) {
+            (Admission::Start(resource), _) => self.start_at_once(visit, resource),
+            (Admission::Preempt(resource), _) => self.reborrow().preempt_and_start(visit, resource),
+            (Admission::PreemptLater(resource), _) => {
+                self.join_line(visit, patience);
+                self.reborrow().serve_line(resource)?;
+                STAYS
+            }
+            (Admission::Wait, Some(Patience { time: 0, way })) => {
+                self.give_up(visit, 0);
+                Ok(way)
+            }
+            (Admission::Wait, _) => {
+                self.join_line(visit, patience);
+                STAYS
+            }
         }
     }
 
     #[inline(never)]
-    fn preempt_and_start(&mut self, visit: Visit) -> Onward {
-        visit.claim.into_iter().for_each(|claim| self.preempt(claim));
-        let onward = self.start_at_once(visit)?;
+    fn preempt_and_start(&mut self, visit: Visit, resource: ResourceId) -> Onward {
+        visit
+            .claim()
+            .into_iter()
+            .for_each(|claim| self.preempt(claim, resource));
+        let onward = self.start_at_once(visit, resource)?;
         // A victim may have held more than was needed.
-        self.serve_line(visit.spec.resource)?;
+        self.serve_line_if_due(resource)?;
         Ok(onward)
     }
 
     #[inline(always)]
-    fn join_line(&mut self, visit: Visit, patience: Option<Ticks>) {
-        let Visit {
-            object, block, spec, ..
-        } = visit;
-        let line = &mut self.resources[spec.resource].line;
-        match visit.claim {
-            Some(claim) => line.join(self.run.process.claims.ticket(claim)),
-            None => line.fifo.push_back(object),
+    fn join_line(&mut self, visit: Visit, patience: Option<Patience>) {
+        let Visit { object, block, .. } = visit;
+        match visit.place {
+            Place::Claim(claim) => self.join_lines(claim),
+            Place::Fifo(resource) => {
+                self.resources[resource].line.fifo.push_back(object);
+                self.count_waiting_for(resource, 1.0);
+            }
         }
-        self.change_queue(block, spec, 1.0);
-        let Some(patience) = patience else {
-            return self.rest_in(object, block, Waiting::Units);
-        };
-        self.rest_in(object, block, Waiting::UnitsOrTimeout);
-        let generation = self.objects[object].generation;
-        self.schedule(later(self.run.now, patience), EventKind::Renege, object.0, generation);
-    }
-
-    #[inline(always)]
-    pub(super) fn change_queue(&mut self, block: BlockId, spec: &SeizeSpec, change: f64) {
-        self.blocks[block].queue.add(change, self.run.now);
-        if !spec.is_sole_user {
-            self.resources[spec.resource].queue.add(change, self.run.now);
-        }
-        self.notify_resource(spec.resource);
-    }
-
-    #[inline(always)]
-    fn balk(&mut self, visit: Visit) {
-        self.blocks[visit.block].details().counts.balked += 1;
-        self.show_object(visit.object, Happening::Balked);
-        visit.claim.into_iter().for_each(|claim| self.close_claim(claim));
+        self.blocks[block].queue.add(1.0, self.run.now);
+        self.rest_in(object, block, Waiting::Units);
+        self.start_patience(object, patience);
     }
 
     #[inline(always)]
     fn give_up(&mut self, visit: Visit, wait: Ticks) {
         let group = self.group_in(visit);
-        self.blocks[visit.block].observe(group, 1, wait);
+        self.count_reneging(visit.object, visit.block, group, wait);
         self.track_wait(visit.object, visit.spec, wait);
-        self.show_object(visit.object, Happening::Reneged);
-        visit.claim.into_iter().for_each(|claim| self.close_claim(claim));
+        visit.claim().into_iter().for_each(|claim| self.close_claim(claim));
     }
 
-    /// Takes an object whose patience has run out from its line.
+    /// Takes an object whose patience has run out from its lines.
     #[inline(always)]
-    pub(in crate::engine) fn renege(&mut self, object: ObjectId) -> Fallible<Trip> {
-        let block = self.objects[object].block;
-        let Some(spec) = self.seize_spec(block) else {
-            return Ok(Trip::new(object, BlockId::NONE));
-        };
-        let claims = &mut self.run.process.claims;
-        let claim = claims.latest(object);
-        claims.void_tickets(claim);
-        self.resources[spec.resource]
-            .line
-            .abandon(|ticket| claims.is_current(ticket));
-        self.change_queue(block, spec, -1.0);
-        self.objects[object].move_on();
+    pub(in crate::engine) fn leave_queue(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Fallible {
+        let claim = self.run.process.claims.latest(object);
+        self.reborrow().leave_lines(claim);
+        self.count_waiting(claim, -1.0);
+        self.blocks[block].queue.add(-1.0, self.run.now);
         let wait = self.end_wait_for_units(object);
         let visit = Visit {
             object,
             block,
             spec,
-            claim: Some(claim),
+            place: Place::Claim(claim),
         };
         self.give_up(visit, wait);
         self.notify(&self.specs.blocks[block].watchers);
         // Whoever stood behind it may need fewer units.
-        self.serve_line_if_due(spec.resource)?;
-        let way = spec.options.patience.as_ref().map_or(BlockId::NONE, |(_, way)| *way);
-        Ok(Trip::new(object, way))
+        match spec.wanted {
+            Wanted::One(resource) => self.serve_line_if_due(resource),
+            Wanted::Choices(_) => Ok(()),
+        }
     }
 }

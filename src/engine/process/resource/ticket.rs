@@ -11,7 +11,7 @@ const CROWD: usize = 256;
 
 /// A priority, as a whole number of the same order, which is compared without a jump.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Priority(i64);
+pub(in crate::engine) struct Priority(i64);
 
 impl Priority {
     pub const DEFAULT: Self = Self(0);

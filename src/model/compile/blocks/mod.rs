@@ -1,5 +1,6 @@
 //! Compiles blocks.
 
+mod gather;
 mod rows;
 mod seize;
 mod source;
@@ -8,7 +9,7 @@ mod ways;
 use super::faults::{formula_at, text_at};
 use super::scope::Reach;
 use super::*;
-use crate::formula::{Expr, Family, Op};
+use crate::formula::{Expr, Family};
 use crate::scene::spec::Block;
 
 impl Compiler<'_> {
@@ -34,7 +35,7 @@ impl Compiler<'_> {
             Block::Delay(delay) => Action::Delay(self.time(element, delay.stay())?),
             Block::Seize(seize) => Action::Seize(self.seize(element, seize)?),
             Block::Service(service) => Action::Seize(self.service(element, service)?),
-            Block::Release(release) => Action::Release(self.resource_of(element, release.resource_use())?),
+            Block::Release(release) => Action::Release(self.release(element, release)?),
             Block::SelectOutput(select) => self.select(element, select)?,
             Block::Exit(exit) => Action::Exit(Box::new(self.exit(element, exit)?)),
             Block::Enter(_) => Action::Enter,
@@ -55,11 +56,13 @@ impl Compiler<'_> {
                 let start = self.way(copy_block).unwrap_or(next);
                 Action::Split { copies, start }
             }
-            Block::Join(join) => {
-                let Own::<spec::Join> { count } = join.own();
-                let count = self.required(element, count, "count", Reach::Object);
-                self.require_whole(&count, 1.0);
-                Action::Join(count)
+            Block::Join(join) => self.join(element, join)?,
+            Block::Record(record) => {
+                let Own::<spec::Record> { value, by } = record.own();
+                Action::Record(Box::new(RecordSpec {
+                    value: self.required(element, value, "value", Reach::Object),
+                    by: self.key(by, "by"),
+                }))
             }
             Block::Batch(batch) => Action::Batch(Box::new(self.batch(element, batch))),
             Block::External(_) => Action::External,
@@ -72,32 +75,23 @@ impl Compiler<'_> {
     fn sink(&mut self, sink: &spec::Sink) -> SinkSpec {
         let Own::<spec::Sink> {
             by,
+            within,
             record_count,
             record_through_time,
             record_wait_times,
         } = sink.own();
         SinkSpec {
-            by: self.by(by).map(Box::new),
+            by: self.key(by, "by").map(Box::new),
+            within: self.field(within, "within", Reach::Object).map(Box::new),
             records_count: *record_count,
             records_through_time: *record_through_time,
             records_waits: *record_wait_times,
         }
     }
 
-    fn by(&mut self, by: &Option<Written>) -> Option<Formula> {
-        Some(self.single_value_of(by.as_ref()?, "by", Reach::Object))
-    }
-
-    fn batch(&mut self, element: &Element, batch: &spec::Batch) -> BatchSpec {
-        let Own::<spec::Batch> { size, timeout } = batch.own();
-        if size.is_none() && timeout.is_none() {
-            self.missing(element, "a `size`, a `timeout` or both");
-        }
-        BatchSpec {
-            size: self.count(size, "size", Reach::Object, 1.0),
-            timeout: self.field(timeout, "timeout", Reach::Object),
-            size_field: self.field_id("size"),
-        }
+    /// A formula whose values tell objects apart.
+    fn key(&mut self, key: &Option<Written>, field: &str) -> Option<Formula> {
+        Some(self.single_value_of(key.as_ref()?, field, Reach::Object))
     }
 
     fn time(&mut self, element: &Element, stay: spec::Stay) -> Option<Term> {
@@ -267,36 +261,6 @@ impl Compiler<'_> {
         Action::Weights {
             cases,
             stream: self.stream("cases"),
-        }
-    }
-
-    fn hold(&mut self, element: &Element, hold: &spec::Hold) -> HoldSpec {
-        let Own::<spec::Hold> { until } = hold.own();
-        let until = self.required(element, until, "until", Reach::Object);
-        self.require_watchable(&until);
-        let is_field = |read: &&Read| matches!(read, Read::Field(_));
-        let part = |expr: &Expr<Read>| Formula {
-            expr: expr.clone(),
-            ..until.clone()
-        };
-        let splits = |key: &Expr<Read>, bound: &Expr<Read>| {
-            key.reads().iter().all(is_field) && !bound.reads().iter().any(is_field) && bound.is_number()
-        };
-        let comparison = match &until.expr {
-            Expr::Binary(op, sides) if !op.is_arithmetic() => Some((*op, sides)),
-            Expr::Same(true, sides) => Some((Op::Equal, sides)),
-            _ => None,
-        };
-        let threshold = comparison.and_then(|(op, sides)| match &**sides {
-            [key, bound] if splits(key, bound) => Some((part(key), op, part(bound))),
-            [bound, key] if splits(key, bound) => Some((part(key), op.mirrored(), part(bound))),
-            _ => None,
-        });
-        let reads_object = until.expr.reads().iter().any(is_field);
-        HoldSpec {
-            threshold: threshold.filter(|_| reads_object),
-            reads_object,
-            until,
         }
     }
 }

@@ -84,7 +84,7 @@ impl Compiler<'_> {
     fn enter_members(&mut self, repeat: RepeatId) -> Option<Stage> {
         let repeat = &self.model.blueprint[repeat];
         let element = &self.scene[repeat.place];
-        if let Some(chooser) = repeat.chooser {
+        if let Some(chooser) = repeat.head {
             return Some(Stage::Enter(Symbol::Element(chooser)));
         }
         if matches!(element.kind, Kind::Sink | Kind::Exit) {
@@ -127,7 +127,7 @@ impl Compiler<'_> {
         let (blueprint, element) = (&self.model.blueprint, &self.scene[place]);
         if let Some(Member { repeat, index }) = context.member
             && element.kind.takes_objects()
-            && blueprint[repeat].chooser.is_none()
+            && blueprint[repeat].head.is_none()
             && let Some(next) = blueprint[repeat].symbols.get(index as usize + 1)
         {
             return Some(Stage::Enter(*next));

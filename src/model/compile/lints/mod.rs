@@ -79,13 +79,15 @@ impl<'a> Lints<'a> {
                     self.warn("unused_field", id, message);
                 }
             };
-            if let Some(request) = spec.groups().request() {
+            if let Some(waiting) = spec.groups().waiting() {
                 needs(
                     "timeout_block",
-                    request.timeout_block.is_some(),
+                    waiting.timeout_block.is_some(),
                     "patience",
-                    request.patience.is_some(),
+                    waiting.patience.is_some(),
                 );
+            }
+            if let Some(request) = spec.groups().request() {
                 needs(
                     "full_block",
                     request.full_block.is_some(),
@@ -133,7 +135,7 @@ impl<'a> Lints<'a> {
 
     fn blocks(&mut self) {
         let model = self.model;
-        let (mut released, mut settable) = (HashSet::new(), HashSet::new());
+        let (mut released, mut settable) = (HashSet::<ResourceId>::new(), HashSet::new());
         let set_by = |set: &'a [Assignment]| {
             set.iter().filter_map(|entry| {
                 if let Place::Field(field) = entry.place {
@@ -145,7 +147,7 @@ impl<'a> Lints<'a> {
         };
         for (_, action) in self.actions() {
             match action {
-                Action::Release(resource) => drop(released.insert(*resource)),
+                Action::Release(resources) => released.extend(resources),
                 Action::Assign(set) => settable.extend(set_by(set)),
                 Action::Batch(batch) => drop(settable.insert(batch.size_field)),
                 Action::Source(source) => settable.extend(source.first_fields.iter().flat_map(|first_fields| {
@@ -154,6 +156,13 @@ impl<'a> Lints<'a> {
                         .iter()
                         .map(|field| field.0)
                         .chain(first_fields.id.map(|id| id.0))
+                        .chain(
+                            first_fields
+                                .rows
+                                .iter()
+                                .flat_map(|rows| &rows.columns)
+                                .map(|column| column.0),
+                        )
                         .chain(set_by(&first_fields.set))
                 })),
                 _ => {}
@@ -162,8 +171,11 @@ impl<'a> Lints<'a> {
         for (id, action) in self.actions() {
             let name = model.name(id);
             match action {
-                Action::Seize(seize) if seize.time.is_none() && !released.contains(&seize.resource) => {
-                    let resource = model.name(seize.resource);
+                Action::Seize(seize)
+                    if seize.time.is_none()
+                        && let Some(kept) = model.resources_in(&seize.wanted).find(|id| !released.contains(id)) =>
+                {
+                    let resource = model.name(kept);
                     let message = format!(
                         "`{name}` takes `{resource}`, but nothing gives it back. Add a Release, or use a Service."
                     );

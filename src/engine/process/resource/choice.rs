@@ -1,0 +1,253 @@
+//! Lists and `also`: which resources can serve a claim, and which it takes.
+
+use std::sync::Arc;
+
+use rand::RngExt;
+
+use super::team::FreeMembers;
+use super::ticket::Ticket;
+use super::{Claim, ClaimId};
+use crate::engine::time::Ticks;
+use crate::engine::{Fallible, Sim};
+use crate::model::{ChoicesSpec, ObjectId, ResourceId, TeamId, Wanted, Watcher};
+
+/// What is asked of one team.
+#[derive(Clone, Copy)]
+struct Need<'a> {
+    team: TeamId,
+    units: f64,
+    /// The members that may serve, in the order of their rows, unless all may.
+    allowed: Option<&'a [ResourceId]>,
+}
+
+impl<'w> Sim<'w> {
+    pub(super) fn choices_of(&self, id: ClaimId) -> Option<&'w ChoicesSpec> {
+        match self.run.process.claims[id].wanted {
+            Wanted::One(_) => None,
+            Wanted::Choices(choices) => Some(&self.model.resource_plan.choices[choices]),
+        }
+    }
+
+    /// Rules out the candidates that `allow` refuses, and those that could never have the amount.
+    pub(super) fn rule_out(&mut self, id: ClaimId) -> Fallible {
+        let Claim {
+            object, block, units, ..
+        } = self.run.process.claims[id];
+        let Some(choices) = self.choices_of(id) else {
+            return Ok(());
+        };
+        let team = &self.model.resource_plan.teams[choices.first];
+        if team.members.is_empty() || (choices.allow.is_none() && units <= team.least_literal_capacity) {
+            return Ok(());
+        }
+        let before = choices
+            .field
+            .and_then(|field| self.objects[object].field(field).cloned());
+        let mut allowed = Vec::new();
+        for member in &team.members {
+            let is_large_enough = self.specs.resources[*member]
+                .literal_capacity
+                .is_none_or(|most| units <= most);
+            if is_large_enough && self.allows(choices, object, *member)? {
+                allowed.push(*member);
+            }
+        }
+        if let Some(field) = choices.field {
+            self.objects[object].put_back_field(field, before);
+        }
+        if allowed.is_empty() {
+            let cause = match choices.allow {
+                Some(_) => "`allow` leaves no resource that could serve this object".into(),
+                None => format!("an object needs {units} units, which is more than any of its resources ever has"),
+            };
+            return Err(self.fail(block, cause));
+        }
+        if allowed.len() < team.members.len() {
+            allowed.sort_unstable();
+            self.run.process.claims.allow_only(id, Arc::from(allowed));
+        }
+        Ok(())
+    }
+
+    fn allows(&mut self, choices: &ChoicesSpec, object: ObjectId, candidate: ResourceId) -> Fallible<bool> {
+        let Some(allow) = &choices.allow else { return Ok(true) };
+        self.name_resource(choices, object, candidate);
+        Ok(self.number(allow, object)? != 0.0)
+    }
+
+    /// Sets `obj.resource`.
+    fn name_resource(&mut self, choices: &ChoicesSpec, object: ObjectId, resource: ResourceId) {
+        if let Some(field) = choices.field {
+            self.objects[object].set_field(field, self.specs.resources[resource].short_name.clone());
+        }
+    }
+
+    /// Whether nobody whom a ticket must not pass is ahead of it for a resource.
+    #[inline(always)]
+    pub(super) fn is_next_for(&self, resource: ResourceId, ticket: &Ticket) -> bool {
+        self.first_in_line(resource)
+            .is_none_or(|first| first <= ticket || first.claim == ticket.claim)
+    }
+
+    #[inline(always)]
+    fn can_serve(&self, resource: ResourceId, units: f64, ticket: &Ticket) -> bool {
+        units <= self.resources[resource].spare() && self.is_next_for(resource, ticket)
+    }
+
+    fn meets(&self, need: Need, member: ResourceId, ticket: &Ticket) -> bool {
+        need.allowed
+            .is_none_or(|allowed| allowed.binary_search(&member).is_ok())
+            && self.can_serve(member, need.units, ticket)
+    }
+
+    /// The first of a team, in the order of its `pick`, that can serve a ticket now.
+    fn first_to_meet(&self, need: Need, ticket: &Ticket) -> Option<ResourceId> {
+        let members = &self.model.resource_plan.teams[need.team].members;
+        if need.units == 0.0 {
+            return members.iter().copied().find(|member| self.meets(need, *member, ticket));
+        }
+        let free = self.run.process.sharing.free_members(need.team);
+        let place = free.find(|place| self.meets(need, members[place as usize], ticket))?;
+        Some(members[place as usize])
+    }
+
+    fn first_need(&self, choices: &ChoicesSpec, id: ClaimId) -> Need<'_> {
+        let claims = &self.run.process.claims;
+        Need {
+            team: choices.first,
+            units: claims[id].units,
+            allowed: claims.allowed(id).map(|allowed| &allowed[..]),
+        }
+    }
+
+    fn further_resource(&self, team: TeamId, ticket: &Ticket) -> Option<ResourceId> {
+        let need = Need {
+            team,
+            units: 1.0,
+            allowed: None,
+        };
+        self.first_to_meet(need, ticket)
+    }
+
+    /// A resource from which a ticket's claim can have its amount now, if it can have all that it asks for.
+    #[inline(always)]
+    pub(super) fn server_for(&self, ticket: &Ticket) -> Option<ResourceId> {
+        let claims = &self.run.process.claims;
+        match claims[ticket.claim].wanted {
+            Wanted::One(resource) => self
+                .can_serve(resource, claims.units_wanted(ticket.claim), ticket)
+                .then_some(resource),
+            Wanted::Choices(choices) => self.server_among(&self.model.resource_plan.choices[choices], ticket),
+        }
+    }
+
+    #[inline(never)]
+    fn server_among(&self, choices: &ChoicesSpec, ticket: &Ticket) -> Option<ResourceId> {
+        let first = self.first_to_meet(self.first_need(choices, ticket.claim), ticket)?;
+        let has_the_rest = choices
+            .also
+            .iter()
+            .all(|team| self.further_resource(*team, ticket).is_some());
+        has_the_rest.then_some(first)
+    }
+
+    /// The first of a claim's candidates at which it can interrupt enough holders.
+    pub(super) fn server_by_preemption(&mut self, ticket: &Ticket) -> Option<ResourceId> {
+        let wanted = self.run.process.claims[ticket.claim].wanted;
+        let allowed = self.run.process.claims.allowed(ticket.claim).cloned();
+        self.model.candidates(&wanted).iter().copied().find(|candidate| {
+            allowed
+                .as_ref()
+                .is_none_or(|allowed| allowed.binary_search(candidate).is_ok())
+                && self.is_next_for(*candidate, ticket)
+                && self.can_preempt(ticket.claim, *candidate)
+        })
+    }
+
+    /// Draws one of all that can serve, if the claim's team picks at random.
+    fn drawn_server(&mut self, choices: &ChoicesSpec, ticket: &Ticket) -> Option<ResourceId> {
+        let FreeMembers::Random(free) = self.run.process.sharing.free_members(choices.first) else {
+            return None;
+        };
+        let members = &self.model.resource_plan.teams[choices.first].members;
+        let need = self.first_need(choices, ticket.claim);
+        let mut stream = self.run.streams[choices.stream as usize].clone();
+        // Usually any free one will do. Drawing again among those that will keeps the chances even.
+        let lucky = (!free.is_empty()).then(|| members[free[stream.random_range(0..free.len())] as usize]);
+        let drawn = lucky.filter(|member| self.meets(need, *member, ticket)).or_else(|| {
+            let able: Vec<_> = members
+                .iter()
+                .filter(|member| self.meets(need, **member, ticket))
+                .collect();
+            (!able.is_empty()).then(|| *able[stream.random_range(0..able.len())])
+        });
+        self.run.streams[choices.stream as usize] = stream;
+        drawn
+    }
+
+    /// Gives a claim for a list its resource, and makes a claim for each further resource that it takes.
+    pub(super) fn take_choices(&mut self, ticket: &Ticket, server: ResourceId, wait: Ticks) {
+        let id = ticket.claim;
+        let Some(choices) = self.choices_of(id) else { return };
+        let resource = self.drawn_server(choices, ticket).unwrap_or(server);
+        let claim = self.run.process.claims[id];
+        self.run.process.claims.settle_on(id, resource);
+        self.name_resource(choices, claim.object, resource);
+        self.take_units(resource, claim.units);
+        self.resources[resource].waits.record(wait);
+        for team in &choices.also {
+            let Some(further) = self.further_resource(*team, ticket) else {
+                continue;
+            };
+            self.open_companion(id, further);
+            self.take_units(further, 1.0);
+            self.resources[further].waits.record(wait);
+        }
+    }
+
+    /// Puts a claim in the lines of all that could serve it.
+    #[inline(always)]
+    pub(super) fn join_lines(&mut self, id: ClaimId) {
+        let ticket = self.run.process.claims.ticket(id);
+        match self.run.process.claims[id].wanted {
+            Wanted::One(resource) => self.resources[resource].line.join(ticket),
+            Wanted::Choices(_) => self.reborrow().join_shared_lines(ticket),
+        }
+        self.count_waiting(id, 1.0);
+    }
+
+    fn join_shared_lines(&mut self, ticket: Ticket) {
+        for line in self.lines_of(ticket.claim) {
+            self.line_mut(line).0.join(ticket);
+        }
+    }
+
+    /// Takes a claim out of all its lines, wherever it stands in them.
+    pub(super) fn leave_lines(&mut self, id: ClaimId) {
+        self.run.process.claims.void_tickets(id);
+        for line in self.lines_of(id) {
+            let (line, claims) = self.line_mut(line);
+            line.abandon(|ticket| claims.is_current(ticket));
+        }
+        let claim = self.run.process.claims[id];
+        let has_held_up_others = match self.choices_of(id) {
+            // Beside one who needs a single unit and cannot start, nothing is free.
+            Some(choices) => claim.units > 1.0 || self.model.resource_plan.teams[choices.first].has_preemption,
+            None => false,
+        };
+        if has_held_up_others {
+            self.serve_candidates_soon(claim.wanted);
+        } else if let Wanted::One(resource) = claim.wanted
+            && self.specs.resources[resource].is_shared()
+        {
+            self.note_lines_due(resource);
+        }
+    }
+
+    /// Has the lines of a request's candidates served before anything else moves.
+    pub(super) fn serve_candidates_soon(&mut self, wanted: Wanted) {
+        for candidate in self.model.candidates(&wanted) {
+            self.mark(&[Watcher::Capacity(*candidate)]);
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! Teams: which of their resources are free, and the lines that they serve together.
+//!
+//! An object that would take any of a team stands in one line for the whole team. A resource's line is then its own
+//! and those of its teams, read as one. Requests with `also` have lines of their own, in which all ask the same. So if
+//! the first cannot be served, none can, and the whole line is passed over.
+
+use std::collections::BTreeSet;
+
+use bevy::platform::collections::HashMap;
+use indexmap::IndexSet;
+use smallvec::SmallVec;
+
+use super::line::Line;
+use super::ticket::Ticket;
+use super::{ClaimId, Claims, ResourceRow};
+use crate::engine::Sim;
+use crate::engine::row_set::RowSet;
+use crate::engine::time::Ticks;
+use crate::model::{ChoicesId, Pick, ResourceId, TeamId, Wanted};
+
+/// A line of claims.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LineId {
+    /// That of one resource.
+    Own(ResourceId),
+    /// By its place in [`Sharing`].
+    Shared(u32),
+}
+
+/// The state of all teams.
+#[derive(Default)]
+pub(in crate::engine) struct Sharing {
+    teams: Vec<Team>,
+    lines: Vec<SharedLine>,
+    /// The lines of requests with `also`: by the request, the one candidate that `allow` leaves, and the amount's bits.
+    lines_with_also: HashMap<(ChoicesId, Option<ResourceId>, u64), u32>,
+    /// The lines whose first may now be able to start.
+    due: Vec<LineId>,
+}
+
+struct Team {
+    free: FreeMembers,
+    line: Option<u32>,
+}
+
+struct SharedLine {
+    line: Line,
+    /// Whether those behind its claims may go first.
+    is_passable: bool,
+}
+
+/// The places of a team's members that have a unit to spare, in the order in which they are picked.
+pub(super) enum FreeMembers {
+    First(RowSet),
+    LongestIdle {
+        order: BTreeSet<(Ticks, u32)>,
+        /// When each member last gained units.
+        since: Vec<Ticks>,
+    },
+    Random(IndexSet<u32, bevy::platform::hash::FixedHasher>),
+}
+
+impl FreeMembers {
+    fn new(pick: Pick, members: usize) -> Self {
+        match pick {
+            Pick::First => Self::First(RowSet::default()),
+            Pick::LongestIdle => Self::LongestIdle {
+                order: BTreeSet::new(),
+                since: vec![0; members],
+            },
+            Pick::Random => Self::Random(IndexSet::default()),
+        }
+    }
+
+    fn update(&mut self, place: u32, is_free: bool, gained_at: Option<Ticks>) {
+        match self {
+            Self::First(set) if is_free => set.insert(place),
+            Self::First(set) => set.remove(place),
+            Self::Random(set) if is_free => _ = set.insert(place),
+            Self::Random(set) => _ = set.swap_remove(&place),
+            Self::LongestIdle { order, since } => {
+                let since = &mut since[place as usize];
+                order.remove(&(*since, place));
+                *since = gained_at.unwrap_or(*since);
+                if is_free {
+                    order.insert((*since, place));
+                }
+            }
+        }
+    }
+
+    /// The first that passes a test.
+    pub fn find(&self, mut test: impl FnMut(u32) -> bool) -> Option<u32> {
+        match self {
+            Self::First(set) => {
+                std::iter::successors(set.first_from(0), |place| set.first_from(place + 1)).find(|place| test(*place))
+            }
+            Self::LongestIdle { order, .. } => order.iter().map(|(_, place)| *place).find(|place| test(*place)),
+            Self::Random(set) => set.iter().copied().find(|place| test(*place)),
+        }
+    }
+}
+
+impl Sharing {
+    pub fn clear(&mut self) {
+        self.teams.clear();
+        self.lines.clear();
+        self.lines_with_also.clear();
+        self.due.clear();
+    }
+
+    pub(super) fn free_members(&self, team: TeamId) -> &FreeMembers {
+        &self.teams[team].free
+    }
+
+    fn line<'a>(&'a self, id: LineId, resources: &'a [ResourceRow]) -> &'a Line {
+        match id {
+            LineId::Own(resource) => &resources[resource].line,
+            LineId::Shared(index) => &self.lines[index as usize].line,
+        }
+    }
+}
+
+impl Sim<'_> {
+    /// Starts the teams that are new, once their resources have been reset.
+    pub(in crate::engine) fn start_teams(&mut self) {
+        let plan = &self.model.resource_plan;
+        let now = self.run.now;
+        let process = &mut self.run.process;
+        let classes = plan.queue_classes as usize;
+        process
+            .queue_classes
+            .resize_with(classes, || super::QueueClass::new(now));
+        for spec in &plan.teams[process.sharing.teams.len()..] {
+            let mut free = FreeMembers::new(spec.pick, spec.members.len());
+            for (member, place) in spec.members.iter().zip(0..) {
+                free.update(place, self.resources[*member].spare() > 0.0, None);
+            }
+            process.sharing.teams.push(Team { free, line: None });
+        }
+    }
+
+    /// Tells a resource's teams that its spare units have changed by this much.
+    pub(super) fn update_teams(&mut self, id: ResourceId, change: f64) {
+        let spec = &self.specs.resources[id];
+        let is_free = self.resources[id].spare() > 0.0;
+        let gained_at = (change > 0.0).then_some(self.run.now);
+        for (team, place) in &spec.teams {
+            self.run.process.sharing.teams[*team]
+                .free
+                .update(*place, is_free, gained_at);
+        }
+        if change > 0.0 && spec.is_shared() {
+            self.note_lines_due(id);
+        }
+    }
+
+    /// A line, and the claims that tell which of its tickets are void.
+    pub(super) fn line_mut(&mut self, id: LineId) -> (&mut Line, &Claims) {
+        let process = &mut self.run.process;
+        let line = match id {
+            LineId::Own(resource) => &mut self.resources[resource].line,
+            LineId::Shared(index) => &mut process.sharing.lines[index as usize].line,
+        };
+        (line, &process.claims)
+    }
+
+    /// Every line that a resource serves.
+    pub(super) fn lines_served_by(&self, id: ResourceId) -> SmallVec<[LineId; 4]> {
+        let shared = self.resources[id]
+            .shared_lines
+            .iter()
+            .map(|index| LineId::Shared(*index));
+        std::iter::once(LineId::Own(id)).chain(shared).collect()
+    }
+
+    /// Notes that the first in each of a resource's lines may now be able to start.
+    pub(super) fn note_lines_due(&mut self, id: ResourceId) {
+        let sharing = &mut self.run.process.sharing;
+        let pool = &mut self.resources[id];
+        if pool.line.becomes_due() {
+            sharing.due.push(LineId::Own(id));
+        }
+        for index in &pool.shared_lines {
+            if sharing.lines[*index as usize].line.becomes_due() {
+                sharing.due.push(LineId::Shared(*index));
+            }
+        }
+    }
+
+    /// The first by priority and arrival in all the lines that are due, and the place of its line among those.
+    pub(super) fn first_due(&mut self) -> Option<(usize, Ticket)> {
+        let sharing = &self.run.process.sharing;
+        let firsts = sharing.due.iter().map(|id| sharing.line(*id, self.resources).first());
+        let best = firsts.enumerate().max_by_key(|(_, first)| *first);
+        if let Some((index, Some(ticket))) = best {
+            return Some((index, *ticket));
+        }
+        while !self.run.process.sharing.due.is_empty() {
+            self.pass_over(0);
+        }
+        None
+    }
+
+    /// Takes a line whose first cannot start off the list of those that are due.
+    pub(super) fn pass_over(&mut self, index: usize) {
+        let id = self.run.process.sharing.due.swap_remove(index);
+        self.line_mut(id).0.is_due = false;
+    }
+
+    /// The first for a resource of those whom nobody may pass.
+    #[inline(always)]
+    pub(super) fn first_in_line(&self, id: ResourceId) -> Option<&Ticket> {
+        let pool = &self.resources[id];
+        let mut first = pool.line.first();
+        for index in &pool.shared_lines {
+            let shared = &self.run.process.sharing.lines[*index as usize];
+            if !shared.is_passable {
+                first = first.max(shared.line.first());
+            }
+        }
+        first
+    }
+
+    /// The lines that a claim stands in while it waits.
+    pub(super) fn lines_of(&mut self, id: ClaimId) -> SmallVec<[LineId; 4]> {
+        let claim = &self.run.process.claims[id];
+        let (choices, units) = match claim.wanted {
+            Wanted::One(resource) => return SmallVec::from_elem(LineId::Own(resource), 1),
+            Wanted::Choices(choices) => (choices, claim.units),
+        };
+        let spec = &self.model.resource_plan.choices[choices];
+        let allowed = self.run.process.claims.allowed(id).cloned();
+        match (allowed, spec.also.is_empty()) {
+            (None, true) => SmallVec::from_elem(self.line_of_team(spec.first), 1),
+            (None, false) => SmallVec::from_elem(self.line_with_also(choices, None, units), 1),
+            (Some(allowed), true) => allowed.iter().copied().map(LineId::Own).collect(),
+            (Some(allowed), false) => {
+                let line = |candidate: &ResourceId| self.line_with_also(choices, Some(*candidate), units);
+                allowed.iter().map(line).collect()
+            }
+        }
+    }
+
+    fn line_of_team(&mut self, id: TeamId) -> LineId {
+        let index = self.run.process.sharing.teams[id].line.unwrap_or_else(|| {
+            let members = self.model.resource_plan.teams[id].members.iter().copied();
+            self.open_line(members, false)
+        });
+        self.run.process.sharing.teams[id].line = Some(index);
+        LineId::Shared(index)
+    }
+
+    fn line_with_also(&mut self, choices: ChoicesId, candidate: Option<ResourceId>, units: f64) -> LineId {
+        let key = (choices, candidate, units.to_bits());
+        if let Some(index) = self.run.process.sharing.lines_with_also.get(&key) {
+            return LineId::Shared(*index);
+        }
+        let (model, wanted) = (self.model, Wanted::Choices(choices));
+        let first = if candidate.is_some() {
+            candidate.as_slice()
+        } else {
+            model.candidates(&wanted)
+        };
+        let index = self.open_line(first.iter().chain(model.also(wanted).flatten()).copied(), true);
+        self.run.process.sharing.lines_with_also.insert(key, index);
+        LineId::Shared(index)
+    }
+
+    fn open_line(&mut self, servers: impl Iterator<Item = ResourceId>, is_passable: bool) -> u32 {
+        let lines = &mut self.run.process.sharing.lines;
+        let index = lines.len() as u32;
+        lines.push(SharedLine {
+            line: Line::default(),
+            is_passable,
+        });
+        servers.for_each(|resource| self.resources[resource].shared_lines.push(index));
+        index
+    }
+}

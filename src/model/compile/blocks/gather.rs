@@ -1,0 +1,123 @@
+//! Compiles the blocks in which objects wait for a condition, or for each other.
+
+use super::seize::reads_age;
+use super::*;
+use crate::formula::Op;
+use crate::model::compile::named::parts_of;
+
+impl Compiler<'_> {
+    pub(super) fn batch(&mut self, element: &Element, batch: &spec::Batch) -> BatchSpec {
+        let Own::<spec::Batch> { size, timeout, key } = batch.own();
+        if size.is_none() && timeout.is_none() {
+            self.missing(element, "a `size`, a `timeout` or both");
+        }
+        BatchSpec {
+            size: self.count(size, "size", Reach::Object, 1.0),
+            timeout: self.field(timeout, "timeout", Reach::Object),
+            key: self.key(key, "key"),
+            size_field: self.field_id("size"),
+        }
+    }
+
+    pub(super) fn join(&mut self, element: &Element, join: &spec::Join) -> Option<Action> {
+        let Own::<spec::Join> { count, from, key } = join.own();
+        let first_part = from.first().map(|entry| &entry.key_span);
+        self.exactly_one(element, &[formula_at("count", count), ("from", first_part)]);
+        if from.is_empty() {
+            if key.is_some() {
+                self.missing(element, "a `from` for its `key`");
+            }
+            return self.count(count, "count", Reach::Object, 1.0).map(Action::Join);
+        }
+        let mut assembly = AssemblySpec {
+            counts: Vec::new(),
+            bins: HashMap::new(),
+            key: self.key(key, "key"),
+        };
+        for (bin, entry) in from.iter().enumerate() {
+            let count = self.number_of(&entry.value, &format!("from.{}", entry.key), Reach::Params);
+            self.require_whole(&count, 1.0);
+            if count.is_random() {
+                let message = format!(
+                    "the counts of `{}` may not be random; draw them once a run, in a param",
+                    self.title()
+                );
+                self.error(&entry.value.span, message);
+            }
+            assembly.counts.push(count);
+            let senders = self.senders(&entry.key, &entry.key_span);
+            assembly.bins.extend(senders.into_iter().map(|sender| (sender, bin)));
+        }
+        Some(Action::Assemble(Box::new(assembly)))
+    }
+
+    /// The blocks that a key of `from` stands for: one, or all those of a repeated block or a copy.
+    fn senders(&mut self, name: &str, span: &Span) -> Vec<BlockId> {
+        let Some(filled) = self.filled(name, span) else {
+            return Vec::new();
+        };
+        let (parts, blueprint) = (parts_of(&filled), &self.model.blueprint);
+        let is_block = |kind: Kind| kind.section() == Section::Blocks;
+        let symbols = match blueprint.lookup(self.context.scope, &parts) {
+            Some((Symbol::Repeat(repeat), [])) if is_block(self.scene[blueprint[repeat].place].kind) => {
+                &blueprint[repeat].symbols[..]
+            }
+            Some((copy @ Symbol::Scope(_), [])) => &[copy],
+            _ => {
+                let blocks = self.all_named(name, span, "block", is_block);
+                return blocks.into_iter().map(|id| BlockId(id.row)).collect();
+            }
+        };
+        let rows = symbols.iter().flat_map(|symbol| match symbol {
+            Symbol::Element(id) => id.row..id.row + 1,
+            Symbol::Scope(copy) => blueprint[*copy].rows(Section::Blocks),
+            _ => 0..0,
+        });
+        rows.map(BlockId).collect()
+    }
+
+    pub(super) fn hold(&mut self, element: &Element, hold: &spec::Hold) -> HoldSpec {
+        let Own::<spec::Hold> { until } = hold.own();
+        let until = self.required(element, until, "until", Reach::Object);
+        self.require_watchable(&until);
+        let (priority, waiting) = self.waiting(element, hold.waiting());
+        if let Some(priority) = priority.as_ref().filter(|priority| reads_age(priority)) {
+            let help =
+                "a Hold reads it once, on entry; to serve the oldest first, use `obj.age` in an Assign before it";
+            self.refuse_aging(priority, "be that of a Hold", help);
+        }
+        let reads_object = until.expr.reads().iter().any(is_field);
+        HoldSpec {
+            threshold: threshold(&until).filter(|_| reads_object),
+            reads_object,
+            until,
+            priority,
+            waiting,
+        }
+    }
+}
+
+fn is_field(read: &&Read) -> bool {
+    matches!(read, Read::Field(_))
+}
+
+/// A condition as "key op bound", where only the key reads the object.
+fn threshold(until: &Formula) -> Option<(Formula, Op, Formula)> {
+    let part = |expr: &Expr<Read>| Formula {
+        expr: expr.clone(),
+        ..until.clone()
+    };
+    let splits = |key: &Expr<Read>, bound: &Expr<Read>| {
+        key.reads().iter().all(is_field) && !bound.reads().iter().any(is_field) && bound.is_number()
+    };
+    let (op, sides) = match &until.expr {
+        Expr::Binary(op, sides) if !op.is_arithmetic() => (*op, sides),
+        Expr::Same(true, sides) => (Op::Equal, sides),
+        _ => return None,
+    };
+    match &**sides {
+        [key, bound] if splits(key, bound) => Some((part(key), op, part(bound))),
+        [bound, key] if splits(key, bound) => Some((part(key), op.mirrored(), part(bound))),
+        _ => None,
+    }
+}

@@ -1,0 +1,297 @@
+//! The compiled resources, and what blocks and repairs ask of them.
+
+use std::ops::Range;
+
+use bevy::platform::collections::HashMap;
+
+use super::{BlockId, ChoicesId, FieldId, Formula, Model, ResourceId, TeamId, Term, Watcher};
+use crate::formula::Value;
+
+#[derive(Clone, Debug)]
+pub(crate) struct ResourceSpec {
+    pub capacity: Formula,
+    /// The capacity, if it is written as a number or left out. No scenario can then serve a larger amount.
+    pub literal_capacity: Option<f64>,
+    pub interrupts_on_shrink: bool,
+    /// Its places in [`ResourcePlan::failures`].
+    pub failures: Range<u32>,
+    /// Whether anything can interrupt its holders, which must then be kept in order.
+    pub is_interruptible: bool,
+    /// Whether it serves one unit each, in order of arrival, and nobody gives up or is interrupted.
+    pub is_fifo: bool,
+    /// Whether the priority of some user grows with the wait.
+    pub has_aging_priorities: bool,
+    /// Whether the uptime of one of its failures passes only while it works.
+    pub has_busy_clock: bool,
+    pub is_repairer: bool,
+    /// The blocks that ask for this resource and no other.
+    pub users: Vec<BlockId>,
+    /// The one block whose queue is always this resource's too, if there is such a block.
+    pub sole_user: Option<BlockId>,
+    /// A block that changes it over, which allows it only one unit.
+    pub setup_user: Option<BlockId>,
+    /// The teams that it is in, each with its place there.
+    pub teams: Vec<(TeamId, u32)>,
+    /// Resources of one class are in the same teams, and so share the count of those who wait for any of them.
+    pub queue_class: Option<u32>,
+    /// The repeated resource that it is a member of.
+    pub group: Option<ResourceId>,
+    /// For a repeated resource, its members. It then only sums up their measures, and is never taken itself.
+    pub members: Option<Vec<ResourceId>>,
+    /// What `obj.resource` is for it.
+    pub short_name: Value,
+    pub watchers: Vec<Watcher>,
+}
+
+impl ResourceSpec {
+    /// A resource that nobody uses yet, and that never fails.
+    pub fn new(capacity: Formula) -> Self {
+        Self {
+            capacity,
+            literal_capacity: None,
+            interrupts_on_shrink: false,
+            failures: 0..0,
+            is_interruptible: false,
+            is_fifo: true,
+            has_aging_priorities: false,
+            has_busy_clock: false,
+            is_repairer: false,
+            users: Vec::new(),
+            sole_user: None,
+            setup_user: None,
+            teams: Vec::new(),
+            queue_class: None,
+            group: None,
+            members: None,
+            short_name: Value::Null,
+            watchers: Vec::new(),
+        }
+    }
+
+    /// Whether those who wait for it may also be waiting for other resources.
+    #[inline]
+    pub fn is_shared(&self) -> bool {
+        !self.teams.is_empty()
+    }
+}
+
+/// What belongs to several resources at once.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ResourcePlan {
+    pub teams: Vec<TeamSpec>,
+    /// Lists that are alike share one team, and so one line.
+    pub team_ids: HashMap<(Vec<ResourceId>, Pick), TeamId>,
+    pub choices: Vec<ChoicesSpec>,
+    pub failures: Vec<FailureSpec>,
+    pub queue_classes: u32,
+    pub has_busy_clocks: bool,
+}
+
+/// Resources of which any one will do.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TeamSpec {
+    pub members: Vec<ResourceId>,
+    pub pick: Pick,
+    /// The queue classes of its members.
+    pub classes: Vec<u32>,
+    /// The members that had their class before a created agent made this team, and so are counted one by one.
+    pub unclassed: Vec<ResourceId>,
+    /// The smallest capacity among its members that is written as a number.
+    pub least_literal_capacity: f64,
+    /// Whether anyone who waits for one of its members may interrupt others.
+    pub has_preemption: bool,
+    /// All that watch any of its members.
+    pub watchers: Vec<Watcher>,
+}
+
+/// Which of a team's resources is taken when several can serve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Pick {
+    #[default]
+    First,
+    LongestIdle,
+    Random,
+}
+
+/// A request for any one of several resources, or for several at once.
+#[derive(Clone, Debug)]
+pub(crate) struct ChoicesSpec {
+    /// Where the request's `amount` comes from.
+    pub first: TeamId,
+    /// One unit of each of these is taken with it.
+    pub also: Vec<TeamId>,
+    pub allow: Option<Formula>,
+    /// The field `obj.resource`, if `resource` is a list.
+    pub field: Option<FieldId>,
+    /// The stream of [`Pick::Random`].
+    pub stream: u32,
+    /// The repeated resources that it waits for, each once: through `first` or `also`, and through `also` alone.
+    pub groups: Vec<ResourceId>,
+    pub groups_of_also: Vec<ResourceId>,
+}
+
+impl ChoicesSpec {
+    /// A request for any one of a team, and nothing more.
+    pub fn any_of(first: TeamId) -> Self {
+        Self {
+            first,
+            also: Vec::new(),
+            allow: None,
+            field: None,
+            stream: Formula::NO_STREAM,
+            groups: Vec::new(),
+            groups_of_also: Vec::new(),
+        }
+    }
+}
+
+/// The resources that a block or a repair asks for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Wanted {
+    One(ResourceId),
+    Choices(ChoicesId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FailureSpec {
+    pub resource: ResourceId,
+    pub uptime: Formula,
+    pub downtime: Formula,
+    pub clock: FailureClock,
+    pub repair: Option<RepairSpec>,
+}
+
+/// When a failure's uptime passes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum FailureClock {
+    #[default]
+    Always,
+    /// While some unit is in use, and its holder is neither blocked nor stopped.
+    Busy,
+}
+
+/// A repair that must wait for a repairer.
+#[derive(Clone, Debug)]
+pub(crate) struct RepairSpec {
+    pub repairer: Wanted,
+    pub priority: Option<Formula>,
+    pub preempts: bool,
+}
+
+/// A `Seize`, or with a time a `Service`.
+#[derive(Clone, Debug)]
+pub(crate) struct SeizeSpec {
+    pub wanted: Wanted,
+    pub time: Option<Term>,
+    /// Its resource, if that [`ResourceSpec::is_fifo`], so that no claim is needed.
+    pub fifo: Option<ResourceId>,
+    /// Whether it is its resource's [`ResourceSpec::sole_user`].
+    pub is_sole_user: bool,
+    /// The resource whose `busy` is always this block's `inside`, which is then not kept twice.
+    pub inside_is_busy_of: Option<ResourceId>,
+    pub options: Box<RequestOptions>,
+}
+
+/// The fields of a `Seize` or a `Service` that say how it waits and is interrupted.
+#[derive(Clone, Debug)]
+pub(crate) struct RequestOptions {
+    pub amount: Option<Formula>,
+    pub priority: Option<Formula>,
+    /// The limit, and where those go who find it reached. That is [`BlockId::NONE`] if only blocked objects may.
+    pub queue_limit: Option<(Formula, BlockId)>,
+    pub waiting: WaitOptions,
+    pub preempts: bool,
+    /// Whether `priority` reads `obj.age`.
+    pub is_aging: bool,
+    pub on_interrupt: OnInterrupt,
+    pub tracks_wait: bool,
+    pub is_blocking: bool,
+    pub setup: Option<SetupSpec>,
+    /// Whether it takes further resources with the first.
+    pub has_also: bool,
+}
+
+/// The fields that a `Hold` has as well.
+#[derive(Clone, Debug)]
+pub(crate) struct WaitOptions {
+    /// The longest wait, and where those go who reach it.
+    pub patience: Option<(Formula, BlockId)>,
+    pub within: Option<Formula>,
+    pub by: Option<Formula>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SetupSpec {
+    pub key: Formula,
+    pub time: Formula,
+    /// The field `obj.previous`.
+    pub previous: FieldId,
+}
+
+/// What an interruption does to units that a block has taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum OnInterrupt {
+    /// They are lost, and the work goes on where it stopped once they are back.
+    Resume,
+    /// They are lost, and the service starts over.
+    Restart,
+    /// They cannot be taken back.
+    Keep,
+    /// The object gives back all that its service took, and goes to this block.
+    Divert(BlockId),
+}
+
+impl RequestOptions {
+    /// Whether an object needs no more than its turn in a first-come, first-served line.
+    pub fn are_default(&self) -> bool {
+        let formulas = [&self.amount, &self.priority, &self.waiting.within, &self.waiting.by];
+        formulas.iter().all(|formula| formula.is_none())
+            && self.queue_limit.is_none()
+            && self.waiting.patience.is_none()
+            && self.setup.is_none()
+            && self.on_interrupt != OnInterrupt::Restart
+            && !(self.preempts || self.tracks_wait || self.is_blocking)
+    }
+
+    /// Whether every object asks the same, so that if one cannot be let in, none can.
+    pub fn are_alike_for_all(&self) -> bool {
+        let limit = self.queue_limit.as_ref().map(|(limit, _)| limit);
+        let formulas = [self.amount.as_ref(), self.priority.as_ref(), limit];
+        formulas.iter().flatten().all(|formula| formula.constant().is_some())
+    }
+}
+
+impl Model {
+    /// The resources of which a request takes its `amount` from one.
+    pub(crate) fn candidates<'a>(&'a self, wanted: &'a Wanted) -> &'a [ResourceId] {
+        match wanted {
+            Wanted::One(resource) => std::slice::from_ref(resource),
+            Wanted::Choices(id) => &self.resource_plan.teams[self.resource_plan.choices[*id].first].members,
+        }
+    }
+
+    /// The further resources of a request, as lists of which any one will do.
+    pub(crate) fn also(&self, wanted: Wanted) -> impl Iterator<Item = &[ResourceId]> {
+        let teams = match wanted {
+            Wanted::One(_) => &[][..],
+            Wanted::Choices(id) => &self.resource_plan.choices[id].also,
+        };
+        teams.iter().map(|team| &self.resource_plan.teams[*team].members[..])
+    }
+
+    /// Every resource that a request may take.
+    pub(crate) fn resources_in<'a>(&'a self, wanted: &'a Wanted) -> impl Iterator<Item = ResourceId> {
+        self.candidates(wanted)
+            .iter()
+            .chain(self.also(*wanted).flatten())
+            .copied()
+    }
+
+    /// A repeated resource's members, or else the resource itself.
+    pub(crate) fn members_of<'a>(&'a self, id: &'a ResourceId) -> &'a [ResourceId] {
+        self.resources[*id]
+            .members
+            .as_deref()
+            .unwrap_or(std::slice::from_ref(id))
+    }
+}
