@@ -50,3 +50,8 @@ pub mod import;
 pub mod report;
 #[doc(hidden)]
 pub mod tables;
+
+/// The examples of the page on embedding must compile.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingPage;

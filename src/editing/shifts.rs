@@ -16,7 +16,7 @@ pub const DAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 pub const SLOTS: usize = 96;
 const SLOT_SECONDS: u64 = 15 * 60;
 /// Where a new schedule stands, from its resource.
-const BESIDE: Vec2 = Vec2::new(-150.0, 0.0);
+const ABOVE: Vec2 = Vec2::new(0.0, -90.0);
 
 /// How many units are on duty in each slot of the week, as a formula. An empty one is none.
 #[derive(Clone, Debug, PartialEq)]
@@ -175,11 +175,16 @@ impl Editor<'_> {
         let capacity = write::text(&crate::formula::quote_name(&name));
         edit.set(self.path(resource).field("capacity"), capacity);
         if let Some(figure) = self.diagram.figure_of(Part::Element(resource)) {
-            let mut at = self.diagram.figures[figure].center + BESIDE;
-            while self.diagram.figures.iter().any(|other| other.contains(at, 60.0)) {
+            let mut at = self.diagram.figures[figure].center + ABOVE;
+            while self
+                .diagram
+                .figures
+                .iter()
+                .any(|other| other.rect().inflate(40.0).contains(at))
+            {
                 at.y -= 40.0;
             }
-            let at = super::snap(at - self.diagram.origins[resource.agent]);
+            at -= self.diagram.origins[resource.agent];
             edit.set(scope.field("layout").name(&name), write::point(at.into()));
         }
     }

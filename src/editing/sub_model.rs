@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Edit, Editor, Proposal, snap};
+use super::{Edit, Editor, Proposal};
 use crate::diagram::{Part, Rect, Vec2};
 use crate::formula::quote_name;
 use crate::scene::edit::{self, Change, Path};
-use crate::scene::{FieldType, Kind, Place, Reference, Section, write};
+use crate::scene::{FieldType, Kind, Place, Problem, Reference, Section, write};
 
 /// What goes into a new template, and how it is joined to the rest.
 struct Extraction {
@@ -34,7 +34,9 @@ impl Editor<'_> {
         edit.changes
             .retain(|change| !matches!(change, Change::Set(path, _) if stale.contains(path)));
         stale.into_iter().for_each(|path| edit.remove(path));
-        self.write_template(&extraction, &mut edit)?;
+        let template = self.template_text(&extraction).map_err(|problem| problem.message)?;
+        let path = Path::default().field("agents").name(&extraction.template);
+        edit.set(path, template.replace('\n', "\n        "));
         self.put_copy(&extraction, &mut edit);
         self.redirect(&extraction, &mut edit)?;
         Ok(edit)
@@ -154,16 +156,15 @@ impl Editor<'_> {
         Some(self.diagram.figures[figure].center)
     }
 
-    fn write_template(&self, extraction: &Extraction, edit: &mut Edit) -> Result<(), String> {
-        let scope = Path::default().field("agents").name(&extraction.template);
-        edit.set(scope.field("template"), "true".into());
+    fn template_text(&self, extraction: &Extraction) -> Result<String, Problem> {
+        let scope = Path::default();
+        let mut edit = Edit::default();
         let exit = extraction.exit.map(|(exit, _)| exit);
         let mut order: Vec<_> = extraction.moved.iter().copied().collect();
         order.sort_by_key(|place| {
             let follows_entry = Some(*place) != extraction.entry && self.scene[*place].kind != Kind::Source;
             (self.scene[*place].kind.section(), Some(*place) == exit, follows_entry)
         });
-        let bounds = self.bounds_of(&extraction.moved);
         for (index, place) in order.iter().copied().enumerate() {
             let element = &self.scene[place];
             let next = order.get(index + 1).copied().filter(|next| self.is_block(*next));
@@ -175,20 +176,19 @@ impl Editor<'_> {
                 }
                 _ => None,
             };
-            let body = edit::apply(&self.scene.text[element.body_span.clone()], way.as_slice());
-            let body = body.map_err(|problem| problem.message)?;
+            let body = edit::apply(&self.scene.text[element.body_span.clone()], way.as_slice())?;
             let section = scope.field(element.kind.section().key());
-            if !element.kind.section().is_map() {
-                edit.set(section.end(), body);
-                continue;
-            }
-            edit.set(section.name(&element.name), body);
-            if let Some(center) = self.center_of(place) {
-                let point = write::point(snap(center - bounds.min).into());
-                edit.set(scope.field("layout").name(&element.name), point);
+            match element.kind.section().is_map() {
+                true => edit.set(section.name(&element.name), body),
+                false => edit.set(section.end(), body),
             }
         }
-        Ok(())
+        let corner = self.bounds_of(&extraction.moved).min;
+        for (place, center) in order.iter().filter_map(|place| Some((*place, self.center_of(*place)?))) {
+            let path = scope.field("layout").name(&self.scene[place].name);
+            edit.set(path, write::point((center - corner).into()));
+        }
+        edit::apply("(\n    template: true,\n)", &edit.changes)
     }
 
     /// Removes what has moved. The `Copy` takes the place of the entry, or else of the first node.
@@ -221,7 +221,12 @@ impl Editor<'_> {
         for place in gone.chain(self.scene.places().filter(is_stray_bend)) {
             edit.remove(self.path(place));
         }
-        let center = snap(self.bounds_of(moved).center() - self.diagram.origins[*agent]);
+        // Level with the entry, the line of blocks stays straight.
+        let mut center = self.bounds_of(moved).center();
+        if let Some(entry) = extraction.entry.and_then(|entry| self.center_of(entry)) {
+            center.y = entry.y;
+        }
+        center -= self.diagram.origins[*agent];
         edit.set(scope.field("layout").name(copy), write::point(center.into()));
         edit.select = vec![section.name(copy)];
     }

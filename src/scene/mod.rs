@@ -2,12 +2,15 @@
 //! keep everything else as it was.
 
 mod advice;
+#[doc(hidden)]
 pub mod blueprint;
 mod de;
 mod decode;
 mod directory;
+#[doc(hidden)]
 pub mod edit;
 mod fields;
+#[doc(hidden)]
 pub mod file;
 mod include;
 mod problem;
@@ -15,8 +18,10 @@ mod references;
 mod section;
 pub(crate) mod shape;
 pub mod spec;
+#[doc(hidden)]
 pub mod tree;
 mod value;
+#[doc(hidden)]
 pub mod write;
 
 use std::collections::HashSet;

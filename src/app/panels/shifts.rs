@@ -126,6 +126,9 @@ fn consequences(draft: &Draft, drawing: &Drawing) -> String {
     if drawing.scene.run.unit.is_none() {
         text += " The scene has no unit yet, so a step will be a minute.";
     }
+    if draft.before.is_none() && drawing.scene.run.start.is_none() {
+        text += " A run starts at 00:00 on Monday, so give it enough steps to reach these hours.";
+    }
     if draft.shifts.is_rounded {
         text += " Some of its times lie between quarter hours, and a change here rounds them.";
     }

@@ -146,7 +146,11 @@ impl<'a> Grid<'a> {
         let ground = theme.ink(if is_heading { Ink::Raised } else { Ink::Panel });
         let painter = ui.painter();
         painter.rect(rect, 0.0, ground, (1.0, theme.ink(Ink::Rule)), egui::StrokeKind::Middle);
-        if at.column == 0 && !is_heading {
+        if at.column == 0 && is_heading {
+            // The rows' numbers scroll under this corner.
+            let corner = Rect::from_x_y_ranges(rect.left() - GUTTER..=rect.left() - 1.0, rect.expand(4.0).y_range());
+            painter.rect_filled(corner, 0.0, theme.ink(Ink::Panel));
+        } else if at.column == 0 {
             let beside = rect.left_center() - egui::vec2(PADDING, 0.0);
             painter.text(
                 beside,

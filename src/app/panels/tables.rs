@@ -180,12 +180,12 @@ fn table(ui: &mut Ui, drawing: &Drawing, open: &mut OpenTable, edits: &mut Messa
                 Ok(Change::Remove(editor.table_path(agent, name)).into())
             }));
         }
-        let note = match &written.file {
-            Some(file) => format!("From {}, and read again when that changes.", file.text),
-            None => "Click a cell to type or paste. Right-click to remove its row or column.".into(),
-        };
-        ui.add(egui::Label::new(egui::RichText::new(note).weak()).truncate());
     });
+    let note = match &written.file {
+        Some(file) => format!("From {}, and read again when that changes.", file.text),
+        None => "Click a cell to type or paste. Right-click to remove its row or column.".into(),
+    };
+    ui.label(egui::RichText::new(note).size(12.0).weak());
     if let Err(cause) = loaded {
         widgets::callout(ui, Ink::Trouble, "It cannot be read", &widgets::sentence(cause));
     }

@@ -4,6 +4,7 @@ mod experiments;
 mod files;
 mod imports;
 mod playback;
+mod reshaping;
 mod structure;
 pub mod window;
 
