@@ -1,7 +1,7 @@
 //! What a line drawn from one element to another means.
 
 use super::{Edit, Editor, Proposal};
-use crate::formula::{LabelText, quote_path};
+use crate::formula::LabelText;
 use crate::model::{can_end, can_start};
 use crate::scene::edit::{Change, Path};
 use crate::scene::spec::{self, Block, Formula, Mode, Text};
@@ -22,11 +22,11 @@ impl Editor<'_> {
         let set = |place: Place, field: &str, value: String| {
             Ok(Edit::from(Change::Set(self.path(place).field(field), value)))
         };
-        let formula = |reader: Place| quote_path(&self.name_from(reader.agent, from));
+        let formula = |reader: Place| self.value_for(reader, from);
         let mut edit = match (origin.kind, target.kind) {
             (Note | Group, _) | (_, Note | Group) => Err("Notes and groups take no connections.".into()),
-            (Resource, Seize | Service | Release) => set(to, "resource", write::text(&self.name_from(to.agent, from))),
-            (Seize | Service | Release, Resource) => set(from, "resource", write::text(&self.name_from(from.agent, to))),
+            (Resource, Seize | Service | Release) => set(to, "resource", write::text(&self.partner_or_group(to, from))),
+            (Seize | Service | Release, Resource) => set(from, "resource", write::text(&self.partner_or_group(from, to))),
             (Schedule | Pool | Register, Resource) => set(to, "capacity", write::text(&formula(to))),
             (_, Resource) => Err("A resource is used by a Service, a Seize or a Release, and its capacity can follow a schedule or a pool.".into()),
             (Schedule, Source) => set(to, "poisson_rate", write::text(&formula(to))).map(|mut edit| {
@@ -43,12 +43,15 @@ impl Editor<'_> {
                 })
             }
             (Assign | Source, Pool) if !as_state => {
-                let pool = self.name_from(from.agent, to);
-                let sum = format!("{} + 1", quote_path(&pool));
+                if target.spec.each().is_some() && self.partner(from, to).is_none() {
+                    return Err("This pool is repeated. Give the block the same Each, so that each member has its own pool.".into());
+                }
+                let pool = self.partner_or_group(from, to);
+                let sum = format!("{} + 1", self.value_for(from, to));
                 Ok(Change::Set(self.path(from).field("set").name(&pool), write::text(&sum)).into())
             }
             (Player, _) if can_end(Trigger, target.kind) => {
-                let rule = write::value(&spec::Rule { when: Some(true.into()), fire: vec![self.name_from(from.agent, to).into()] });
+                let rule = write::value(&spec::Rule { when: Some(true.into()), fire: vec![self.partner_or_all(from, to).into()] });
                 let mut edit = Edit::from(Change::Set(self.path(from).field("rules").end(), rule));
                 self.leave_to_triggers(to, &mut edit);
                 Ok(edit)
@@ -135,6 +138,11 @@ impl Editor<'_> {
     fn link(&self, from: Place, to: Place, as_state: bool) -> Proposal {
         use Kind::*;
         let (origin, target) = (&self.scene[from], &self.scene[to]);
+        if origin.kind.is_copy() || target.kind.is_copy() {
+            return Err(
+                "A connection joins a node within the copy. Go inside it, and name the outer node there.".into(),
+            );
+        }
         let has_flow = |end, place| {
             self.connections(end, place)
                 .any(|connection| matches!(connection, spec::Connection::Flow(_)))
@@ -193,17 +201,20 @@ impl Editor<'_> {
             }
             _ => None,
         };
-        let ends = [
-            ("from", write::text(&(self.name_from(agent, from) + measure))),
-            ("to", write::text(&target_name)),
+        let from_name = self.as_end(from, self.name_from(agent, from)) + measure;
+        let each = self.each_between(from, to)?;
+        let fields = [
+            ("from", Some(write::text(&from_name))),
+            ("to", Some(write::text(&self.as_end(to, target_name)))),
+            ("formula", formula.map(write::formula)),
+            ("each", each.map(write::value)),
         ];
         let section = Path::agent(self.scene, agent).field("connections");
         edit.set(
             section.end(),
             write::record(
                 kind.word(),
-                ends.into_iter()
-                    .chain(formula.map(|formula| ("formula", write::formula(formula)))),
+                fields.into_iter().filter_map(|(key, value)| Some((key, value?))),
             ),
         );
         edit.select = vec![

@@ -6,6 +6,7 @@ mod clipboard;
 mod connect;
 mod delete;
 mod rename;
+mod repeat;
 mod resources;
 pub mod shifts;
 mod sub_model;

@@ -6,7 +6,7 @@ use bevy::platform::collections::HashSet;
 use indexmap::IndexSet;
 use smol_str::{SmolStr, format_smolstr};
 
-use super::{Aspect, Measure, Model, ScopeId, Symbol};
+use super::{Aspect, ElementId, Measure, Model, ScopeId, Symbol};
 use crate::scene::blueprint::Member;
 use crate::scene::qualified;
 
@@ -180,11 +180,32 @@ impl Model {
         }
         let path = match measure {
             Measure::Of(id, _) => self.name(*id),
+            Measure::Group(id, ..) => self.name(*id),
             Measure::Own(index) => &self.measures[*index].name,
             Measure::Mean(star, _) => &star.path,
             _ => return true,
         };
         let listing = self.listing.as_ref();
         listing.is_none_or(|listing| listing.paths.contains(path)) || self.also_listed.contains(measure)
+    }
+
+    /// Whether results have an element's own measures, rather than only its group's mean.
+    pub(crate) fn lists(&self, id: impl Into<ElementId>) -> bool {
+        let id = id.into();
+        // The listing was made before any agent was created.
+        let is_created = self
+            .scene
+            .definition(self.blueprint[self.blueprint[self.scope_of(id)].root].agent)
+            .template;
+        (self.listing.as_ref()).is_none_or(|listing| is_created || listing.paths.contains(self.name(id)))
+    }
+
+    /// The names with stars that results have.
+    pub(crate) fn stars(&self) -> impl Iterator<Item = &Star> {
+        let entries = self.listing.iter().flat_map(|listing| &listing.entries);
+        entries.filter_map(|listed| match listed {
+            Listed::Mean(star) => Some(&**star),
+            Listed::One(_) => None,
+        })
     }
 }

@@ -1,11 +1,11 @@
 //! What `each` and `Copy` promise beyond the values in `tests/cases/structure`.
 
 use flowgate::diagram::{Diagram, Style};
-use flowgate::editing::Editor;
+use flowgate::editing::{Edit, Editor};
 use flowgate::model::Model;
-use flowgate::scene::{Scene, edit};
+use flowgate::scene::{Directory, Place, Scene, edit};
 
-use crate::harness::{flowgate, model, run_text};
+use crate::harness::{Headless, flowgate, model, run_text};
 
 const SHOP: &str = r#"(
     params: {"lanes": 2},
@@ -109,4 +109,54 @@ fn renaming_reaches_into_paths_and_braces() {
             .unwrap();
         assert_eq!(edit::apply(SHOP, &renamed.changes).unwrap(), SHOP.replace(old, "new"));
     }
+}
+
+#[test]
+fn formulas_that_would_be_huge_written_out_are_refused() {
+    let text =
+        r#"(nodes: {"p": Pool(each: 90000), "share": Register(each: 90000, formula: "p.{each.index} / sum(p.*)")})"#;
+    run_text(text).exits(2, &["share.0", "20,000,000 characters", "once in a Register"]);
+}
+
+/// Takes minutes if the way on is walked from each of the copies.
+#[test]
+fn a_long_row_of_copies_that_objects_pass_by_loads() {
+    let text = r#"(agents: {"feed": (template: true, blocks: {"in": Source(at: [0])})},
+        blocks: {"row": Copy(of: "feed", each: 50000), "out": Sink()})"#;
+    Headless::new(text).ticks(1).has(&[("out.count", 50000.0)]);
+}
+
+#[test]
+fn lines_follow_an_element_that_comes_to_be_repeated() {
+    const PLAIN: &str = r#"(
+    nodes: {"mine": Source(), "bin": Pool(), "use": Drain(mode: Automatic), "log": Pool()},
+    connections: [Flow(from: "mine", to: "bin", formula: 3), Flow(from: "bin", to: "use")],
+    layout: {"mine": (0, 0), "bin": (200, 0), "use": (400, 0), "log": (400, 200)},
+)"#;
+    let change = |text: &str, gesture: &dyn Fn(&Editor, &dyn Fn(&str) -> Place) -> Edit| {
+        let scene = Scene::parse(text, None).unwrap();
+        let place = |name: &str| Directory::of(&scene).element(0, name).unwrap();
+        edit::apply(
+            text,
+            &gesture(&Editor::new(&scene, &Diagram::of(&scene)), &place).changes,
+        )
+        .unwrap()
+    };
+    let repeat = |text: &str, name: &str, each: Option<&str>| {
+        change(text, &|editor, place| {
+            editor.set_each(place(name), each.map(str::to_owned))
+        })
+    };
+    // The inspector sets the field anew at each keystroke.
+    let mut text = PLAIN.to_owned();
+    for (name, each) in [("bin", "1"), ("bin", "12"), ("use", "1"), ("use", "12")] {
+        text = repeat(&text, name, Some(each));
+    }
+    assert_eq!(repeat(&repeat(&text, "bin", None), "use", None), PLAIN);
+    let text = change(&text, &|editor, place| {
+        editor.connect(place("bin"), place("log"), true).unwrap()
+    });
+    // Each bin gets 3 a step, and gives 1 from the second step on. The log follows all twelve.
+    let values = [("bin.11", 21.0), ("sum(use.*.total)", 108.0), ("log", 252.0)];
+    Headless::new(&text).ticks(10).has(&values);
 }

@@ -41,6 +41,16 @@ impl ExtraName {
         }
     }
 
+    /// This measure of one member, as a measure of all that a name with stars stands for.
+    pub(super) fn of_all(self, star: &str) -> Self {
+        let rest = &self.text[self.ends.0..];
+        Self {
+            text: [star, rest].concat(),
+            ends: (star.len(), self.ends.1.map(|end| end - self.ends.0 + star.len())),
+            ..self
+        }
+    }
+
     /// The element's name, as in `leave`.
     pub fn element(&self) -> &str {
         self.text.get(..self.ends.0).unwrap_or_default()

@@ -89,7 +89,8 @@ impl Sim<'_> {
             others.extend(created.flat_map(|id| model.aspects(id).map(move |(_, aspect)| Measure::Of(id, aspect))));
         }
         for (block, id) in self.blocks.iter().zip((0..).map(BlockId)) {
-            for key in block.details.iter().flat_map(|details| details.groups.keys()) {
+            let keys = block.details.iter().flat_map(|details| details.groups.keys());
+            for key in keys.take_while(|_| model.lists(id)) {
                 others.extend(
                     model
                         .group_aspects(id.into())
@@ -101,7 +102,7 @@ impl Sim<'_> {
             name: ExtraName::new(model, measure),
             value: self.measure_with(measure, &mut memo),
         };
-        let extras = others.iter().map(extra).collect();
+        let extras = others.iter().map(extra).chain(self.means_by_value()).collect();
         let process_data = (self.run.index == 0).then(|| serde_json::to_value(self.process_data()).unwrap_or_default());
         let shares = self.shares();
         RunResult {

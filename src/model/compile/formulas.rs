@@ -101,6 +101,9 @@ impl Compiler<'_> {
     }
 
     pub(super) fn parse(&mut self, text: &str, place: Option<&Span>) -> Option<Ast> {
+        if self.is_too_bulky() {
+            return None;
+        }
         formula::parse(text)
             .map_err(|error| self.syntax_error(error, text, place))
             .ok()
@@ -112,6 +115,7 @@ impl Compiler<'_> {
         names.suggests = !self.is_full();
         names.is_compiling = true;
         let compiled = formula::compile(ast, &mut names);
+        let members_read = names.members_read;
         let (fields, frozen, unlisted) = (names.new_fields, names.new_frozen, names.unlisted);
         let of_levels = unlisted
             .iter()
@@ -124,6 +128,7 @@ impl Compiler<'_> {
             .economy
             .frozen
             .extend(frozen.into_iter().map(|measure| (measure, Vec::new())));
+        self.add_bulk(text, members_read, place);
         let may_be_absent = matches!(reach, Reach::Measures(_) | Reach::Summary);
         let checked = compiled.and_then(|expr| match expr.certain_fault() {
             Some(fault) if !(may_be_absent && fault.is_absent()) => {

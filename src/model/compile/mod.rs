@@ -1,6 +1,7 @@
 //! Turns a scene into a model, and finds all of its faults on the way.
 
 mod blocks;
+mod bulk;
 mod colors;
 mod faults;
 mod formulas;
@@ -147,6 +148,10 @@ struct Compiler<'a> {
     given_params: Option<Vec<(SmolStr, Value)>>,
     /// Whether the model gets the templates that no `Copy` names too, and so has every connection.
     has_every_agent: bool,
+    /// How many characters the repeated formulas so far would be, written out.
+    bulk: usize,
+    /// The block at which objects enter each copy, once that has been worked out.
+    entrances: HashMap<ScopeId, BlockId>,
     sandbox: Option<Sandbox>,
     scripts: HashMap<SmolStr, Script>,
     starts: HashMap<ScopeId, Starts>,
@@ -182,6 +187,8 @@ impl<'a> Compiler<'a> {
             owner: SmolStr::default(),
             given_params: None,
             has_every_agent: false,
+            bulk: 0,
+            entrances: HashMap::new(),
             sandbox: None,
             scripts: HashMap::new(),
             starts: HashMap::new(),

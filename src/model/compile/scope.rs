@@ -22,6 +22,9 @@ pub(super) enum Reach {
     Summary,
 }
 
+/// More members than the stars of one formula may stand for, whatever the other formulas read.
+const MOST_MEMBERS_READ: usize = 5_000_000;
+
 pub(super) struct Names<'a> {
     pub model: &'a Model,
     pub context: Context,
@@ -35,6 +38,8 @@ pub(super) struct Names<'a> {
     pub new_frozen: Vec<Measure>,
     /// Measures that `expect` reads, and that results would not list otherwise.
     pub unlisted: Vec<Measure>,
+    /// How many members its stars stand for.
+    pub members_read: usize,
     /// Percentiles of levels that are read during the run, and that would not be kept otherwise.
     pub percentiles: Vec<Measure>,
 }
@@ -73,6 +78,7 @@ impl<'a> Names<'a> {
             new_fields: IndexSet::new(),
             new_frozen: Vec::new(),
             unlisted: Vec::new(),
+            members_read: 0,
             percentiles: Vec::new(),
         }
     }
@@ -141,6 +147,10 @@ impl<'a> Names<'a> {
         if self.reach == Reach::Summary {
             return self.mean_of(&all, name, column);
         }
+        self.members_read += all.len();
+        if self.members_read > MOST_MEMBERS_READ {
+            return refuse("this formula reads over the limit of 5,000,000 members".into());
+        }
         let members = all.into_iter().map(|reached| self.declared(Some(reached), name, None));
         Ok(Expr::Members(members.collect::<Result<_, _>>()?))
     }
@@ -154,12 +164,8 @@ impl<'a> Names<'a> {
             Symbol::Measure(_) if rest.is_empty() => None,
             Symbol::Element(id) => match self.measure_of(id, name, rest)? {
                 Measure::Of(_, aspect) => Some(aspect),
-                _ => {
-                    return refuse(format!(
-                        "`{}` reads a value of `by`; put its `mean` in `measures`",
-                        name.join(".")
-                    ));
-                }
+                // Each run lists the values of `by` that it saw, for the members' mean too.
+                _ => return self.summary(name.join("."), column),
             },
             Symbol::Param(_) => {
                 return refuse(format!("`{}` is a param; put its `mean` in `measures`", name.join(".")));
@@ -201,6 +207,7 @@ impl<'a> Names<'a> {
             Some((Symbol::Unplaced, _)) if self.reach != Reach::Params => return Ok(Expr::Read(Read::Param(0))),
             Some((Symbol::Unplaced, _)) => Read::Step,
             Some((Symbol::Repeat(repeat), rest)) => return Err(self.not_one_member(repeat, name, rest)),
+            Some((Symbol::Scope(scope), [])) => return Err(self.not_a_value(scope, name)),
             _ => return Err(self.unknown(name, self.nearest_name(name))),
         };
         self.read(read, name)

@@ -26,6 +26,28 @@ impl Names<'_> {
         Some(format!("its measures are {}, as in `{example}`", words.join(", ")))
     }
 
+    /// The fault of a name that stops at a copy or an agent.
+    pub(super) fn not_a_value(&self, scope: ScopeId, name: &[&str]) -> (String, Option<String>) {
+        let blueprint = &self.model.blueprint;
+        let what = if blueprint[scope].copy.is_some() {
+            "a copy"
+        } else {
+            "an agent"
+        };
+        let mut inner: Vec<_> = blueprint.names_in(scope).take_while(|_| self.suggests).collect();
+        inner.sort_unstable();
+        let whole = inner
+            .iter()
+            .take(100)
+            .map(|inner| quote_path(&[name, &[inner]].concat().join(".")));
+        let example = whole.into_iter().find(|whole| self.accepts(whole));
+        let help = example.map(|example| format!("name something within it, as in `{example}`"));
+        (
+            format!("`{}` is {what}, which has no value of its own", name.join(".")),
+            help,
+        )
+    }
+
     /// The fault of a name that stops at a repeated element, with `rest` left over.
     pub(super) fn not_one_member(&self, repeat: RepeatId, name: &[&str], rest: &[&str]) -> (String, Option<String>) {
         let group = &name[..name.len() - rest.len()];

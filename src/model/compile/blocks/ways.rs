@@ -55,11 +55,17 @@ impl Compiler<'_> {
         let blueprint = &self.model.blueprint;
         // Only copies and rows that hold no block are passed through, and none twice unless they form a circle.
         let mut stages_left = 4 * (blueprint.scopes().len() + blueprint.repeats().len() + 1);
+        // A long row of such copies is then walked once, and not once from each of them.
+        let mut entered = Vec::new();
         let block = loop {
             let next = match stage {
                 Stage::Enter(Symbol::Element(block)) => break BlockId(block.row),
                 Stage::Enter(Symbol::Repeat(repeat)) => self.enter_members(repeat),
-                Stage::Enter(Symbol::Scope(copy)) => self.enter_copy(copy),
+                Stage::Enter(Symbol::Scope(copy)) if let Some(known) = self.entrances.get(&copy) => break *known,
+                Stage::Enter(Symbol::Scope(copy)) => {
+                    entered.push(copy);
+                    self.enter_copy(copy)
+                }
                 Stage::Enter(_) => None,
                 Stage::Leave(place, _) if stages_left == 0 => {
                     let element = &self.scene[place];
@@ -76,6 +82,7 @@ impl Compiler<'_> {
             stage = next;
             stages_left = stages_left.saturating_sub(1);
         };
+        self.entrances.extend(entered.into_iter().map(|copy| (copy, block)));
         self.context = context;
         self.owner = owner;
         block
