@@ -24,7 +24,9 @@ pub(super) fn plugin(app: &mut App) {
 
 #[derive(Resource, Default)]
 pub(super) struct Drawing {
-    /// The last text that parsed.
+    /// The last text of the document that parsed.
+    pub whole: Arc<Scene>,
+    /// What is drawn: that, or inside a template from another file, the scene in that file.
     pub scene: Arc<Scene>,
     /// A drag changes it as it goes, ahead of the text.
     pub diagram: Diagram,
@@ -52,6 +54,32 @@ pub(super) struct LaidOut;
 impl Drawing {
     pub fn editor(&self) -> Editor<'_> {
         Editor::new(&self.scene, &self.diagram)
+    }
+
+    /// The other file that is drawn, if it is not the document. It can be watched, but not edited.
+    pub fn other_file(&self) -> Option<&str> {
+        let template = &self.trail.0.last()?.template;
+        self.whole
+            .agents
+            .iter()
+            .find(|agent| agent.name == *template)?
+            .file
+            .as_deref()
+    }
+
+    /// Sets what is drawn of a new text, by the trail.
+    fn take(&mut self, whole: &Arc<Scene>) {
+        self.whole = Arc::clone(whole);
+        self.scene = Arc::clone(whole);
+        let inside = self.trail.follow(whole);
+        self.options.extent = inside.map_or(Extent::TopLevel, Extent::Inside);
+        if let Some(root) = inside.and_then(|template| whole.agents[template].defined_by) {
+            let (text, _) = whole.source_of(&whole.definition(root).written.span);
+            if let Ok(scene) = Scene::parse(text, None) {
+                self.scene = Arc::new(scene);
+                self.options.extent = Extent::TopLevel;
+            }
+        }
     }
 
     pub fn trail(&self) -> &Trail {
@@ -111,7 +139,7 @@ fn lay_out(
         drawing.options = Options::default();
         drawing.trail = Trail::default();
         selection.clear();
-    } else if requests.is_empty() && Arc::ptr_eq(&drawing.scene, document.scene()) {
+    } else if requests.is_empty() && Arc::ptr_eq(&drawing.whole, document.scene()) {
         return;
     }
     let mut wanted: HashSet<_> = selection.parts().map(|part| path_of(&drawing.scene, part)).collect();
@@ -123,11 +151,7 @@ fn lay_out(
             LayOut::Along(trail) => drawing.trail = trail.clone(),
         }
     }
-    drawing.scene = Arc::clone(document.scene());
-    drawing.options.extent = drawing
-        .trail
-        .follow(document.scene())
-        .map_or(Extent::TopLevel, Extent::Inside);
+    drawing.take(document.scene());
     drawing.diagram = Diagram::with(&drawing.scene, &drawing.options);
     selection.items = drawing.parts_at(&wanted);
     laid_out.write(LaidOut);

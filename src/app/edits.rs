@@ -13,7 +13,7 @@ use super::keys::Clipboard;
 use super::layout::{AddPanel, Egui, Phase, Region, Respond};
 use super::notices::Notice;
 use super::selection::Selection;
-use crate::editing::{Editor, Proposal, snap};
+use crate::editing::{Edit, Editor, Proposal, snap};
 use crate::scene::Scene;
 use crate::scene::edit::{Change, Path};
 
@@ -39,8 +39,23 @@ pub(super) struct EditRequest {
 impl EditRequest {
     pub fn new(drawing: &Drawing, propose: impl FnOnce(&Editor) -> Proposal) -> Self {
         Self {
-            proposal: propose(&drawing.editor()),
-            scene: Arc::clone(&drawing.scene),
+            proposal: match drawing.other_file() {
+                Some(file) => Err(format!("This template is the scene {file}. Open that to edit it.")),
+                None => propose(&drawing.editor()),
+            },
+            scene: Arc::clone(&drawing.whole),
+            gesture: None,
+        }
+    }
+
+    /// Changes at paths of [`Drawing::whole`], whatever is drawn.
+    pub fn of_whole(drawing: &Drawing, changes: impl IntoIterator<Item = Change>) -> Self {
+        Self {
+            proposal: Ok(Edit {
+                changes: changes.into_iter().collect(),
+                select: Vec::new(),
+            }),
+            scene: Arc::clone(&drawing.whole),
             gesture: None,
         }
     }

@@ -72,6 +72,10 @@ impl Trail {
             };
             crumb.template = scene.agents[template].name.clone();
             inside = Some(template);
+            if scene.agents[template].file.is_some() {
+                self.0.truncate(depth + 1);
+                break;
+            }
         }
         inside
     }

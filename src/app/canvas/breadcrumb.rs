@@ -64,6 +64,9 @@ fn go(
 }
 
 fn trail_into(GoInside { copy, member }: GoInside, drawing: &Drawing, binding: &Binding) -> Result<Trail, String> {
+    if let Some(file) = drawing.other_file() {
+        return Err(format!("Open {file} to go inside its own copies."));
+    }
     let scene = &drawing.scene;
     let model = &binding.model;
     let scope = binding.copies(copy).get(member).copied();
@@ -72,14 +75,8 @@ fn trail_into(GoInside { copy, member }: GoInside, drawing: &Drawing, binding: &
         Some(scope) => &model.scene.definition(model.blueprint[scope].agent).name,
         None => written,
     };
-    let mut templates = scene.agents.iter().filter(|agent| agent.template);
-    let template = templates.find(|agent| agent.name == name);
-    let template = template.ok_or("This Copy names no template yet. Choose one in the inspector.")?;
-    if let Some(file) = &template.file {
-        return Err(format!(
-            "This template is the scene {}. Open that to see inside it.",
-            file.text
-        ));
+    if !scene.agents.iter().any(|agent| agent.template && agent.name == name) {
+        return Err("This Copy names no template yet. Choose one in the inspector.".into());
     }
     let mut trail = drawing.trail().clone();
     trail.0.push(Crumb::new(scene, copy, name, None));
@@ -119,7 +116,10 @@ fn show(InMut(ui): InMut<Ui>, drawing: Res<Drawing>, binding: Res<Binding>, mut 
                     member_menu(ui, &binding, depth, crumb);
                 }
             }
-            let note = RichText::new(format!("Edits change every copy of {}", last.template));
+            let note = RichText::new(match drawing.other_file() {
+                Some(file) => format!("Open {file} to edit this"),
+                None => format!("Edits change every copy of {}", last.template),
+            });
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 ui.add(egui::Label::new(note.small().weak()).truncate());
             });

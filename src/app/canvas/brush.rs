@@ -64,26 +64,23 @@ impl Brush {
     }
 
     pub fn text(&self, text: &Text) {
+        match text.anchor {
+            Anchor::Start => self.aligned(text, Align2::LEFT_CENTER),
+            Anchor::Middle => self.aligned(text, Align2::CENTER_CENTER),
+        }
+    }
+
+    /// Text that stands at its point by this side, whatever its anchor.
+    pub fn aligned(&self, text: &Text, align: Align2) {
         // Each size fills the glyph atlas anew, so sizes go in steps.
         let size = (text.size * self.view.zoom * 2.0).floor() / 2.0;
         if size >= SMALLEST_TEXT && self.sees(text.at) {
-            let font = if text.is_strong {
-                theme::strong(size)
-            } else {
-                FontId::proportional(size)
+            let font = match text.is_strong {
+                true => theme::strong(size),
+                false => FontId::proportional(size),
             };
-            let align = if text.anchor == Anchor::Start {
-                Align2::LEFT_CENTER
-            } else {
-                Align2::CENTER_CENTER
-            };
-            self.painter.text(
-                self.view.to_screen(text.at),
-                align,
-                &text.text,
-                font,
-                self.theme.ink(text.ink),
-            );
+            let at = self.view.to_screen(text.at);
+            self.painter.text(at, align, &text.text, font, self.theme.ink(text.ink));
         }
     }
 

@@ -1,4 +1,4 @@
-//! The state of the run, drawn on each symbol: counts, stocks and loads.
+//! The state of the run, drawn on each symbol: counts and stocks.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -10,25 +10,20 @@ use crate::app::drawing::Drawing;
 use crate::app::layout::{AddPanel, Region};
 use crate::app::panels::widgets::compact;
 use crate::app::playback::binding::Binding;
-use crate::app::playback::diagnosis::Diagnosis;
 use crate::app::playback::live::Live;
 use crate::app::playback::transport::Playback;
 use crate::app::theme::color;
 use crate::diagram::{Diagram, Figure, Ink, Part, text_width};
 use crate::model::{ElementId, Model};
-use crate::prelude::{Block, EconomyNode, Inspect, Pool, Register, ResourcePool, ScheduleValue, TokenDelay};
+use crate::prelude::{Block, EconomyNode, Pool, Register, ScheduleValue, TokenDelay};
 use crate::report::number::short;
 use crate::scene::Kind;
 
 /// A pool shows up to this many tokens one by one, as Machinations does.
 const MOST_STACKED: f64 = 25.0;
-/// A resource that is busier than this is drawn as in trouble.
-const OVERLOADED: f64 = 0.95;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_panel(Region::Canvas, values)
-        .add_panel(Region::Canvas, resources)
-        .add_panel(Region::Canvas, buttons);
+    app.add_panel(Region::Canvas, values).add_panel(Region::Canvas, buttons);
 }
 
 /// The figures that are in view, and near enough to be read.
@@ -123,60 +118,6 @@ fn pool<'a>(brush: &Brush, figure: &Figure, pools: impl Iterator<Item = &'a Pool
             ((rows - 1.0) / 2.0 - (token / columns).floor()) as f32,
         );
         brush.dot(figure.center + cell * gap, 0.43 * gap, ink);
-    }
-}
-
-fn resources(
-    InMut(ui): InMut<Ui>,
-    in_view: InView,
-    pools: Live<ResourcePool>,
-    diagnosis: Res<Diagnosis>,
-    mut inspect: Inspect,
-) {
-    let brush = in_view.brush(ui);
-    for (figure, ids) in in_view
-        .figures(&brush)
-        .filter(|(figure, _)| figure.kind == Kind::Resource)
-    {
-        // Members count by the capacity that they have had, so this is the utilisation of all of them together.
-        let (used, offered) = inspect.run(|run| {
-            let members = ids.iter().filter_map(|id| {
-                let weight = run
-                    .measure(*id, "capacity.mean")
-                    .filter(|_| ids.len() > 1)
-                    .unwrap_or(1.0);
-                Some((run.measure(*id, "utilization")? * weight, weight))
-            });
-            members.fold((0.0, 0.0), |sum, member| (sum.0 + member.0, sum.1 + member.1))
-        });
-        let share = if offered > 0.0 { used / offered } else { 0.0 };
-        let is_bottleneck = diagnosis.bottleneck.is_some_and(|id| ids.contains(&id));
-        let ink = match is_bottleneck || share > OVERLOADED {
-            true => Ink::Trouble,
-            false => Ink::Good,
-        };
-        let rect = figure.rect();
-        let track = Rect::new(
-            rect.min.x + 18.0,
-            rect.max.y - 16.0,
-            rect.max.x - 54.0,
-            rect.max.y - 11.0,
-        );
-        let filled = track.max.with_x(track.min.x + track.width() * share.min(1.0) as f32);
-        brush.bar(track, brush.theme.ink(Ink::Rule));
-        brush.bar(Rect::from_corners(track.min, filled), brush.theme.ink(ink));
-
-        let column = rect.max.x - 32.0;
-        let percent = format!("{:.0}%", 100.0 * share);
-        brush.label(percent, Vec2::new(column, rect.min.y + 15.0), 12.0, ink, true);
-        let busy = short(pools.all(ids).map(ResourcePool::busy).sum());
-        let capacity = short(pools.all(ids).map(ResourcePool::capacity).sum());
-        let units = format!("{busy}/{capacity}");
-        brush.label(units, Vec2::new(column, track.center().y), 10.5, Ink::Dim, false);
-        if is_bottleneck {
-            let at = Vec2::new(figure.center.x + 38.0, rect.min.y - 12.0);
-            brush.badge("bottleneck".into(), at, Ink::Trouble);
-        }
     }
 }
 

@@ -128,7 +128,7 @@ pub(super) fn problems(
     let (diagram, painter) = (&drawing.diagram, &brush.painter);
     let written = document.problems().iter().take(MOST_MARKED).filter_map(|problem| {
         let place = document.place_at(problem.span.as_ref()?.start)?;
-        Some((place, problem.warning.is_none()))
+        Some((place, problem.warning.is_none())).filter(|_| drawing.other_file().is_none())
     });
     let warnings = diagnosis.warnings.iter().take(MOST_MARKED);
     let of_run = warnings

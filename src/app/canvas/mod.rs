@@ -11,6 +11,7 @@ mod highlights;
 mod hit;
 mod marks;
 mod pointer;
+mod resources;
 pub(super) mod shapes;
 mod stacks;
 mod stations;
@@ -34,6 +35,7 @@ pub(super) fn plugin(app: &mut App) {
     .add_plugins((
         marks::plugin,
         gauges::plugin,
+        resources::plugin,
         stations::plugin,
         stacks::plugin,
         flashes::plugin,

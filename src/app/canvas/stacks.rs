@@ -11,13 +11,15 @@ use crate::app::drawing::Drawing;
 use crate::app::layout::{AddPanel, Phase, Region, Respond};
 use crate::app::panels::measures::{shown, title_of};
 use crate::app::panels::members::OpenMember;
+use crate::app::playback::activity::Activity;
 use crate::app::playback::binding::Binding;
+use crate::app::playback::live::Live;
 use crate::app::playback::stack::{Reading, Stack};
 use crate::app::theme::{self, Theme};
 use crate::diagram::{Anchor, Figure, Ink, Part, Text, text_width};
 use crate::editing::path_of;
 use crate::model::grouped;
-use crate::prelude::{Inspect, Inspector};
+use crate::prelude::{Inspect, Inspector, ResourcePool};
 use crate::scene::edit::Path;
 
 const KEY_NUMBERS: usize = 3;
@@ -25,7 +27,7 @@ const KEY_SIZE: f32 = 11.5;
 /// A tray has cards for this many members. The inspector lists the rest.
 const MOST_CARDS: usize = 24;
 const COLUMNS: usize = 4;
-const CARD: egui::Vec2 = egui::vec2(88.0, 46.0);
+const CARD: egui::Vec2 = egui::vec2(100.0, 46.0);
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Unfolded>()
@@ -61,16 +63,24 @@ fn key_numbers(
             let rect = figure.rect().inflate(-12.0);
             let y = rect.min.y + 39.0 + 15.0 * row as f32;
             let width = text_width(&value, KEY_SIZE);
-            let room = ((rect.width() - width) / 6.0) as usize - 1;
-            brush.text(&Text {
+            let room = ((rect.width() - width) / 6.0 - 1.0) as usize;
+            let title = Text {
                 text: key_title(&binding, &stack, reading).chars().take(room).collect(),
                 at: Vec2::new(rect.min.x, y),
                 anchor: Anchor::Start,
                 size: KEY_SIZE,
                 ink: Ink::Dim,
                 is_strong: false,
-            });
-            brush.label(value, Vec2::new(rect.max.x - width / 2.0, y), KEY_SIZE, Ink::Text, true);
+            };
+            brush.text(&title);
+            let value = Text {
+                text: value,
+                at: Vec2::new(rect.max.x, y),
+                ink: Ink::Text,
+                is_strong: true,
+                ..title
+            };
+            brush.aligned(&value, Align2::RIGHT_CENTER);
         }
     }
 }
@@ -93,7 +103,7 @@ fn counts(
     drawing: Res<Drawing>,
     binding: Res<Binding>,
     mut unfolded: ResMut<Unfolded>,
-    mut inspect: Inspect,
+    (mut inspect, pools): (Inspect, Live<ResourcePool>),
     mut opens: MessageWriter<OpenMember>,
 ) {
     let brush = Brush::new(ui, *view);
@@ -119,7 +129,11 @@ fn counts(
             .fixed_pos(below)
             .constrain_to(view.rect.shrink(6.0))
             .fade_in(false);
-        let clicked = inspect.run(|run| area.show(ui.ctx(), |ui| tray(ui, run, &binding, &stack, figure)).inner);
+        let state = |member: usize| Some(Activity::of(pools.get(*binding.members(place).get(member)?)?));
+        let clicked = inspect.run(|run| {
+            area.show(ui.ctx(), |ui| tray(ui, run, &binding, &stack, figure, state))
+                .inner
+        });
         if let Some(member) = clicked {
             opens.write(OpenMember { place, member });
         }
@@ -138,7 +152,14 @@ fn badge(ui: &mut Ui, brush: &Brush, figure: &Figure, count: usize) -> egui::Res
 }
 
 /// Shows a card for each of the first members, and gives the one that was clicked.
-fn tray(ui: &mut Ui, run: &Inspector, binding: &Binding, stack: &Stack, figure: &Figure) -> Option<usize> {
+fn tray(
+    ui: &mut Ui,
+    run: &Inspector,
+    binding: &Binding,
+    stack: &Stack,
+    figure: &Figure,
+    state: impl Fn(usize) -> Option<Activity>,
+) -> Option<usize> {
     let reading = stack.key_readings().into_iter().next();
     let value = |member| stack.value(run, reading.as_ref()?, member);
     let values: Vec<_> = (0..stack.len().min(MOST_CARDS)).map(value).collect();
@@ -161,7 +182,12 @@ fn tray(ui: &mut Ui, run: &Inspector, binding: &Binding, stack: &Stack, figure: 
             ui.horizontal(|ui| {
                 for (member, value) in (row * COLUMNS..).zip(values) {
                     let share = (value.unwrap_or(0.0) / top).clamp(0.0, 1.0) as f32;
-                    if card(ui, &name(member), shown(suffix, *value, ""), share, figure.ink()).clicked() {
+                    // A resource that is not simply at work says so in place of its number.
+                    let (text, ink) = match state(member) {
+                        None | Some(Activity::Busy | Activity::Idle) => (shown(suffix, *value, ""), figure.ink()),
+                        Some(state) => (state.word().to_owned(), state.ink()),
+                    };
+                    if card(ui, &name(member), text, share, ink).clicked() {
                         clicked = Some(member);
                     }
                 }

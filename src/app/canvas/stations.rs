@@ -3,12 +3,14 @@
 use bevy::prelude::*;
 use bevy_egui::egui::Ui;
 
+use super::brush::Brush;
 use super::gauges::InView;
 use super::pointer::Pointer;
 use crate::app::layout::{AddPanel, Region};
+use crate::app::playback::activity::Activity;
 use crate::app::playback::live::{Live, Occupants};
 use crate::diagram::Ink;
-use crate::prelude::{Block, Inspect, ObjectState, ResourcePool};
+use crate::prelude::{Block, Inspect, Object, ObjectState, ResourcePool};
 use crate::report::number::short;
 use crate::scene::Kind;
 
@@ -58,9 +60,15 @@ fn show(
         let width = rect.width() - if count > 0 { 76.0 } else { 24.0 };
         let room = ((width / RING_GAP) as usize).min(MOST_INSIDE);
 
-        let busy = occupants.first(ids, room, |object| matches!(object.state(), ObjectState::Busy(_)));
+        let busy = occupants.first(ids, room, |object| is_at_work(object.state()));
         let resources: indexmap::IndexSet<_> = match figure.kind {
-            Kind::Service => inspect.run(|run| ids.iter().take(room).filter_map(|id| run.resource_of(*id)).collect()),
+            Kind::Service => inspect.run(|run| {
+                ids.iter()
+                    .take(room)
+                    .flat_map(|id| run.resource_of(*id))
+                    .take(room)
+                    .collect()
+            }),
             _ => default(),
         };
         let servers: f64 = resources
@@ -72,13 +80,24 @@ fn show(
             let at = row + Vec2::X * RING_GAP * slot as f32;
             let ink = if slot < busy.len() { Ink::Edge } else { Ink::Rule };
             brush.arc(at, RING_RADIUS, 1.0, 1.5, brush.theme.ink(ink));
-            if let Some((_, object)) = busy.get(slot)
-                && let ObjectState::Busy(due) = object.state()
-            {
-                let progress = (now - object.since()) / (due - object.since());
-                brush.arc(at, RING_RADIUS, progress.clamp(0.1, 1.0) as f32, 2.2, blue);
+            if let Some((_, object)) = busy.get(slot) {
+                ring(&brush, at, object, now);
                 pointer.objects.push((at, object.number()));
             }
+        }
+
+        let blocked: f64 = inspect.run(|run| ids.iter().filter_map(|id| run.measure(*id, "blocked")).sum());
+        if blocked > 0.0 {
+            let text = match ids.len() > 1 || blocked > 1.0 {
+                true => format!("{} blocked", short(blocked)),
+                false => "blocked".into(),
+            };
+            let ink = Activity::Blocked.ink();
+            brush.badge(text, Vec2::new(rect.max.x, rect.max.y + 12.0), ink);
+            // A bar across its way out.
+            let way_out = Vec2::new(rect.max.x + 5.0, figure.center.y);
+            let bar = [way_out - Vec2::Y * 10.0, way_out + Vec2::Y * 10.0];
+            brush.line(&bar, false, 3.0, brush.theme.ink(ink));
         }
 
         let most = if has_queue { MOST_IN_QUEUE } else { room };
@@ -93,5 +112,41 @@ fn show(
             brush.dot(at, 4.0, blue);
             pointer.objects.push((at, object.number()));
         }
+    }
+}
+
+/// Whether an object is on a machine or under way, and not waiting for its turn.
+fn is_at_work(state: ObjectState) -> bool {
+    match state {
+        ObjectState::Busy(_) | ObjectState::ChangingOver(_) | ObjectState::Blocked | ObjectState::Stopped => true,
+        ObjectState::InLine | ObjectState::Held | ObjectState::Carried => false,
+    }
+}
+
+/// Each state has a shape as well as a colour: an arc that grows, a full disc or a cross.
+fn ring(brush: &Brush, at: Vec2, object: &Object, now: f64) {
+    let arc = |due: f64, ink: Ink| {
+        let progress = (now - object.since()) / (due - object.since());
+        brush.arc(
+            at,
+            RING_RADIUS,
+            progress.clamp(0.1, 1.0) as f32,
+            2.2,
+            brush.theme.ink(ink),
+        );
+    };
+    match object.state() {
+        ObjectState::Busy(due) => arc(due, Ink::Objects),
+        ObjectState::ChangingOver(due) => {
+            arc(due, Activity::ChangingOver.ink());
+            brush.dot(at, 2.0, brush.theme.ink(Activity::ChangingOver.ink()));
+        }
+        ObjectState::Blocked => brush.dot(at, RING_RADIUS + 1.0, brush.theme.ink(Activity::Blocked.ink())),
+        ObjectState::Stopped => {
+            for arm in [Vec2::splat(4.5), Vec2::new(4.5, -4.5)] {
+                brush.line(&[at - arm, at + arm], false, 2.2, brush.theme.ink(Ink::Trouble));
+            }
+        }
+        ObjectState::InLine | ObjectState::Held | ObjectState::Carried => {}
     }
 }

@@ -10,7 +10,7 @@ use crate::app::layout::{AddPanel, Phase, Region, Respond};
 use crate::app::selection::Selection;
 use crate::app::trail::Trail;
 use crate::diagram::{Diagram, Part};
-use crate::editing::snap;
+use crate::editing::{path_of, snap};
 use crate::scene::{Directory, Place};
 
 const ZOOM_STEP: f32 = 1.25;
@@ -27,7 +27,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Resource, Default)]
 pub(super) struct Surface(pub Option<egui::Response>);
 
-/// Asks for an element to be selected, and brought into view.
+/// Asks for an element of the document to be selected, and brought into view.
 #[derive(Message)]
 pub(in crate::app) struct Reveal(pub Place);
 
@@ -179,11 +179,13 @@ fn reveal(
 ) {
     let diagram = &drawing.diagram;
     for Reveal(place) in requests.read() {
-        selection.select(*place);
-        if !diagram.shows(place.agent) {
-            layouts.write(LayOut::Along(Trail::leading_to(&drawing.scene, place.agent)));
+        if !diagram.shows(place.agent) || drawing.other_file().is_some() {
+            layouts.write(LayOut::Along(Trail::leading_to(&drawing.whole, place.agent)));
+            layouts.write(LayOut::Selecting(vec![path_of(&drawing.whole, Part::Element(*place))]));
             view.fit();
+            continue;
         }
+        selection.select(*place);
         let edge = || diagram.edges.iter().find(|edge| edge.wire.owner == *place);
         let figure = diagram.figure_of(Part::Element(*place));
         if let Some(figure) = figure.or_else(|| Some(edge()?.figures[0])) {

@@ -19,7 +19,7 @@ use crate::diagram::Ink;
 use crate::experiment::Role;
 use crate::model::Model;
 use crate::report::number::or_dash;
-use crate::scene::edit::Path;
+use crate::scene::edit::{Change, Path};
 use crate::scene::spec::Chart;
 use crate::scene::write;
 
@@ -61,6 +61,15 @@ impl ChartButtons<'_> {
     }
 }
 
+/// Writes out the charts of a scene that pinned none, so that those which it had by default stay.
+fn pin_all(entries: &[Chart]) -> Change {
+    let path = Path::default().field("charts");
+    match entries {
+        [] => Change::Remove(path),
+        _ => Change::Set(path, write::list(entries.iter().map(write::value))),
+    }
+}
+
 fn toggle(
     mut toggles: MessageReader<ToggleChart>,
     samples: Res<Samples>,
@@ -71,24 +80,20 @@ fn toggle(
     for ToggleChart(formula) in toggles.read() {
         let path = Path::default().field("charts");
         let known = samples.entry_of(formula);
-        let (path, value) = match (known, drawing.scene.charts.len()) {
-            // The charts that were there by default are written out too, so that they stay.
+        let change = match (known, drawing.whole.charts.len()) {
             (_, 0) => {
                 let mut entries = samples.entries.clone();
                 match known {
                     Some(index) => drop(entries.remove(index)),
                     None => entries.push(Chart::of(formula)),
                 }
-                (
-                    path,
-                    (!entries.is_empty()).then(|| write::list(entries.iter().map(write::value))),
-                )
+                pin_all(&entries)
             }
-            (Some(_), 1) => (path, None),
-            (Some(index), _) => (path.index(index), None),
-            (None, _) => (path.end(), Some(write::text(formula))),
+            (Some(_), 1) => Change::Remove(path),
+            (Some(index), _) => Change::Remove(path.index(index)),
+            (None, _) => Change::Set(path.end(), write::text(formula)),
         };
-        edits.write(EditRequest::set(&drawing, path, value));
+        edits.write(EditRequest::of_whole(&drawing, [change]));
         *tab = Tab::Charts;
     }
 }
@@ -158,10 +163,11 @@ fn with_log(drawing: &Drawing, samples: &Samples, formula: &str) -> Option<EditR
     let mut entries = samples.entries.clone();
     entries[index].log ^= true;
     let path = Path::default().field("charts");
-    Some(match drawing.scene.charts.is_empty() {
-        true => EditRequest::set(drawing, path, Some(write::list(entries.iter().map(write::value)))),
-        false => EditRequest::set(drawing, path.index(index), Some(write::value(&entries[index]))),
-    })
+    let change = match drawing.whole.charts.is_empty() {
+        true => pin_all(&entries),
+        false => Change::Set(path.index(index), write::value(&entries[index])),
+    };
+    Some(EditRequest::of_whole(drawing, [change]))
 }
 
 fn plot(ui: &mut Ui, lines: &[Line], model: &Model, span: u64) {

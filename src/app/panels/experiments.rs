@@ -14,7 +14,6 @@ use crate::app::edits::EditRequest;
 use crate::app::lab::{Plan, Task};
 use crate::app::layout::{AddPanel, Region, Tab};
 use crate::diagram::Ink;
-use crate::editing::Edit;
 use crate::scene::edit::{Change, Path};
 use crate::scene::{Agent, write};
 
@@ -30,7 +29,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn show(InMut(ui): InMut<Ui>, drawing: Res<Drawing>, mut jobs: Jobs, mut edits: MessageWriter<EditRequest>) {
-    let scene = &*drawing.scene;
+    let scene = &*drawing.whole;
     if scene.agents[0].params.is_empty() {
         ui.weak("Experiments vary params. Click on the empty canvas, add a param in the inspector, and use its name in a field.");
         return;
@@ -67,11 +66,7 @@ fn show(InMut(ui): InMut<Ui>, drawing: Res<Drawing>, mut jobs: Jobs, mut edits: 
     if let Some(params) = applied {
         let path = Path::default().field("params");
         let set = |(name, value): &(String, String)| Change::Set(path.name(name), write::formula(value));
-        let edit = Edit {
-            changes: params.iter().map(set).collect(),
-            select: Vec::new(),
-        };
-        edits.write(EditRequest::new(&drawing, |_| Ok(edit)));
+        edits.write(EditRequest::of_whole(&drawing, params.iter().map(set)));
     }
 }
 

@@ -115,6 +115,7 @@ impl Finder {
                     .iter()
                     .filter(|command| available.has(**command) && fits(command.label()))
                     .copied();
+                let scene = &drawing.whole;
                 let named = scene
                     .places()
                     .filter(|place| scene[*place].kind.section() < Section::Connections);
@@ -151,7 +152,7 @@ fn show(
     let Some(mut finder) = open.0.take_if(|_| keyboard.capture()) else {
         return;
     };
-    let (ctx, scene) = (ui.ctx(), &drawing.scene);
+    let (ctx, scene) = (ui.ctx(), &drawing.whole);
     let width = if finder.spot.is_some() { 250.0 } else { 420.0 };
     let corner = match finder.spot {
         Some(spot) => view.to_screen(spot.at) - egui::vec2(24.0, 22.0),

@@ -363,11 +363,20 @@ impl<'a> Form<'a> {
             _ if field.name == "start" => kind == Kind::TimeMeasureStart,
             _ => kind.takes_objects(),
         };
+        let is_repeated = self
+            .selected
+            .is_some_and(|place| self.scene[place].spec.each().is_some());
         let is_visible = |agent: usize| agent == self.agent || (agent == 0 && field.holds == FieldType::Resource);
         self.scene
             .places()
             .filter(|place| is_visible(place.agent) && fits(self.scene[*place].kind))
-            .map(|place| self.scene[place].name.to_string())
+            .flat_map(|place| {
+                // A member of a repeated element often uses its own member of another.
+                let element = &self.scene[place];
+                let partner =
+                    (is_repeated && element.spec.each().is_some()).then(|| format!("{}.{{each.name}}", element.name));
+                std::iter::once(element.name.to_string()).chain(partner)
+            })
             .collect()
     }
 

@@ -44,12 +44,15 @@ const MAIN: [(&str, &str); 16] = [
     ("reached", "Reached"),
 ];
 /// Those that follow them unless they are 0.
-const RARE: [(&str, &str); 6] = [
+const RARE: [(&str, &str); 9] = [
     ("service_level", "Started in time"),
     ("total", "Tokens in all"),
     ("balked", "Turned away"),
     ("reneged", "Gave up"),
     ("interrupted", "Interrupted"),
+    ("blocked", "Blocked"),
+    ("failed", "Failures"),
+    ("setup.count", "Changeovers"),
     ("lost", "Tokens lost"),
 ];
 
@@ -94,8 +97,8 @@ pub(in crate::app) fn title_of(suffix: &str) -> &str {
 
 /// A measure's value as people read it, by what follows the element's name.
 pub(in crate::app) fn shown(suffix: &str, value: Option<f64>, unit: &str) -> String {
-    let is_share = ["utilization", "service_level", "delayed"].contains(&suffix);
-    let is_time = (suffix.contains("wait.") || suffix.contains("time.")) && !suffix.ends_with("count");
+    let is_share = ["utilization", "service_level", "delayed"].contains(&suffix) || suffix.starts_with("share_");
+    let is_time = ["wait.", "time.", "setup."].iter().any(|word| suffix.contains(word)) && !suffix.ends_with("count");
     match value {
         Some(share) if is_share => format!("{:.1}%", 100.0 * share),
         Some(time) if is_time => with_unit(time, unit),

@@ -24,6 +24,7 @@ mod tab_bar;
 mod table_grid;
 mod tables;
 mod text;
+mod time_use;
 mod timeline;
 mod top_bar;
 mod typed;
@@ -40,6 +41,7 @@ pub(super) fn plugin(app: &mut App) {
             sub_model::plugin,
             members::plugin,
             measures::plugin,
+            time_use::plugin,
             objects::plugin,
         ))
         .add_plugins((

@@ -11,12 +11,13 @@ use crate::app::playback::trace::Trace;
 use crate::app::selection::Selection;
 use crate::model::Model;
 use crate::prelude::{Block, Fields, Holdings, Inspect, Object, ObjectState, Run, RunEntities};
+use crate::scene::Section;
 
 /// How many objects a list has at most, and how many facts an object.
 const LISTED: usize = 30;
 /// How many letters of an object's facts fit in its row, and of one fact in its own.
 const ROW_LETTERS: usize = 22;
-const FACT_LETTERS: usize = 26;
+const FACT_LETTERS: usize = 32;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_panel(Region::Details, lists)
@@ -39,6 +40,20 @@ fn facts(object: Entity, belongings: &Belongings, model: &Model) -> Vec<(String,
     fields.chain(held).take(LISTED).collect()
 }
 
+const LISTS: [&str; 5] = ["Stopped", "Blocked", "Changing over", "In line", "Inside"];
+
+fn list_of(state: ObjectState) -> Option<&'static str> {
+    let [stopped, blocked, changing_over, in_line, inside] = LISTS;
+    match state {
+        ObjectState::Stopped => Some(stopped),
+        ObjectState::Blocked => Some(blocked),
+        ObjectState::ChangingOver(_) => Some(changing_over),
+        ObjectState::InLine => Some(in_line),
+        ObjectState::Busy(_) | ObjectState::Held => Some(inside),
+        ObjectState::Carried => None,
+    }
+}
+
 fn lists(
     InMut(ui): InMut<Ui>,
     binding: Res<Binding>,
@@ -50,16 +65,20 @@ fn lists(
 ) {
     let Some(place) = selection.place() else { return };
     let is_selected = |id| binding.place(id) == Some(place);
+    let is_resource = binding
+        .members(place)
+        .first()
+        .is_some_and(|id| id.section == Section::Resources);
     // A resource lists the objects of the blocks that use it.
     let (now, blocks): (_, Vec<_>) = inspect.run(|run| {
         let blocks = blocks.iter().map(Block::element);
-        let blocks = blocks.filter(|block| is_selected(*block) || run.resource_of(*block).is_some_and(is_selected));
+        let blocks = blocks.filter(|block| {
+            is_selected(*block) || (is_resource && run.resources_of(*block).into_iter().any(is_selected))
+        });
         (run.run().time(), blocks.collect())
     });
-    for (title, is_in_line) in [("In line", true), ("Inside", false)] {
-        let listed = occupants.first(&blocks, LISTED, |object| {
-            object.state() != ObjectState::Carried && (object.state() == ObjectState::InLine) == is_in_line
-        });
+    for title in LISTS {
+        let listed = occupants.first(&blocks, LISTED, |object| list_of(object.state()) == Some(title));
         if !listed.is_empty() {
             ui.separator();
             heading(ui, title);
@@ -140,10 +159,10 @@ fn instant(time: f64, model: &Model) -> String {
 fn state(object: &Object, model: &Model) -> String {
     match object.state() {
         ObjectState::Busy(due) => format!("busy until {}", instant(due, model)),
-        ObjectState::InLine => "in line".into(),
-        ObjectState::ChangingOver(due) => format!("changing over until {}", instant(due, model)),
+        ObjectState::ChangingOver(_) => "waits for a changeover".into(),
         ObjectState::Blocked => "blocked".into(),
-        ObjectState::Stopped => "interrupted".into(),
+        ObjectState::Stopped => "stopped".into(),
+        ObjectState::InLine => "in line".into(),
         ObjectState::Held => "held".into(),
         ObjectState::Carried => "in a batch".into(),
     }

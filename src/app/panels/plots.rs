@@ -122,6 +122,11 @@ pub(super) fn plot<'a>(ui: &Ui, id: impl std::hash::Hash + std::fmt::Debug) -> P
         .custom_y_axes(axis(ui, y_axis(), number))
 }
 
+/// A plot of percentages.
+pub(super) fn of_percentages<'a>(ui: &Ui, id: impl std::hash::Hash + std::fmt::Debug) -> Plot<'a> {
+    plot(ui, id).custom_y_axes(axis(ui, y_axis(), |mark| format!("{}%", short(mark.value))))
+}
+
 /// A plot over the steps of a run, which a clock turns into dates.
 pub(super) fn over_time<'a>(
     ui: &Ui,

@@ -9,6 +9,7 @@ use super::text::ShowInText;
 use super::widgets;
 use crate::app::canvas::view::{Reveal, View};
 use crate::app::document::Document;
+use crate::app::drawing::Drawing;
 use crate::app::layout::{AddPanel, Region, Tab};
 use crate::app::notices::{Notice, Toast};
 use crate::app::playback::binding::Binding;
@@ -30,6 +31,7 @@ pub(super) struct Problems<'w> {
     document: Res<'w, Document>,
     diagnosis: Res<'w, Diagnosis>,
     binding: Res<'w, Binding>,
+    drawing: Res<'w, Drawing>,
     reveal: MessageWriter<'w, Reveal>,
     text: MessageWriter<'w, ShowInText>,
 }
@@ -38,8 +40,9 @@ impl Problems<'_> {
     /// The faults and lints of the text, then the fault and the warnings of the run.
     pub fn all(&self) -> Vec<Problem> {
         // The model's own places are those of an older text, if the layout has changed since.
+        let is_of_document = self.document.parses() && self.drawing.other_file().is_none();
         let span = |name: &str| {
-            let place = self.binding.place_named(name).filter(|_| self.document.parses())?;
+            let place = self.binding.place_named(name).filter(|_| is_of_document)?;
             Some(self.document.scene()[place].name_span.clone())
         };
         let failure = self.diagnosis.failure.iter().map(|error| Problem {

@@ -10,7 +10,7 @@ use crate::app::edits::EditRequest;
 use crate::app::layout::{AddPanel, Region};
 use crate::report::number::short;
 use crate::scene::Scene;
-use crate::scene::edit::Path;
+use crate::scene::edit::{Change, Path};
 use crate::scene::spec::Slider;
 
 pub(super) fn plugin(app: &mut App) {
@@ -26,7 +26,7 @@ pub(super) fn height(scene: &Scene) -> f32 {
 }
 
 fn show(InMut(ui): InMut<Ui>, drawing: Res<Drawing>, document: Res<Document>, mut edits: MessageWriter<EditRequest>) {
-    if height(&drawing.scene) > 0.0 {
+    if height(&drawing.whole) > 0.0 {
         heading(ui, "Parameters");
         let area = egui::ScrollArea::vertical().id_salt("sliders");
         area.show(ui, |ui| sliders(ui, &drawing, &document, &mut edits));
@@ -34,7 +34,7 @@ fn show(InMut(ui): InMut<Ui>, drawing: Res<Drawing>, document: Res<Document>, mu
 }
 
 fn sliders(ui: &mut Ui, drawing: &Drawing, document: &Document, edits: &mut MessageWriter<EditRequest>) {
-    let scene = &drawing.scene;
+    let scene = &drawing.whole;
     for (index, agent) in scene.agents.iter().enumerate() {
         for slider in &agent.sliders {
             let (name, param) = (
@@ -58,7 +58,10 @@ fn sliders(ui: &mut Ui, drawing: &Drawing, document: &Document, edits: &mut Mess
                 .unwrap_or(low);
             if response.changed() && param.is_some() && Some(value) != known {
                 let path = Path::agent(scene, index).field("params").name(&slider.key);
-                edits.write(EditRequest::set(drawing, path, Some(value.to_string())).during(Some(response.id.value())));
+                edits.write(
+                    EditRequest::of_whole(drawing, [Change::Set(path, value.to_string())])
+                        .during(Some(response.id.value())),
+                );
             }
         }
     }

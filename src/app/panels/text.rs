@@ -6,6 +6,7 @@ use bevy_egui::egui::{self, Id, TextFormat, Ui};
 
 use crate::app::canvas::view::Reveal;
 use crate::app::document::Document;
+use crate::app::drawing::Drawing;
 use crate::app::layout::{AddPanel, Phase, Region, Respond, Tab};
 use crate::app::selection::Selection;
 use crate::app::theme::Theme;
@@ -47,6 +48,7 @@ fn show(
     InMut(ui): InMut<Ui>,
     mut document: ResMut<Document>,
     mut selection: ResMut<Selection>,
+    drawing: Res<Drawing>,
     mut scroll: ResMut<Scroll>,
     mut reveal: MessageWriter<Reveal>,
 ) {
@@ -54,7 +56,11 @@ fn show(
         ui.weak("This scene is over 1 MB. Edit its file in a text editor: each save shows up here.");
         return;
     }
-    let (id, theme, place) = (Id::new("scene text"), Theme::of(ui), selection.place());
+    let (id, theme, place) = (
+        Id::new("scene text"),
+        Theme::of(ui),
+        selection.place().filter(|_| drawing.other_file().is_none()),
+    );
     let selected = place
         .filter(|_| document.parses())
         .map(|place| document.scene()[place].span());

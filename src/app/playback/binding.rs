@@ -34,6 +34,8 @@ pub(in crate::app) struct Binding {
     members: HashMap<Place, Vec<ElementId>>,
     /// Where each running element shows: at its own symbol, or at the box of the `Copy` that it is within.
     places: HashMap<ElementId, Place>,
+    /// The rows that stand for a repeated element as a whole.
+    heads: HashMap<Place, Vec<ElementId>>,
     boxes: HashMap<Place, CopyBox>,
     /// For each `Copy` on the trail, the names of its members.
     members_on_trail: Vec<IndexSet<SmolStr>>,
@@ -83,14 +85,33 @@ fn identities(scene: &Scene) -> HashMap<Identity<'_>, Place> {
     identified.collect()
 }
 
+/// The place in the drawing of each element of a model's scene that is still there.
+fn places_now(model: &Model, drawing: &Drawing) -> HashMap<Place, Place> {
+    if let Some(file) = drawing.other_file() {
+        let mut templates = model.scene.agents.iter();
+        let root = templates.find_map(|agent| agent.defined_by.filter(|_| agent.file.as_deref() == Some(file)));
+        let Some(agent) = root else { return HashMap::new() };
+        let pairs = model
+            .scene
+            .definition(agent)
+            .elements
+            .iter()
+            .zip(&drawing.scene.agents[0].elements);
+        let same = pairs.enumerate().filter(|(_, (old, new))| old.name == new.name);
+        return same
+            .map(|(position, _)| (Place { agent, position }, Place { agent: 0, position }))
+            .collect();
+    }
+    let current = identities(&drawing.scene);
+    let old = identities(&model.scene).into_iter();
+    old.filter_map(|(identity, old)| Some((old, *current.get(&identity)?)))
+        .collect()
+}
+
 impl Binding {
     pub(super) fn new(model: &Arc<Model>, drawing: &Drawing) -> Self {
         let Drawing { scene, diagram, .. } = drawing;
-        let current = identities(scene);
-        let now: HashMap<_, _> = identities(&model.scene)
-            .iter()
-            .filter_map(|(identity, old)| Some((*old, *current.get(identity)?)))
-            .collect();
+        let now = places_now(model, drawing);
         let mut binding = Self {
             model: Arc::clone(model),
             ..default()
@@ -103,7 +124,10 @@ impl Binding {
                 scopes[part.context.scope.0 as usize],
                 now.get(&part.place).filter(is_alike),
             ) {
-                (Appearance::Open, Some(place)) if part.is_chooser => *place,
+                (Appearance::Open, Some(place)) if part.is_chooser => {
+                    binding.heads.entry(*place).or_default().push(id);
+                    *place
+                }
                 (Appearance::Open, Some(place)) => {
                     binding.members.entry(*place).or_default().push(id);
                     *place
@@ -200,6 +224,15 @@ impl Binding {
     /// The running elements that an element of the scene stands for.
     pub fn members(&self, place: Place) -> &[ElementId] {
         self.members.get(&place).map_or(&[], Vec::as_slice)
+    }
+
+    /// For a resource, what has the measures of all its members together.
+    pub fn wholes(&self, place: Place) -> &[ElementId] {
+        let heads = self
+            .heads
+            .get(&place)
+            .filter(|heads| heads[0].section == Section::Resources);
+        heads.map_or(self.members(place), Vec::as_slice)
     }
 
     /// The one of them that the user means: the only one, or the member that is picked.

@@ -2,13 +2,14 @@
 
 use bevy::prelude::*;
 
+use super::activity;
 use super::samples::Samples;
 use crate::engine::{RunError, Warning};
 use crate::model::ElementId;
 use crate::prelude::{Inspect, ResourcePool, Status};
 
 /// The bottleneck is the resource with the longest mean queue, of those that are over both of these.
-const HIGH_UTILIZATION: f64 = 0.8;
+const HIGH_LOAD: f64 = 0.8;
 const LONG_QUEUE: f64 = 0.5;
 
 pub(super) fn plugin(app: &mut App) {
@@ -26,10 +27,10 @@ pub(in crate::app) struct Diagnosis {
 
 fn diagnose(mut inspect: Inspect, resources: Query<&ResourcePool>, mut diagnosis: ResMut<Diagnosis>) {
     *diagnosis = inspect.run(|run| {
-        let loaded = resources.iter().map(ResourcePool::element);
-        let queues = loaded
-            .filter(|id| run.measure(*id, "utilization") > Some(HIGH_UTILIZATION))
-            .filter_map(|id| Some((run.measure(id, "queue.mean").filter(|queue| *queue > LONG_QUEUE)?, id)));
+        let ids = resources.iter().map(ResourcePool::element);
+        let queues = ids
+            .filter_map(|id| Some((run.measure(id, "queue.mean").filter(|queue| *queue > LONG_QUEUE)?, id)))
+            .filter(|(_, id)| activity::load(&activity::shares(run, &[*id])) > HIGH_LOAD);
         Diagnosis {
             failure: match run.run().status() {
                 Status::Failed(error) => Some(error.clone()),

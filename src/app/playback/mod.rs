@@ -3,6 +3,7 @@
 //! The engine runs in the window's own world, from `FixedUpdate`, within a time budget for each frame. A run is its
 //! model, its index and its clicks: to go back, or after an edit, it is replayed.
 
+pub(super) mod activity;
 pub(super) mod binding;
 pub(super) mod diagnosis;
 mod driver;

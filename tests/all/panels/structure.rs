@@ -106,3 +106,22 @@ fn a_problem_in_a_template_leads_inside_its_copy() {
     window.run_steps(3);
     assert!(position(&window, "pay").is_some() && shows("Waits for a resource")(&window));
 }
+
+#[test]
+fn a_template_from_another_file_is_watched_but_not_edited() {
+    let folder = tempfile::tempdir().unwrap();
+    let till = r#"resources: {"cashier": ()}, blocks: {"pay": Service(resource: "cashier", time: 99)}"#;
+    let shop = LANES.replace(till, r#"file: "till.ron""#);
+    std::fs::write(folder.path().join("till.ron"), format!("({till})")).unwrap();
+    std::fs::write(folder.path().join("shop.ron"), &shop).unwrap();
+    let mut window = window_on_file(&folder.path().join("shop.ron"), None);
+    press(&mut window, "Run to end");
+    press(&mut window, "Text");
+    click_on(&mut window, "lane");
+    press(&mut window, "lane.1 4");
+    click_on(&mut window, "cashier");
+    assert!(shows("So far in lane.1.cashier")(&window) && shows("80.0%")(&window));
+    keys(&mut window, &[Key::Delete]);
+    assert!(shows("Open that to edit it")(&window));
+    assert_eq!(text(&window), shop);
+}
