@@ -117,6 +117,8 @@ impl Sim<'_> {
         self.blocks[claim.block].all.counts.interrupted += 1;
         if let OnInterrupt::Divert(way) = spec.options.on_interrupt
             && claim.phase != Phase::Finished
+            // A service that takes no time is over, although its object has not had its turn to move yet.
+            && self.objects[claim.object].waiting != Waiting::Nothing
         {
             return self.divert(id, spec, way, cause);
         }
