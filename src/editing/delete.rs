@@ -7,7 +7,7 @@ use crate::diagram::{Part, Style, Wire};
 use crate::formula::names_in;
 use crate::scene::edit::Path;
 use crate::scene::spec::Node;
-use crate::scene::{Place, Spec, write};
+use crate::scene::{Item, Place, Reference, Span, Spec, write};
 
 impl Editor<'_> {
     /// Deletes what is selected. A block that led to a deleted one leads nowhere, rather than to whatever is next.
@@ -140,6 +140,13 @@ impl Editor<'_> {
                 let cut = names.filter(|(_, name)| names_target(name));
                 cut.for_each(|(index, _)| edit.remove(path.index(index)));
             }
+            ("resource" | "also" | "repairer", _) => {
+                let written = self.scene.written(element);
+                let is_cut = |used: &&Reference| used.field == wire.field && names_target(used.text);
+                for used in element.references().iter().filter(is_cut) {
+                    edit.remove(path_to(self.path(wire.owner), &written, used.span));
+                }
+            }
             ("set", _) => {
                 let written = self.scene.written(element);
                 let record = match wire.case {
@@ -157,4 +164,18 @@ impl Editor<'_> {
             _ => edit.remove(path),
         }
     }
+}
+
+/// The path of the value at a span, or of the outermost list that holds nothing else.
+fn path_to(path: Path, item: &Item, span: &Span) -> Path {
+    let holds = |item: &Item| item.span.contains(&span.start);
+    if let Some(entry) = item.entries().iter().find(|entry| holds(&entry.value)) {
+        return path_to(path.field(&entry.key), &entry.value, span);
+    }
+    let Some(index) = item.items().iter().position(holds) else {
+        return path;
+    };
+    let inner = path_to(path.index(index), &item.items()[index], span);
+    let is_alone = item.items().len() == 1 && inner == path.index(index);
+    if is_alone { path } else { inner }
 }

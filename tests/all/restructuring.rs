@@ -1,8 +1,8 @@
 //! Edits that reshape a scene: tables, sub-models, shifts and second resources.
 
-use flowgate::diagram::{Diagram, Vec2};
+use flowgate::diagram::{Diagram, Part, Vec2};
 use flowgate::editing::shifts::Shifts;
-use flowgate::editing::{CellAt, Editor, Proposal, Sheet};
+use flowgate::editing::{CellAt, Editor, Proposal, Selected, Sharing, Sheet};
 use flowgate::prelude::*;
 use flowgate::scene::{Place, Scene, edit};
 
@@ -179,4 +179,41 @@ fn painted_days_with_the_same_hours_share_an_entry() {
         ("Sat 12:30-24:00", "extra"),
     ];
     assert_eq!(shifts.entries(), entries.map(|(key, units)| (key.to_owned(), units)));
+}
+
+const WORKSHOP: &str = r#"(
+    resources: {"ann": (), "bob": (), "saw": (failures: [(uptime: 9, downtime: 1, repairer: ["ann", "bob"])]), "van": ()},
+    blocks: {
+        "arrive": Source(at: [1, 1]),
+        "take": Seize(resource: ["ann", "bob"], also: ["saw"]),
+        "work": Delay(time: 2),
+        "give": Release(resource: ["ann", "bob", "saw"]),
+        "leave": Sink(),
+    },
+)"#;
+
+#[test]
+fn a_resource_that_a_seize_gains_is_released_too() {
+    let text = edited(WORKSHOP, |editor, scene| {
+        Ok(editor.add_resource(place(scene, "take"), place(scene, "van"), Sharing::Both))
+    });
+    assert_ends_with(
+        &text.unwrap(),
+        &[("leave.count", 2.0), ("van.busy.max", 1.0), ("van.busy", 0.0)],
+    );
+}
+
+#[test]
+fn a_deleted_resource_leaves_the_others_in_their_lists() {
+    let without = |name: &str| {
+        let delete =
+            |editor: &Editor, scene: &Scene| Ok(editor.delete(&[Selected::Part(Part::Element(place(scene, name)))]));
+        edited(WORKSHOP, delete).unwrap()
+    };
+    let text = without("ann");
+    assert!(text.contains(r#"repairer: ["bob"]"#), "{text}");
+    assert_ends_with(&text, &[("leave.count", 2.0), ("bob.busy.max", 1.0)]);
+    let text = without("saw");
+    assert!(!text.contains("also"), "{text}");
+    assert_ends_with(&text, &[("leave.through_time.max", 2.0)]);
 }

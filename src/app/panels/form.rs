@@ -143,6 +143,9 @@ impl<'a> Form<'a> {
                     },
                 );
             }
+            FieldType::Record(fields) | FieldType::Records(fields) if field.name == "failures" => {
+                return self.one_or_more_records(ui, &at, "Failure", item, fields);
+            }
             FieldType::Record(fields) => return self.nested(ui, &at, &label, item, fields),
             FieldType::Records(fields) => {
                 for (index, record) in item.map_or(&[][..], Item::items).iter().enumerate() {
@@ -183,7 +186,8 @@ impl<'a> Form<'a> {
                     choice(ui, id, &label, item, "default", words.collect())
                 })
             }
-            FieldType::Block | FieldType::Resource | FieldType::TemplateName => {
+            FieldType::Resource => self.resources(ui, id, &label, field, item),
+            FieldType::Block | FieldType::TemplateName => {
                 let next = self
                     .selected
                     .filter(|place| self.scene[*place].onward_field() == Some(field.name));
@@ -228,7 +232,7 @@ impl<'a> Form<'a> {
         }
     }
 
-    fn nested(&mut self, ui: &mut Ui, at: &Slot, title: &str, item: Option<&Item>, fields: &'static [Field]) {
+    pub fn nested(&mut self, ui: &mut Ui, at: &Slot, title: &str, item: Option<&Item>, fields: &'static [Field]) {
         let Some(item) = item else {
             if ui.button(format!("Add {}", title.to_lowercase())).clicked() {
                 self.set(at.path.clone(), Some("()".into()), None);
@@ -353,7 +357,7 @@ impl<'a> Form<'a> {
         given.inspect(|given| self.faults(ui, &given.span));
     }
 
-    fn names_for(&self, field: &Field) -> Vec<String> {
+    pub fn names_for(&self, field: &Field) -> Vec<String> {
         if field.holds == FieldType::TemplateName {
             let templates = self.scene.agents.iter().filter(|agent| agent.template);
             return templates.map(|agent| agent.name.to_string()).collect();
@@ -414,7 +418,7 @@ impl<'a> Form<'a> {
 }
 
 /// A menu of names. It gives the new choice, or `Some(None)` for the unset one.
-fn choice(
+pub(super) fn choice(
     ui: &mut Ui,
     id: Id,
     label: &str,

@@ -15,6 +15,7 @@ pub(super) mod palette;
 mod plots;
 mod problems;
 mod results;
+mod several;
 pub(super) mod sharing;
 mod sheets;
 mod shifts;

@@ -1,6 +1,7 @@
 //! Tables, sub-models, shifts and second resources, made with the mouse.
 
 use egui_kittest::kittest::Queryable;
+use flowgate::app::egui::accesskit::Role;
 use flowgate::app::egui::{self, Key};
 use flowgate::app::{Command, drop_file};
 use flowgate::diagram::{Diagram, Part};
@@ -110,4 +111,35 @@ fn a_second_resource_is_either_or_both() {
         assert!(text(&window).contains(fields), "{}", text(&window));
         assert_eq!(document(&window).errors().count(), 0);
     }
+}
+
+#[test]
+fn the_inspector_makes_lists_of_resources_and_of_failures() {
+    let robot = r#""robot": (failures: (uptime: 9, downtime: 1)), "clerk": ("#;
+    let mut window = window(&SHOP.replace(r#""clerk": ("#, robot));
+    let choose = |window: &mut Window, menu: &str, name: &str| {
+        window.get_by_role_and_label(Role::ComboBox, menu).click();
+        window.run_steps(3);
+        window.get_by_role_and_label(Role::Button, name).click();
+        window.run_steps(3);
+    };
+    click_on(&mut window, "serve");
+    choose(&mut window, "or", "robot");
+    assert!(
+        text(&window).contains(r#"resource: ["clerk", "robot"]"#),
+        "{}",
+        text(&window)
+    );
+    choose(&mut window, "Resource", "none");
+    assert!(text(&window).contains(r#"resource: "robot""#), "{}", text(&window));
+
+    click_on(&mut window, "robot");
+    press(&mut window, "Add failure");
+    assert!(
+        text(&window).contains("failures: [(uptime: 9, downtime: 1), ()]"),
+        "{}",
+        text(&window)
+    );
+    press(&mut window, "Remove failure 2");
+    assert_eq!(document(&window).errors().count(), 0);
 }
