@@ -118,20 +118,20 @@ enum Work {
 
 impl Sim<'_> {
     /// Stops if the run is cancelled or the frame's time is spent. The stage must be able to resume from here.
-    #[inline(always)]
+    #[inline]
     pub(super) fn checkpoint(&mut self) -> Fallible {
         self.run.check(Work::Resumable)
     }
 
     /// Stops for good if the run is cancelled or far over its time. It is for long work that cannot resume.
-    #[inline(always)]
+    #[inline]
     pub(super) fn check_cancel(&mut self) -> Fallible {
         self.run.check(Work::Indivisible)
     }
 }
 
 impl Run {
-    #[inline(always)]
+    #[inline]
     fn check(&mut self, work: Work) -> Fallible {
         if self.cancel.load(Ordering::Relaxed) | self.stopwatch.is_some() {
             self.check_fully(work)

@@ -100,7 +100,7 @@ impl Calendar {
         (self.near, self.limit) = (near, -1);
     }
 
-    #[inline(always)]
+    #[inline]
     fn push_far(&mut self, event: Event) {
         let level = ((event.at() ^ self.base) as u64 | 1).ilog2() / DIGIT_BITS;
         let digit = (event.at() >> (level * DIGIT_BITS)) as usize % BUCKETS;
@@ -128,7 +128,7 @@ impl Calendar {
     }
 
     /// The next event, if it is no later than `until`.
-    #[inline(always)]
+    #[inline]
     fn peek(&mut self, until: Ticks, preview: impl Fn(&[Event])) -> Option<Event> {
         let next = match self.near.get(self.head) {
             Some(event) => *event,

@@ -34,7 +34,7 @@ impl Deadlines {
     }
 
     /// How far the calendar may go before [`Self::admit`] must be called.
-    #[inline(always)]
+    #[inline]
     pub fn quiet_until(&self) -> Ticks {
         self.quiet_until
     }

@@ -55,7 +55,7 @@ impl RowSet {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn pop_first(&mut self) -> Option<u32> {
         if self.is_empty() { None } else { self.take_first() }
     }

@@ -22,13 +22,13 @@ pub(super) fn ticks(time: f64) -> Option<Ticks> {
 }
 
 /// Whether a time's product with [`STEP`] is exact to well under a tick.
-#[inline(always)]
+#[inline]
 pub(super) fn is_short(time: f64) -> bool {
     (0.0..65_536.0).contains(&time)
 }
 
 /// The ticks of a time that [`is_short`].
-#[inline(always)]
+#[inline]
 pub(super) fn short_ticks(time: f64) -> Ticks {
     (time * STEP as f64 + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as Ticks
 }

@@ -19,19 +19,19 @@ pub(super) fn whole_tokens(amount: f64) -> f64 {
 }
 
 /// What is too little to count beside an amount. It is never a whole token.
-#[inline(always)]
+#[inline]
 pub(super) fn dust(amount: f64) -> f64 {
     least(least(1e-6 * amount, SLACK + 1e-12 * amount), 0.25)
 }
 
 /// Whether an amount is less than what is needed, by more than dust.
-#[inline(always)]
+#[inline]
 pub(super) fn falls_short(amount: f64, need: f64) -> bool {
     amount < need && amount < need - dust(need)
 }
 
 /// The smaller of two amounts, neither of which is NaN.
-#[inline(always)]
+#[inline]
 pub(super) fn least(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }

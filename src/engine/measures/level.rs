@@ -79,7 +79,7 @@ impl Level {
         self.scaled_area(now) / SCALE
     }
 
-    #[inline(always)]
+    #[inline]
     fn scaled_area(&self, now: Ticks) -> f64 {
         self.area + self.value * ((now - self.since) as f64 * SCALE)
     }

@@ -46,7 +46,7 @@ impl Sim<'_> {
         Ok(self.specs.blocks[block].next)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn stamp(&mut self, id: ObjectId, block: BlockId) {
         let stamps = &mut self.objects[id].belongings_mut().stamps;
         stamps.retain(|stamp| stamp.0 != block);

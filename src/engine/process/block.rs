@@ -75,7 +75,7 @@ pub(in crate::engine) struct Counts {
 }
 
 impl BlockRow {
-    #[inline(always)]
+    #[inline]
     pub(super) fn details(&mut self) -> &mut Details {
         self.details.get_or_insert_with(new_details)
     }
@@ -105,7 +105,7 @@ impl BlockRow {
     }
 
     /// Counts an object that leaves, also under its value of `by`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn count_one(&mut self, group: Option<GroupId>) {
         self.change_groups(group, |group| group.count += 1);
     }

@@ -116,18 +116,18 @@ impl ObjectRow {
     }
 
     /// Whether it holds a resource, or is a batch.
-    #[inline(always)]
+    #[inline]
     pub(super) fn is_loaded(&self) -> bool {
         self.holding != Holding::Nothing || self.is_batch()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn is_batch(&self) -> bool {
         self.belongings()
             .is_some_and(|belongings| !belongings.members.is_empty())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn family(&self) -> Option<FamilyId> {
         self.belongings()?.family
     }
@@ -158,7 +158,7 @@ impl ObjectRow {
         self.belongings().map_or(&[], |belongings| &belongings.fields)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn set_field(&mut self, id: FieldId, value: Value) {
         let fields = &mut self.belongings_mut().fields;
         if fields.len() < fields.capacity() && fields.iter().all(|field| field.0 != id) {

@@ -11,7 +11,7 @@ use crate::model::{BlockId, FieldId, ObjectId, grouped};
 
 impl Sim<'_> {
     /// Whether this many objects can be created with the table as it is.
-    #[inline(always)]
+    #[inline]
     pub(super) fn has_rows_for(&self, count: u64) -> bool {
         let (process, most) = (&self.run.process, self.model.settings.max_objects);
         count <= process.free.len() as u64

@@ -25,7 +25,7 @@ pub(in crate::engine) struct Trip {
 }
 
 impl Trip {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(id: ObjectId, block: BlockId) -> Self {
         Self { id, block, hops: 0 }
     }
@@ -166,7 +166,7 @@ impl Sim<'_> {
         self.pass(block, next)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn pass(&mut self, block: BlockId, next: BlockId) -> Onward {
         self.blocks[block].all.count += 1;
         Ok(next)
@@ -190,7 +190,7 @@ impl Sim<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn rest_in(&mut self, id: ObjectId, block: BlockId, waiting: Waiting) {
         let object = &mut self.objects[id];
         object.block = block;

@@ -28,7 +28,7 @@ impl Sim<'_> {
         self.run.stale.is_unsettled = true;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn move_next(&mut self, work: Work) {
         self.run.process.ready.push_front(work);
         self.run.stale.is_unsettled = true;

@@ -368,7 +368,7 @@ impl<'w> Sim<'w> {
     }
 
     /// What a block asks of resources, if it is a `Seize` or a `Service`.
-    #[inline(always)]
+    #[inline]
     pub(in crate::engine) fn seize_spec(&self, block: BlockId) -> Option<&'w SeizeSpec> {
         match &self.specs.blocks.get(block.0 as usize)?.action {
             Action::Seize(spec) => Some(spec),

@@ -37,7 +37,7 @@ impl Holders {
         self.changed.clear();
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.free.len() == self.tree.len() / 2
     }
@@ -49,7 +49,7 @@ impl Holders {
         slot
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn remove(&mut self, slot: Slot) {
         self.set(slot, NOBODY);
         self.free.push(slot);
@@ -65,7 +65,7 @@ impl Holders {
     }
 
     /// Whether `changed` has room. A single slot has no rounds, and so needs none.
-    #[inline(always)]
+    #[inline]
     fn is_listing(&self) -> bool {
         self.changed.len() < self.tree.len() / 4
     }
@@ -132,7 +132,7 @@ impl Holders {
 }
 
 /// The lesser of two tickets, found with no jump.
-#[inline(always)]
+#[inline]
 fn winner(one: Ticket, other: Ticket) -> Ticket {
     let is_less = one < other;
     Ticket {

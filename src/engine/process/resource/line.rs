@@ -70,7 +70,7 @@ impl Line {
     }
 
     /// Adds a ticket that keeps an earlier place.
-    #[inline(always)]
+    #[inline]
     pub fn rejoin(&mut self, ticket: Ticket) {
         self.waiting += 1;
         match self.lane_of(ticket.priority) {
@@ -88,7 +88,7 @@ impl Line {
         self.occupied |= OTHERS;
     }
 
-    #[inline(always)]
+    #[inline]
     fn lane_of(&mut self, priority: Priority) -> Option<(&mut VecDeque<Ticket>, u32)> {
         if self.is_mixed {
             return None;
@@ -160,7 +160,7 @@ impl Line {
     }
 
     /// Now and then, in a long line, those who will soon be called.
-    #[inline(always)]
+    #[inline]
     pub fn soon_called(&self) -> Option<impl Iterator<Item = ClaimId>> {
         if self.waiting < LONG || !self.waiting.is_multiple_of(PREVIEWED) {
             return None;

@@ -51,7 +51,7 @@ pub(in crate::engine) struct ResourceRow {
 
 impl ResourceRow {
     /// The units that can be taken, which is negative in overtime.
-    #[inline(always)]
+    #[inline]
     pub fn spare(&self) -> f64 {
         self.capacity.value - self.busy.value
     }

@@ -18,7 +18,7 @@ impl Priority {
     pub const ABOVE_ALL: Self = Self(i64::MAX);
 
     /// As in `f64::total_cmp`, but with -0 as 0.
-    #[inline(always)]
+    #[inline]
     pub fn new(number: f64) -> Self {
         let bits = (number + 0.0).to_bits() as i64;
         Self(bits ^ (((bits >> 63) as u64) >> 1) as i64)
@@ -47,7 +47,7 @@ impl PartialOrd for Ticket {
         Some(self.cmp(other))
     }
 
-    #[inline(always)]
+    #[inline]
     fn lt(&self, other: &Self) -> bool {
         self.rank() < other.rank()
     }
@@ -55,7 +55,7 @@ impl PartialOrd for Ticket {
 
 impl Ticket {
     /// Its order as one number, which is compared without a jump.
-    #[inline(always)]
+    #[inline]
     fn rank(&self) -> i128 {
         i128::from(self.priority.0) << 64 | i128::from(!self.place)
     }
@@ -76,7 +76,7 @@ impl TicketQueue {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn is_overtaken(&self) -> bool {
         self.overtakers.peek() > self.in_order.front()
     }
