@@ -80,6 +80,12 @@ fn starter(kind: Kind) -> (&'static str, Spec) {
                 size: Some(Point([320.0, 200.0]))
             }),
         ),
+        Record => (
+            "",
+            with!(Record {
+                value: Some("obj.age".into())
+            }),
+        ),
         Sink => ("leave", kind.blank()),
         TimeMeasureStart => ("start_timer", kind.blank()),
         TimeMeasureEnd => ("end_timer", kind.blank()),

@@ -219,7 +219,9 @@ impl<'a> Form<'a> {
             }
         };
         self.remarks(ui, id, item, field);
-        if let Some(value) = new {
+        if let (Some(each), Some(place), "each") = (&new, self.selected, field.name) {
+            self.edit(Some(id.value()), |editor| Ok(editor.set_each(place, each.clone())));
+        } else if let Some(value) = new {
             let is_sibling = |rival: &&str| siblings.iter().any(|sibling| sibling.name == *rival);
             let rivals = rivals_of(field.name).filter(|rival| value.is_some() && is_sibling(rival));
             let mut changes: Vec<_> = rivals.map(|rival| Change::Remove(owner.path.field(rival))).collect();
