@@ -6,7 +6,7 @@ use flowgate::model::Model;
 use crate::timing::{self, Filter, fastest, model, shown};
 
 const STEPS: u64 = 200_000;
-const SERVERS: [u32; 3] = [1, 10, 200];
+const SERVERS: [u32; 3] = [1, 10, 500];
 
 /// What a case adds to the plain scene, or puts in place of a part of it.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ const PLAIN: Parts = Parts {
     after: "",
 };
 
-const FEATURES: [(&str, Parts); 10] = [
+const FEATURES: [(&str, Parts); 13] = [
     ("plain", PLAIN),
     (
         "priorities",
@@ -88,6 +88,28 @@ const FEATURES: [(&str, Parts); 10] = [
         Parts {
             source: r#"set: {"obj.kind": "D3"}"#,
             service: r#"time: "exponential(mean: servers)", by: "obj.kind""#,
+            ..PLAIN
+        },
+    ),
+    (
+        "a list of people",
+        Parts {
+            capacity: r#"1, each: "servers""#,
+            ..PLAIN
+        },
+    ),
+    (
+        "a list, longest idle first",
+        Parts {
+            capacity: r#"1, each: "servers""#,
+            service: r#"time: "exponential(mean: servers)", pick: LongestIdle"#,
+            ..PLAIN
+        },
+    ),
+    (
+        "failures by hours worked",
+        Parts {
+            capacity: r#""servers", failures: (uptime: "exponential(mean: 1000)", downtime: 1, clock: Busy)"#,
             ..PLAIN
         },
     ),
