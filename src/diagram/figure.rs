@@ -64,6 +64,7 @@ impl Figure {
             is_variant: match spec {
                 Spec::Node(Node::Gate(gate)) => gate.random,
                 Spec::Node(Node::Delay(delay)) => delay.queue,
+                Spec::Node(Node::Converter(converter)) => converter.is_machine(),
                 _ => false,
             },
             color: spec.color().map(|color| color.to_string()),
@@ -207,7 +208,9 @@ impl Figure {
             Drain => polygon(&[(-1.0, -0.8), (1.0, -0.8), (0.0, 1.0)], (0.0, -0.21), 0.59),
             Converter => polygon(&[(-0.8, -1.0), (1.0, 0.0), (-0.8, 1.0)], (-0.21, 0.0), 0.59),
             Resource | Schedule => rounded_rect(self.rect().inflate(margin), half.y + margin),
-            Register | End | Player | Note => rounded_rect(self.rect().inflate(margin), (5.0 + margin).max(1.0)),
+            Register | End | Milestone | Player | Note => {
+                rounded_rect(self.rect().inflate(margin), (5.0 + margin).max(1.0))
+            }
             _ => rounded_rect(self.rect().inflate(margin), (10.0 + margin).max(1.0)),
         }
     }
@@ -234,9 +237,8 @@ fn symbol_size(kind: Kind, title: &str, detail: &str) -> Vec2 {
         SelectOutput | Branch | Gate => (56.0, 56.0),
         Pool => (60.0, 60.0),
         Register => (66.0, 42.0),
-        Source | Sink | Enter | Exit | TokenSource | Drain | Converter | Trader | TokenDelay | End | Player => {
-            (46.0, 46.0)
-        }
+        Source | Sink | Enter | Exit | TokenSource | Drain | Converter | Trader | TokenDelay | End | Milestone
+        | Player => (46.0, 46.0),
         // These are drawn as lines, as text or as frames, and have a size only in the palette.
         Flow | Trigger | ReverseTrigger | Activator | Modifier | Note | Group | Bend => (46.0, 46.0),
     })

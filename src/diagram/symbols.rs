@@ -17,7 +17,7 @@ const STACK_OFFSET: Vec2 = Vec2::new(4.0, -4.0);
 /// The colour that a kind is drawn in.
 pub fn ink_of(kind: Kind) -> Ink {
     match (kind, kind.section()) {
-        (Kind::Register | Kind::End | Kind::Player | Kind::Gate, _) => Ink::Triggers,
+        (Kind::Register | Kind::End | Kind::Milestone | Kind::Player | Kind::Gate, _) => Ink::Triggers,
         (Kind::Flow, _) | (_, Section::Nodes) => Ink::Tokens,
         (_, Section::Blocks) => Ink::Objects,
         (_, Section::Resources | Section::Schedules) => Ink::Good,
@@ -170,6 +170,15 @@ impl Pen<'_> {
             Gate if is_variant => {
                 self.square((0.0, 0.0), (0.85, 0.85), false);
                 self.circles(&[(-0.4, -0.4), (0.0, 0.0), (0.4, 0.4)], 0.15, true);
+            }
+            Converter if is_variant => self.lines(&[
+                &[(-1.0, -1.55), (-1.0, 1.55)],
+                &[(-0.4, -2.1), (-0.4, 2.1)],
+                &[(0.2, -0.9), (0.2, 0.9)],
+            ]),
+            Milestone => {
+                self.lines(&[&[(-0.6, -1.0), (-0.6, 1.05)]]);
+                self.solid(&[(-0.6, -1.0), (0.95, -0.45), (-0.6, 0.1)]);
             }
             Converter => self.lines(&[&[(-0.4, -2.1), (-0.4, 2.1)]]),
             Trader => self.lines(&[

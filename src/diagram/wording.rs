@@ -28,6 +28,7 @@ pub(super) fn connection_label(element: &Element, connection: &Connection, origi
         measure,
         Some(formula),
         element.spec.only().map(|color| color.to_string()),
+        matches!(connection, Connection::Flow(flow) if flow.shuffle).then(|| "at random".to_owned()),
         every.map(|every| format!("every {}", every.plain())),
     ];
     words.into_iter().flatten().collect::<Vec<_>>().join(" ")

@@ -50,8 +50,14 @@ impl Editor<'_> {
                 let sum = format!("{} + 1", self.value_for(from, to));
                 Ok(Change::Set(self.path(from).field("set").name(&pool), write::text(&sum)).into())
             }
+            (Player, Pool) if as_state && (target.spec.each().is_none() || self.partner(from, to).is_some()) => {
+                let pool = self.partner_or_group(from, to);
+                let set = spec::Map::default().with(pool.as_str(), format!("{} + 1", self.value_for(from, to)).as_str());
+                let rule = write::value(&spec::Rule { when: Some(true.into()), set, ..spec::Rule::default() });
+                Ok(Change::Set(self.path(from).field("rules").end(), rule).into())
+            }
             (Player, _) if can_end(Trigger, target.kind) => {
-                let rule = write::value(&spec::Rule { when: Some(true.into()), fire: vec![self.partner_or_all(from, to).into()] });
+                let rule = write::value(&spec::Rule { when: Some(true.into()), fire: vec![self.partner_or_all(from, to).into()], ..spec::Rule::default() });
                 let mut edit = Edit::from(Change::Set(self.path(from).field("rules").end(), rule));
                 self.leave_to_triggers(to, &mut edit);
                 Ok(edit)

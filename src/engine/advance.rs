@@ -66,8 +66,9 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn take_events(&mut self) -> Fallible {
-        let wakes_on_event =
-            self.model.economy.is_reactive || self.run.plotter.is_some() || self.run.step >= self.model.settings.steps;
+        let wakes_on_event = self.model.economy.reacts_to_objects
+            || self.run.plotter.is_some()
+            || self.run.step >= self.model.settings.steps;
         while let Some(event) = self.next_event() {
             self.run.now = event.at();
             self.run.work += 1;
@@ -106,7 +107,7 @@ impl Sim<'_> {
     #[inline(always)]
     fn next_busy_step(&self) -> u64 {
         let (run, settings) = (&*self.run, &self.model.settings);
-        if self.model.economy.is_restless || run.economy.has_work() || !run.stale.settlers.is_empty() {
+        if self.model.economy.acts_in_every_step || run.economy.has_work() || !run.stale.settlers.is_empty() {
             return run.step + 1;
         }
         if run.plotter.as_ref().is_some_and(|plotter| plotter.needs_next_step) {

@@ -6,7 +6,6 @@ use bevy::ecs::prelude::*;
 use bevy::ecs::system::SystemParam;
 use bevy::reflect::Reflect;
 
-use super::economy::WHOLE;
 use super::measures::Memo;
 use super::process::Waiting;
 use super::run::Loaded;
@@ -14,9 +13,7 @@ use super::tables::{Scripts, Tables};
 use super::time::steps;
 use super::{Run, RunResult, Sim, Warning};
 use crate::formula::{Expr, Value};
-use crate::model::{
-    Aspect, BlockId, BranchRule, ElementId, Formula, Label, Measure, Model, ObjectId, Probe, Read, Role,
-};
+use crate::model::{Aspect, BlockId, ElementId, Formula, Measure, Model, NodeId, ObjectId, Probe, Read, Role};
 use crate::scene::Section;
 
 /// Lets a system read the run as it stands, even between two stages.
@@ -301,21 +298,10 @@ impl<'w> Inspector<'_, 'w> {
             .nodes
             .get(id.row as usize)
             .filter(|_| id.section == Section::Nodes);
-        let Some((spec, Role::Gate(gate))) = spec.map(|spec| (spec, &spec.role)) else {
-            return Vec::new();
-        };
-        let state = &self.0.gates[id.row as usize];
-        let turn = spec.outputs.iter().find(|link| **link >= state.turn);
-        let branches = spec
-            .outputs
-            .iter()
-            .filter(|link| !matches!(self.0.model.links[**link].label, Label::Always));
-        let view = |link| match (gate.rule, gate.stream) {
-            (BranchRule::Weights, None) => BranchView::Turn((turn == Some(&link)).then_some(state.taken)),
-            (BranchRule::Weights, Some(_)) if spec.acts_first => BranchView::Drawn(self.0.links[link].credit as u64),
-            (BranchRule::Percentages, None) => BranchView::Credit(self.0.links[link].credit as f64 / WHOLE as f64),
-            _ => BranchView::Stateless,
-        };
-        branches.map(|link| ((*link).into(), view(*link))).collect()
+        let gate = spec.filter(|spec| matches!(spec.role, Role::Gate(_)));
+        let branches = gate.into_iter().flat_map(|gate| &gate.outputs);
+        branches
+            .map(|link| ((*link).into(), self.0.view_of_branch(NodeId(id.row), *link)))
+            .collect()
     }
 }

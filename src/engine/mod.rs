@@ -36,7 +36,7 @@ pub use asset::{ActiveModel, FlowgateAssetPlugin, ModelAsset};
 pub use budget::FrameBudget;
 use economy::{ConnectionRow, GateRow, NodeRow, PoolRow};
 pub use entities::{
-    Announce, Block, Connection, Contents, EconomyNode, Element, External, Fields, Gate, Holdings, InBlock,
+    Announce, Block, Connection, Contents, EconomyNode, Element, External, Fields, Gate, Holdings, InBlock, Machine,
     MaxObjectEntities, NodeFired, Object, ObjectEnded, ObjectMoved, Pool, Register, ResourcePool, RunEnded,
     RunEntities, RunStarted, ScheduleValue, TokenDelay, TokensMoved,
 };

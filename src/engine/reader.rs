@@ -34,7 +34,12 @@ impl Reader<'_, '_> {
             Read::Age => Some(time::steps(run.now - sim.objects[self.object].born)),
             Read::Schedule(id) => Some(run.process.schedules[*id].value),
             Read::Stock(id) => Some(sim.pools[*id].level.value),
-            Read::Frozen(index) if run.economy.is_frozen => Some(run.economy.frozen[*index]),
+            Read::Frozen(index)
+                if run.economy.is_frozen
+                    && (!run.economy.has_player_set || sim.model.economy.frozen[*index].0.counts_firings()) =>
+            {
+                Some(run.economy.frozen[*index])
+            }
             _ => None,
         }
     }
@@ -44,6 +49,7 @@ impl Reader<'_, '_> {
         match read {
             Read::Field(field) => self.field(*field)?.to_number(),
             Read::Param(index) => self.sim.run.params[*index].to_number(),
+            Read::List(node) => self.sim.list_in(*node).to_number(),
             Read::Measure(measure) => self.measure(measure),
             Read::Calendar(part) => Ok(self
                 .sim
@@ -70,6 +76,7 @@ impl Env<Read> for Reader<'_, '_> {
         match read {
             Read::Field(field) => self.field(*field).cloned(),
             Read::Param(index) => Ok(self.sim.run.params[*index].clone()),
+            Read::List(node) => Ok(self.sim.list_in(*node)),
             _ => self.number(read).map(Value::Number),
         }
     }

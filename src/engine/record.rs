@@ -14,7 +14,7 @@ impl Sim<'_> {
         if step == settings.warm_up {
             self.clear_measures()?;
         }
-        self.run.work += u64::from(self.run.economy.is_stirred);
+        self.run.work += u64::from(self.run.economy.has_changed);
         if self.run.plotter.is_some() {
             self.plot_step();
         }

@@ -82,7 +82,7 @@ impl Sim<'_> {
         if old.agents == 0 && !model.blocks.is_empty() {
             self.schedule_quarter(1);
         }
-        self.run.economy.is_stirred = true;
+        self.run.economy.has_changed = true;
         self.run.wake();
         Ok(())
     }

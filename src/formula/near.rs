@@ -56,26 +56,6 @@ pub fn is_whole(number: f64) -> bool {
     number as i64 as f64 == number || snap(number).fract() == 0.0
 }
 
-/// The least and the greatest number that equal this one, unless it is so large that a whole number lies between them.
-pub fn equals_of(number: f64) -> Option<[f64; 2]> {
-    let edge = |outside: f64| {
-        let (mut inside, mut outside) = (number, outside);
-        loop {
-            let middle = inside.midpoint(outside);
-            if middle == inside || middle == outside {
-                return inside;
-            }
-            *(if nearly_equal(middle, number) {
-                &mut inside
-            } else {
-                &mut outside
-            }) = middle;
-        }
-    };
-    let reach = 2.0 * (RELATIVE * number.abs() + ABSOLUTE);
-    (reach < 1.0).then(|| [edge(number - reach), edge(number + reach)])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -35,7 +35,7 @@ pub struct Flaw {
 }
 
 impl Flaw {
-    pub(super) fn fault(&self) -> &Fault {
+    pub(crate) fn fault(&self) -> &Fault {
         &self.fault
     }
 }

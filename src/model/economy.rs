@@ -1,13 +1,16 @@
 //! The compiled nodes and connections.
 
-use super::{BlockId, ColorId, Formula, LinkId, Measure, NodeId, Watcher};
+use std::ops::Range;
+
+use super::{BlockId, BranchRule, ColorId, Condition, Formula, LinkId, Measure, NodeId, Odds, Watcher};
 use crate::formula::{Expr, Op, Sampler};
 
 /// An amount of tokens that is this close to a whole number counts as it.
 pub(crate) const SLACK: f64 = 1e-9;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Mode {
+    #[default]
     Passive,
     Automatic,
     Interactive,
@@ -17,7 +20,7 @@ pub(crate) enum Mode {
 /// A few connections, kept in place.
 pub(crate) type Links = smallvec::SmallVec<[LinkId; 4]>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 // What a step uses most comes first, and shares a cache line.
 #[repr(C, align(64))]
 pub(crate) struct NodeSpec {
@@ -26,14 +29,15 @@ pub(crate) struct NodeSpec {
     pub all_or_nothing: bool,
     pub pushes: bool,
     /// Whether it is a player or a trigger gate, which act in the Gates stage.
-    pub acts_first: bool,
-    /// Whether its flows ask for whole numbers of plain tokens, are never blocked, always find room and raise nothing.
-    pub is_simple: bool,
+    pub acts_in_gates_stage: bool,
+    /// Whether its flows ask for whole numbers of tokens of any colour, are never blocked, always find room and raise nothing.
+    pub has_simple_flows: bool,
     /// Whether the tokens that it passes on all come to rest, at once or after one gate. It is then on no circle.
-    pub is_last: bool,
+    pub cannot_loop: bool,
     /// These tell of fields in later cache lines, which most steps then need not fetch.
     pub is_converter: bool,
-    pub has_activators: bool,
+    /// Whether it has activators, or is in a copy that can end.
+    pub can_be_blocked: bool,
     pub has_triggers: bool,
     pub has_watchers: bool,
     pub color: ColorId,
@@ -41,37 +45,50 @@ pub(crate) struct NodeSpec {
     /// Its outgoing flows, and for a gate every branch.
     pub outputs: Links,
     pub role: Role,
-    /// If its activators all compare one pool with constants: that pool, and the least and the most that will do.
-    pub window: Option<(NodeId, [f64; 2])>,
+    pub activators: Links,
     pub watchers: Vec<Watcher>,
-    pub activators: Vec<LinkId>,
     /// Its triggers that are no branch.
     pub triggers: Vec<LinkId>,
     pub reverse_triggers: Vec<LinkId>,
     pub modifiers: Vec<LinkId>,
     /// Its place in [`EconomyPlan::settling`].
     pub rank: Option<u32>,
+    /// The innermost copy around it that has an `End`, by its place in [`EconomyPlan::ending_copies`].
+    pub ending_copy: Option<u32>,
+    /// Whether an agent that was created during the run has added a connection to it.
+    pub is_extended: bool,
 }
 
-#[derive(Clone, Debug)]
+impl NodeSpec {
+    /// Whether it can be blocked while another node is at work. Nodes of one copy end together.
+    pub fn can_be_blocked_for(&self, other: &Self) -> bool {
+        !self.activators.is_empty() || (self.ending_copy.is_some() && self.ending_copy != other.ending_copy)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 #[repr(u8)]
 pub(crate) enum Role {
+    #[default]
     Source,
     Pool {
-        start: Option<Box<Formula>>,
+        /// Its first tokens, the newest last. Those with no colour have the pool's own.
+        start: Box<[(Option<ColorId>, Formula)]>,
         capacity: Option<Box<Formula>>,
         spills: bool,
     },
     Drain,
     Gate(Box<GateSpec>),
     Converter,
+    Machine(Box<MachineSpec>),
     Trader,
     Delay {
         queue: bool,
     },
     Register(Box<RegisterSpec>),
     End(Option<Box<Formula>>),
-    Player(Vec<(Formula, Vec<Target>)>),
+    Milestone(Option<Box<Formula>>),
+    Player(Vec<PlayerRule>),
 }
 
 #[derive(Clone, Debug)]
@@ -80,16 +97,31 @@ pub(crate) struct GateSpec {
     pub rule: BranchRule,
     /// The stream of a random gate.
     pub stream: Option<u32>,
-    /// For a random gate whose branches never change: the chance that each, or one before it, is taken, out of 2^53.
-    pub odds: Option<smallvec::SmallVec<[u64; 4]>>,
+    /// The odds of a random gate whose branches never change.
+    pub fixed_odds: Option<Odds>,
     pub die: Formula,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum BranchRule {
-    Weights,
-    Percentages,
-    Conditions,
+/// A converter with `slots` or a `time`.
+#[derive(Clone, Debug)]
+pub(crate) struct MachineSpec {
+    pub slots: Formula,
+    pub time: Formula,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct PlayerRule {
+    pub when: Formula,
+    /// Pools, each with its new value, in the order in which they are set.
+    pub set: Vec<(NodeId, Formula)>,
+    pub fire: Vec<Target>,
+}
+
+/// The rows of a copy and of the copies within it.
+#[derive(Clone, Debug)]
+pub(crate) struct CopyRows {
+    pub nodes: Range<u32>,
+    pub blocks: Range<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +132,7 @@ pub(crate) struct RegisterSpec {
     pub step: Option<Formula>,
     pub min: Option<Formula>,
     pub max: Option<Formula>,
+    pub holds_list: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,25 +153,27 @@ pub(crate) struct LinkSpec {
     pub is_flow: bool,
     /// Whether its origin is a source.
     pub from_source: bool,
-    /// Whether it is plain, and always asks for a whole number that is not negative.
+    /// Whether it is unadjusted, and always asks for a whole number that is not negative.
     pub asks_whole: bool,
     pub fractional: bool,
     /// Whether it leads to a gate or a queue, which take tokens one by one.
     pub needs_whole_tokens: bool,
     /// Whether it has no modifier, no bound and no `every`.
-    pub is_plain: bool,
+    pub is_unadjusted: bool,
     /// Whether its origin passes tokens on by itself, so that a pull skips it.
-    pub is_fed: bool,
+    pub is_skipped_by_pulls: bool,
     /// Whether a modifier counts the whole value of its origin, and not its change.
     pub from_register: bool,
-    /// Whether it, or the node that it leads to, has an activator.
-    pub can_close: bool,
+    /// Whether it has an activator, or the node that it leads to can be blocked while its origin is not.
+    pub can_be_blocked: bool,
     pub intake: Intake,
     /// Whether the node that it leads to has triggers that wait for its inputs to deliver in full.
     pub is_awaited: bool,
     /// The colour of the tokens that a source or a converter makes on it.
     pub color: ColorId,
     pub only: Option<ColorId>,
+    /// For an activator that always tests a node's value against the same numbers: that node and that condition.
+    pub fixed_test: Option<(NodeId, Condition)>,
     pub label: Label,
     pub to: Target,
     pub activators: Vec<LinkId>,
@@ -152,6 +187,35 @@ pub(crate) struct LinkSpec {
     /// Bounds on the tokens that its chances give in one use.
     pub min_tokens: Option<Box<Formula>>,
     pub max_tokens: Option<Box<Formula>>,
+    /// The stream of a flow that takes its tokens at random.
+    pub shuffle_stream: Option<u32>,
+}
+
+impl LinkSpec {
+    /// A branch's weight or percentage, if it never changes.
+    pub fn fixed_number(&self) -> Option<f64> {
+        match &self.label {
+            _ if !self.is_unadjusted => None,
+            Label::Number(weight) => weight.constant(),
+            Label::Chance { points, tries, .. } => Some(points.constant()? * tries),
+            _ => None,
+        }
+    }
+
+    /// The condition of an activator or a branch, if it never changes.
+    pub fn fixed_condition(&self) -> Option<Condition> {
+        match &self.label {
+            _ if !self.modifiers.is_empty() => None,
+            Label::Compare(op, bound) => Some(Condition::Compare(*op, bound.constant()?)),
+            Label::Between(ends) => Some(Condition::Between(ends[0].constant()?, ends[1].constant()?)),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a modifier that counts changes. One from a register to a connection counts the whole value.
+    pub fn counts_changes(&self) -> bool {
+        matches!(self.label, Label::Add { .. }) && !(self.from_register && matches!(self.to, Target::Link(_)))
+    }
 }
 
 /// What becomes of tokens at the end of a flow.
@@ -164,7 +228,7 @@ pub(crate) enum Intake {
     Converter,
     /// A gate or a delay passes them on.
     Passage,
-    /// A pool with a capacity, or a trader, may have no room.
+    /// A pool with a capacity, a trader or a machine may have no room.
     Limited,
 }
 
@@ -233,13 +297,19 @@ impl Label {
 /// What the stages of a step have to do, worked out at load so that idle nodes cost nothing.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct EconomyPlan {
-    /// Automatic players and trigger gates, in file order.
-    pub automatic_actors: Vec<NodeId>,
-    /// The other automatic nodes, in file order.
+    /// Each list of nodes is in file order.
+    pub automatic_players: Vec<NodeId>,
+    /// The automatic trigger gates.
+    pub automatic_gates: Vec<NodeId>,
+    /// The other automatic nodes.
     pub automatic_movers: Vec<NodeId>,
+    pub enabling_players: Vec<NodeId>,
+    /// The other nodes that fire when their activators come to hold.
     pub enabling: Vec<NodeId>,
-    /// The ends that have a condition.
-    pub ends: Vec<NodeId>,
+    /// The ends and milestones that have a condition.
+    pub goals: Vec<NodeId>,
+    /// The copies and created agents that have an `End` of their own.
+    pub ending_copies: Vec<CopyRows>,
     /// Registers and modified pools, each after those that it reads.
     pub settling: Vec<NodeId>,
     /// The places in `settling` of those that cannot be watched.
@@ -247,7 +317,7 @@ pub(crate) struct EconomyPlan {
     /// The measures that formulas read and the Flow stage changes, each with what watches it.
     pub frozen: Vec<(Measure, Vec<Watcher>)>,
     /// Whether any step may do something, even if nothing has changed.
-    pub is_restless: bool,
+    pub acts_in_every_step: bool,
     /// Whether a change in the process model may give the later stages work.
-    pub is_reactive: bool,
+    pub reacts_to_objects: bool,
 }

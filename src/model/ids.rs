@@ -54,7 +54,8 @@ ids! {
 }
 
 impl ColorId {
-    pub const PLAIN: Self = Self(0);
+    /// That of tokens with no colour.
+    pub const NONE: Self = Self(0);
 }
 
 impl ResourceId {

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use smol_str::SmolStr;
 
 use super::{BlockId, ColorId, ElementId, Model, Star, Symbol};
-use crate::scene::spec::Block;
+use crate::scene::spec::{Block, Node};
 use crate::scene::{Kind, Section, Spec};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +28,10 @@ pub(crate) enum Measure {
 }
 
 impl Measure {
+    pub fn counts_firings(&self) -> bool {
+        matches!(self, Self::Of(_, Aspect::Fired))
+    }
+
     /// Whether it is a percentile of a level that keeps them only if some formula reads one.
     pub fn is_kept_on_demand(&self) -> bool {
         match self {
@@ -44,7 +48,7 @@ impl Measure {
     pub fn is_cleared_by_warm_up(&self) -> bool {
         use Aspect::*;
         match self {
-            Self::Of(_, aspect) => !matches!(aspect, Level(_, LevelStat::Now) | Free | Reached | Color(_)),
+            Self::Of(_, aspect) => !matches!(aspect, Level(_, LevelStat::Now) | Free | Reached | ReachedIn | Color(_)),
             Self::Inside(stat) => *stat != LevelStat::Now,
             Self::Group(..) | Self::Measured => true,
             Self::Steps | Self::Created | Self::Ended | Self::Own(_) | Self::Mean(..) => false,
@@ -88,6 +92,8 @@ pub(crate) enum Aspect {
     /// A pool's value less its value when measuring began.
     Change,
     Reached,
+    /// The step in which an end or a milestone was reached.
+    ReachedIn,
     Color(ColorId),
 }
 
@@ -288,7 +294,9 @@ fn aspects_of(kind: Kind) -> Aspects {
         Kind::Pool => [level("", LevelKind::Stock), firing, named(&[("change", Change)])].concat(),
         Kind::TokenDelay => [level("", LevelKind::Stock), firing].concat(),
         Kind::Register => level("", LevelKind::Stock),
-        Kind::End => named(&[("reached", Reached)]),
+        Kind::End | Kind::Milestone => named(&[("reached", Reached), ("time", ReachedIn)]),
+        // A machine keeps its busy slots where a pool keeps its tokens.
+        Kind::Converter => [firing, level("busy", LevelKind::Stock)].concat(),
         Kind::BlockCopy | Kind::NodeCopy => Vec::new(),
         Kind::Flow => named(&[("total", Total)]),
         _ if kind.section() == Section::Blocks => count,
@@ -312,7 +320,9 @@ impl Model {
     /// Those of its kind's measures that an element's fields give it, listed or not.
     fn own_aspects(&self, id: ElementId) -> impl Iterator<Item = &'static (String, Aspect)> + use<> {
         let (element, part) = (self.element(id), &self.blueprint[id]);
-        let is_seen = !element.name.is_empty() && !(part.is_chooser && id.section == Section::Blocks);
+        let is_chooser = part.is_chooser && id.section == Section::Blocks;
+        let is_seen = !element.name.is_empty() && !is_chooser && !self.holds_list(id);
+        let lacks_slots = matches!(&element.spec, Spec::Node(Node::Converter(converter)) if !converter.is_machine());
         let (is_blocking, has_setup) = match &element.spec {
             Spec::Block(Block::Service(service)) => (service.blocking, service.setup.is_some()),
             _ => (false, false),
@@ -321,6 +331,7 @@ impl Model {
         aspects(part.kind).iter().filter(move |(_, aspect)| match aspect {
             _ if !is_seen => false,
             Aspect::Level(LevelKind::Blocked, _) => is_blocking,
+            Aspect::Level(LevelKind::Stock, _) => !lacks_slots,
             Aspect::Tally(TallyKind::Setup, _) => has_setup,
             Aspect::ServiceLevel => !lacks_target,
             _ => true,
@@ -349,7 +360,7 @@ impl Model {
         let reaching = self.colors_reaching(id).filter(|_| holds_colors);
         let all = (1..self.colors.len() as u32).take_while(move |_| holds_colors && reaching.is_none());
         let colors = all.map(ColorId).chain(reaching.into_iter().flatten().copied());
-        let colors = colors.filter(|color| *color != ColorId::PLAIN);
+        let colors = colors.filter(|color| *color != ColorId::NONE);
         own.chain(colors.map(|color| (self.colors[color.0 as usize].as_str(), Aspect::Color(color))))
     }
 

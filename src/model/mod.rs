@@ -5,12 +5,13 @@ mod economy;
 mod ids;
 mod listing;
 mod measure;
+mod odds;
 mod process;
 mod read;
 mod resources;
 mod settings;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use bevy::platform::collections::HashMap;
@@ -22,6 +23,7 @@ use indexmap::IndexSet;
 pub(crate) use listing::Star;
 pub(crate) use measure::*;
 pub use measure::{Column, measure_suffixes};
+pub(crate) use odds::*;
 pub(crate) use process::*;
 pub(crate) use read::*;
 pub use read::{Probe, Query};
@@ -86,6 +88,10 @@ pub struct Model {
     also_listed: Vec<Measure>,
     /// The percentiles of levels that some formula reads, beyond those that are always kept.
     pub(crate) percentiles: Vec<Measure>,
+    /// Where the registers that hold lists are written.
+    list_registers: HashSet<scene::Place>,
+    /// The params that are lists.
+    list_params: HashSet<usize>,
     /// Worked out when a formula first reads a value of `by`.
     vocabulary: OnceLock<Arc<compile::Vocabulary>>,
     /// Worked out when a formula first reads `obj.age`.

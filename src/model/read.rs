@@ -17,6 +17,8 @@ pub(crate) enum Read {
     Schedule(ScheduleId),
     /// The value of a pool, a register or a delay.
     Stock(NodeId),
+    /// The list in a register.
+    List(NodeId),
     Measure(Box<Measure>),
     /// A measure that the Flow stage changes, by its place in [`super::EconomyPlan::frozen`].
     Frozen(usize),
@@ -26,7 +28,7 @@ pub(crate) enum Read {
 
 impl Variable for Read {
     fn is_number(&self) -> bool {
-        !matches!(self, Self::Field(_) | Self::Param(_))
+        !matches!(self, Self::Field(_) | Self::Param(_) | Self::List(_))
     }
 }
 

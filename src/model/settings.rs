@@ -35,6 +35,8 @@ pub struct Settings {
     pub drain: bool,
     /// Whether events are rounded up to whole steps.
     pub whole_steps: bool,
+    /// Whether flows move exact amounts unless they say otherwise.
+    pub fractional: bool,
     /// Most objects alive at once.
     pub max_objects: u64,
 }
@@ -51,6 +53,7 @@ impl Default for Settings {
             clock: None,
             drain: false,
             whole_steps: false,
+            fractional: false,
             max_objects: 10_000_000,
         }
     }
@@ -111,6 +114,7 @@ impl Settings {
             start,
             drain,
             whole_steps,
+            fractional,
             max_objects,
         } = scene.run.own();
         let span_of = |name: &str| Some(scene.agents.first()?.written.get("run")?.get(name)?.span.clone());
@@ -163,6 +167,7 @@ impl Settings {
             clock: Clock::new(start, unit),
             drain: overrides.drain || *drain,
             whole_steps: *whole_steps,
+            fractional: *fractional,
         };
         if let Some((node, step)) = overrides.clicks.iter().find(|click| click.1 > settings.last_step()) {
             let last = grouped(settings.last_step());

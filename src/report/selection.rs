@@ -19,8 +19,9 @@ const MAIN_EXTRAS: [&str; 7] = [
     "utilization",
 ];
 /// The measures that tell most about a scene that names none, best first.
-const TELLING: [(Kind, &str); 7] = [
+const TELLING: [(Kind, &str); 8] = [
     (Kind::End, "reached"),
+    (Kind::Milestone, "time"),
     (Kind::Sink, "through_time.mean"),
     (Kind::Resource, "wait.mean"),
     (Kind::Resource, "utilization"),
@@ -56,7 +57,8 @@ fn always_shown(kind: Kind) -> &'static [&'static str] {
         Kind::TimeMeasureEnd => &["time.mean", "time.p90"],
         Kind::Resource => &["utilization", "wait.mean", "queue.mean"],
         Kind::Pool | Kind::TokenDelay | Kind::Register => &["", "mean"],
-        Kind::TokenSource | Kind::Drain | Kind::Converter | Kind::Trader | Kind::Flow => &["total"],
+        Kind::TokenSource | Kind::Drain | Kind::Trader | Kind::Flow => &["total"],
+        Kind::Converter => &["total", "busy.mean"],
         // Only what can be reached, such as an `End`, has this.
         _ => &["reached"],
     }

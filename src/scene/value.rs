@@ -72,7 +72,35 @@ pub struct Slider {
     pub step: f64,
 }
 
-deserialize_by_shape!(Text, Formula, Literal, Map<T>, Point, Slider);
+/// The first tokens of a pool.
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize)]
+#[serde(untagged)]
+pub enum Start {
+    /// So many of the pool's own colour.
+    Amount(Formula),
+    /// So many of each colour, the last on top.
+    Colors(Map<Formula>),
+}
+
+impl<T: Into<Formula>> From<T> for Start {
+    fn from(amount: T) -> Self {
+        Self::Amount(amount.into())
+    }
+}
+
+impl FromShape for Start {
+    const EXPECTED: &str = "a number, a formula in double quotes, or colours as in `{\"red\": 3}`";
+
+    fn scalar(item: Item) -> Option<Self> {
+        Formula::scalar(item).map(Self::Amount)
+    }
+
+    fn map<'de, A: MapAccess<'de>>(entries: A, span: Span) -> Result<Self, A::Error> {
+        Map::map(entries, span).map(Self::Colors)
+    }
+}
+
+deserialize_by_shape!(Start, Text, Formula, Literal, Map<T>, Point, Slider);
 
 impl Deref for Text {
     type Target = str;

@@ -72,7 +72,7 @@ fn recipe(kind: Kind) -> (Vec<Kind>, Vec<(usize, usize)>) {
         TokenSource | Pool => chain(&[TokenSource, Pool]),
         Drain => with(&[TokenSource, Pool, Drain, Pool], &[(0, 1), (1, 2), (0, 3)]),
         Converter | Trader => chain(&[TokenSource, Pool, kind, Pool]),
-        End => with(&[TokenSource, End, Pool], &[(0, 2), (2, 1)]),
+        End | Milestone => with(&[TokenSource, kind, Pool], &[(0, 2), (2, 1)]),
         Player => chain(&[Player, TokenSource, Pool]),
         Register | Note | Group | NodeCopy => with(&[kind, TokenSource, Pool], &[(1, 2)]),
         _ if kind.section() == Section::Blocks => chain(&[Source, kind, Sink]),

@@ -142,8 +142,9 @@ agents: {{{agents}}})"#,
 
     fn flow(&mut self, from: &str, to: &str, formula: &str) {
         let name = self.connections.len();
+        let shuffle = POOLS.contains(&from) && self.random.random_bool(0.2);
         self.connections.push(format!(
-            r#"Flow(from: "{from}", to: "{to}", formula: "{formula}", name: "f{name}")"#
+            r#"Flow(from: "{from}", to: "{to}", formula: "{formula}", name: "f{name}", shuffle: {shuffle})"#
         ));
     }
 
@@ -181,9 +182,13 @@ agents: {{{agents}}})"#,
                 }
             });
         }
+        self.nodes.push(r#""paid": Milestone(when: "earned > 3")"#.into());
+        self.connections.push(r#"Trigger(from: "paid", to: "n1")"#.into());
         if has_player {
-            self.nodes
-                .push(r#""player": Player(rules: [(when: "p2 < 3", fire: ["n0", "arrive"])])"#.into());
+            self.nodes.push(
+                r#""player": Player(rules: [(when: "p2 < 3", set: {"earned": "earned + 1"}, fire: ["n0", "arrive"])])"#
+                    .into(),
+            );
             self.nodes.push(r#""rich": End(when: "p3 > 60")"#.into());
         }
     }
@@ -249,6 +254,7 @@ agents: {{{agents}}})"#,
             "Source",
             "Drain",
             "Converter",
+            "machine",
             "Trader",
             "Delay",
             "Gate",
@@ -277,6 +283,10 @@ agents: {{{agents}}})"#,
             "Delay" => (kind, self.pick(&["", "queue: true"])),
             "Gate" | "trigger gate" => ("Gate", random),
             "Trader" => (kind, ""),
+            "machine" => (
+                "Converter",
+                self.pick(&["slots: 2", r#"time: "D3 - 1""#, "slots: 3, time: 2"]),
+            ),
             _ => (kind, action),
         }
     }

@@ -15,7 +15,7 @@ use crate::app::playback::transport::Playback;
 use crate::app::theme::color;
 use crate::diagram::{Diagram, Figure, Ink, Part, text_width};
 use crate::model::{ElementId, Model};
-use crate::prelude::{Block, EconomyNode, Pool, Register, ScheduleValue, TokenDelay};
+use crate::prelude::{Block, EconomyNode, Machine, Pool, Register, ScheduleValue, TokenDelay};
 use crate::report::number::short;
 use crate::scene::Kind;
 
@@ -58,6 +58,7 @@ struct Values<'w, 's> {
     pools: Live<'w, 's, Pool>,
     registers: Live<'w, 's, Register>,
     delays: Live<'w, 's, TokenDelay>,
+    machines: Live<'w, 's, Machine>,
     schedules: Live<'w, 's, ScheduleValue>,
 }
 
@@ -71,6 +72,16 @@ fn values(InMut(ui): InMut<Ui>, in_view: InView, live: Values) {
         };
         match figure.kind {
             Kind::Pool => pool(&brush, figure, live.pools.all(ids), &in_view.binding.model),
+            Kind::Register if live.registers.all(ids).next().is_none() => {
+                brush.label("[…]".into(), figure.center, 15.0, Ink::Dim, true);
+            }
+            Kind::Converter => {
+                let busy: f64 = live.machines.all(ids).map(Machine::busy).sum();
+                if busy > 0.0 {
+                    let at = Vec2::new(figure.center.x + 8.0, rect.min.y - 14.0);
+                    brush.badge(format!("{} busy", short(busy)), at, Ink::Tokens);
+                }
+            }
             Kind::Register => stock(
                 &brush,
                 figure,

@@ -1,6 +1,6 @@
 //! Moves that are planned for all of a node's flows, and made only if every one can be made in full.
 
-use super::falls_short;
+use super::{Flows, General, falls_short};
 use crate::engine::{Fallible, Happening, Sim};
 use crate::model::{LinkId, Links, NodeId, NodeSpec};
 
@@ -11,19 +11,19 @@ impl Sim<'_> {
         let flows = if node.pushes { &node.outputs } else { &node.inputs };
         for id in flows {
             let spec = &self.specs.links[*id];
-            self.links[*id].planned = if !spec.is_fed && self.is_usable::<false>(*id, spec)? {
-                self.ask::<false>(*id, spec)?
+            self.links[*id].planned = if !spec.is_skipped_by_pulls && self.is_usable::<General>(*id, spec)? {
+                self.ask::<General>(*id, spec)?
             } else {
                 0.0
             };
         }
-        if !(self.can_supply::<false>(flows)? && self.has_room(flows)?) {
+        if !(self.can_supply::<General>(flows)? && self.has_room(flows)?) {
             return Ok(true);
         }
         for id in flows {
             let amount = self.links[*id].planned;
             if amount > 0.0 {
-                self.carry::<false>(*id, &self.specs.links[*id], *id, amount, true)?;
+                self.carry::<General>(*id, &self.specs.links[*id], *id, amount, true)?;
             }
         }
         Ok(false)
@@ -34,21 +34,26 @@ impl Sim<'_> {
         let pairs = || spec.inputs.iter().copied().zip(spec.outputs.iter().copied());
         for (input, output) in pairs() {
             let link = &self.specs.links[input];
-            let is_there = !link.is_fed
-                && self.is_usable::<false>(input, link)?
-                && self.is_usable::<false>(output, &self.specs.links[output])?;
-            let amount = if is_there { self.ask::<false>(input, link)? } else { 0.0 };
-            (self.links[input].planned, self.links[output].planned) = (amount, amount);
+            let is_there = !link.is_skipped_by_pulls
+                && self.is_usable::<General>(input, link)?
+                && self.is_usable::<General>(output, &self.specs.links[output])?;
+            let amount = if is_there {
+                self.ask::<General>(input, link)?
+            } else {
+                0.0
+            };
+            self.links[input].planned = amount;
+            self.links[output].planned = amount;
         }
-        if !(self.can_supply::<false>(&spec.inputs)? && self.has_room(&spec.outputs)?) {
+        if !(self.can_supply::<General>(&spec.inputs)? && self.has_room(&spec.outputs)?) {
             return Ok(true);
         }
         for (input, output) in pairs() {
             let (link, amount) = (&self.specs.links[input], self.links[input].planned);
             if amount > 0.0 {
                 self.nodes[node].total += amount;
-                self.note_moved::<false>(input, link, amount, link.only.unwrap_or(link.color), true);
-                self.carry::<false>(input, link, output, amount, true)?;
+                self.note_moved::<General>(input, link, amount, link.only.unwrap_or(link.color), true);
+                self.carry::<General>(input, link, output, amount, true)?;
             }
         }
         Ok(false)
@@ -56,9 +61,9 @@ impl Sim<'_> {
 
     /// Whether the origins can give all that is planned on some flows together.
     #[inline(always)]
-    pub(super) fn can_supply<const SIMPLE: bool>(&mut self, flows: &[LinkId]) -> Fallible<bool> {
+    pub(super) fn can_supply<F: Flows>(&mut self, flows: &[LinkId]) -> Fallible<bool> {
         match *flows {
-            [id] => self.can_give::<SIMPLE>(id, self.links[id].planned),
+            [id] => self.can_give::<F>(id, self.links[id].planned),
             _ => self.can_supply_together(flows),
         }
     }
@@ -76,7 +81,7 @@ impl Sim<'_> {
             if is_overdrawn {
                 self.show(|| Happening::Starved((*id).into()));
             }
-            if is_overdrawn || !self.can_give::<false>(*id, amount)? {
+            if is_overdrawn || !self.can_give::<General>(*id, amount)? {
                 return Ok(false);
             }
         }
@@ -104,10 +109,10 @@ impl Sim<'_> {
 
     /// Whether a flow's origin can give it an amount.
     #[inline(always)]
-    fn can_give<const SIMPLE: bool>(&mut self, id: LinkId, amount: f64) -> Fallible<bool> {
+    fn can_give<F: Flows>(&mut self, id: LinkId, amount: f64) -> Fallible<bool> {
         let spec = &self.specs.links[id];
-        let can_give =
-            amount <= 0.0 || ((SIMPLE || self.is_open(spec.from)?) && !falls_short(self.stock::<SIMPLE>(spec), amount));
+        let can_give = amount <= 0.0
+            || ((F::ARE_SIMPLE || self.is_open(spec.from)?) && !falls_short(self.stock::<F>(spec), amount));
         if !can_give {
             self.show(move || Happening::Starved(id.into()));
         }
@@ -125,7 +130,7 @@ impl Sim<'_> {
             if amount <= 0.0 {
                 continue;
             }
-            let is_closed = spec.can_close && !self.is_open(spec.receiver)?;
+            let is_closed = spec.can_be_blocked && !self.is_open(spec.receiver)?;
             if is_closed
                 || self.can_refuse(spec) && falls_short(self.exact_space(spec)?, self.pools[spec.receiver].planned)
             {

@@ -5,11 +5,10 @@ use smallvec::SmallVec;
 
 use super::credit::Shares;
 use super::flow::FEW_DRAWS;
-use super::state::Condition;
 use super::{least, whole_tokens};
 use crate::engine::{ConnectionRow, Fallible, GateRow, Sim};
 use crate::formula::{Stream, multinomial, near};
-use crate::model::{BranchRule, Formula, GateSpec, LinkId, NodeId, ObjectId};
+use crate::model::{BranchRule, Condition, Formula, GateSpec, LinkId, NodeId, ObjectId, Odds};
 
 #[derive(Clone, Copy)]
 pub(super) struct Branch {
@@ -25,7 +24,7 @@ pub(super) type Branches = SmallVec<[Branch; 4]>;
 
 impl Sim<'_> {
     /// Gives each branch its number of some actions, and returns how many found none. `first` numbers the first action.
-    #[inline(always)]
+    #[inline]
     pub(super) fn pick(
         &mut self,
         node: NodeId,
@@ -34,7 +33,6 @@ impl Sim<'_> {
         actions: f64,
         first: f64,
     ) -> Fallible<f64> {
-        let total = || branches.iter().map(|branch| branch.number).sum::<f64>();
         let are_whole = || branches.iter().all(|branch| near::is_whole(branch.number));
         let Some(stream) = gate.stream.map(|stream| stream as usize) else {
             return Ok(match gate.rule {
@@ -49,11 +47,12 @@ impl Sim<'_> {
             });
         };
         Ok(match gate.rule {
-            BranchRule::Weights if self.specs.nodes[node].acts_first && are_whole() => {
+            BranchRule::Weights if self.specs.nodes[node].acts_in_gates_stage && are_whole() => {
                 from_bag(self.links, branches, &mut self.run.streams[stream])
             }
-            BranchRule::Weights => at_random(total(), branches, actions, &mut self.run.streams[stream]),
-            BranchRule::Percentages => at_random(total().max(100.0), branches, actions, &mut self.run.streams[stream]),
+            BranchRule::Weights | BranchRule::Percentages => {
+                at_random(gate.rule, branches, actions, &mut self.run.streams[stream])
+            }
             BranchRule::Conditions if gate.die.is_random() => self.by_rolls(node, &gate.die, branches, actions)?,
             BranchRule::Conditions => {
                 let sides = self.count(&gate.die, ObjectId::NONE, 1.0)?;
@@ -80,6 +79,7 @@ impl Sim<'_> {
     }
 }
 
+/// Takes each branch as many times running as its weight.
 fn in_turn(gate: &mut GateRow, branches: &mut [Branch], actions: f64) -> f64 {
     branches
         .iter_mut()
@@ -109,15 +109,19 @@ fn in_turn(gate: &mut GateRow, branches: &mut [Branch], actions: f64) -> f64 {
         let share = least(branches[turn].number - taken, left);
         if share > 0.0 {
             branches[turn].actions += share;
-            (taken, left) = (taken + share, left - share);
+            taken += share;
+            left -= share;
         } else {
-            (turn, taken) = ((turn + 1) % branches.len(), 0.0);
+            turn = (turn + 1) % branches.len();
+            taken = 0.0;
         }
     }
-    (gate.turn, gate.taken) = (branches[turn].link, taken);
+    gate.turn = branches[turn].link;
+    gate.taken = taken;
     0.0
 }
 
+/// Draws one action from a bag that holds each branch as many times as its weight, and is refilled when empty.
 fn from_bag(links: &mut [ConnectionRow], branches: &mut [Branch], stream: &mut Stream) -> f64 {
     let left = |branch: &Branch, links: &[ConnectionRow]| {
         (whole_tokens(branch.number) - links[branch.link].credit as f64).max(0.0)
@@ -128,26 +132,25 @@ fn from_bag(links: &mut [ConnectionRow], branches: &mut [Branch], stream: &mut S
     branches
         .iter_mut()
         .for_each(|branch| branch.number = left(branch, links));
-    let missed = at_random(branches.iter().map(|branch| branch.number).sum(), branches, 1.0, stream);
+    let missed = at_random(BranchRule::Weights, branches, 1.0, stream);
     branches
         .iter()
         .for_each(|branch| links[branch.link].credit += branch.actions as i128);
     missed
 }
 
-#[inline(always)]
-fn at_random(total: f64, branches: &mut [Branch], actions: f64, stream: &mut Stream) -> f64 {
+#[inline]
+fn at_random(rule: BranchRule, branches: &mut [Branch], actions: f64, stream: &mut Stream) -> f64 {
+    let numbers = branches.iter().map(|branch| branch.number);
     if actions == 1.0 {
-        let mut left = total * stream.random::<f64>();
-        for branch in branches {
-            if left < branch.number {
-                branch.actions = 1.0;
-                return 0.0;
-            }
-            left -= branch.number;
-        }
-        return 1.0;
+        let drawn = Odds::new(rule, numbers).draw(stream);
+        let Some(branch) = branches.get_mut(drawn) else {
+            return 1.0;
+        };
+        branch.actions = 1.0;
+        return 0.0;
     }
+    let total = rule.whole(numbers.sum());
     branches.iter_mut().for_each(|branch| branch.actions = branch.number);
     multinomial(
         actions,

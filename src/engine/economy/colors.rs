@@ -1,7 +1,16 @@
 //! The colours of the tokens in a pool, in the order in which they came.
 
-use super::{dust, falls_short};
+use smallvec::SmallVec;
+
+use super::{dust, falls_short, whole_tokens};
+use crate::formula::{Stream, binomial, weighted_index};
 use crate::model::ColorId;
+
+/// Amounts of colours, in the order in which they were taken.
+pub(super) type Parts = SmallVec<[(ColorId, f64); 4]>;
+
+/// Up to this many shuffled tokens are drawn one by one, and so come in random order.
+const FEW_TOKENS: f64 = 64.0;
 
 /// A stack for each colour, so that asking for one colour never digs through the others.
 #[derive(Default)]
@@ -34,7 +43,7 @@ impl Stacks {
         tops.max().map(|(_, color)| ColorId(color))
     }
 
-    fn push(&mut self, color: ColorId, amount: f64) {
+    pub fn push(&mut self, color: ColorId, amount: f64) {
         let is_on_top = self.newest() == Some(color);
         self.stacks
             .resize_with(self.stacks.len().max(color.0 as usize + 1), Stack::default);
@@ -48,7 +57,7 @@ impl Stacks {
     }
 
     /// Takes up to an amount from the newest layer, or from the newest of one colour.
-    pub fn take_newest(&mut self, only: Option<ColorId>, most: f64) -> Option<(ColorId, f64)> {
+    fn take_newest(&mut self, only: Option<ColorId>, most: f64) -> Option<(ColorId, f64)> {
         let color = only.or_else(|| self.newest())?;
         let stack = self.stacks.get_mut(color.0 as usize)?;
         let top = stack.layers.last_mut()?;
@@ -63,6 +72,62 @@ impl Stacks {
             stack.count - taken
         };
         Some((color, taken))
+    }
+
+    /// Takes an amount: with a stream at random, and otherwise the newest of one colour or of any.
+    pub fn take(&mut self, only: Option<ColorId>, amount: f64, shuffle: Option<&mut Stream>) -> Parts {
+        let mut parts = Parts::new();
+        if let Some(stream) = shuffle {
+            self.take_at_random(whole_tokens(amount), stream, &mut parts);
+        }
+        let taken: f64 = parts.iter().map(|part| part.1).sum();
+        let left = self.take_into(only, amount - taken, &mut parts);
+        // A trader's shuffled input may have taken the colour that a later one counted on.
+        if self.take_into(None, if left > dust(amount) { left } else { 0.0 }, &mut parts) > dust(amount)
+            || parts.is_empty()
+        {
+            parts.push((only.unwrap_or(ColorId::NONE), left));
+        }
+        parts
+    }
+
+    /// Takes the newest tokens up to an amount, and gives what is missing.
+    fn take_into(&mut self, only: Option<ColorId>, amount: f64, parts: &mut Parts) -> f64 {
+        let mut left = amount;
+        while left > dust(amount)
+            && let Some(part) = self.take_newest(only, left)
+        {
+            left -= part.1;
+            parts.push(part);
+        }
+        left
+    }
+
+    /// Takes whole tokens without replacement, each as likely as any other.
+    fn take_at_random(&mut self, mut tokens: f64, stream: &mut Stream, parts: &mut Parts) {
+        let mut counts: SmallVec<[f64; 8]> = self.stacks.iter().map(|stack| whole_tokens(stack.count)).collect();
+        // Think of the pile as shuffled, and cut it at a random point near its middle. If the top part is no more than is
+        // wanted, all of it is taken, and otherwise the bottom part is out of the running. Each cut halves the work.
+        while tokens > FEW_TOKENS && counts.iter().sum::<f64>() > 0.0 {
+            let tops: SmallVec<[f64; 8]> = counts.iter().map(|count| binomial(*count, 0.5, stream)).collect();
+            let top: f64 = tops.iter().sum();
+            if top > tokens {
+                counts = tops;
+                continue;
+            }
+            tokens -= top;
+            for (color, top) in tops.into_iter().enumerate() {
+                counts[color] -= top;
+                self.take_into(Some(ColorId(color as u32)), top, parts);
+            }
+        }
+        while tokens > 0.0
+            && let Ok(color) = weighted_index(counts.iter().copied(), stream)
+        {
+            counts[color] -= 1.0;
+            tokens -= 1.0;
+            self.take_into(Some(ColorId(color as u32)), 1.0, parts);
+        }
     }
 
     /// The first of some requests that cannot be met after those before it. It takes the tokens, and puts them back.

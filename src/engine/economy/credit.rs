@@ -10,7 +10,7 @@ use crate::engine::ConnectionRow;
 use crate::model::LinkId;
 
 /// 100%, in the units of shares and credits. A share of 10^-18 still has 12 digits.
-pub(in crate::engine) const WHOLE: i128 = 10i128.pow(30);
+pub(super) const WHOLE: i128 = 10i128.pow(30);
 /// The power of ten that turns percentage points into those units.
 const POINT: i32 = 28;
 const DIGITS: i32 = 12;

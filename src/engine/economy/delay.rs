@@ -1,18 +1,28 @@
 //! Economy delays and queues.
 
-use super::state::Aim;
-use super::{dust, least, whole_tokens};
+use super::modifier::Quantity;
+use super::{General, PoolRow, dust, least, whole_tokens};
 use crate::engine::{Fallible, Happening, Sim};
 use crate::formula::near;
 use crate::model::{ColorId, Label, LinkId, LinkSpec, NodeId, Role};
 
-/// Tokens that came into a delay together.
+/// Tokens that came into a delay together, or conversions that a machine started together.
 #[derive(Clone, Copy)]
 pub(super) struct Parcel {
     /// The step in which they may leave. In a queue it counts for the first token alone, once its turn has come.
     due: Option<u64>,
     pub amount: f64,
     pub color: ColorId,
+}
+
+impl PoolRow {
+    /// The amount of its first parcel, if that may leave in this step.
+    pub(super) fn first_due(&self, step: u64) -> Option<f64> {
+        self.parcels
+            .front()
+            .filter(|parcel| parcel.due <= Some(step))
+            .map(|parcel| parcel.amount)
+    }
 }
 
 impl<'w> Sim<'w> {
@@ -28,8 +38,8 @@ impl<'w> Sim<'w> {
 
     fn due_after_wait(&mut self, output: &LinkSpec) -> Fallible<u64> {
         let wait = match &output.label {
-            Label::Number(formula) => self.bounded(output, formula, Aim::Amount)?,
-            Label::Chance { points, tries, .. } => self.bounded(output, points, Aim::Points)? * tries / 100.0,
+            Label::Number(formula) => self.bounded(output, formula, Quantity::Amount)?,
+            Label::Chance { points, tries, .. } => self.bounded(output, points, Quantity::Points)? * tries / 100.0,
             _ => 0.0,
         };
         Ok(self.run.step.saturating_add(near::ceil(wait) as u64))
@@ -42,20 +52,12 @@ impl<'w> Sim<'w> {
         } else {
             Some(self.due_after_wait(output)?)
         };
-        self.admit::<false>(node, amount, color);
-        self.run.economy.delays.insert(node.0);
-        let parcels = &mut self.pools[node].parcels;
-        let place = if is_queue {
-            parcels.len()
-        } else {
-            parcels.partition_point(|parcel| parcel.due <= due)
-        };
-        match place.checked_sub(1).and_then(|before| parcels.get_mut(before)) {
-            Some(before) if before.color == color && (is_queue || before.due == due) => before.amount += amount,
-            _ => parcels.insert(place, Parcel { due, amount, color }),
-        }
+        self.add_parcel(node, due, amount, color);
         // Only tokens that have no wait, or whose turn comes now, need looking at.
-        let is_first = parcels.front().is_some_and(|first| first.due.is_none());
+        let is_first = self.pools[node]
+            .parcels
+            .front()
+            .is_some_and(|first| first.due.is_none());
         if is_first || due == Some(self.run.step) {
             self.passing(node, |sim| sim.release_due(node))
         } else {
@@ -73,7 +75,7 @@ impl<'w> Sim<'w> {
                 parcel.due = Some(self.due_after_wait(output)?);
                 self.pools[node].parcels[place] = parcel;
             }
-            if parcel.due > Some(self.run.step) || !self.is_open(node)? || !self.is_usable::<false>(id, output)? {
+            if parcel.due > Some(self.run.step) || !self.is_open(node)? || !self.is_usable::<General>(id, output)? {
                 break;
             }
             if output.only.is_some_and(|only| only != parcel.color) {
@@ -82,7 +84,7 @@ impl<'w> Sim<'w> {
             }
             // With no wait, and none to be drawn, a queue's tokens all have their turn at once.
             let goes_singly = is_queue && (!is_new_turn || output.label.formulas().iter().any(|wait| wait.is_random()));
-            let mut amount = least(parcel.amount, self.room::<false>(output)?);
+            let mut amount = least(parcel.amount, self.room::<General>(output)?);
             if goes_singly {
                 amount = least(amount, 1.0);
             }
@@ -96,23 +98,42 @@ impl<'w> Sim<'w> {
                 self.show(|| Happening::Blocked(id.into()));
                 break;
             }
-            let parcels = &mut self.pools[node].parcels;
-            parcels[place] = Parcel {
-                amount: parcel.amount - amount,
-                due: parcel.due.filter(|_| !is_queue),
-                ..parcel
-            };
-            if parcels[place].amount <= dust(amount) {
-                parcels.remove(place);
+            if is_queue {
+                self.pools[node].parcels[place].due = None;
             }
-            self.give::<false>(node, amount);
+            self.take_from_parcel(node, place, amount);
             self.check_cancel()?;
-            self.deliver::<false>(id, output, amount, parcel.color, true)?;
-        }
-        if self.pools[node].parcels.is_empty() {
-            self.run.economy.delays.remove(node.0);
+            self.deliver::<General>(id, output, amount, parcel.color, true)?;
         }
         Ok(())
+    }
+
+    /// Adds a parcel in the order of the steps in which they are due. With no such step it joins the end of a queue.
+    pub(super) fn add_parcel(&mut self, node: NodeId, due: Option<u64>, amount: f64, color: ColorId) {
+        self.run.economy.delays.insert(node.0);
+        let pool = self.touch(node);
+        pool.received += amount;
+        let parcels = &mut pool.parcels;
+        let place = if due.is_none() {
+            parcels.len()
+        } else {
+            parcels.partition_point(|parcel| parcel.due <= due)
+        };
+        match place.checked_sub(1).and_then(|before| parcels.get_mut(before)) {
+            Some(before) if before.color == color && (due.is_none() || before.due == due) => before.amount += amount,
+            _ => parcels.insert(place, Parcel { due, amount, color }),
+        }
+    }
+
+    pub(super) fn take_from_parcel(&mut self, node: NodeId, place: usize, amount: f64) {
+        let parcels = &mut self.give(node, amount).parcels;
+        parcels[place].amount -= amount;
+        if parcels[place].amount <= dust(amount) {
+            parcels.remove(place);
+        }
+        if parcels.is_empty() {
+            self.run.economy.delays.remove(node.0);
+        }
     }
 
     /// Adds a part of a token to the next parcel that may leave now, and tells whether there is one.

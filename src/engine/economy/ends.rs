@@ -1,27 +1,69 @@
-//! How a run ends.
+//! Ends and milestones.
+
+use bevy::platform::collections::HashMap;
 
 use crate::engine::{Fallible, Halt, Sim};
-use crate::model::{NodeId, Role};
+use crate::model::{BlockId, CopyRows, NodeId, Role};
 
 impl Sim<'_> {
-    /// Tests the ends, and tells whether one is reached. Of several, only the first in the file counts.
+    /// Tests the ends and the milestones, and tells whether the run has reached an end.
+    #[inline]
     pub(in crate::engine) fn reach_ends(&mut self) -> Fallible<bool> {
-        for end in &self.model.economy.ends {
-            if self.holds_on_observations(*end)? {
-                self.run.economy.triggered_ends.push(*end);
+        for goal in &self.model.economy.goals {
+            if self.can_be_reached(*goal) && self.holds_on_observations(*goal)? {
+                self.run.economy.goals.push(*goal);
             }
         }
-        let Some(first) = self.run.economy.triggered_ends.iter().min() else {
-            return Ok(false);
-        };
-        self.nodes[*first].is_reached = true;
-        Ok(true)
+        if self.run.economy.goals.is_empty() {
+            Ok(false)
+        } else {
+            self.reach_goals()
+        }
     }
 
-    /// Whether an end's condition holds. One that reads an absent measure does not.
-    fn holds_on_observations(&mut self, end: NodeId) -> Fallible<bool> {
+    fn can_be_reached(&self, goal: NodeId) -> bool {
+        self.nodes[goal].reached_in.is_none() && !self.nodes[goal].has_ended
+    }
+
+    /// The run and each copy have one ending: of several in one step, the first in the file.
+    fn reach_goals(&mut self) -> Fallible<bool> {
+        let mut goals = std::mem::take(&mut self.run.economy.goals);
+        goals.retain(|goal| self.can_be_reached(*goal));
+        goals.sort_unstable();
+        goals.dedup();
+        let mut endings = HashMap::new();
+        for goal in goals {
+            let spec = &self.specs.nodes[goal];
+            if let Role::End(_) = spec.role {
+                let first = *endings.entry(spec.ending_copy).or_insert(goal);
+                if first != goal {
+                    self.run.economy.tie.get_or_insert([first, goal]);
+                    continue;
+                }
+                if let Some(copy) = spec.ending_copy {
+                    self.end_copy(&self.model.economy.ending_copies[copy as usize]);
+                }
+            }
+            self.nodes[goal].reached_in = Some(self.run.step as u32);
+            self.run.economy.has_changed = true;
+            self.mark(&spec.watchers);
+            self.raise_triggers(spec)?;
+        }
+        Ok(endings.contains_key(&None))
+    }
+
+    fn end_copy(&mut self, copy: &CopyRows) {
+        for row in copy.nodes.clone() {
+            self.nodes[NodeId(row)].has_ended = true;
+            self.run.economy.delays.remove(row);
+        }
+        copy.blocks.clone().for_each(|row| self.stop_source(BlockId(row)));
+    }
+
+    /// Whether a goal's condition holds. One that reads an absent measure does not.
+    fn holds_on_observations(&mut self, goal: NodeId) -> Fallible<bool> {
         self.run.economy.is_testing_end = true;
-        let holds = self.condition_holds(end);
+        let holds = self.condition_holds(goal);
         self.run.economy.is_testing_end = false;
         match holds {
             // An absent measure cuts the test short, and leaves the run running.
@@ -30,14 +72,16 @@ impl Sim<'_> {
         }
     }
 
-    fn condition_holds(&mut self, end: NodeId) -> Fallible<bool> {
-        let spec = &self.specs.nodes[end];
-        let Role::End(when) = &spec.role else { return Ok(false) };
-        // An end whose activators are all left out has no condition, unless it has `when`.
+    fn condition_holds(&mut self, goal: NodeId) -> Fallible<bool> {
+        let spec = &self.specs.nodes[goal];
+        let (Role::End(when) | Role::Milestone(when)) = &spec.role else {
+            return Ok(false);
+        };
+        // A goal whose activators are all left out has no condition, unless it has `when`.
         let mut has_condition = when.is_some();
         for activator in &spec.activators {
             has_condition |= self.is_link_open(*activator)?;
         }
-        Ok(has_condition && self.global_or(when.as_deref(), 1.0)? != 0.0 && self.is_open(end)?)
+        Ok(has_condition && self.global_or(when.as_deref(), 1.0)? != 0.0 && self.is_open(goal)?)
     }
 }

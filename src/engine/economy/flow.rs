@@ -1,10 +1,10 @@
 //! How many tokens a flow asks for when it is used.
 
-use super::state::Aim;
-use super::{SLACK, whole_tokens};
+use super::modifier::Quantity;
+use super::{Flows, General, whole_tokens};
 use crate::engine::{Fallible, Halt, Sim};
 use crate::formula::{Outcomes, binomial, multinomial, near};
-use crate::model::{Formula, Label, LinkId, LinkSpec, ObjectId, grouped};
+use crate::model::{Formula, Label, LinkId, LinkSpec, ObjectId, SLACK, grouped};
 
 /// Up to this many uses at once, drawing for each is as quick as working out their distribution.
 pub(super) const FEW_DRAWS: f64 = 4096.0;
@@ -14,15 +14,15 @@ const MOST_DRAWS: f64 = 1e8;
 impl Sim<'_> {
     /// Uses a flow once.
     #[inline(always)]
-    pub(super) fn ask<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec) -> Fallible<f64> {
-        self.ask_times::<SIMPLE>(id, spec, 1.0)
+    pub(super) fn ask<F: Flows>(&mut self, id: LinkId, spec: &LinkSpec) -> Fallible<f64> {
+        self.ask_times::<F>(id, spec, 1.0)
     }
 
     /// Uses a flow several times.
     #[inline(always)]
-    pub(super) fn ask_times<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Fallible<f64> {
+    pub(super) fn ask_times<F: Flows>(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Fallible<f64> {
         let amount = match &spec.label {
-            Label::Number(formula) if (SIMPLE || spec.asks_whole) && times == 1.0 => self.global(formula)?,
+            Label::Number(formula) if (F::ARE_SIMPLE || spec.asks_whole) && times == 1.0 => self.global(formula)?,
             _ => self.ask_with_carry(id, spec, times)?,
         };
         let link = &mut self.links[id];
@@ -31,18 +31,24 @@ impl Sim<'_> {
         Ok(amount)
     }
 
-    #[inline(never)]
-    fn ask_with_carry(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Fallible<f64> {
-        let times = if spec.is_plain {
+    /// The amount of some uses of a flow, parts of a token too.
+    #[inline]
+    pub(super) fn exact_amount(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Fallible<f64> {
+        let times = if spec.is_unadjusted {
             times
         } else {
             self.moving_uses(id, spec, times)?
         };
-        let amount = match times {
-            0.0 => 0.0,
-            1.0 => self.amount_of_use(spec)?,
-            _ => self.amount_of_uses(id, spec, times)?,
-        };
+        match times {
+            0.0 => Ok(0.0),
+            1.0 => self.amount_of_use(spec),
+            _ => self.amount_of_uses(id, spec, times),
+        }
+    }
+
+    #[inline(never)]
+    fn ask_with_carry(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Fallible<f64> {
+        let amount = self.exact_amount(id, spec, times)?;
         if spec.fractional {
             return Ok(amount);
         }
@@ -58,16 +64,16 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn amount_of_use(&mut self, spec: &LinkSpec) -> Fallible<f64> {
+    pub(super) fn amount_of_use(&mut self, spec: &LinkSpec) -> Fallible<f64> {
         let amount = match &spec.label {
-            Label::Number(formula) => self.bounded(spec, formula, Aim::Amount)?,
+            Label::Number(formula) => self.bounded(spec, formula, Quantity::Amount)?,
             Label::Chance { points, tries, stream } => {
                 let tokens = self.try_chances(spec, points, *tries, *stream)?;
                 self.clamp(tokens, spec.min_tokens.as_deref(), spec.max_tokens.as_deref(), 1.0)?
             }
             _ => {
-                let all = self.available::<false>(spec, f64::INFINITY);
-                let amount = self.adjusted(spec, all, Aim::Amount)?;
+                let all = self.available::<General>(spec, f64::INFINITY);
+                let amount = self.adjusted(spec, all, Quantity::Amount)?;
                 if spec.fractional { amount } else { whole_tokens(amount) }
             }
         };
@@ -77,7 +83,7 @@ impl Sim<'_> {
     /// The tokens that some tries give. Each full 100% is a certain one.
     #[inline(always)]
     fn try_chances(&mut self, spec: &LinkSpec, points: &Formula, tries: f64, stream: u32) -> Fallible<f64> {
-        let (certain, chance) = split_chance(self.bounded(spec, points, Aim::Points)?);
+        let (certain, chance) = split_chance(self.bounded(spec, points, Quantity::Points)?);
         Ok(certain * tries + binomial(tries, chance, &mut self.run.streams[stream as usize]))
     }
 
@@ -105,7 +111,7 @@ impl Sim<'_> {
                 self.try_chances(spec, points, tries * times, *stream).map(Some)
             }
             Label::Chance { points, tries, stream } => {
-                let (certain, chance) = split_chance(self.bounded(spec, points, Aim::Points)?);
+                let (certain, chance) = split_chance(self.bounded(spec, points, Quantity::Points)?);
                 let outcomes = is_many.then(|| Outcomes::of_tries(*tries, chance)).flatten();
                 self.total_of_outcomes(outcomes, times, *stream, |sim, hits| {
                     sim.clamp(
@@ -121,7 +127,7 @@ impl Sim<'_> {
                 let mut sum = formula.expr.exact_sum(times).filter(|_| is_left_alone);
                 if sum.is_none() && is_many {
                     let outcomes = self.outcomes(formula);
-                    let adjust = |sim: &mut Self, number| sim.adjusted(spec, number, Aim::Amount);
+                    let adjust = |sim: &mut Self, number| sim.adjusted(spec, number, Quantity::Amount);
                     if let Some(total) = self.total_of_outcomes(outcomes, times, formula.stream, adjust)? {
                         return Ok(Some(total));
                     }
@@ -163,7 +169,7 @@ impl Sim<'_> {
         all
     }
 
-    fn is_adjusted_at_random(&self, spec: &LinkSpec) -> bool {
+    pub(super) fn is_adjusted_at_random(&self, spec: &LinkSpec) -> bool {
         let bounds = [&spec.min, &spec.max, &spec.min_tokens, &spec.max_tokens];
         let modifiers = self.model.formulas_behind(&spec.modifiers);
         bounds.into_iter().flatten().any(|bound| bound.is_random()) || modifiers.into_iter().any(Formula::is_random)
@@ -201,7 +207,7 @@ impl Sim<'_> {
             if !is_drawn || self.links[id].uses == 0.0 {
                 self.links[id].every = self.global_or(spec.every.as_deref(), 1.0)?;
             }
-            let every = near::ceil(self.modify(spec, self.links[id].every, Aim::Every)?).max(1.0);
+            let every = near::ceil(self.modify(spec, self.links[id].every, Quantity::Every)?).max(1.0);
             let link = &mut self.links[id];
             let to_go = (every - link.uses).max(1.0);
             if left < to_go {
@@ -226,23 +232,29 @@ impl Sim<'_> {
 
     /// A formula's number after a connection's modifiers, `min` and `max`.
     #[inline(always)]
-    pub(super) fn bounded(&mut self, spec: &LinkSpec, formula: &Formula, aim: Aim) -> Fallible<f64> {
+    pub(super) fn bounded(&mut self, spec: &LinkSpec, formula: &Formula, quantity: Quantity) -> Fallible<f64> {
         let number = self.global(formula)?;
-        if spec.is_plain {
+        if spec.is_unadjusted {
             Ok(number)
         } else {
-            self.adjusted(spec, number, aim)
+            self.adjusted(spec, number, quantity)
         }
     }
 
-    fn adjusted(&mut self, spec: &LinkSpec, number: f64, aim: Aim) -> Fallible<f64> {
-        let number = self.modify(spec, number, aim)?;
-        let scale = if aim == Aim::Points { 100.0 } else { 1.0 };
+    fn adjusted(&mut self, spec: &LinkSpec, number: f64, quantity: Quantity) -> Fallible<f64> {
+        let number = self.modify(spec, number, quantity)?;
+        let scale = if quantity == Quantity::Points { 100.0 } else { 1.0 };
         self.clamp(number, spec.min.as_deref(), spec.max.as_deref(), scale)
     }
 
     #[inline]
-    fn clamp(&mut self, mut number: f64, min: Option<&Formula>, max: Option<&Formula>, scale: f64) -> Fallible<f64> {
+    pub(super) fn clamp(
+        &mut self,
+        mut number: f64,
+        min: Option<&Formula>,
+        max: Option<&Formula>,
+        scale: f64,
+    ) -> Fallible<f64> {
         if let Some(min) = min {
             number = number.max(self.global(min)? * scale);
         }

@@ -1,39 +1,40 @@
 //! Trigger gates and sorting gates. Both pick their branches in `branches`.
 
-use rand::Rng;
-
 use super::branches::{Branch, Branches};
-use super::state::{Aim, Condition};
-use crate::engine::{Fallible, Happening, Sim};
-use crate::model::{ColorId, GateSpec, Label, LinkId, NodeId, NodeSpec, Role};
+use super::credit::WHOLE;
+use super::modifier::Quantity;
+use super::{Flows, General};
+use crate::engine::{BranchView, Fallible, Happening, Sim};
+use crate::model::{BranchRule, ColorId, Condition, GateSpec, Label, LinkId, NodeId, NodeSpec, Role};
 
 /// A gate's place in its cycle. Credits and the bag are kept on its branches.
 #[derive(Default)]
 pub(in crate::engine) struct GateRow {
     /// The branch whose turn it is, and how often running it has been taken.
-    pub(in crate::engine) turn: LinkId,
-    pub(in crate::engine) taken: f64,
+    pub(super) turn: LinkId,
+    pub(super) taken: f64,
     /// What an action costs in credit, if its weights act as shares.
     pub(super) action_cost: i128,
-    /// A step, and how many tokens have come in it.
-    numbered: (u64, f64),
+    /// How many tokens have come in the step `counted_in`.
+    counted: f64,
+    counted_in: u64,
 }
 
 impl Sim<'_> {
     /// The branches that are there for tokens of a colour, each with its number or its condition.
-    #[inline(always)]
+    #[inline]
     fn open_branches(&mut self, spec: &NodeSpec, color: Option<ColorId>, branches: &mut Branches) -> Fallible {
         for id in &spec.outputs {
             let link = &self.specs.links[*id];
-            let is_closed = link.can_close
-                && !(self.is_usable::<false>(*id, link)? && (!link.is_flow || self.is_open(link.receiver)?));
+            let is_closed = link.can_be_blocked
+                && !(self.is_usable::<General>(*id, link)? && (!link.is_flow || self.is_open(link.receiver)?));
             if is_closed || link.only.zip(color).is_some_and(|(only, color)| only != color) {
                 continue;
             }
             let (number, condition) = match &link.label {
-                Label::Number(weight) => (self.bounded(link, weight, Aim::Amount)?, Condition::Else),
+                Label::Number(weight) => (self.bounded(link, weight, Quantity::Amount)?, Condition::Else),
                 Label::Chance { points, tries, .. } => {
-                    (self.bounded(link, points, Aim::Points)? * tries, Condition::Else)
+                    (self.bounded(link, points, Quantity::Points)? * tries, Condition::Else)
                 }
                 _ => (0.0, self.condition(link)?),
             };
@@ -45,6 +46,24 @@ impl Sim<'_> {
             });
         }
         Ok(())
+    }
+
+    /// Where one branch of a gate stands.
+    pub(in crate::engine) fn view_of_branch(&self, node: NodeId, branch: LinkId) -> BranchView {
+        let (spec, row, credit) = (&self.specs.nodes[node], &self.gates[node], self.links[branch].credit);
+        let Role::Gate(gate) = &spec.role else {
+            return BranchView::Stateless;
+        };
+        let turn = spec.outputs.iter().find(|link| **link >= row.turn);
+        match (gate.rule, gate.stream) {
+            (BranchRule::Weights, None) if row.action_cost > 0 => {
+                BranchView::Credit(credit as f64 / row.action_cost as f64)
+            }
+            (BranchRule::Weights, None) => BranchView::Turn((turn == Some(&branch)).then_some(row.taken)),
+            (BranchRule::Weights, Some(_)) if spec.acts_in_gates_stage => BranchView::Drawn(credit as u64),
+            (BranchRule::Percentages, None) => BranchView::Credit(credit as f64 / WHOLE as f64),
+            _ => BranchView::Stateless,
+        }
     }
 
     pub(super) fn act_as_trigger_gate(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible {
@@ -65,8 +84,9 @@ impl Sim<'_> {
         Ok(())
     }
 
+    /// Passes tokens on along a sorting gate's branches.
     #[inline(always)]
-    pub(super) fn sort<const SIMPLE: bool>(
+    pub(super) fn sort<F: Flows>(
         &mut self,
         node: NodeId,
         spec: &NodeSpec,
@@ -74,17 +94,13 @@ impl Sim<'_> {
         tokens: f64,
         color: ColorId,
     ) -> Fallible {
-        let (Some(odds), Some(stream), 1.0) = (&gate.odds, gate.stream, tokens) else {
+        let (Some(odds), Some(stream), 1.0) = (&gate.fixed_odds, gate.stream, tokens) else {
             return self.share_out(node, spec, gate, tokens, color);
         };
-        let draw = self.run.streams[stream as usize].next_u64() >> 11;
+        let branch = odds.draw(&mut self.run.streams[stream as usize]);
         self.raise_for_color(spec, color)?;
-        let branch = match odds[..] {
-            [first, second] => usize::from(first <= draw) + usize::from(second <= draw),
-            _ => odds.partition_point(|odds| *odds <= draw),
-        };
         match spec.outputs.get(branch) {
-            Some(id) => self.take_branch::<SIMPLE>(*id, 1.0, color)?,
+            Some(id) => self.take_branch::<F>(*id, 1.0, color)?,
             None => self.nodes[node].lost += 1.0,
         }
         Ok(())
@@ -94,13 +110,16 @@ impl Sim<'_> {
     fn share_out(&mut self, node: NodeId, spec: &NodeSpec, gate: &GateSpec, tokens: f64, color: ColorId) -> Fallible {
         let mut branches = Branches::new();
         self.open_branches(spec, Some(color), &mut branches)?;
-        let (step, before) = &mut self.gates[node].numbered;
-        let first = if *step == self.run.step { *before + 1.0 } else { 1.0 };
-        (*step, *before) = (self.run.step, first - 1.0 + tokens);
+        let row = &mut self.gates[node];
+        if std::mem::replace(&mut row.counted_in, self.run.step) != self.run.step {
+            row.counted = 0.0;
+        }
+        let first = row.counted + 1.0;
+        row.counted += tokens;
         self.nodes[node].lost += self.pick(node, gate, &mut branches, tokens, first)?;
         self.raise_for_color(spec, color)?;
         for branch in branches.iter().filter(|branch| branch.actions > 0.0) {
-            self.take_branch::<false>(branch.link, branch.actions, color)?;
+            self.take_branch::<General>(branch.link, branch.actions, color)?;
         }
         Ok(())
     }
@@ -119,10 +138,10 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn take_branch<const SIMPLE: bool>(&mut self, id: LinkId, tokens: f64, color: ColorId) -> Fallible {
+    fn take_branch<F: Flows>(&mut self, id: LinkId, tokens: f64, color: ColorId) -> Fallible {
         let link = &self.specs.links[id];
         if link.is_flow {
-            self.deliver::<SIMPLE>(id, link, tokens, color, true)
+            self.deliver::<F>(id, link, tokens, color, true)
         } else {
             self.raise_later(&[id])
         }

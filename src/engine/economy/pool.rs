@@ -4,27 +4,30 @@ use std::collections::VecDeque;
 
 use super::colors::Stacks;
 use super::delay::Parcel;
-use super::{NodeRow, dust, falls_short, whole_tokens};
+use super::{GateRow, NodeRow, dust, falls_short, whole_tokens};
 use crate::engine::measures::Level;
-use crate::engine::{Fallible, GateRow, Halt, Sim};
-use crate::formula::Op;
+use crate::engine::{Fallible, Halt, Sim};
+use crate::formula::{Op, Value};
 use crate::model::{ColorId, LinkSpec, NodeId, Role};
 
-/// The value of a pool, a register or a delay.
+/// The value of a pool, a register, a delay or a machine.
 #[derive(Default)]
 // What a step uses most comes first, and shares a cache line.
 #[repr(C, align(64))]
 pub(in crate::engine) struct PoolRow {
     is_touched: bool,
+    /// Whether it has `stacks`. A pool keeps none until its first coloured token comes.
+    pub(super) has_colors: bool,
     given: f64,
-    received: f64,
+    pub(super) received: f64,
     /// What formulas read. The Flow stage leaves it alone, and Settle adds up what came and went.
-    pub(in crate::engine) level: Level,
-    /// Only in a scene that has colours.
+    pub level: Level,
     stacks: Option<Box<Stacks>>,
     /// What the flows of one firing plan to take from it, or to bring to it.
     pub(super) planned: f64,
     pub(super) parcels: VecDeque<Parcel>,
+    /// What a register holds in place of a number.
+    pub(super) list: Option<Box<Value>>,
 }
 
 impl PoolRow {
@@ -33,25 +36,40 @@ impl PoolRow {
         self.level.value
     }
 
-    /// What it held when the Gates stage began, and has not yet given.
+    /// Its value with what has come and gone in this step.
+    pub(super) fn value_now(&self) -> f64 {
+        self.level.value - self.given + self.received
+    }
+
+    /// What it held before any node fired, and has not yet given.
     #[inline(always)]
     pub(super) fn givable(&self, only: Option<ColorId>) -> f64 {
-        only.map_or(self.level.value - self.given, |color| {
-            self.stacks.as_ref().map_or(0.0, |stacks| stacks.count(color))
+        match only {
+            None => self.level.value - self.given,
+            Some(color) => self.stacks.as_ref().map_or(0.0, |stacks| stacks.count(color)),
+        }
+    }
+
+    pub fn count(&self, color: ColorId) -> f64 {
+        let in_transit = self.parcels.iter().filter(|parcel| parcel.color == color);
+        self.givable(Some(color)) + in_transit.map(|parcel| parcel.amount).sum::<f64>()
+    }
+
+    /// Its tokens by colour, which are kept apart from now on.
+    pub(super) fn colors(&mut self) -> &mut Stacks {
+        let (held, received) = (self.givable(None), self.received);
+        self.has_colors = true;
+        self.stacks.get_or_insert_with(|| {
+            let mut stacks = Box::<Stacks>::default();
+            stacks.settle(held.max(0.0), ColorId::NONE);
+            stacks.arriving.push((ColorId::NONE, received));
+            stacks
         })
     }
 
-    pub(in crate::engine) fn count(&self, color: ColorId) -> f64 {
-        let in_transit = self
-            .parcels
-            .iter()
-            .filter(|parcel| parcel.color == color)
-            .map(|parcel| parcel.amount);
-        self.givable(Some(color)) + in_transit.sum::<f64>()
-    }
-
-    pub(super) fn take_newest(&mut self, only: Option<ColorId>, most: f64) -> Option<(ColorId, f64)> {
-        self.stacks.as_mut()?.take_newest(only, most)
+    #[inline(never)]
+    fn note_color(&mut self, color: ColorId, amount: f64) {
+        self.colors().arriving.push((color, amount));
     }
 
     /// The first of some requests, each of one colour or of any, that it cannot meet after those before it.
@@ -62,8 +80,6 @@ impl PoolRow {
 
 impl Sim<'_> {
     pub(in crate::engine) fn reset_node(&mut self, id: NodeId) {
-        let has_colors = self.model.colors.len() > 1 && matches!(self.specs.nodes[id].role, Role::Pool { .. });
-        let stacks = has_colors.then(Box::default);
         self.nodes[id] = NodeRow {
             id,
             ..NodeRow::default()
@@ -72,20 +88,33 @@ impl Sim<'_> {
         self.run.economy.touched.resize(self.nodes.len() + 1, id);
         self.pools[id] = PoolRow {
             level: Level::new(0.0, self.run.now),
-            stacks,
             ..PoolRow::default()
         };
+        let spec = &self.specs.nodes[id];
+        if matches!(spec.role, Role::Pool { .. }) && spec.color != ColorId::NONE {
+            self.pools[id].colors();
+        }
     }
 
     pub(in crate::engine) fn start_node(&mut self, id: NodeId) -> Fallible {
-        let value = match &self.specs.nodes[id].role {
-            Role::Pool { start: Some(start), .. } => self.global(start)?,
-            Role::Register(register) if register.step.is_some() => self.value_of_register(register)?,
+        let mut value = 0.0;
+        match &self.specs.nodes[id].role {
+            Role::Pool { start, .. } => {
+                for (color, formula) in start {
+                    let amount = self.global(formula)?;
+                    match color {
+                        Some(_) if amount < 0.0 => return Err(self.refuse(formula.site, amount, "at least 0")),
+                        Some(color) => self.pools[id].note_color(*color, amount),
+                        None => {}
+                    }
+                    value += amount;
+                }
+            }
+            Role::Register(register) if register.step.is_some() => value = self.value_of_register(register)?,
             _ => return Ok(()),
-        };
+        }
         self.nodes[id].first_value = value;
-        self.store(id, value);
-        Ok(())
+        self.store_finite(id, value)
     }
 
     /// What a flow can still bring to the pool that it leads to.
@@ -104,19 +133,18 @@ impl Sim<'_> {
         })
     }
 
-    /// What still fits into the pool that a flow leads to, parts of a token too. A trader has no space.
+    /// What still fits into the pool that a flow leads to, parts of a token too. A trader or a machine has no space.
     #[inline]
     pub(super) fn exact_space(&mut self, flow: &LinkSpec) -> Fallible<f64> {
         let Role::Pool { capacity, .. } = &self.specs.nodes[flow.receiver].role else {
             return Ok(0.0);
         };
         let capacity = self.global_or(capacity.as_deref(), f64::INFINITY)?;
-        let pool = &self.pools[flow.receiver];
-        Ok((capacity - (pool.level.value - pool.given + pool.received)).max(0.0))
+        Ok((capacity - self.pools[flow.receiver].value_now()).max(0.0))
     }
 
     #[inline(always)]
-    fn touch(&mut self, id: NodeId) -> &mut PoolRow {
+    pub(super) fn touch(&mut self, id: NodeId) -> &mut PoolRow {
         let pool = &mut self.pools[id];
         // Whether a pool has been touched is hard to predict, so it is always written down, and counted if it is new.
         let economy = &mut self.run.economy;
@@ -125,40 +153,37 @@ impl Sim<'_> {
         pool
     }
 
-    /// Notes that a pool or a delay gives tokens, and tells whether their colours must be found.
+    /// Notes that a pool or a delay gives tokens.
     #[inline(always)]
-    pub(super) fn give<const SIMPLE: bool>(&mut self, id: NodeId, amount: f64) -> bool {
+    pub(super) fn give(&mut self, id: NodeId, amount: f64) -> &mut PoolRow {
         let pool = self.touch(id);
         pool.given += amount;
-        !SIMPLE && pool.stacks.is_some()
+        pool
     }
 
     #[inline(always)]
-    pub(super) fn receive<const SIMPLE: bool>(&mut self, id: NodeId, amount: f64, color: ColorId) {
+    pub(super) fn receive(&mut self, id: NodeId, amount: f64, color: ColorId) {
         self.nodes[id].total += amount;
-        self.admit::<SIMPLE>(id, amount, color);
-    }
-
-    #[inline(always)]
-    pub(super) fn admit<const SIMPLE: bool>(&mut self, id: NodeId, amount: f64, color: ColorId) {
         let pool = self.touch(id);
-        pool.received += amount;
-        if !SIMPLE && let Some(stacks) = &mut pool.stacks {
-            stacks.arriving.push((color, amount));
+        if pool.has_colors || color != ColorId::NONE {
+            pool.note_color(color, amount);
         }
+        pool.received += amount;
     }
 
     #[inline(never)]
     pub(super) fn commit_pools(&mut self) -> Fallible {
         let touches = std::mem::take(&mut self.run.economy.touches);
-        self.run.economy.is_stirred |= touches > 0;
+        self.run.economy.has_changed |= touches > 0;
         for place in 0..touches {
             let id = self.run.economy.touched[place];
             let pool = &mut self.pools[id];
             // A pool that has given all that it held is empty, whatever its sums have left over.
             let kept = pool.level.value - pool.given;
             let value = if kept.abs() <= dust(pool.given) { 0.0 } else { kept } + pool.received;
-            (pool.given, pool.received, pool.is_touched) = (0.0, 0.0, false);
+            pool.given = 0.0;
+            pool.received = 0.0;
+            pool.is_touched = false;
             self.store_finite(id, value)?;
         }
         Ok(())
@@ -208,8 +233,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn store(&mut self, id: NodeId, value: f64) {
         let (pool, spec) = (&mut self.pools[id], &self.specs.nodes[id]);
-        // The stacks lie in the pool's second cache line, which a scene without colours need not fetch.
-        if self.model.colors.len() > 1
+        if pool.has_colors
             && let Some(stacks) = &mut pool.stacks
         {
             stacks.settle(value.max(0.0), spec.color);

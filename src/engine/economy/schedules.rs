@@ -50,14 +50,14 @@ impl Sim<'_> {
         }
         while let Some(rank) = followers.pop_first() {
             let node = self.model.economy.settling[rank as usize];
-            if let Role::Register(register) = &self.specs.nodes[node].role {
-                let value = self.value_of_register(register)?;
-                self.pools[node].level.set(value, self.run.now);
+            if let Role::Register(register) = &self.specs.nodes[node].role
+                && self.refresh_register(node, register)?
+            {
                 followers.extend(ranks_of_followers(&self.specs.nodes[node].watchers).filter(|later| *later > rank));
             }
         }
         // The next step is the first to act on the new values.
-        self.run.economy.is_stirred = true;
+        self.run.economy.has_changed = true;
         Ok(())
     }
 }

@@ -23,7 +23,7 @@ pub(in crate::engine) fn settle_values(mut engine: Engine) {
 impl Sim<'_> {
     pub(in crate::engine) fn gates_stage(&mut self) -> Fallible {
         let plan = &self.model.economy;
-        self.run.economy.is_stirred = false;
+        self.run.economy.has_changed = false;
         while let Some(input) = self.run.inputs.pop_if(|input| input.step <= self.run.step) {
             match input.action {
                 _ if input.node.section != crate::scene::Section::Nodes
@@ -70,7 +70,7 @@ impl Sim<'_> {
 
     fn make_due(&mut self, node: NodeId) {
         let economy = &mut self.run.economy;
-        if self.specs.nodes[node].acts_first {
+        if self.specs.nodes[node].acts_in_gates_stage {
             &mut economy.actors
         } else {
             &mut economy.movers
@@ -99,11 +99,11 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn begin_firing(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible<bool> {
-        if spec.has_activators && !self.is_open(node)? {
+        if spec.can_be_blocked && !self.is_open(node)? {
             return Ok(false);
         }
         self.nodes[node].fired += 1.0;
-        self.run.economy.is_stirred = true;
+        self.run.economy.has_changed = true;
         self.show(|| Happening::Fired(node.into()));
         Ok(true)
     }
@@ -112,7 +112,7 @@ impl Sim<'_> {
     pub(super) fn trigger_now(&mut self, target: Target) {
         let economy = &mut self.run.economy;
         match target {
-            Target::Node(node) if self.specs.nodes[node].acts_first => economy.chain.push(node),
+            Target::Node(node) if self.specs.nodes[node].acts_in_gates_stage => economy.chain.push(node),
             Target::Node(node) => economy.movers.insert(node.0),
             Target::Source(block) => economy.sources.insert(block.0),
             Target::Link(_) => {}
@@ -164,8 +164,8 @@ impl Sim<'_> {
         }
         for node in if merged.is_empty() { automatic } else { &merged } {
             let spec = &self.specs.nodes[*node];
-            if spec.is_simple {
-                self.fire::<true>(*node, spec)
+            if spec.has_simple_flows {
+                self.fire::<Simple>(*node, spec)
             } else {
                 self.fire_any(*node, spec)
             }?;
@@ -194,20 +194,20 @@ impl Sim<'_> {
             self.run.economy.triggered_ends.push(node);
             return Ok(());
         }
-        self.fire::<false>(node, spec)
+        self.fire::<General>(node, spec)
     }
 
     #[inline(always)]
-    fn fire<const SIMPLE: bool>(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible {
+    fn fire<F: Flows>(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible {
         if !self.begin_firing(node, spec)? {
             return Ok(());
         }
         let is_short = match spec.role {
-            _ if spec.is_converter => return self.gather::<SIMPLE>(node, spec),
-            Role::Trader if !SIMPLE => self.trade(node, spec)?,
+            _ if spec.is_converter => return self.gather::<F>(node, spec),
+            Role::Trader if !F::ARE_SIMPLE => self.trade(node, spec)?,
             _ if spec.all_or_nothing => self.move_all(spec)? && !spec.pushes,
-            _ if spec.pushes => self.push_any::<SIMPLE>(spec).map(|()| false)?,
-            _ => self.pull_any::<SIMPLE>(spec)?,
+            _ if spec.pushes => self.push_any::<F>(spec).map(|()| false)?,
+            _ => self.pull_any::<F>(spec)?,
         };
         if !spec.has_triggers {
             return Ok(());
@@ -235,11 +235,11 @@ impl Sim<'_> {
             self.settle_all()?;
         }
         if is_resuming || self.run.stale.is_unsettled {
-            self.run.economy.is_stirred = true;
+            self.run.economy.has_changed = true;
             self.resume_moving()?;
         }
         while let Some(source) = self.run.economy.sources.pop_first() {
-            self.run.economy.is_stirred = true;
+            self.run.economy.has_changed = true;
             self.trigger_source(crate::model::BlockId(source))?;
         }
         self.depart_after_economy()

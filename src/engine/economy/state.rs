@@ -1,166 +1,86 @@
-//! Activators, and modifiers on connections.
+//! The state of the economy that belongs to no node.
 
-use super::Activation;
-use crate::engine::{Fallible, Sim};
-use crate::formula::{Op, near};
-use crate::model::{Formula, Label, LinkId, LinkSpec, NodeId};
+use super::schedules::LateChanges;
+use crate::engine::row_set::RowSet;
+use crate::model::NodeId;
 
-/// A condition whose bounds have been evaluated.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::engine) enum Condition {
-    Compare(Op, f64),
-    Between(f64, f64),
-    Else,
+#[derive(Default)]
+pub(in crate::engine) struct EconomyState {
+    /// Whether formulas read values as they stood before any node fired.
+    pub is_frozen: bool,
+    /// Those values of the measures that firing changes, in the order of the model's list.
+    pub frozen: Vec<f64>,
+    /// Whether a player has set a pool since they were taken.
+    pub has_player_set: bool,
+    /// Counts the times that what formulas see has been frozen anew.
+    pub(super) view: u64,
+    /// Whether the later stages of the last step changed anything.
+    pub has_changed: bool,
+    /// Whether an end's condition is being tested, in which an absent measure does not read as 0.
+    pub is_testing_end: bool,
+    /// The step after which the measures were cleared, or 0.
+    pub measured_from: u64,
+    /// The first two ends of the run, or of one copy, that were reached in the same step.
+    pub tie: Option<[NodeId; 2]>,
+    pub(super) late_changes: LateChanges,
+
+    /// What is triggered for the next step.
+    pub(super) next_nodes: RowSet,
+    pub(super) next_sources: RowSet,
+    /// What is due in this step.
+    pub(super) players: RowSet,
+    pub(super) trigger_gates: RowSet,
+    pub(super) movers: RowSet,
+    pub(super) sources: RowSet,
+    /// Ends and milestones that are triggered, or whose conditions hold.
+    pub(super) goals: Vec<NodeId>,
+    /// Players and trigger gates that were triggered by those that have just acted, and that act straight away.
+    pub(super) next_players: Vec<NodeId>,
+    pub(super) next_gates: Vec<NodeId>,
+    /// Room for the list of the nodes that fire in a step.
+    pub(super) firing: Vec<NodeId>,
+
+    /// Nodes with triggers, to which some input has delivered in full.
+    pub(super) supplied: RowSet,
+    /// Its first `touches` are the pools that have given or taken in this step. It has room for one more than all.
+    pub(super) touched: Vec<NodeId>,
+    pub(super) touches: usize,
+    /// Delays with tokens inside, and machines with conversions under way.
+    pub(super) delays: RowSet,
+    /// How many nodes the tokens at hand are passing through.
+    pub(super) depth: u32,
 }
 
-impl Condition {
-    #[inline(always)]
-    pub fn holds(self, value: f64) -> bool {
-        match self {
-            Self::Compare(op, bound) => op.holds(value, bound),
-            Self::Between(low, high) => Op::AtLeast.holds(value, low) && Op::AtMost.holds(value, high),
-            Self::Else => false,
+impl EconomyState {
+    /// Goes back to the start of a run, and keeps the memory.
+    pub fn reset(&mut self) {
+        self.is_frozen = false;
+        self.has_player_set = false;
+        self.has_changed = true;
+        self.measured_from = 0;
+        self.tie = None;
+        self.touches = 0;
+        self.depth = 0;
+        self.late_changes.clear();
+        for set in [
+            &mut self.next_nodes,
+            &mut self.next_sources,
+            &mut self.players,
+            &mut self.trigger_gates,
+            &mut self.movers,
+            &mut self.sources,
+            &mut self.supplied,
+            &mut self.delays,
+        ] {
+            set.clear();
         }
-    }
-}
-
-/// Which of a connection's numbers modifiers act on.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Aim {
-    Amount,
-    Points,
-    Every,
-}
-
-impl Sim<'_> {
-    #[inline(always)]
-    pub(in crate::engine) fn is_open(&mut self, node: NodeId) -> Fallible<bool> {
-        let spec = &self.specs.nodes[node];
-        if !spec.has_activators {
-            return Ok(true);
-        }
-        if let Some((pool, [low, high])) = spec.window {
-            return Ok((low <= self.pools[pool].value()) & (self.pools[pool].value() <= high));
-        }
-        self.nodes[node].activation = self.activation(self.nodes[node].activation, &spec.activators)?;
-        Ok(self.nodes[node].activation.is_open)
-    }
-
-    #[inline(always)]
-    pub(in crate::engine) fn is_link_open(&mut self, link: LinkId) -> Fallible<bool> {
-        let activators = &self.specs.links[link].activators;
-        if activators.is_empty() {
-            return Ok(true);
-        }
-        self.links[link].activation = self.activation(self.links[link].activation, activators)?;
-        Ok(self.links[link].activation.is_open)
-    }
-
-    /// While values are frozen the answer is kept, so that a random condition is drawn once a step.
-    #[inline(always)]
-    fn activation(&mut self, known: Activation, activators: &[LinkId]) -> Fallible<Activation> {
-        let step = if self.run.economy.is_frozen {
-            self.run.step as u32
-        } else {
-            0
-        };
-        if step != 0 && known.step == step {
-            return Ok(known);
-        }
-        Ok(Activation {
-            step,
-            is_open: self.activators_hold(activators)?,
-        })
-    }
-
-    #[inline(never)]
-    pub(in crate::engine) fn activators_hold(&mut self, activators: &[LinkId]) -> Fallible<bool> {
-        for id in activators {
-            let spec = &self.specs.links[*id];
-            if self.is_link_open(*id)? {
-                let value = self.global_or(spec.origin.as_deref(), 0.0)?;
-                if !self.condition(spec)?.holds(value) {
-                    return Ok(false);
-                }
-            }
-        }
-        Ok(true)
-    }
-
-    #[inline(always)]
-    pub(super) fn condition(&mut self, spec: &LinkSpec) -> Fallible<Condition> {
-        Ok(match &spec.label {
-            Label::Compare(op, bound) => Condition::Compare(*op, self.modified(spec, bound, Aim::Amount)?),
-            Label::Between(ends) => {
-                let (low, high) = (self.global(&ends[0])?, self.global(&ends[1])?);
-                let moved = self.modify(spec, low, Aim::Amount)?;
-                Condition::Between(moved, high + (moved - low))
-            }
-            _ => Condition::Else,
-        })
-    }
-
-    #[inline(always)]
-    pub(super) fn modified(&mut self, spec: &LinkSpec, formula: &Formula, aim: Aim) -> Fallible<f64> {
-        let number = self.global(formula)?;
-        if spec.modifiers.is_empty() {
-            Ok(number)
-        } else {
-            self.modify(spec, number, aim)
+        for list in [&mut self.goals, &mut self.next_players, &mut self.next_gates] {
+            list.clear();
         }
     }
 
-    /// A connection's number after its modifiers.
-    #[inline(never)]
-    pub(super) fn modify(&mut self, target: &LinkSpec, mut number: f64, aim: Aim) -> Fallible<f64> {
-        let mut added = 0.0;
-        for id in &target.modifiers {
-            let spec = &self.specs.links[*id];
-            let (Label::Copy { to_every } | Label::Add { to_every, .. }) = spec.label else {
-                continue;
-            };
-            if to_every != (aim == Aim::Every) || !self.is_link_open(*id)? {
-                continue;
-            }
-            let now = self.global_or(spec.origin.as_deref(), 0.0)? + self.links[*id].cleared;
-            match spec.label {
-                Label::Copy { .. } => number = now,
-                _ => added += self.effect(spec, self.links[*id].before, now, aim)?,
-            }
-        }
-        match (number + added, target.modifiers.first()) {
-            (total, Some(id)) if !total.is_finite() => Err(self.fail(*id, format!("the modified number is {total}"))),
-            (total, _) => Ok(total),
-        }
-    }
-
-    /// What a modifier adds as its origin goes from one value to another.
-    pub(super) fn effect(&mut self, spec: &LinkSpec, before: f64, now: f64, aim: Aim) -> Fallible<f64> {
-        let Label::Add {
-            factor, per, in_points, ..
-        } = &spec.label
-        else {
-            return Ok(0.0);
-        };
-        let change = match per {
-            _ if now == before => return Ok(0.0),
-            None => now - before,
-            Some(formula) => match self.global(formula)? {
-                0.0 => return Err(self.refuse(formula.site, 0.0, "other than 0")),
-                per => near::floor(now / per) - near::floor(before / per),
-            },
-        };
-        let (factor, scale) = (
-            self.global(factor)?,
-            if *in_points && aim != Aim::Points { 100.0 } else { 1.0 },
-        );
-        Ok(self.modify(spec, factor, if *in_points { Aim::Points } else { aim.for_factor() })? * change / scale)
-    }
-}
-
-impl Aim {
-    /// What a modifier's own modifiers act on.
-    fn for_factor(self) -> Self {
-        if self == Self::Every { Self::Amount } else { self }
+    /// Whether the next step may do something even if no event comes.
+    pub fn has_work(&self) -> bool {
+        self.has_changed || !(self.next_nodes.is_empty() && self.next_sources.is_empty() && self.delays.is_empty())
     }
 }

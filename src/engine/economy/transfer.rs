@@ -1,17 +1,15 @@
 //! Pushing and pulling: tokens on their way along flows.
-//!
-//! `SIMPLE` says that the node at work is [`NodeSpec::is_simple`]. The code is the same for all nodes, and the copy for
-//! simple ones leaves out what cannot happen to their flows.
 
-use super::{dust, falls_short, least, whole_tokens};
+use super::colors::Parts;
+use super::{Flows, General, Simple, falls_short, least, whole_tokens};
 use crate::engine::{Fallible, Happening, Sim};
 use crate::model::{ColorId, Intake, LinkId, LinkSpec, NodeId, NodeSpec, Role};
 
 impl Sim<'_> {
     /// Whether a flow is there at all, or has been left out by an activator.
     #[inline(always)]
-    pub(super) fn is_usable<const SIMPLE: bool>(&mut self, id: LinkId, spec: &LinkSpec) -> Fallible<bool> {
-        if SIMPLE || !spec.can_close || self.is_link_open(id)? {
+    pub(super) fn is_usable<F: Flows>(&mut self, id: LinkId, spec: &LinkSpec) -> Fallible<bool> {
+        if F::ARE_SIMPLE || !spec.can_be_blocked || self.is_link_open(id)? {
             return Ok(true);
         }
         self.show(|| Happening::Blocked(id.into()));
@@ -20,8 +18,8 @@ impl Sim<'_> {
 
     /// What a flow's origin holds for it, blocked or not.
     #[inline(always)]
-    pub(super) fn stock<const SIMPLE: bool>(&self, spec: &LinkSpec) -> f64 {
-        let only = if SIMPLE { None } else { spec.only };
+    pub(super) fn stock<F: Flows>(&self, spec: &LinkSpec) -> f64 {
+        let only = if F::ARE_SIMPLE { None } else { spec.only };
         if spec.from_source {
             return if only.is_none_or(|only| only == spec.color) {
                 f64::INFINITY
@@ -34,8 +32,8 @@ impl Sim<'_> {
 
     /// How much of an amount a flow's origin could give it, blocked or not.
     #[inline(always)]
-    pub(super) fn available<const SIMPLE: bool>(&self, spec: &LinkSpec, wanted: f64) -> f64 {
-        match self.stock::<SIMPLE>(spec) {
+    pub(super) fn available<F: Flows>(&self, spec: &LinkSpec, wanted: f64) -> f64 {
+        match self.stock::<F>(spec) {
             stock if stock >= wanted => wanted,
             stock if spec.fractional => stock.max(0.0),
             stock => whole_tokens(stock),
@@ -44,9 +42,9 @@ impl Sim<'_> {
 
     /// How much of an amount a flow's origin can give it.
     #[inline(always)]
-    pub(super) fn supply<const SIMPLE: bool>(&mut self, spec: &LinkSpec, wanted: f64) -> Fallible<f64> {
-        Ok(if SIMPLE || self.is_open(spec.from)? {
-            self.available::<SIMPLE>(spec, wanted)
+    pub(super) fn supply<F: Flows>(&mut self, spec: &LinkSpec, wanted: f64) -> Fallible<f64> {
+        Ok(if F::ARE_SIMPLE || self.is_open(spec.from)? {
+            self.available::<F>(spec, wanted)
         } else {
             0.0
         })
@@ -54,17 +52,17 @@ impl Sim<'_> {
 
     /// What a flow's target will take. A pool that spills takes everything.
     #[inline(always)]
-    pub(super) fn room<const SIMPLE: bool>(&mut self, spec: &LinkSpec) -> Fallible<f64> {
-        if !SIMPLE && spec.can_close && !self.is_open(spec.receiver)? {
+    pub(super) fn room<F: Flows>(&mut self, spec: &LinkSpec) -> Fallible<f64> {
+        if !F::ARE_SIMPLE && spec.can_be_blocked && !self.is_open(spec.receiver)? {
             Ok(0.0)
         } else {
-            self.room_if_open::<SIMPLE>(spec)
+            self.room_if_open::<F>(spec)
         }
     }
 
     #[inline(always)]
-    fn room_if_open<const SIMPLE: bool>(&mut self, spec: &LinkSpec) -> Fallible<f64> {
-        if SIMPLE || !self.can_refuse(spec) {
+    fn room_if_open<F: Flows>(&mut self, spec: &LinkSpec) -> Fallible<f64> {
+        if F::ARE_SIMPLE || !self.can_refuse(spec) {
             Ok(f64::INFINITY)
         } else {
             self.space(spec)
@@ -79,13 +77,13 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn push_any<const SIMPLE: bool>(&mut self, node: &NodeSpec) -> Fallible {
+    pub(super) fn push_any<F: Flows>(&mut self, node: &NodeSpec) -> Fallible {
         for id in &node.outputs {
             let spec = &self.specs.links[*id];
-            if self.is_usable::<SIMPLE>(*id, spec)? {
-                let asked = self.ask::<SIMPLE>(*id, spec)?;
-                let room = self.room::<SIMPLE>(spec)?;
-                self.move_some::<SIMPLE>(*id, spec, asked, self.available::<SIMPLE>(spec, asked), room)?;
+            if self.is_usable::<F>(*id, spec)? {
+                let asked = self.ask::<F>(*id, spec)?;
+                let room = self.room::<F>(spec)?;
+                self.move_some::<F>(*id, spec, asked, self.available::<F>(spec, asked), room)?;
             }
         }
         Ok(())
@@ -93,14 +91,15 @@ impl Sim<'_> {
 
     /// Pulls what there is, and tells whether that fell short.
     #[inline(always)]
-    pub(super) fn pull_any<const SIMPLE: bool>(&mut self, node: &NodeSpec) -> Fallible<bool> {
+    pub(super) fn pull_any<F: Flows>(&mut self, node: &NodeSpec) -> Fallible<bool> {
         let mut is_short = false;
         for id in &node.inputs {
             let spec = &self.specs.links[*id];
-            if !spec.is_fed && self.is_usable::<SIMPLE>(*id, spec)? {
-                let asked = self.ask::<SIMPLE>(*id, spec)?;
-                let (supply, room) = (self.supply::<SIMPLE>(spec, asked)?, self.room_if_open::<SIMPLE>(spec)?);
-                is_short |= self.move_some::<SIMPLE>(*id, spec, asked, supply, room)?;
+            if !spec.is_skipped_by_pulls && self.is_usable::<F>(*id, spec)? {
+                let asked = self.ask::<F>(*id, spec)?;
+                let supply = self.supply::<F>(spec, asked)?;
+                let room = self.room_if_open::<F>(spec)?;
+                is_short |= self.move_some::<F>(*id, spec, asked, supply, room)?;
             }
         }
         Ok(is_short)
@@ -108,7 +107,7 @@ impl Sim<'_> {
 
     /// Moves as much as there is both supply and room for, and tells whether that fell short of what was asked.
     #[inline(always)]
-    pub(super) fn move_some<const SIMPLE: bool>(
+    pub(super) fn move_some<F: Flows>(
         &mut self,
         id: LinkId,
         spec: &LinkSpec,
@@ -116,7 +115,7 @@ impl Sim<'_> {
         supply: f64,
         room: f64,
     ) -> Fallible<bool> {
-        let amount = if SIMPLE { supply } else { least(supply, room) };
+        let amount = if F::ARE_SIMPLE { supply } else { least(supply, room) };
         let is_short = falls_short(amount, asked);
         if is_short {
             self.show(|| {
@@ -128,14 +127,14 @@ impl Sim<'_> {
             });
         }
         if amount > 0.0 {
-            self.carry::<SIMPLE>(id, spec, id, amount, !is_short)?;
+            self.carry::<F>(id, spec, id, amount, !is_short)?;
         }
         Ok(is_short)
     }
 
     /// Takes tokens from a flow's origin, and hands them over along `onward`, which only a trader makes another flow.
     #[inline(always)]
-    pub(super) fn carry<const SIMPLE: bool>(
+    pub(super) fn carry<F: Flows>(
         &mut self,
         id: LinkId,
         spec: &LinkSpec,
@@ -144,51 +143,70 @@ impl Sim<'_> {
         is_full: bool,
     ) -> Fallible {
         let onward_spec = if onward == id { spec } else { &self.specs.links[onward] };
-        match self.take_from_origin::<SIMPLE>(spec, amount) {
-            Some(color) => self.deliver::<SIMPLE>(onward, onward_spec, amount, color, is_full),
+        match self.take_from_origin(spec, amount) {
+            Some(color) => self.deliver::<F>(onward, onward_spec, amount, color, is_full),
             None => self.carry_colors(spec, onward, amount, is_full),
         }
     }
 
     /// Notes that a flow's origin gives tokens. Gives their colour, unless that must be looked up in the pool.
     #[inline(always)]
-    pub(super) fn take_from_origin<const SIMPLE: bool>(&mut self, spec: &LinkSpec, amount: f64) -> Option<ColorId> {
+    pub(super) fn take_from_origin(&mut self, spec: &LinkSpec, amount: f64) -> Option<ColorId> {
         if spec.from_source {
             self.nodes[spec.from].total += amount;
-            return Some(if SIMPLE { ColorId::PLAIN } else { spec.color });
+            return Some(spec.color);
         }
-        (!self.give::<SIMPLE>(spec.from, amount)).then_some(ColorId::PLAIN)
+        (!self.give(spec.from, amount).has_colors).then_some(ColorId::NONE)
+    }
+
+    /// Takes tokens from a flow's origin into the converter at its end, where their colours no longer matter.
+    #[inline(always)]
+    pub(super) fn use_up<F: Flows>(&mut self, id: LinkId, spec: &LinkSpec, amount: f64) {
+        self.nodes[spec.receiver].total += amount;
+        match self.take_from_origin(spec, amount) {
+            Some(color) => self.note_moved::<F>(id, spec, amount, color, true),
+            None => self.use_up_colors(id, spec, amount),
+        }
+    }
+
+    #[inline(never)]
+    fn use_up_colors(&mut self, id: LinkId, spec: &LinkSpec, amount: f64) {
+        for (color, part) in self.take_colors(spec, amount) {
+            self.note_moved::<General>(id, spec, part, color, true);
+        }
     }
 
     #[inline(never)]
     fn carry_colors(&mut self, spec: &LinkSpec, onward: LinkId, amount: f64, is_full: bool) -> Fallible {
         let onward_spec = &self.specs.links[onward];
+        let parts = self.take_colors(spec, amount);
         let (mut taken, mut delivered) = (0.0, 0.0);
-        while delivered < amount {
-            // The last part makes up for rounding, so that exactly the amount arrives.
-            let part = self.pools[spec.from].take_newest(spec.only, amount - taken);
-            let (color, part) = part.unwrap_or((spec.only.unwrap_or(ColorId::PLAIN), amount));
-            taken = if amount - taken - part <= dust(amount) {
-                amount
-            } else {
-                taken + part
-            };
-            // A token of several colours that must stay whole takes that of its last part.
-            let ready = if onward_spec.needs_whole_tokens && taken < amount {
-                whole_tokens(taken)
-            } else {
-                taken
+        for (index, (color, part)) in parts.iter().enumerate() {
+            taken += part;
+            let ready = match taken {
+                // The last part makes up for rounding, so that exactly the amount arrives.
+                _ if index + 1 == parts.len() => amount,
+                // A token of several colours that must stay whole takes that of its last part.
+                taken if onward_spec.needs_whole_tokens => whole_tokens(taken),
+                taken => taken,
             };
             if ready > delivered {
-                self.deliver::<false>(onward, onward_spec, ready - delivered, color, is_full)?;
+                self.deliver::<General>(onward, onward_spec, ready - delivered, *color, is_full)?;
                 delivered = ready;
             }
         }
         Ok(())
     }
 
+    /// Takes the colours of an amount that a flow's origin has given.
+    fn take_colors(&mut self, spec: &LinkSpec, amount: f64) -> Parts {
+        let shuffle = spec.shuffle_stream.filter(|_| spec.only.is_none());
+        let stream = shuffle.map(|stream| &mut self.run.streams[stream as usize]);
+        self.pools[spec.from].colors().take(spec.only, amount, stream)
+    }
+
     #[inline(always)]
-    pub(super) fn note_moved<const SIMPLE: bool>(
+    pub(super) fn note_moved<F: Flows>(
         &mut self,
         id: LinkId,
         spec: &LinkSpec,
@@ -198,7 +216,7 @@ impl Sim<'_> {
     ) {
         self.links[id].total += amount;
         self.show(|| Happening::Moved(id.into(), amount, color.0 as usize));
-        if !SIMPLE && spec.is_awaited && is_full {
+        if !F::ARE_SIMPLE && spec.is_awaited && is_full {
             self.links[id].full_in = self.run.step as u32;
             self.run.economy.supplied.insert(spec.receiver.0);
             for trigger in self.specs.nodes[spec.receiver]
@@ -213,7 +231,7 @@ impl Sim<'_> {
 
     /// Hands tokens to a flow's target, which destroys those that it cannot take.
     #[inline(always)]
-    pub(super) fn deliver<const SIMPLE: bool>(
+    pub(super) fn deliver<F: Flows>(
         &mut self,
         id: LinkId,
         spec: &LinkSpec,
@@ -221,24 +239,20 @@ impl Sim<'_> {
         color: ColorId,
         is_full: bool,
     ) -> Fallible {
-        self.note_moved::<SIMPLE>(id, spec, amount, color, is_full);
+        self.note_moved::<F>(id, spec, amount, color, is_full);
         let to = spec.receiver;
         if spec.intake == Intake::Pool {
-            self.receive::<SIMPLE>(to, amount, color);
+            self.receive(to, amount, color);
             return Ok(());
         }
-        if !SIMPLE && spec.intake == Intake::Limited {
+        if !F::ARE_SIMPLE && spec.intake == Intake::Limited {
             return self.receive_some(spec, amount, color);
         }
         self.nodes[to].total += amount;
         match spec.intake {
             Intake::Converter => {
                 self.links[id].held += amount;
-                if self.nodes[to].is_gathering {
-                    Ok(())
-                } else {
-                    self.pass_through(to, amount, color)
-                }
+                self.pass_through(to, amount, color)
             }
             Intake::Passage => self.pass_through(to, amount, color),
             _ => Ok(()),
@@ -249,8 +263,8 @@ impl Sim<'_> {
     fn receive_some(&mut self, spec: &LinkSpec, amount: f64, color: ColorId) -> Fallible {
         let taken = self.part_that_fits(spec, amount)?;
         self.nodes[spec.receiver].lost += amount - taken;
-        if !matches!(self.specs.nodes[spec.receiver].role, Role::Trader) {
-            self.receive::<false>(spec.receiver, taken, color);
+        if !matches!(self.specs.nodes[spec.receiver].role, Role::Trader | Role::Machine(_)) {
+            self.receive(spec.receiver, taken, color);
         }
         Ok(())
     }
@@ -259,7 +273,9 @@ impl Sim<'_> {
     fn pass_through(&mut self, to: NodeId, amount: f64, color: ColorId) -> Fallible {
         let spec = &self.specs.nodes[to];
         match &spec.role {
-            Role::Gate(gate) if spec.is_simple && spec.is_last => self.sort::<true>(to, spec, gate, amount, color),
+            Role::Gate(gate) if spec.has_simple_flows && spec.cannot_loop => {
+                self.sort::<Simple>(to, spec, gate, amount, color)
+            }
             _ => self.pass_further(to, spec, amount, color),
         }
     }
@@ -267,9 +283,10 @@ impl Sim<'_> {
     #[inline(never)]
     fn pass_further(&mut self, to: NodeId, spec: &NodeSpec, amount: f64, color: ColorId) -> Fallible {
         match &spec.role {
-            Role::Gate(gate) => self.passing(to, move |sim| sim.sort::<false>(to, spec, gate, amount, color)),
+            Role::Gate(gate) => self.passing(to, move |sim| sim.sort::<General>(to, spec, gate, amount, color)),
             Role::Delay { .. } => self.enter_delay(to, amount, color),
-            _ => self.convert(to, spec),
+            _ if self.nodes[to].depth != 0 => Err(self.circle(to)),
+            _ => self.convert::<General>(to, spec),
         }
     }
 
@@ -280,13 +297,15 @@ impl Sim<'_> {
         if self.nodes[node].depth != 0 {
             return Err(self.circle(node));
         }
-        (self.nodes[node].depth, self.run.economy.depth) = (depth, depth);
+        self.nodes[node].depth = depth;
+        self.run.economy.depth = depth;
         if depth < 16 {
             pass(self)
         } else {
             self.pass_on_more_stack(pass)
         }?;
-        (self.nodes[node].depth, self.run.economy.depth) = (0, depth - 1);
+        self.nodes[node].depth = 0;
+        self.run.economy.depth = depth - 1;
         Ok(())
     }
 

@@ -2,14 +2,14 @@
 
 use crate::engine::time::step_of;
 use crate::engine::{Fallible, Sim};
-use crate::model::{Formula, Label, LinkId, LinkSpec, NodeId, ObjectId, Role, Target};
+use crate::model::{Formula, LinkId, NodeId, ObjectId, Role};
 
 impl Sim<'_> {
     /// Clears the economy's measures, and by `clear_others` the rest.
     pub(in crate::engine) fn clear_unseen_by_modifiers(&mut self, clear_others: impl FnOnce(&mut Self)) -> Fallible {
         let rows = self.model.links.iter().zip((0..).map(LinkId));
         let modifiers: Vec<LinkId> = rows
-            .filter(|(spec, _)| counts_changes(spec))
+            .filter(|(spec, _)| spec.counts_changes())
             .map(|(_, id)| id)
             .collect();
         let before = self.origins_of(&modifiers)?;
@@ -65,9 +65,4 @@ impl Sim<'_> {
         let value = number(Some(&register.formula), 0.0)?.max(number(register.min.as_ref(), f64::MIN)?);
         Some(value.min(number(register.max.as_ref(), f64::MAX)?))
     }
-}
-
-/// A modifier from a register to a connection counts the whole value instead.
-pub(super) fn counts_changes(spec: &LinkSpec) -> bool {
-    matches!(spec.label, Label::Add { .. }) && !(spec.from_register && matches!(spec.to, Target::Link(_)))
 }

@@ -92,7 +92,7 @@ components! {
         fired: u64,
         /// Its measure `total`: the tokens that it has received, or as a source made.
         total: f64,
-        /// Whether it is an `End` that has been reached.
+        /// Whether it is an `End` or a `Milestone` that has been reached.
         is_reached: bool,
     }
 
@@ -100,6 +100,12 @@ components! {
     Register {
         /// Its value.
         value: f64,
+    }
+
+    /// A converter with `slots` or a `time`.
+    Machine {
+        /// How many of its slots are in use.
+        busy: f64,
     }
 
     /// A delay or a queue of an economy.

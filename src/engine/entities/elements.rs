@@ -6,7 +6,7 @@ use bevy::ecs::system::SystemParam;
 use super::components::*;
 use super::{RunEntities, update};
 use crate::engine::{Inspect, Inspector};
-use crate::model::{BlockId, ColorId, ElementId, ResourceId};
+use crate::model::{BlockId, ColorId, ElementId, ResourceId, Role};
 use crate::scene::{Kind, Section};
 
 /// Spawns the elements that have no entity yet: all after a load, and later those of created agents.
@@ -83,6 +83,7 @@ element_components! {
     pools: Pool,
     registers: Register,
     delays: TokenDelay,
+    machines: Machine,
     gates: Gate,
     connections: Connection,
 }
@@ -127,7 +128,7 @@ fn describe_node(run: &Inspector, element: ElementId, entity: &mut impl Receiver
         element,
         fired: node.fired as u64,
         total: node.total,
-        is_reached: node.is_reached,
+        is_reached: node.reached_in.is_some(),
     });
     let value = pool.level.value;
     match sim.model.kind(element) {
@@ -136,7 +137,10 @@ fn describe_node(run: &Inspector, element: ElementId, entity: &mut impl Receiver
             let colors = counts.filter(|(_, count)| *count > 0.0).collect();
             entity.put(Pool { value, colors });
         }
-        Kind::Register => entity.put(Register { value }),
+        Kind::Register if !sim.model.holds_list(element) => entity.put(Register { value }),
+        Kind::Converter if matches!(sim.specs.nodes[element.row as usize].role, Role::Machine(_)) => {
+            entity.put(Machine { busy: value })
+        }
         Kind::TokenDelay => entity.put(TokenDelay { value }),
         Kind::Gate => entity.put(Gate {
             branches: run.branches(element),

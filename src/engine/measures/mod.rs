@@ -175,7 +175,7 @@ impl Sim<'_> {
         watchers
             .chain(model.economy.frozen.iter().map(|entry| &entry.1))
             .for_each(|watchers| self.mark(watchers));
-        self.run.economy.is_stirred = true;
+        self.run.economy.has_changed = true;
         Ok(())
     }
 }

@@ -183,7 +183,8 @@ impl Sim<'_> {
             Aspect::Total => self.links[row].total,
             Aspect::Lost => self.nodes[row].lost,
             Aspect::Change => self.pools[row].value() - self.nodes[row].first_value,
-            Aspect::Reached => f64::from(self.nodes[row].is_reached),
+            Aspect::Reached => f64::from(self.nodes[row].reached_in.is_some()),
+            Aspect::ReachedIn => self.nodes[row].reached_in?.into(),
             Aspect::Color(color) => self.pools[row].count(color) + 0.0,
         })
     }

@@ -166,10 +166,13 @@ impl Sim<'_> {
 
     fn can_economy_fire(&self) -> bool {
         let plan = &self.model.economy;
-        let has_automatic = !(plan.automatic_actors.is_empty() && plan.automatic_movers.is_empty());
+        let has_automatic = [&plan.automatic_players, &plan.automatic_gates, &plan.automatic_movers]
+            .iter()
+            .any(|nodes| !nodes.is_empty());
         // With no object on the move, only time or a schedule can still enable a node.
-        let can_change = || plan.is_restless || (0..self.model.schedules.len()).any(|row| self.has_changes_left(row));
-        let can_be_enabled = !plan.enabling.is_empty() && can_change();
+        let can_change =
+            || plan.acts_in_every_step || (0..self.model.schedules.len()).any(|row| self.has_changes_left(row));
+        let can_be_enabled = !(plan.enabling.is_empty() && plan.enabling_players.is_empty()) && can_change();
         has_automatic || can_be_enabled || self.run.economy.has_work() || !self.run.inputs.is_empty()
     }
 
@@ -183,7 +186,7 @@ impl Sim<'_> {
         };
         let elements = formula.expr.reads().into_iter().filter_map(|read| match read {
             Read::Schedule(id) => Some((*id).into()),
-            Read::Stock(id) => Some((*id).into()),
+            Read::Stock(id) | Read::List(id) => Some((*id).into()),
             Read::Measure(measure) => element(measure),
             Read::Frozen(index) => element(&self.model.economy.frozen[*index].0),
             _ => None,

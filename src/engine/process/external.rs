@@ -43,7 +43,7 @@ impl Sim<'_> {
         self.blocks[block].observe(None, 0, self.run.now - self.objects[id].since);
         self.move_later(Work::Leave(id, None));
         // No event marks this move, so the economy must be told to look.
-        self.run.economy.is_stirred = true;
+        self.run.economy.has_changed = true;
     }
 
     /// Whether an embedding app may yet send some object on.

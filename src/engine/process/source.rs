@@ -49,6 +49,11 @@ impl<'w> Sim<'w> {
         }
     }
 
+    /// Lets a source make no more objects. Other blocks are left alone.
+    pub(in crate::engine) fn stop_source(&mut self, block: BlockId) {
+        self.blocks[block].clock.left = 0;
+    }
+
     pub(in crate::engine) fn start_source(&mut self, block: BlockId) -> Fallible {
         let Some(spec) = self.source_spec(block) else {
             return Ok(());

@@ -119,6 +119,7 @@ fn line_rules(
         Rule {
             when: when.map(|when| when.as_str().into()),
             fire: targets.iter().map(Into::into).collect(),
+            ..Rule::default()
         }
     };
     let count = targets.len();

@@ -7,12 +7,26 @@ use super::*;
 /// In a scene with more colours than this, a pool's results list only those that can reach it.
 const MOST_LISTED_EVERYWHERE: usize = 20;
 
-/// Every colour that the scene names, after that of plain tokens.
+/// Every colour that the scene names, after that of tokens with none.
 pub(super) fn of_scene(scene: &Scene, problems: &mut Vec<Problem>) -> IndexSet<SmolStr> {
     let mut colors = IndexSet::from([SmolStr::default()]);
     let elements = scene.definitions().flat_map(|agent| &agent.elements);
-    let named = elements.flat_map(|element| [element.spec.color(), element.spec.only()]);
-    for item in named.flatten() {
+    let named = elements.flat_map(|element| {
+        let layers = match &element.spec {
+            Spec::Node(spec::Node::Pool(pool)) if let Some(spec::Start::Colors(layers)) = &pool.start => &layers[..],
+            _ => &[],
+        };
+        let layers = layers.iter().map(|layer| Text {
+            text: layer.key.clone(),
+            span: layer.key_span.clone(),
+        });
+        [element.spec.color(), element.spec.only()]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .chain(layers)
+    });
+    for item in named {
         let color = item.text.as_str();
         let is_percentile = TALLY_PERCENTS.iter().any(|percent| color == format!("p{percent}"));
         if color.contains(['.', '`']) || is_percentile || measure_suffixes(Kind::Pool).any(|suffix| suffix == color) {
@@ -36,19 +50,21 @@ impl Model {
         let mut arrivals: Vec<(LinkId, ColorId)> = Vec::new();
         for (node, id) in self.nodes.iter().zip((0..).map(NodeId)) {
             match node.role {
-                Role::Source | Role::Converter => {
+                Role::Source | Role::Converter | Role::Machine(_) => {
                     arrivals.extend(node.outputs.iter().map(|flow| (*flow, self.links[*flow].color)));
                 }
-                Role::Pool { .. } => {
-                    reached[id].insert(node.color);
-                    arrivals.extend(node.outputs.iter().map(|flow| (*flow, node.color)));
+                Role::Pool { ref start, .. } => {
+                    for color in start.iter().filter_map(|layer| layer.0).chain([node.color]) {
+                        reached[id].insert(color);
+                        arrivals.extend(node.outputs.iter().map(|flow| (*flow, color)));
+                    }
                 }
                 _ => {}
             }
         }
         while let Some((flow, color)) = arrivals.pop() {
             let link = &self.links[flow];
-            if !link.is_flow || color == ColorId::PLAIN || link.only.is_some_and(|only| only != color) {
+            if !link.is_flow || color == ColorId::NONE || link.only.is_some_and(|only| only != color) {
                 continue;
             }
             let node = &self.nodes[link.receiver];
@@ -57,7 +73,7 @@ impl Model {
                     let pair = node.inputs.iter().zip(&node.outputs).find(|(input, _)| **input == flow);
                     arrivals.extend(pair.map(|(_, output)| (*output, color)));
                 }
-                Role::Converter | Role::Drain => {}
+                Role::Converter | Role::Machine(_) | Role::Drain => {}
                 _ if reached[link.receiver].insert(color) => {
                     arrivals.extend(node.outputs.iter().map(|output| (*output, color)));
                 }

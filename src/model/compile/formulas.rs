@@ -44,12 +44,20 @@ impl Compiler<'_> {
     /// A formula that must give a number.
     pub(super) fn number_of(&mut self, written: &Written, field: &str, reach: Reach) -> Formula {
         let formula = self.single_value_of(written, field, reach);
-        let is_text = |value: &Value| value.as_number().is_none() && !matches!(value, Value::List(_));
-        if let Some(value) = formula.expr.constant().filter(is_text) {
-            let message = format!("`{field}` of `{}` must be a number, but is {value}", self.title());
-            self.error(&written.span, message);
-        }
+        self.refuse_text(&formula);
         formula
+    }
+
+    pub(super) fn refuse_text(&mut self, formula: &Formula) {
+        let is_text = |value: &Value| value.as_number().is_none() && value.items().is_none();
+        if let (Some(value), Some(span)) = (formula.expr.constant().filter(is_text), self.span_of(formula)) {
+            let field = &self.model.sites[formula.site as usize].field;
+            let message = match &value {
+                Value::Flawed(flaw) => flaw.fault().message().to_owned(),
+                _ => format!("`{field}` of `{}` must be a number, but is {value}", self.title()),
+            };
+            self.error(&span, message);
+        }
     }
 
     /// A formula that must not give a list.
@@ -60,7 +68,10 @@ impl Compiler<'_> {
     }
 
     pub(super) fn refuse_list(&mut self, formula: &Formula) {
-        if let Some(span) = self.span_of(formula).filter(|_| formula.expr.is_list(&|_| false)) {
+        if let Some(span) = self
+            .span_of(formula)
+            .filter(|_| formula.expr.is_list(&|read| self.model.reads_list(read)))
+        {
             let field = &self.model.sites[formula.site as usize].field;
             let message = format!("`{field}` of `{}` must be one value, but is a list", self.title());
             let help = "pick an item, as in `xs[0]`, or use a function such as `sum` or `max`";

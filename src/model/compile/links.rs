@@ -22,6 +22,7 @@ pub fn can_start(connection: Kind, from: Kind) -> bool {
     use Kind::*;
     match connection {
         Flow => matches!(from, TokenSource | Pool | Gate | Converter | Trader | TokenDelay),
+        ReverseTrigger if from == Milestone => false,
         Trigger | ReverseTrigger => from.section() == Section::Nodes && !matches!(from, Register | End | NodeCopy),
         _ => matches!(from, Pool | Register | TokenDelay | Schedule),
     }
@@ -55,7 +56,7 @@ impl Compiler<'_> {
 
     fn link_spec(&mut self, element: &Element, connection: &Connection) -> LinkSpec {
         // A state connection is compiled as a flow that has nothing but a formula.
-        static PLAIN: LazyLock<spec::Flow> = LazyLock::new(spec::Flow::default);
+        static BARE: LazyLock<spec::Flow> = LazyLock::new(spec::Flow::default);
         let Own::<spec::Flow> {
             formula: _,
             every,
@@ -63,9 +64,10 @@ impl Compiler<'_> {
             max,
             color,
             fractional,
+            shuffle,
         } = match connection {
             Connection::Flow(flow) => flow.own(),
-            _ => PLAIN.own(),
+            _ => BARE.own(),
         };
         let (kind, faults) = (element.kind, self.faults);
         let reads_origin = matches!(kind, Kind::Activator | Kind::Modifier);
@@ -100,12 +102,24 @@ impl Compiler<'_> {
         };
         let (min, min_tokens) = bound(min, "min");
         let (max, max_tokens) = bound(max, "max");
-        let fractional = *fractional;
+        if *shuffle && from_kind.is_some_and(|kind| kind != Kind::Pool) {
+            self.error(&element.body_span, "only a flow from a pool can `shuffle`");
+        } else if *shuffle && *fractional == Some(true) {
+            self.error(
+                &element.body_span,
+                "a flow that shuffles takes whole tokens, so it cannot be `fractional`",
+            );
+        }
         let needs_whole_tokens = to.is_some_and(|to| match &self.model.element(to).spec {
             Spec::Node(spec::Node::Gate(_)) => true,
             Spec::Node(spec::Node::Delay(delay)) => delay.queue,
             _ => false,
         });
+        let may_be_fractional = kind == Kind::Flow
+            && !(needs_whole_tokens
+                || *shuffle
+                || (matches!(label, Label::Chance { .. }) && from_kind != Some(Kind::Gate)));
+        let fractional = fractional.unwrap_or(self.model.settings.fractional && may_be_fractional);
         if let Some(to) = to.filter(|_| fractional && needs_whole_tokens) {
             let name = self.model.name(to);
             self.error(
@@ -116,14 +130,14 @@ impl Compiler<'_> {
         let is_whole = self.faults == faults && !element.damaged && (from.is_some() || origin.is_some());
         let maker = from
             .and_then(|id| self.model.nodes.get(id.row as usize))
-            .map_or(ColorId::PLAIN, |node| node.color);
+            .map_or(ColorId::NONE, |node| node.color);
         let read_node = origin.as_ref().and_then(|origin| match origin.expr.reads()[..] {
             [Read::Stock(node)] => Some(*node),
             _ => None,
         });
         let from = from.map_or(NodeId(u32::MAX), |id| NodeId(id.row));
         let to = to.filter(|_| is_whole).map_or(NOWHERE, target);
-        let is_plain = [&every, &min, &max, &min_tokens, &max_tokens]
+        let is_unadjusted = [&every, &min, &max, &min_tokens, &max_tokens]
             .iter()
             .all(|field| field.is_none());
         LinkSpec {
@@ -131,16 +145,16 @@ impl Compiler<'_> {
             to,
             receiver: if let Target::Node(node) = to { node } else { from },
             from_source: from_kind == Some(Kind::TokenSource),
-            asks_whole: is_plain && label.is_whole(),
+            asks_whole: is_unadjusted && label.is_whole(),
             is_flow: kind == Kind::Flow,
             fractional,
             needs_whole_tokens,
-            is_plain,
-            is_fed: !matches!(from_kind, Some(Kind::Pool | Kind::TokenSource)),
+            is_unadjusted,
+            is_skipped_by_pulls: !matches!(from_kind, Some(Kind::Pool | Kind::TokenSource)),
             from_register: read_node.is_some_and(|node| self.model.kind(node) == Kind::Register),
             color: self.color(color.as_ref()).unwrap_or(maker),
             only: self.color(element.spec.only()),
-            can_close: false,
+            can_be_blocked: false,
             intake: Intake::Limited,
             is_awaited: false,
             label,
@@ -152,6 +166,8 @@ impl Compiler<'_> {
             max,
             min_tokens,
             max_tokens,
+            fixed_test: None,
+            shuffle_stream: shuffle.then(|| self.stream("shuffle")),
         }
     }
 
@@ -195,7 +211,7 @@ impl Compiler<'_> {
                 (Kind::Activator, Target::Node(node)) => model.nodes[node].activators.push(id),
                 (Kind::Activator, Target::Link(link)) => {
                     model.links[link].activators.push(id);
-                    model.links[link].can_close = true;
+                    model.links[link].can_be_blocked = true;
                 }
                 (_, Target::Source(block)) => {
                     if let Action::Source(source) = &mut model.blocks[block].action {
@@ -205,7 +221,8 @@ impl Compiler<'_> {
                 (_, Target::Node(pool)) => model.nodes[pool].modifiers.push(id),
                 (_, Target::Link(link)) => {
                     model.links[link].modifiers.push(id);
-                    (model.links[link].is_plain, model.links[link].asks_whole) = (false, false);
+                    model.links[link].is_unadjusted = false;
+                    model.links[link].asks_whole = false;
                 }
             }
             self.check_target(id);

@@ -8,6 +8,7 @@ mod formulas;
 mod labels;
 mod links;
 mod lints;
+mod lists;
 mod named;
 mod nodes;
 mod params;
@@ -15,7 +16,7 @@ mod pooled;
 mod resources;
 mod schedules;
 mod scope;
-mod shortcuts;
+mod specialise;
 mod suggest;
 mod tables;
 mod teams;
@@ -23,6 +24,7 @@ mod watch;
 mod week;
 mod words;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
@@ -41,6 +43,14 @@ use crate::script::{Sandbox, Script};
 type Written = spec::Formula;
 
 pub(super) fn model(scene: Arc<Scene>, overrides: &Overrides) -> Result<Model, Vec<Problem>> {
+    with_list_registers(scene, overrides, HashSet::new())
+}
+
+fn with_list_registers(
+    scene: Arc<Scene>,
+    overrides: &Overrides,
+    list_registers: HashSet<scene::Place>,
+) -> Result<Model, Vec<Problem>> {
     let (settings, mut problems) = Settings::of(&scene, overrides);
     let (blueprint, faults_of_names) = Blueprint::declare(&scene);
     problems.extend(scene.problems.iter().cloned().chain(faults_of_names));
@@ -54,6 +64,7 @@ pub(super) fn model(scene: Arc<Scene>, overrides: &Overrides) -> Result<Model, V
         overrides: overrides.clone(),
         colors: colors::of_scene(&scene, &mut problems),
         can_grow: has_spare_templates || scene.sends_create_agent(),
+        list_registers,
         ..Model::default()
     };
     let agents = |wanted: &dyn Fn(usize) -> bool| -> Vec<_> {
@@ -68,6 +79,12 @@ pub(super) fn model(scene: Arc<Scene>, overrides: &Overrides) -> Result<Model, V
     compiler.problems = problems;
     compiler.has_every_agent = true;
     compiler.add(&agents(&|agent| !is_copied[agent]));
+    let found = compiler.model.find_list_registers();
+    if !found.is_subset(&blank.list_registers) {
+        drop(compiler);
+        drop(whole);
+        return with_list_registers(scene, overrides, &found | &blank.list_registers);
+    }
     compiler.finish()?;
     if !has_spare_templates {
         return Ok(whole);

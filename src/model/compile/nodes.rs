@@ -3,6 +3,7 @@
 use super::faults::formula_at;
 use super::scope::Reach;
 use super::*;
+use crate::formula::Op;
 use crate::scene::spec::{Node, PoolAction};
 
 impl Compiler<'_> {
@@ -13,8 +14,8 @@ impl Compiler<'_> {
 
     pub(super) fn node(&mut self, element: &Element, node: &Node) {
         let action = element.spec.action();
+        let role = self.role(node);
         let node = NodeSpec {
-            role: self.role(node),
             mode: match element.spec.mode() {
                 Some(spec::Mode::Automatic) => Mode::Automatic,
                 Some(spec::Mode::Interactive) => Mode::Interactive,
@@ -25,23 +26,10 @@ impl Compiler<'_> {
             all_or_nothing: matches!(action, Some(PoolAction::PullAll | PoolAction::PushAll)),
             pushes: matches!(action, Some(PoolAction::PushAny | PoolAction::PushAll))
                 || element.kind == Kind::TokenSource,
-            acts_first: false,
-            is_simple: false,
-            is_last: false,
-            is_converter: element.kind == Kind::Converter,
-            has_activators: false,
-            has_triggers: false,
-            has_watchers: false,
-            window: None,
-            color: self.color(element.spec.color()).unwrap_or(ColorId::PLAIN),
-            inputs: Links::new(),
-            outputs: Links::new(),
-            triggers: Vec::new(),
-            reverse_triggers: Vec::new(),
-            activators: Vec::new(),
-            modifiers: Vec::new(),
-            watchers: Vec::new(),
-            rank: None,
+            is_converter: matches!(role, Role::Converter),
+            color: self.color(element.spec.color()).unwrap_or(ColorId::NONE),
+            role,
+            ..NodeSpec::default()
         };
         self.model.nodes.push(node);
     }
@@ -57,7 +45,7 @@ impl Compiler<'_> {
                     action: _,
                 } = pool.own();
                 Role::Pool {
-                    start: self.field(start, "start", Reach::Params).map(Box::new),
+                    start: self.start(start),
                     capacity: self.field(capacity, "capacity", Reach::Run).map(Box::new),
                     spills: *overflow == Some(spec::Overflow::Drain),
                 }
@@ -72,10 +60,19 @@ impl Compiler<'_> {
                     rule: BranchRule::Weights,
                     stream: random.then(|| self.stream("random")),
                     die,
-                    odds: None,
+                    fixed_odds: None,
                 }))
             }
-            Node::Converter(_) => Role::Converter,
+            Node::Converter(converter) => match converter.own() {
+                Own::<spec::Converter> {
+                    slots: None,
+                    time: None,
+                } => Role::Converter,
+                Own::<spec::Converter> { slots, time } => Role::Machine(Box::new(MachineSpec {
+                    slots: self.at_least_zero(slots, "slots", 1.0),
+                    time: self.at_least_zero(time, "time", 0.0),
+                })),
+            },
             Node::Trader(_) => Role::Trader,
             Node::Delay(delay) => {
                 let Own::<spec::TokenDelay> { queue } = delay.own();
@@ -86,12 +83,47 @@ impl Compiler<'_> {
                 let Own::<spec::End> { when } = end.own();
                 Role::End(self.field(when, "when", Reach::Run).map(Box::new))
             }
+            Node::Milestone(milestone) => {
+                let Own::<spec::Milestone> { when } = milestone.own();
+                Role::Milestone(self.field(when, "when", Reach::Run).map(Box::new))
+            }
             Node::Player(player) => {
                 let Own::<spec::Player> { rules } = player.own();
                 let rules = rules.iter().enumerate();
                 Role::Player(rules.map(|(index, rule)| self.rule(rule, index)).collect())
             }
             Node::Copy(_) => unreachable!("the blueprint has the copy's nodes in its place"),
+        }
+    }
+
+    fn start(&mut self, start: &Option<spec::Start>) -> Box<[(Option<ColorId>, Formula)]> {
+        match start {
+            None => Box::default(),
+            Some(spec::Start::Amount(amount)) => [(None, self.number_of(amount, "start", Reach::Params))].into(),
+            Some(spec::Start::Colors(amounts)) => {
+                let layers = amounts.iter().map(|entry| {
+                    let amount = self.number_of(&entry.value, &format!("start.{}", entry.key), Reach::Params);
+                    self.refuse_negative(&amount);
+                    (self.color(Some(&entry.key.clone().into())), amount)
+                });
+                layers.collect()
+            }
+        }
+    }
+
+    fn at_least_zero(&mut self, written: &Option<Written>, field: &str, default: f64) -> Formula {
+        let formula = self.field_or(written, field, Reach::Run, default);
+        self.refuse_negative(&formula);
+        formula
+    }
+
+    fn refuse_negative(&mut self, formula: &Formula) {
+        if let (Some(number), Some(span)) = (formula.constant(), self.span_of(formula))
+            && Op::Less.holds(number, 0.0)
+        {
+            let field = &self.model.sites[formula.site as usize].field;
+            let message = format!("`{field}` of `{}` is {number}, but must be at least 0", self.title());
+            self.error(&span, message);
         }
     }
 
@@ -104,26 +136,54 @@ impl Compiler<'_> {
             max,
         } = register.own();
         self.at_most_one(&[formula_at("formula", formula), formula_at("value", value)]);
-        let follows = self.field(formula, "formula", Reach::Run);
+        let source = (formula
+            .as_ref()
+            .map(|formula| self.formula_of(formula, "formula", Reach::Run)))
+        .or_else(|| {
+            value
+                .as_ref()
+                .map(|value| self.formula_of(value, "value", Reach::Params))
+        })
+        .unwrap_or_else(|| self.field_or(value, "value", Reach::Params, 0.0));
+        let holds_list = self.model.holds_list(NodeId(self.model.nodes.len() as u32).into());
+        if !holds_list {
+            self.refuse_text(&source);
+        } else if let Some(bound) = min.as_ref().or(max.as_ref()) {
+            let problem = Problem::at(
+                &bound.span,
+                format!("`{}` holds a list, so it takes no `min` or `max`", self.title()),
+            );
+            self.report(problem.help("use `clamp` in its formula".to_owned()));
+        }
         RegisterSpec {
-            formula: follows.unwrap_or_else(|| self.field_or(value, "value", Reach::Params, 0.0)),
-            step: formula
-                .is_none()
-                .then(|| self.field_or(step, "step", Reach::Params, 1.0)),
+            formula: source,
+            step: (formula.is_none() && !holds_list).then(|| self.field_or(step, "step", Reach::Params, 1.0)),
             min: self.field(min, "min", Reach::Run),
             max: self.field(max, "max", Reach::Run),
+            holds_list,
         }
     }
 
-    fn rule(&mut self, rule: &spec::Rule, index: usize) -> (Formula, Vec<Target>) {
-        let Own::<spec::Rule> { when, fire } = rule.own();
-        let when = self.field_or(when, &format!("rules[{index}]"), Reach::Run, 1.0);
-        let can_fire = |kind: Kind| can_end(Kind::Trigger, kind);
-        let what = "node that fires, or process source";
-        let fired = fire
-            .iter()
-            .flat_map(|name| self.all_named(name, &name.span, what, can_fire));
-        (when, fired.map(target).collect())
+    fn rule(&mut self, rule: &spec::Rule, index: usize) -> PlayerRule {
+        let Own::<spec::Rule> { when, fire, set } = rule.own();
+        let field = format!("rules[{index}]");
+        let mut rule = PlayerRule {
+            when: self.field_or(when, &field, Reach::Run, 1.0),
+            set: Vec::new(),
+            fire: Vec::new(),
+        };
+        for entry in set {
+            let formula = self.number_of(&entry.value, &format!("{field}.{}", entry.key), Reach::Run);
+            let pools = self.all_named(&entry.key, &entry.key_span, "pool", |kind| kind == Kind::Pool);
+            rule.set
+                .extend(pools.into_iter().map(|pool| (NodeId(pool.row), formula.clone())));
+        }
+        for name in fire {
+            let can_fire = |kind: Kind| can_end(Kind::Trigger, kind);
+            let fired = self.all_named(name, &name.span, "node that fires, or process source", can_fire);
+            rule.fire.extend(fired.into_iter().map(target));
+        }
+        rule
     }
 
     /// Settles what depends on a node's connections, for new nodes and for those that new connections touch.
@@ -136,7 +196,7 @@ impl Compiler<'_> {
         let triggers = (marks.links..model.links.len())
             .filter(|row| matches!(model.kind(LinkId(*row as u32)), Kind::Trigger | Kind::ReverseTrigger));
         let named: Vec<_> = rules
-            .flat_map(|rule| rule.1.clone())
+            .flat_map(|rule| rule.fire.clone())
             .chain(triggers.map(|row| model.links[row].to))
             .collect();
         for target in named {
@@ -154,12 +214,12 @@ impl Compiler<'_> {
         if faulty.is_empty() && self.has_every_agent {
             self.refuse_negative_amounts(marks);
         }
+        self.model.find_ending_copies(marks);
         for node in self.model.touched_nodes(marks) {
             self.connect_node(node, lacking.as_ref().is_some_and(|ends| !ends.contains(&node.into())));
         }
-        // An agent that is created may attach anything to anything, in the middle of a run.
-        if self.problems.is_empty() && faulty.is_empty() && !self.model.can_grow {
-            self.model.find_shortcuts();
+        if self.problems.is_empty() && faulty.is_empty() {
+            self.model.specialise(marks);
         }
     }
 
@@ -167,17 +227,28 @@ impl Compiler<'_> {
         let span = &self.turn_to_element(id.into()).name_span;
         let model = &mut *self.model;
         let name = model.blueprint[ElementId::from(id)].path.clone();
+        for input in &model.nodes[id].inputs {
+            let link = &mut model.links[*input];
+            link.can_be_blocked |= model.nodes[id].can_be_blocked_for(&model.nodes[link.from]);
+        }
         let node = &mut model.nodes[id];
         let (inputs, outputs) = (node.inputs.len(), node.outputs.len());
-        node.acts_first = matches!(node.role, Role::Player(_)) || (matches!(node.role, Role::Gate(_)) && inputs == 0);
-        node.has_activators = !node.activators.is_empty();
+        node.acts_in_gates_stage =
+            matches!(node.role, Role::Player(_)) || (matches!(node.role, Role::Gate(_)) && inputs == 0);
+        node.can_be_blocked = !node.activators.is_empty() || node.ending_copy.is_some();
         node.has_triggers = !(node.triggers.is_empty() && node.reverse_triggers.is_empty());
         for input in &node.inputs {
             let link = &mut model.links[*input];
-            link.can_close |= !node.activators.is_empty();
             link.intake = intake(&node.role);
             // Gates and converters raise their triggers when they act.
-            link.is_awaited = !node.triggers.is_empty() && !matches!(node.role, Role::Gate(_) | Role::Converter);
+            link.is_awaited =
+                !node.triggers.is_empty() && !matches!(node.role, Role::Gate(_) | Role::Converter | Role::Machine(_));
+        }
+        // A shuffled flow goes last in a move that is all or nothing, so that it cannot take a colour that another needs.
+        if node.all_or_nothing || matches!(node.role, Role::Machine(_)) {
+            for flows in [&mut node.inputs, &mut node.outputs] {
+                flows.sort_by_key(|flow| model.links[*flow].shuffle_stream.is_some());
+            }
         }
         let fault = match &mut node.role {
             Role::Pool { .. } => {
@@ -235,6 +306,26 @@ fn intake(role: &Role) -> Intake {
 }
 
 impl Model {
+    /// Tells each new node of the innermost copy around it that has an `End` of its own.
+    fn find_ending_copies(&mut self, marks: Marks) {
+        let new_nodes = (marks.nodes..self.nodes.len()).map(|row| NodeId(row as u32));
+        let ends = new_nodes.filter(|node| matches!(self.nodes[*node].role, Role::End(_)));
+        // Each scope comes before those within it.
+        let scopes: std::collections::BTreeSet<ScopeId> = ends.map(|end| self.scope_of(end)).collect();
+        for scope in scopes.into_iter().map(|scope| &self.blueprint[scope]) {
+            if self.scene.agents[scope.agent].template {
+                let copies = &mut self.economy.ending_copies;
+                for row in scope.rows(Section::Nodes) {
+                    self.nodes[NodeId(row)].ending_copy = Some(copies.len() as u32);
+                }
+                copies.push(CopyRows {
+                    nodes: scope.rows(Section::Nodes),
+                    blocks: scope.rows(Section::Blocks),
+                });
+            }
+        }
+    }
+
     /// The new nodes, and the older ones at the ends of new connections.
     pub(super) fn touched_nodes(&self, marks: Marks) -> Vec<NodeId> {
         let ends = self.links[marks.links..]

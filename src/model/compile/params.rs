@@ -27,6 +27,9 @@ impl blueprint::Evaluator for Compiler<'_> {
                 formula.expr = Expr::Read(Read::Step);
             }
             let name = self.model.qualify(scope, &param.key);
+            if formula.expr.is_list(&|read| self.model.reads_list(read)) {
+                self.model.list_params.insert(self.model.params.len());
+            }
             self.model.params.push(Named { name, formula });
         }
     }

@@ -199,6 +199,7 @@ impl<'a> Names<'a> {
             },
             Some((Symbol::Measure(index), [])) => return self.measure(Measure::Own(index), name, column),
             Some((Symbol::Element(id), [])) if id.section == Section::Schedules => Read::Schedule(ScheduleId(id.row)),
+            Some((Symbol::Element(id), [])) if self.model.holds_list(id) => Read::List(NodeId(id.row)),
             Some((Symbol::Element(id), rest)) => {
                 let measure = self.measure_of(id, name, rest)?;
                 return self.measure(measure, name, column);

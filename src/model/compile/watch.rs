@@ -75,7 +75,7 @@ impl Model {
     fn subscribe(&mut self, read: &Read, watcher: Watcher) {
         let element = match read {
             Read::Schedule(id) => (*id).into(),
-            Read::Stock(id) => (*id).into(),
+            Read::Stock(id) | Read::List(id) => (*id).into(),
             Read::Frozen(index) => {
                 self.economy.frozen[*index].1.push(watcher);
                 return self.subscribe(&Read::Measure(Box::new(self.economy.frozen[*index].0.clone())), watcher);
@@ -170,7 +170,7 @@ impl Model {
 
     fn node_read_by(&self, read: &Read) -> Option<NodeId> {
         let measure = match read {
-            Read::Stock(node) => return Some(*node),
+            Read::Stock(node) | Read::List(node) => return Some(*node),
             Read::Measure(measure) => measure,
             Read::Frozen(index) => &self.economy.frozen[*index].0,
             _ => return None,
@@ -187,12 +187,14 @@ impl Model {
             let node = &self.nodes[id];
             let mut conditions = self.formulas_behind(&node.activators);
             let list = match (&node.role, node.mode) {
-                (Role::End(when), _) if when.is_some() || !conditions.is_empty() => {
+                (Role::End(when) | Role::Milestone(when), _) if when.is_some() || !conditions.is_empty() => {
                     conditions.extend(when.as_deref());
-                    Some(&mut plan.ends)
+                    Some(&mut plan.goals)
                 }
+                (Role::Player(_), Mode::Enabling) => Some(&mut plan.enabling_players),
+                (Role::Player(_), Mode::Automatic) => Some(&mut plan.automatic_players),
                 (_, Mode::Enabling) => Some(&mut plan.enabling),
-                (_, Mode::Automatic) if node.acts_first => Some(&mut plan.automatic_actors),
+                (_, Mode::Automatic) if node.acts_in_gates_stage => Some(&mut plan.automatic_gates),
                 (_, Mode::Automatic) => Some(&mut plan.automatic_movers),
                 _ => None,
             };
@@ -200,12 +202,12 @@ impl Model {
                 if let Err(place) = list.binary_search(&id) {
                     list.insert(place, id);
                 }
-                plan.is_reactive = true;
-                plan.is_restless |=
+                plan.reacts_to_objects = true;
+                plan.acts_in_every_step |=
                     node.mode == Mode::Automatic || !conditions.iter().all(|formula| formula.can_be_watched());
             }
         }
-        plan.is_restless |= !plan.always_settling.is_empty();
+        plan.acts_in_every_step |= !plan.always_settling.is_empty();
         self.economy = plan;
     }
 }

@@ -25,6 +25,9 @@ record! {
         /// Round every arrival and end of a wait up to a whole step, as HASH does.
         #[reflect(@MORE)]
         whole_steps: bool,
+        /// Let flows move exact amounts, not whole tokens, unless they say otherwise.
+        #[reflect(@MORE)]
+        fractional: bool,
         /// Most objects alive at once. Default 10,000,000.
         #[reflect(@MORE)]
         max_objects: Option<u64>,

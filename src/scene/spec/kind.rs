@@ -187,6 +187,7 @@ kinds! {
         Trader(Trader) "Trader",
         Delay(TokenDelay) "Delay",
         End(End) "End",
+        Milestone(Milestone) "Milestone",
         Player(Player) "Player",
         Copy(NodeCopy) "Copy",
     }

@@ -28,7 +28,7 @@ pub use resources::*;
 
 use super::fields::{FieldType, Heading};
 pub use super::shape::OneOrMany;
-pub use super::value::{Form, Formula, Literal, Map, Point, Slider, Text};
+pub use super::value::{Form, Formula, Literal, Map, Point, Slider, Start, Text};
 
 const MORE: Heading = Heading("More");
 const PATIENCE: Heading = Heading("Queue limits and patience");

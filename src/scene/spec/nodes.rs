@@ -57,8 +57,9 @@ words! {
 record! {
     /// Holds tokens.
     pub struct Pool: {
-        /// Tokens at the start. Default 0.
-        start: Option<Formula>,
+        /// Tokens at the start, or some of each colour, as in {"land": 24, "spell": 36}. Default 0.
+        #[reflect(@FieldType::Any)]
+        start: Option<Start>,
         /// The most tokens that it holds.
         capacity: Option<Formula>,
         /// When full, leave tokens where they were, or destroy them.
@@ -81,7 +82,19 @@ record! {
 
 record! {
     /// Uses up its inputs to make its outputs.
-    pub struct Converter: firing, pulling, coloring, element
+    pub struct Converter: firing, {
+        /// How many conversions it can have under way at once. Default 1.
+        slots: Option<Formula>,
+        /// The steps that a conversion takes. Default 0.
+        time: Option<Formula>,
+    }, pulling, coloring, element
+}
+
+impl Converter {
+    /// Whether it works as a machine, which takes whole sets of inputs and may take time.
+    pub fn is_machine(&self) -> bool {
+        self.slots.is_some() || self.time.is_some()
+    }
 }
 
 record! {
@@ -129,9 +142,17 @@ record! {
 }
 
 record! {
-    /// Ends the run. Its name is the outcome.
+    /// Ends the run, or the copy that it is in. Its name is the outcome.
     pub struct End: {
         /// The run ends when this and all activators hold.
+        when: Option<Formula>,
+    }, element
+}
+
+record! {
+    /// Notes the first step in which something holds.
+    pub struct Milestone: {
+        /// It is reached when this and all activators hold.
         when: Option<Formula>,
     }, element
 }
@@ -151,6 +172,8 @@ record! {
         when: Option<Formula>,
         /// The nodes to trigger.
         fire: Vec<Text>,
+        /// Pools to set, each with its new amount.
+        set: Map<Formula>,
     }
 }
 
@@ -178,7 +201,10 @@ record! {
         color: Option<Text>,
         /// Move exact amounts, not whole tokens.
         #[reflect(@MORE)]
-        fractional: bool,
+        fractional: Option<bool>,
+        /// Take tokens from the pool at random, as from a shuffled deck.
+        #[reflect(@MORE)]
+        shuffle: bool,
     }, link_extras
 }
 

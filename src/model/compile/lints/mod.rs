@@ -68,6 +68,26 @@ impl<'a> Lints<'a> {
         }
     }
 
+    /// A machine takes no pushes, so unlike other converters it does nothing unless it fires and can pull.
+    fn machine(&mut self, id: NodeId, is_fired: bool) {
+        let model = self.model;
+        let mut inputs = model.nodes[id].inputs.iter().map(|input| &model.links[*input]);
+        let advice = match inputs.find(|input| input.is_skipped_by_pulls) {
+            Some(input) => format!(
+                "it cannot pull from `{}`. Put a pool between them.",
+                model.name(input.from)
+            ),
+            None if !is_fired => "nothing fires it. Make it automatic, or trigger it.".to_owned(),
+            None => return,
+        };
+        let name = model.name(id);
+        self.warn(
+            "never_starts",
+            id,
+            format!("`{name}` has `slots` or a `time`, so it takes no pushes, and {advice}"),
+        );
+    }
+
     fn unused_fields(&mut self) {
         for id in self.model.elements() {
             let (spec, name) = (&self.model.element(id).spec, self.model.name(id));
@@ -224,7 +244,7 @@ impl<'a> Lints<'a> {
                 Kind::Trigger | Kind::ReverseTrigger => triggered.push(link.to),
                 Kind::Flow if is_automatic(link.from) && is_automatic(link.receiver) => {
                     let (giver, taker) = (&model.nodes[link.from], &model.nodes[link.receiver]);
-                    if giver.pushes && !taker.pushes && !matches!(taker.role, Role::Trader) {
+                    if giver.pushes && !taker.pushes && !matches!(taker.role, Role::Trader | Role::Machine(_)) {
                         let (from, to) = (model.name(link.from), model.name(link.receiver));
                         let message = format!(
                             "`{from}` pushes to `{to}`, which also pulls, so the flow is used twice a step. Make one of them passive."
@@ -237,7 +257,7 @@ impl<'a> Lints<'a> {
         }
         for node in &model.nodes {
             if let Role::Player(rules) = &node.role {
-                triggered.extend(rules.iter().flat_map(|rule| &rule.1));
+                triggered.extend(rules.iter().flat_map(|rule| &rule.fire));
             }
         }
         let triggered: HashSet<_> = triggered
@@ -256,6 +276,12 @@ impl<'a> Lints<'a> {
             .collect();
         for (node, id) in model.nodes.iter().zip((0..).map(NodeId)) {
             let name = model.name(id);
+            if let Role::Machine(_) = node.role {
+                let is_fired = node.mode != Mode::Passive
+                    || triggered.contains(&id)
+                    || message_types.contains(&model.element(id).name);
+                self.machine(id, is_fired);
+            }
             if node.mode == Mode::Automatic && triggered.contains(&id) {
                 self.warn("idle_trigger", id, idle_trigger(name));
             } else if node.mode == Mode::Interactive

@@ -2,7 +2,7 @@
 
 use super::Lints;
 use crate::formula::{Expr, Op, near};
-use crate::model::{BranchRule, GateSpec, Label, LinkId, LinkSpec, NodeId, NodeSpec, Read, Role};
+use crate::model::{BranchRule, Condition, GateSpec, LinkId, NodeId, NodeSpec, Read, Role};
 
 /// How near 1 the total of some shares must come to be taken for a slip.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,14 +52,19 @@ impl Lints<'_> {
         for (node, id) in self.model.nodes.iter().zip((0..).map(NodeId)) {
             match &node.role {
                 Role::Gate(gate) if gate.rule == BranchRule::Conditions => self.conditions(id, node, gate),
-                Role::Gate(_) => self.shares(id, node),
+                Role::Gate(gate) => self.shares(id, node, gate),
                 _ => {}
             }
         }
     }
 
-    fn shares(&mut self, id: NodeId, node: &NodeSpec) {
-        let share = |link: &LinkId| constant_share(&self.model.links[*link]);
+    fn shares(&mut self, id: NodeId, node: &NodeSpec, gate: &GateSpec) {
+        let whole = if gate.rule == BranchRule::Percentages {
+            100.0
+        } else {
+            1.0
+        };
+        let share = |link: &LinkId| Some(self.model.links[*link].fixed_number()? / whole);
         let shares: Option<Vec<f64>> = node.outputs.iter().map(share).collect();
         if let Some(slip) = shares.and_then(|shares| slip_in(&shares, Suspect::NearlyWhole)) {
             let name = self.model.name(id);
@@ -75,7 +80,10 @@ impl Lints<'_> {
         };
         let Some([least, most]) = rolls else { return };
         for link in &node.outputs {
-            if can_be_met(&self.model.links[*link], least, most) == Some(false) {
+            if self.model.links[*link]
+                .fixed_condition()
+                .is_some_and(|condition| !can_be_met(condition, least, most))
+            {
                 let message = format!(
                     "The die of `{}` shows {least} to {most}, so the branch `{}` is never taken. Change its condition, or the `die`.",
                     self.model.name(id),
@@ -87,32 +95,13 @@ impl Lints<'_> {
     }
 }
 
-fn constant_share(branch: &LinkSpec) -> Option<f64> {
-    match &branch.label {
-        _ if !branch.is_plain => None,
-        Label::Number(weight) => weight.constant(),
-        Label::Chance { points, tries, .. } => Some(points.constant()? * tries / 100.0),
-        _ => None,
-    }
-}
-
-/// Whether a constant condition holds for some roll, where rolls go from `least` to `most` in ones.
-fn can_be_met(branch: &LinkSpec, least: f64, most: f64) -> Option<bool> {
-    let first_from = |bound: f64| least + near::ceil(bound - least).clamp(0.0, most - least);
-    match &branch.label {
-        _ if !branch.modifiers.is_empty() => None,
-        Label::Compare(op, bound) => {
-            let bound = bound.constant()?;
-            Some(
-                [least, most, first_from(bound)]
-                    .iter()
-                    .any(|roll| op.holds(*roll, bound)),
-            )
-        }
-        Label::Between(ends) => {
-            let (low, high) = (ends[0].constant()?, ends[1].constant()?);
-            Some(Op::AtLeast.holds(first_from(low), low) && Op::AtMost.holds(first_from(low), high))
-        }
-        _ => None,
-    }
+/// Whether a condition holds for some roll, where rolls go from `least` to `most` in ones.
+fn can_be_met(condition: Condition, least: f64, most: f64) -> bool {
+    let (Condition::Compare(_, bound) | Condition::Between(bound, _)) = condition else {
+        return true;
+    };
+    let first_from_bound = least + near::ceil(bound - least).clamp(0.0, most - least);
+    [least, most, first_from_bound]
+        .into_iter()
+        .any(|roll| condition.holds(roll))
 }
