@@ -196,7 +196,7 @@ impl Sim<'_> {
     }
 
     /// Schedules an event that is far off, or likely to be overtaken.
-    #[inline(always)]
+    #[inline]
     pub(super) fn defer(&mut self, event: Event) {
         if self.run.deadlines.push(event) {
             cold_path();
@@ -226,7 +226,7 @@ fn admit_deadlines(run: &mut Run, objects: &[ObjectRow], blocks: &[BlockRow]) {
 }
 
 /// Whether an event has not been overtaken.
-#[inline(always)]
+#[inline]
 pub(super) fn is_live(event: Event, objects: &[ObjectRow], blocks: &[BlockRow]) -> bool {
     if event.is(EventKind::Renege) || event.is(EventKind::End) || event.is(EventKind::BatchTimeout) {
         event.is_of(objects[ObjectId(event.row())].generation)

@@ -42,7 +42,7 @@ impl PoolRow {
     }
 
     /// What it held before any node fired, and has not yet given.
-    #[inline(always)]
+    #[inline]
     pub(super) fn givable(&self, only: Option<ColorId>) -> f64 {
         match only {
             None => self.level.value - self.given,

@@ -70,7 +70,7 @@ impl Sim<'_> {
     }
 
     /// Whether a flow's target turns away what does not fit.
-    #[inline(always)]
+    #[inline]
     pub(super) fn can_refuse(&self, spec: &LinkSpec) -> bool {
         spec.intake == Intake::Limited
             && !matches!(self.specs.nodes[spec.receiver].role, Role::Pool { spills: true, .. })
