@@ -5,6 +5,7 @@ mod files;
 mod imports;
 mod playback;
 mod reshaping;
+mod resources;
 mod structure;
 pub mod window;
 
