@@ -160,3 +160,15 @@ fn lines_follow_an_element_that_comes_to_be_repeated() {
     let values = [("bin.11", 21.0), ("sum(use.*.total)", 108.0), ("log", 252.0)];
     Headless::new(&text).ticks(10).has(&values);
 }
+
+#[test]
+fn a_table_that_cannot_name_the_members_is_explained() {
+    let with = |each: &str| {
+        let table = r#"(columns: ["name", "code"], rows: [["oak", 1], ["elm", ""]])"#;
+        run_text(&format!(
+            r#"(tables: {{"trees": {table}}}, nodes: {{"plot": Pool(each: "{each}")}})"#
+        ))
+    };
+    with("trees.code").exits(2, &["`code` is empty", "plot"]);
+    with("tress").exits(2, &["did you mean `trees`"]);
+}

@@ -3,7 +3,7 @@
 use smol_str::{SmolStr, format_smolstr};
 
 use super::{Blueprint, Context, Declared, Member, Members, Scope, ScopeId, Symbol, fill_braces, rows};
-use crate::formula::{Value, did_you_mean, near};
+use crate::formula::{Value, did_you_mean, is_name_char, near};
 use crate::scene::spec::{Form, Formula};
 use crate::scene::{Agent, Element, MAX_ELEMENTS, MAX_PROBLEMS, Place, Problem, Scene, Section, Span};
 
@@ -198,6 +198,10 @@ impl<E: Evaluator> Expander<'_, E> {
                     ))
                 });
         }
+        if let Some(help) = self.nearest_table(scope, &parts) {
+            let message = format!("there is no table or param `{}`, in `{name}`", parts[0]);
+            return self.refuse(Problem::at(&each.span, message).help(help));
+        }
         let value = match each.text() {
             Some(formula) => self.evaluator.value_of(scope.into(), formula, &each.span)?,
             None => as_literal(each),
@@ -213,6 +217,19 @@ impl<E: Evaluator> Expander<'_, E> {
             other => format!("`each` of `{name}` is {other}, but must be a whole number from 0 up, a list or a table"),
         };
         self.refuse(Problem::at(&each.span, fault))
+    }
+
+    /// Offers the table that a name was likely meant to be, if it stands for nothing.
+    fn nearest_table(&mut self, scope: ScopeId, name: &[&str]) -> Option<String> {
+        let blueprint = &*self.evaluator.blueprint();
+        let word = name
+            .first()
+            .filter(|_| name.len() == 1 && blueprint.lookup(scope, name).is_none())?;
+        let around = blueprint
+            .outward(scope)
+            .map(|outer| self.scene.definition(blueprint[outer].agent));
+        let tables = around.flat_map(|agent| &agent.tables).map(|table| &table.key);
+        did_you_mean(word, tables).filter(|_| word.starts_with(char::is_alphabetic) && word.chars().all(is_name_char))
     }
 
     /// Makes one copy for the `Copy` at a place, with all that it holds.

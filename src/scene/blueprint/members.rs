@@ -58,6 +58,7 @@ impl Members {
         for (index, value) in values.iter().enumerate().filter(|_| need_names) {
             let name = value.as_name();
             let fault = match value {
+                _ if let Some(empty_cell) = value.gap() => empty_cell.message().to_owned(),
                 Value::List(_) | Value::Record(_) => format!("{value} is a list, and cannot name a member"),
                 _ if name.is_empty() || *value == Value::Null => "a member's name is empty".to_owned(),
                 _ if name.contains(['.', '`']) || name == "*" => {
