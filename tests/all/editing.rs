@@ -47,7 +47,7 @@ fn document(app: &App) -> &Document {
 }
 
 fn place(app: &App, name: &str) -> Place {
-    Directory::of(document(&app).scene()).element(0, name).unwrap()
+    Directory::of(document(app).scene()).element(0, name).unwrap()
 }
 
 fn whole(place: Place) -> Selected {
@@ -55,10 +55,7 @@ fn whole(place: Place) -> Selected {
 }
 
 fn errors(app: &App) -> Vec<&str> {
-    document(&app)
-        .errors()
-        .map(|problem| problem.message.as_str())
-        .collect()
+    document(app).errors().map(|problem| problem.message.as_str()).collect()
 }
 
 #[test]

@@ -7,6 +7,9 @@ use flowgate::scene::{Directory, Place, Scene, edit};
 
 use crate::harness::{Headless, flowgate, model, run_text};
 
+/// Makes an edit, given the way to find an element by its name.
+type Gesture<'a> = &'a dyn Fn(&Editor, &dyn Fn(&str) -> Place) -> Edit;
+
 const SHOP: &str = r#"(
     params: {"lanes": 2},
     agents: {"till": (template: true, params: {"pace": 3}, resources: {"clerk": ()}, blocks: {"pay": Service(resource: "clerk", time: "pace")})},
@@ -133,7 +136,7 @@ fn lines_follow_an_element_that_comes_to_be_repeated() {
     connections: [Flow(from: "mine", to: "bin", formula: 3), Flow(from: "bin", to: "use")],
     layout: {"mine": (0, 0), "bin": (200, 0), "use": (400, 0), "log": (400, 200)},
 )"#;
-    let change = |text: &str, gesture: &dyn Fn(&Editor, &dyn Fn(&str) -> Place) -> Edit| {
+    let change = |text: &str, gesture: Gesture| {
         let scene = Scene::parse(text, None).unwrap();
         let place = |name: &str| Directory::of(&scene).element(0, name).unwrap();
         edit::apply(

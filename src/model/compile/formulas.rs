@@ -220,14 +220,6 @@ impl Compiler<'_> {
 
     /// Reports a formula that is evaluated again on every change, if it cannot be.
     pub(super) fn require_watchable(&mut self, formula: &Formula) {
-        let Site {
-            owner,
-            field,
-            span: Some(span),
-        } = self.model.sites[formula.site as usize].clone()
-        else {
-            return;
-        };
         let (cause, help) = match formula.is_random() {
             true => ("be random", "draw the number once a run in a param, or use a schedule"),
             false => (
@@ -236,25 +228,26 @@ impl Compiler<'_> {
             ),
         };
         if !formula.can_be_watched() {
-            let message = format!("`{field}` of `{owner}` is watched, so it may not {cause}");
-            self.report(Problem::at(&span, message).help(help.to_owned()));
+            self.refuse(formula, &format!("is watched, so it may not {cause}"), Some(help));
+        }
+    }
+
+    /// Reports a formula that is written in the scene. `fault` follows the names of its field and its element.
+    fn refuse(&mut self, formula: &Formula, fault: &str, help: Option<&str>) {
+        let Site { owner, field, span } = &self.model.sites[formula.site as usize];
+        if let Some(span) = span {
+            let problem = Problem::at(span, format!("`{field}` of `{owner}` {fault}"));
+            self.report(problem.help(help.map(str::to_owned)));
         }
     }
 
     /// Reports a constant that is not a whole number from `least` up.
     pub(super) fn require_whole(&mut self, formula: &Formula, least: f64) {
-        let Site {
-            owner,
-            field,
-            span: Some(span),
-        } = self.model.sites[formula.site as usize].clone()
-        else {
-            return;
-        };
         if let Some(number) = formula.constant().filter(|number| whole(*number, least).is_none()) {
-            self.error(
-                &span,
-                format!("`{field}` of `{owner}` is {number}, but must be a whole number from {least} up"),
+            self.refuse(
+                formula,
+                &format!("is {number}, but must be a whole number from {least} up"),
+                None,
             );
         }
     }

@@ -208,6 +208,13 @@ impl<'a> Names<'a> {
             Some((Symbol::Unplaced, _)) if self.reach != Reach::Params => return Ok(Expr::Read(Read::Param(0))),
             Some((Symbol::Unplaced, _)) => Read::Step,
             Some((Symbol::Repeat(repeat), rest)) => return Err(self.not_one_member(repeat, name, rest)),
+            Some((Symbol::Template, _)) => {
+                let help = "name a `Copy` of it instead".to_owned();
+                return Err((
+                    format!("`{}` is a template, which does not run itself", name[0]),
+                    Some(help),
+                ));
+            }
             Some((Symbol::Scope(scope), [])) => return Err(self.not_a_value(scope, name)),
             _ => return Err(self.unknown(name, self.nearest_name(name))),
         };
