@@ -96,7 +96,7 @@ impl<V: Variable> Expr<V> {
         let compares_values = matches!(op, Op::Equal | Op::Unequal) && !(left.is_number() && right.is_number());
         let operands = Box::new([left, right]);
         if compares_values {
-            Self::Same(op == Op::Equal, operands)
+            Self::Same(op, operands)
         } else {
             Self::Binary(op, operands)
         }

@@ -15,13 +15,8 @@ impl<V: Variable> Expr<V> {
             Self::Column(column) => Ok(Value::List(column.cells.clone())),
             Self::Weights(weights) => Ok(Value::List(weights.each.iter().copied().map(Value::Number).collect())),
             Self::Read(variable) => env.value(variable),
-            Self::Binary(op, operands) => operands[0].with_value(env, |left, env| {
+            Self::Binary(op, operands) | Self::Same(op, operands) => operands[0].with_value(env, |left, env| {
                 operands[1].with_value(env, |right, _| operate(*op, left, right))
-            }),
-            Self::Same(is_equal, operands) => operands[0].with_value(env, |left, env| {
-                operands[1].with_value(env, |right, _| {
-                    operate(if *is_equal { Op::Equal } else { Op::Unequal }, left, right)
-                })
             }),
             Self::Chain(first, rest) => rest.iter().try_fold(first.value(env)?, |total, (op, operand)| {
                 operand.with_value(env, |operand, _| operate(*op, &total, operand))

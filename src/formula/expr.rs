@@ -53,8 +53,8 @@ pub(crate) enum Expr<V> {
     Choice(Vec<Self>),
     Binary(Op, Box<[Self; 2]>),
     Chain(Box<Self>, Vec<(Op, Self)>),
-    /// Equality, or with `false` its opposite, of what may not be numbers.
-    Same(bool, Box<[Self; 2]>),
+    /// `==` or `!=`, of what may not be numbers.
+    Same(Op, Box<[Self; 2]>),
     /// `&&` or `||`.
     Logic(Op, Vec<Self>),
     Not(Box<Self>),

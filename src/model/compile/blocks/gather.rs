@@ -112,7 +112,7 @@ fn threshold(until: &Formula) -> Option<(Formula, Op, Formula)> {
     };
     let (op, sides) = match &until.expr {
         Expr::Binary(op, sides) if !op.is_arithmetic() => (*op, sides),
-        Expr::Same(true, sides) => (Op::Equal, sides),
+        Expr::Same(Op::Equal, sides) => (Op::Equal, sides),
         _ => return None,
     };
     match &**sides {
