@@ -7,6 +7,7 @@ use bevy::platform::collections::{HashMap, HashSet};
 use indexmap::IndexSet;
 
 use super::compare::Comparison;
+use super::distribution::Distributions;
 use super::natural::natural_key;
 use super::precision::StoppingRule;
 use super::runner::{Failed, ROUND};
@@ -17,10 +18,17 @@ use crate::engine::{ExtraName, RunError, RunResult};
 /// The most values of `by` that one block may see, in all runs together.
 const MAX_GROUPS: usize = 1000;
 
+/// What the sampled runs of one scenario have shown.
+#[derive(Default)]
+struct Sampled {
+    charts: Samples,
+    levels: Distributions,
+}
+
 /// Sums up outcomes, which must come in the order of [`Study::for_each_run`].
 pub(crate) struct Collector {
     /// The scenarios that have not been stopped, by their places.
-    going: BTreeMap<usize, (Measured, Samples)>,
+    going: BTreeMap<usize, (Measured, Sampled)>,
     stopped: Vec<Stopped>,
     rule: StoppingRule,
     /// The baseline's results in the present round.
@@ -46,9 +54,10 @@ impl Collector {
                 place,
                 summary,
                 bands: Vec::new(),
+                distributions: Vec::new(),
                 comparison: None,
             };
-            (place, (measured, Samples::default()))
+            (place, (measured, Sampled::default()))
         };
         Self {
             going: study.scenarios.iter().enumerate().map(start).collect(),
@@ -71,7 +80,8 @@ impl Collector {
         };
         let known_extras = measured.summary.extras.len();
         measured.summary.add(&outcome);
-        samples.add(std::mem::take(&mut outcome.samples));
+        samples.levels.add(&outcome.distributions);
+        samples.charts.add(std::mem::take(&mut outcome.samples));
         if measured.summary.extras.len() > known_extras {
             self.count_groups(&outcome, known_extras)?;
         }
@@ -169,13 +179,14 @@ impl Collector {
         let extras = self.all_extras();
         let compared = self.going.len().saturating_sub(1);
         let baseline_ratios = self.going.values().next().map(|entry| entry.0.summary.ratios.clone());
-        let complete = |(mut measured, samples): (Measured, Samples)| {
+        let complete = |(mut measured, samples): (Measured, Sampled)| {
             if let Some(comparison) = &mut measured.comparison {
                 comparison.among = compared;
                 comparison.baseline_ratios = baseline_ratios.clone().unwrap_or_default();
             }
             measured.summary.list_extras(&extras);
-            measured.bands = samples.bands(&measured.scenario.model);
+            measured.bands = samples.charts.bands(&measured.scenario.model);
+            measured.distributions = samples.levels.finish(&measured.scenario.model);
             measured
         };
         let scenarios: Vec<_> = self.going.into_values().map(complete).collect();

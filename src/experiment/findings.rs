@@ -1,7 +1,7 @@
 //! What a study found.
 
 use super::compare::Comparison;
-use super::{Band, Check, Difference, Scenario, Summary, SummaryWarning};
+use super::{Band, Check, Difference, Distribution, Scenario, Summary, SummaryWarning};
 use crate::engine::RunError;
 use crate::scene::Problem;
 
@@ -29,6 +29,8 @@ pub struct Measured {
     pub summary: Summary,
     /// Its charts over time, if they were sampled.
     pub bands: Vec<Band>,
+    /// How long its resources' levels stayed at each value, if runs were sampled.
+    pub distributions: Vec<Distribution>,
     pub(super) comparison: Option<Comparison>,
 }
 

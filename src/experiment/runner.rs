@@ -5,6 +5,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::distribution::{self, Shares};
 use super::series::Sampler;
 use super::{Control, Study};
 use crate::engine::{RunError, RunResult, Simulation, Stretch};
@@ -28,6 +29,9 @@ pub struct Outcome {
     /// Each chart over each stretch of steps, if the run was sampled.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub samples: Vec<Vec<Option<Stretch>>>,
+    /// The share of its time that some levels spent at each value, if the run was sampled.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub distributions: Vec<Shares>,
     /// Its events, and its steps in which something fired. Budgets count these, since a clock would differ each time.
     #[serde(skip)]
     pub work: u64,
@@ -74,17 +78,24 @@ impl<'a> Worker<'a> {
     pub fn run(&mut self, run: u64) -> Result<Option<Outcome>, Failed> {
         let scenario = self.scenario;
         self.simulation.restart(run);
-        let samples = if self.study.sampled.contains(&run) {
+        let is_sampled = self.study.sampled.contains(&run);
+        let samples = if is_sampled {
             self.sampler.sample(&mut self.simulation)
         } else {
             Vec::new()
         };
         let result = self.simulation.finish().map_err(|error| Failed { scenario, error })?;
+        let distributions = if is_sampled {
+            distribution::of_run(&self.study.scenarios[scenario].model, &mut self.simulation)
+        } else {
+            Vec::new()
+        };
         Ok(result.map(|result| Outcome {
             scenario,
             run,
             result,
             samples,
+            distributions,
             work: self.simulation.run().work(),
         }))
     }

@@ -108,7 +108,8 @@ fn columns<'a>(header: &Row, rows: &[Row], params: &'a Params) -> Result<Vec<(us
         .filter(|(_, cell)| !cell.is_empty())
         .map(|(column, _)| column)
         .collect();
-    let (mut columns, mut seen) = (Vec::new(), HashSet::new());
+    let mut columns = Vec::new();
+    let mut seen = HashSet::new();
     for (column, text) in header.cells().enumerate() {
         match params.meaning(text) {
             Some(heading) if seen.insert(heading) => columns.push((column, heading)),
@@ -128,7 +129,8 @@ fn columns<'a>(header: &Row, rows: &[Row], params: &'a Params) -> Result<Vec<(us
 }
 
 fn formula(marks: DecimalMarks, row: &Row, column: usize) -> Result<String, Problem> {
-    let (line, cell) = (row.line, row.cell(column));
+    let line = row.line;
+    let cell = row.cell(column);
     match marks.read(cell) {
         Cell::Number(number) => Ok(number.to_string()),
         Cell::Ambiguous => {

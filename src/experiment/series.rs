@@ -13,13 +13,11 @@ const POINTS: u64 = 120;
 
 /// The last step of each stretch of a series.
 fn sampled_steps(model: &Model) -> impl Iterator<Item = u64> + use<> {
-    let (steps, points) = (model.settings.steps, model.settings.steps.min(POINTS));
+    let steps = model.settings.steps;
+    let points = steps.min(POINTS);
     // An `End` may come long before the last step, so then the points crowd towards the start.
-    let power = if model.elements().any(|id| model.kind(id) == Kind::End) {
-        3
-    } else {
-        1
-    };
+    let ends_the_run = |id| model.kind(id) == Kind::End && model.blueprint[model.scope_of(id)].copy.is_none();
+    let power = if model.elements().any(ends_the_run) { 3 } else { 1 };
     (0..=points).map(move |point| point.max(steps * point.pow(power) / points.pow(power)))
 }
 

@@ -267,5 +267,7 @@ impl Summary {
 
 /// Whether a measure of a value of `by` is 0, rather than absent, in a run that never saw that value.
 pub(super) fn is_zero_if_unseen(name: &str) -> bool {
-    name.ends_with(".count") || name.ends_with(".sum")
+    [".count", ".sum", ".balked", ".reneged"]
+        .iter()
+        .any(|end| name.ends_with(end))
 }

@@ -96,11 +96,10 @@ pub(crate) fn number(text: &str) -> Result<f64, String> {
 /// A number without the digits that are only a float's error.
 fn tidy(number: f64, digits: usize) -> String {
     if number.fract() == 0.0 {
-        number + 0.0
-    } else {
-        format!("{number:.digits$e}").parse().unwrap_or(number)
+        // This turns -0 into 0.
+        return (number + 0.0).to_string();
     }
-    .to_string()
+    format!("{number:.digits$e}").parse().unwrap_or(number).to_string()
 }
 
 impl Vary {

@@ -266,7 +266,8 @@ pub fn on_fresh_runs(tuned: &Tuned, check: &Check) -> String {
 
 /// A scenario's title, with its runs if an interruption left it fewer than the first.
 pub fn title_among(measured: &Measured, first: &Measured) -> String {
-    let (title, runs) = (measured.scenario.variant.title(), measured.summary.runs);
+    let title = measured.scenario.variant.title();
+    let runs = measured.summary.runs;
     if runs == first.summary.runs {
         title
     } else {

@@ -306,7 +306,8 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
 fn number(digits: &str, point: char, group: char) -> Option<f64> {
     let (whole, fraction) = digits.split_at(digits.find(point).unwrap_or(digits.len()));
     let groups: Vec<_> = whole.split(|c| c == group || GROUP_MARKS.contains(&c)).collect();
-    let (lead, thousands) = (groups[0].trim_start_matches(['-', '+']), &groups[1..]);
+    let lead = groups[0].trim_start_matches(['-', '+']);
+    let thousands = &groups[1..];
     let is_well_grouped = (1..=3).contains(&lead.len()) && lead != "0" && thousands.iter().all(|part| part.len() == 3);
     if !thousands.is_empty() && !is_well_grouped {
         return None;

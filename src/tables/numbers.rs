@@ -104,7 +104,8 @@ impl Grid {
         };
         // A first value that is a word would pass for the heading, and move the whole schedule.
         let has_heading_above = heading.checked_sub(1).is_some_and(|above| {
-            let (upper, lower) = (&self.rows[above], &self.rows[heading]);
+            let upper = &self.rows[above];
+            let lower = &self.rows[heading];
             // A title may end in a number, as in `week 1`, but is hardly a second heading then.
             let is_title = upper.cell(column).ends_with(char::is_numeric) && upper.cell(column).contains(' ');
             !is_title

@@ -133,7 +133,9 @@ impl Table {
     pub fn inline(name: &str, headings: Vec<String>, rows: &[Vec<Value>]) -> Result<Self, String> {
         require_size(rows.len(), headings.len())?;
         if let Some(place) = rows.iter().position(|row| row.len() != headings.len()) {
-            let (number, cells, columns) = (place + 1, rows[place].len(), headings.len());
+            let number = place + 1;
+            let cells = rows[place].len();
+            let columns = headings.len();
             return Err(format!(
                 "row {number} has {cells} cells, and there are {columns} columns"
             ));
@@ -328,7 +330,8 @@ impl Table {
     }
 
     fn about(&self, row: usize, column: usize, cause: &str) -> String {
-        let (cell, heading) = (excerpt(self.text(row, column)), &self.headings()[column]);
+        let cell = excerpt(self.text(row, column));
+        let heading = &self.headings()[column];
         format!("{} has `{cell}` under `{heading}`: {cause}", self.place(row))
     }
 

@@ -129,7 +129,8 @@ pub fn series(report: &Report, mut out: impl Write) -> io::Result<()> {
         for band in &measured.bands {
             let start = cells(scenario_cells(measured, &params).iter().chain([&band.formula]));
             for point in &band.points {
-                let (mut line, own) = (start.clone(), [point.step as f64, point.runs as f64, point.mean]);
+                let mut line = start.clone();
+                let own = [point.step as f64, point.runs as f64, point.mean];
                 push_numbers(
                     &mut line,
                     own.into_iter()

@@ -153,7 +153,8 @@ impl Plot {
 
     /// A named, dashed line from top to bottom.
     pub fn marker(&mut self, x: f64, text: &str) {
-        let (x, bottom) = (self.at((x, 0.0)).0, self.bottom);
+        let x = self.at((x, 0.0)).0;
+        let bottom = self.bottom;
         self.svg += &format!(
             "<path stroke=\"#12151b\" stroke-dasharray=\"3 3\" d=\"M{x:.1} {}V{bottom}\"/>",
             TOP - 6.0

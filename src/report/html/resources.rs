@@ -1,15 +1,18 @@
 //! How the resources spend their time.
 
 use super::axis::Axis;
-use super::caption::owner_in_words;
+use super::caption::{Caption, owner_in_words};
 use super::markup::{figure, group, legend, section};
 use super::plot::{COLORS, FAINT, Plot};
-use crate::experiment::Measured;
+use crate::experiment::{Distribution, Measured};
+use crate::model::Model;
 use crate::report::selection::{Subject, subjects};
 use crate::scene::Kind;
 
 /// The most resources that get a bar.
 const MOST_ROWS: usize = 30;
+/// The most bars of one level.
+const MOST_BARS: u64 = 50;
 /// The measures that divide a resource's time, each with its words and its colour.
 const STATES: [(&str, &str, &str); 6] = [
     ("share_busy", "busy", COLORS[0]),
@@ -21,8 +24,35 @@ const STATES: [(&str, &str, &str); 6] = [
 ];
 
 pub(super) fn sections(measured: &Measured) -> String {
-    let figures = group("pair", division_of_time(measured));
-    section("Resources", "Means across runs.", &figures)
+    let levels = measured.distributions.iter();
+    let levels = levels.filter_map(|distribution| level(&measured.scenario.model, distribution));
+    let figures = group("pair", division_of_time(measured).into_iter().chain(levels));
+    section("Resources", "Shares of the time, as means across runs.", &figures)
+}
+
+/// The share of the time at each value of a level, unless it has only one.
+fn level(model: &Model, Distribution { name, shares }: &Distribution) -> Option<String> {
+    let [_, .., (greatest, _)] = shares[..] else {
+        return None;
+    };
+    let width = greatest / MOST_BARS + 1;
+    let mut bars = vec![0.0; (greatest / width) as usize + 1];
+    for (value, share) in shares {
+        bars[(value / width) as usize] += 100.0 * share;
+    }
+    let width = width as f64;
+    let x = Axis::over([-0.5, width * bars.len() as f64 - 0.5]).whole(true);
+    let title = if name.ends_with("busy") {
+        "units in use"
+    } else {
+        "number waiting"
+    };
+    let mut plot = Plot::new(x, title, Axis::from_zero(bars.iter().copied()), "% of the time");
+    for (percent, place) in bars.into_iter().zip((0..).map(f64::from)) {
+        let left = place * width - 0.5;
+        plot.bar((left + 0.05 * width, 0.0), (left + 0.95 * width, percent), COLORS[0]);
+    }
+    Some(figure(&Caption::of_chart(model, name).html(), &plot.finish()))
 }
 
 fn division_of_time(measured: &Measured) -> Option<String> {
