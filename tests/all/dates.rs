@@ -9,7 +9,9 @@ fn with(scene: &str) -> Folder {
 }
 
 fn mean(folder: &Folder, flags: &str, name: &str) -> f64 {
-    folder.json(&format!("run s.ron {flags}"))["measures"][name]["mean"].as_f64().unwrap()
+    folder.json(&format!("run s.ron {flags}"))["measures"][name]["mean"]
+        .as_f64()
+        .unwrap()
 }
 
 #[test]
@@ -54,7 +56,10 @@ fn with_a_start_the_log_and_the_report_have_dates() {
     );
     folder.ok("run s.ron --log log.csv --out out");
     let stay = &folder.rows("log.csv")[1];
-    assert_eq!([&stay["start"], &stay["end"]], ["2027-01-04T23:30:00.000", "2027-01-05T00:15:30.000"]);
+    assert_eq!(
+        [&stay["start"], &stay["end"]],
+        ["2027-01-04T23:30:00.000", "2027-01-05T00:15:30.000"]
+    );
     let page = folder.read("out/report.html");
     assert!(page.contains("Thu 2027-01-07 23:00") && page.contains(">Wed 12:00<"));
 }
@@ -74,14 +79,19 @@ fn a_pooled_ratio_and_its_differences_follow_the_delta_method() {
     let rows = folder.rows("out/runs.csv");
     let linearised = |answered: &str| -> Vec<f64> {
         let runs = rows.iter().filter(|row| row["answered"] == answered);
-        let parts: Vec<[f64; 2]> = runs.map(|row| ["a", "b"].map(|name| row[name].parse().unwrap())).collect();
+        let parts: Vec<[f64; 2]> = runs
+            .map(|row| ["a", "b"].map(|name| row[name].parse().unwrap()))
+            .collect();
         let [a, b] = [0, 1].map(|part| parts.iter().map(|parts| parts[part]).sum::<f64>() / 300.0);
         parts.iter().map(|run| a / b + (run[0] - a / b * run[1]) / b).collect()
     };
     let [first, second] = ["1", "3"].map(linearised);
     let differences = second.iter().zip(&first).map(|(own, base)| own - base).collect();
     let found = &json["scenarios"][1];
-    for (values, found) in [(second, &found["measures"]["level"]), (differences, &found["differences"]["level"])] {
+    for (values, found) in [
+        (second, &found["measures"]["level"]),
+        (differences, &found["differences"]["level"]),
+    ] {
         let mean = values.iter().sum::<f64>() / 300.0;
         let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / 299.0;
         // Student's t with 299 degrees of freedom.
@@ -104,6 +114,9 @@ fn flags_read_a_pooled_ratio_and_later_measures_do_not() {
 #[test]
 fn key_figures_head_the_table() {
     let table = with(CALLS).ok("run s.ron");
-    assert!(table.lines().nth(3).unwrap().trim_start().starts_with("level"), "{table}");
+    assert!(
+        table.lines().nth(3).unwrap().trim_start().starts_with("level"),
+        "{table}"
+    );
     with(&CALLS.replace(r#"["level"]"#, r#"["a + b"]"#)).refuses("check s.ron", "names of measures");
 }

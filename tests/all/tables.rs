@@ -32,7 +32,11 @@ fn cells_are_read_as_people_write_them() {
         ("k,v\na,1/5/2027\nb,1/14/2027 2:00 PM\n", 278.0),
         ("v\n1\n\n2\n", 103.0),
     ] {
-        assert_eq!(x_of(&with_table("t.csv", file, "sum(default(t.v, 100))")), Some(expected), "{file}");
+        assert_eq!(
+            x_of(&with_table("t.csv", file, "sum(default(t.v, 100))")),
+            Some(expected),
+            "{file}"
+        );
     }
 }
 
@@ -42,7 +46,10 @@ fn doubtful_cells_are_quoted() {
         ("k,v\na,\"1,200\"\nb,3\n", "line 2 has `1,200`"),
         ("k,v\na,13/01/2027\nb,01/13/2027\n", "line 3 has `01/13/2027`"),
         ("k,v\na,2027-02-29\n", "no such date"),
-        ("k,v\na,2027-01-04 09:00+01:00\nb,2027-01-04 09:00-05:00\n", "another time zone"),
+        (
+            "k,v\na,2027-01-04 09:00+01:00\nb,2027-01-04 09:00-05:00\n",
+            "another time zone",
+        ),
         ("k,v\na,1\nb,$2\n", "line 3 has `$2`"),
         ("k,v\na,1\nb,3\naverage,2\n", "labelled `average`"),
         ("k,w\na,1\n", "it has `k`, `w`"),
@@ -98,7 +105,9 @@ fn shards_and_reports_know_a_table_by_its_contents() {
     folder.write("1.json", folder.ok("run s.ron --runs 2 --shard 1/2"));
     folder.write("t.csv", "k;v\r\n\"a\";1\r\nb;2\r\n");
     folder.write("2.json", folder.ok("run s.ron --runs 2 --shard 2/2"));
-    folder.write("t.csv", "k,v\na,2\nb,1\n").ok("run s.ron --runs 2 --out after");
+    folder
+        .write("t.csv", "k,v\na,2\nb,1\n")
+        .ok("run s.ron --runs 2 --out after");
     folder.write("other", folder.ok("run s.ron --runs 2 --shard 2/2"));
     folder.refuses("run s.ron --log t.csv --force", "also read");
     std::fs::remove_file(folder.path("t.csv")).unwrap();
