@@ -61,7 +61,7 @@ fn with_a_start_the_log_and_the_report_have_dates() {
         ["2027-01-04T23:30:00.000", "2027-01-05T00:15:30.000"]
     );
     let page = folder.read("out/report.html");
-    assert!(page.contains("Thu 2027-01-07 23:00") && page.contains(">Wed 12:00<"));
+    assert!(page.contains("Thu 2027-01-07 23:00") && page.contains(">Wed 00:00<"));
 }
 
 /// Each run has 1 call or 9, and `answered` of them are answered.

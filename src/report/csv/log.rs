@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use bevy::platform::collections::HashMap;
 
 use super::{cells, push_number};
+use crate::clock::Clock;
 use crate::engine::{Happening, RunObserver};
 use crate::model::{Action, BlockId, Model, ResourceId};
 use crate::report::{Destination, Output, WriteError};
@@ -27,6 +28,8 @@ pub(crate) struct EventLog {
     line: Vec<u8>,
     /// The last time that was written, and its text. Most rows repeat it.
     latest: (Option<f64>, Vec<u8>),
+    /// The clock by which times are written as dates, if the scene has a `start`.
+    dates: Option<Clock>,
 }
 
 #[derive(Clone, Copy)]
@@ -53,6 +56,7 @@ impl EventLog {
             written: file.write_all(HEADER.as_bytes()),
             file,
             destination,
+            dates: None,
             run: 1,
             visits: HashMap::new(),
             activities: Vec::new(),
@@ -98,7 +102,11 @@ impl EventLog {
             if time != latest.0 {
                 latest.0 = time;
                 latest.1.clear();
-                push_number(&mut latest.1, time);
+                match time.zip(self.dates).and_then(|(time, clock)| clock.date_at(time)) {
+                    // Every date has the same digits, since some tools take the first one's form for all.
+                    Some(date) => drop(write!(latest.1, "{date:.3}")),
+                    None => push_number(&mut latest.1, time),
+                }
             }
             line.push(b',');
             line.extend(&latest.1);
@@ -114,6 +122,7 @@ impl EventLog {
     }
 
     fn learn_blocks(&mut self, model: &Model) {
+        self.dates = model.dates();
         for (block, row) in model.blocks.iter().zip(0..).skip(self.activities.len()) {
             let resources = match &block.action {
                 Action::Seize(seize) => model.candidates(&seize.wanted),
