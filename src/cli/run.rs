@@ -7,6 +7,7 @@ use super::flags::RunFlags;
 use super::output::{Output, OutputFlags};
 use super::{Outcome, merge, progress};
 use crate::experiment::{Precision, Scenario, Shard, Study, Variant};
+use crate::model::Overrides;
 use crate::report::csv::EventLog;
 use crate::report::shard::Plan;
 use crate::report::{Contents, Destination, Report};
@@ -47,13 +48,25 @@ pub(super) enum Task<'a> {
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let flags = &arguments.study;
     let source = Source::read(&flags.run.scene)?;
-    let scenario = Scenario::new(&source.scene, &flags.run.overrides(&source.scene)?, Variant::default());
+    let scenario = Scenario::new(&source.scene, &flags.overrides(&source)?, Variant::default());
     let scenario = scenario.map_err(|problems| source.blame(problems))?;
     let log = arguments.log.as_deref();
     flags.perform(&source, vec![scenario], Task::Run { log })
 }
 
 impl StudyFlags {
+    /// What the flags change in a scene, and the measures that they name.
+    pub fn overrides(&self, source: &Source) -> Outcome<Overrides> {
+        let precise = self
+            .precision
+            .iter()
+            .filter_map(|text| Some(text.rsplit_once('=')?.0.to_owned()));
+        Ok(Overrides {
+            queries: precise.chain(self.output.show.clone()).collect(),
+            ..self.run.overrides(&source.scene)?
+        })
+    }
+
     /// Runs some scenarios, and reports them.
     pub fn perform(&self, source: &Source, scenarios: Vec<Scenario>, task: Task) -> Outcome {
         let study = self.study(source, scenarios)?;

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use super::failure::Source;
-use super::flags::RunFlags;
 use super::run::{StudyFlags, Task};
 use super::{Failure, Outcome};
 use crate::experiment::{Scenario, Variant, Vary, grid, read_variants};
@@ -28,24 +27,24 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let flags = &arguments.study.run;
-    let mut source = Source::read(&flags.scene)?;
+    let flags = &arguments.study;
+    let mut source = Source::read(&flags.run.scene)?;
     source.files.extend(arguments.scenarios.clone());
     let scenarios = match &arguments.scenarios {
         None => from_grid(&arguments.vary, &source, flags),
         Some(path) => from_file(path, &source, flags),
     };
-    arguments.study.perform(&source, scenarios?, Task::Sweep)
+    flags.perform(&source, scenarios?, Task::Sweep)
 }
 
-fn from_grid(varied: &[Vary], source: &Source, flags: &RunFlags) -> Outcome<Vec<Scenario>> {
-    flags.require_unset(varied.iter().map(|vary| &vary.param))?;
+fn from_grid(varied: &[Vary], source: &Source, flags: &StudyFlags) -> Outcome<Vec<Scenario>> {
+    flags.run.require_unset(varied.iter().map(|vary| &vary.param))?;
     let variants = grid(varied).map_err(Failure::problem)?;
-    let scenarios: Result<_, _> = Scenario::each(&source.scene, &flags.overrides(&source.scene)?, &variants).collect();
+    let scenarios: Result<_, _> = Scenario::each(&source.scene, &flags.overrides(source)?, &variants).collect();
     scenarios.map_err(|problems| source.blame(problems))
 }
 
-fn from_file(path: &Path, source: &Source, flags: &RunFlags) -> Outcome<Vec<Scenario>> {
+fn from_file(path: &Path, source: &Source, flags: &StudyFlags) -> Outcome<Vec<Scenario>> {
     let within = |place: &str, mut problem: Problem| {
         problem.message = format!("cannot use {}{place}: {}", path.display(), problem.message);
         problem
@@ -53,13 +52,13 @@ fn from_file(path: &Path, source: &Source, flags: &RunFlags) -> Outcome<Vec<Scen
     let table = Grid::read(path, None).map_err(|error| Failure::file("read", path, error))?;
     let rows = read_variants(&table, &source.scene).map_err(|problem| Failure::problem(within("", problem)))?;
     let (lines, variants): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-    flags.require_unset(
+    flags.run.require_unset(
         variants
             .iter()
             .flat_map(|variant| &variant.params)
             .map(|param| &param.0),
     )?;
-    let overrides = flags.overrides(&source.scene)?;
+    let overrides = flags.overrides(source)?;
     let blame_row = |problems: Vec<Problem>, line: u64| {
         // A fault that the scene has without the row is not the row's.
         let own = Scenario::new(&source.scene, &overrides, Variant::default()).err();

@@ -5,6 +5,7 @@ use super::flags::RunFlags;
 use super::output::OutputFlags;
 use super::{Outcome, progress};
 use crate::experiment::{Goal, Search, Vary, number};
+use crate::model::Overrides;
 use crate::report::{Contents, Report};
 
 #[derive(clap::Args)]
@@ -46,7 +47,10 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let goals = [&arguments.minimize, &arguments.maximize, &arguments.target];
     let search = Search {
         scene: source.scene.clone(),
-        overrides: arguments.run.overrides(&source.scene)?,
+        overrides: Overrides {
+            queries: arguments.output.show.clone(),
+            ..arguments.run.overrides(&source.scene)?
+        },
         varied: arguments.vary.clone(),
         goal: goals
             .into_iter()

@@ -150,7 +150,27 @@ impl Sim<'_> {
         match series {
             Series::Numbers(numbers, site) => Ok((numbers[index], *site)),
             Series::Formulas(formulas) => Ok((self.global(&formulas[index])?, formulas[index].site)),
+            Series::Drawn(list) => Ok((self.item_of(list, index)?, list.formula.site)),
         }
+    }
+
+    fn item_of(&mut self, list: &crate::model::DrawnList, index: usize) -> Fallible<f64> {
+        let site = list.formula.site;
+        if !self.run.drawn_lists.contains_key(&site) {
+            let value = self.value(&list.formula, ObjectId::NONE)?;
+            self.run.drawn_lists.insert(site, value);
+        }
+        let length = list.sample.len();
+        let items = self.run.drawn_lists[&site]
+            .items()
+            .filter(|items| items.len() == length);
+        let place = list.order.as_ref().map_or(index, |order| order[index]);
+        items.and_then(|items| items[place].as_number()).ok_or_else(|| {
+            self.fail_at(
+                site,
+                &format!("it must give a list of as many numbers in every run, which is {length}"),
+            )
+        })
     }
 
     #[cold]

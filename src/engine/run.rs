@@ -136,6 +136,8 @@ pub struct Run {
     pub(super) growth: Option<Growth>,
     pub(super) started: Started,
     pub(super) params: Vec<Value>,
+    /// The lists that have been evaluated for this run, by the sites of their formulas.
+    pub(super) drawn_lists: std::collections::BTreeMap<u32, Value>,
     pub(super) economy: EconomyState,
     /// The inputs that are still to come.
     pub(super) inputs: Vec<Input>,
@@ -226,6 +228,7 @@ impl Run {
         self.streams.clear();
         self.ahead.clear();
         self.params.clear();
+        self.drawn_lists.clear();
         self.own_measures.clear();
         self.ratios.clear();
         self.warnings.clear();

@@ -27,6 +27,17 @@ pub(crate) struct ScheduleSpec {
 pub(crate) enum Series {
     Numbers(std::sync::Arc<[f64]>, u32),
     Formulas(Vec<Formula>),
+    Drawn(Box<DrawnList>),
+}
+
+/// A formula that gives a list, which is evaluated once in each run.
+#[derive(Clone, Debug)]
+pub(crate) struct DrawnList {
+    pub formula: Formula,
+    /// What it gives in one possible run. Every run must give as many items.
+    pub sample: Vec<f64>,
+    /// The order in which its items are used, unless that is their own.
+    pub order: Option<std::sync::Arc<[usize]>>,
 }
 
 impl Series {
@@ -34,6 +45,7 @@ impl Series {
         match self {
             Self::Numbers(numbers, _) => numbers.len(),
             Self::Formulas(formulas) => formulas.len(),
+            Self::Drawn(list) => list.sample.len(),
         }
     }
 

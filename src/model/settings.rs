@@ -79,6 +79,9 @@ pub struct Overrides {
     /// The formulas that any scenario of the same experiment gives a param. A `by` value may come from one of them.
     #[serde(skip)]
     pub other_formulas: Arc<[String]>,
+    /// Formulas that will be asked of the results. Measures that are kept only on demand are kept for these.
+    #[serde(skip)]
+    pub queries: Vec<String>,
 }
 
 /// Something that a person does during a run. With the scene and the seed, these decide the run.

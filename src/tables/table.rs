@@ -320,11 +320,6 @@ impl Table {
         Ok(Column { values, why_text })
     }
 
-    /// The column at a place as text, whatever it holds.
-    pub fn column_as_text(&self, place: usize) -> Arc<[Value]> {
-        texts(&self.cells(place))
-    }
-
     fn cells(&self, column: usize) -> Vec<&str> {
         self.contents.rows.iter().map(|row| row.cell(column)).collect()
     }

@@ -253,3 +253,20 @@ fn a_seed_keeps_all_of_its_digits() {
     let json = with("(run: (seed: 12_345_678_901_234_567_891))").json("run s.ron");
     assert_eq!(json["seed"], 12_345_678_901_234_567_891_u64);
 }
+
+#[test]
+fn a_flag_can_name_what_is_kept_only_on_demand() {
+    // One object comes in each step and stays for `time_in`, so that many are inside once it has filled.
+    let folder = with(
+        r#"(run: (steps: 100), params: {"time_in": 3}, nodes: {"plot": Pool(each: 200, start: "each.index")},
+        blocks: {"come": Source(frequency: 1), "stay": Delay(time: "time_in"), "go": Sink()})"#,
+    );
+    let measures = &folder.json("run s.ron --show stay.inside.p95 --show plot.150")["measures"];
+    assert_eq!(
+        [&measures["stay.inside.p95"]["mean"], &measures["plot.150"]["mean"]],
+        [3, 150]
+    );
+    let json = folder.json("tune s.ron --vary time_in=1..9 --maximize time_in --require stay.inside.p95<=5");
+    assert_eq!(json["best"]["params"]["time_in"], 5);
+    folder.ok("run s.ron --precision stay.inside.p50=1% --runs 3");
+}

@@ -65,6 +65,12 @@ impl<'a> Field<'a> {
             control,
             overrides: Overrides {
                 other_formulas: listed.cloned().collect(),
+                queries: [
+                    &search.overrides.queries[..],
+                    &search.requirements,
+                    &[search.goal.formula().to_owned()],
+                ]
+                .concat(),
                 ..search.overrides.clone()
             },
             effort: match search.overrides.runs {

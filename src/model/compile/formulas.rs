@@ -265,6 +265,14 @@ impl Compiler<'_> {
                 Expr::Constant(Value::List(items)) => items.iter().cloned().map(Expr::from_value).collect(),
                 Expr::Column(column) => column.cells().iter().cloned().map(Expr::from_value).collect(),
                 Expr::List(items) => items,
+                single
+                    if listed.len() == 1
+                        && let Some(sample) = self.sample_of_list(&single) =>
+                {
+                    let formula = self.wrap(single, field, Some(&written.span));
+                    let order = None;
+                    return Series::Drawn(Box::new(DrawnList { formula, sample, order }));
+                }
                 single => vec![single],
             };
             for expr in items {

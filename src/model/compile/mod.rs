@@ -3,6 +3,7 @@
 mod blocks;
 mod bulk;
 mod colors;
+mod drawn;
 mod faults;
 mod formulas;
 mod labels;
@@ -277,6 +278,7 @@ impl<'a> Compiler<'a> {
             self.model.reaching_colors = self.model.find_reaching_colors().map(Arc::new);
         }
         self.model.listing = self.model.list_members().map(Arc::new);
+        self.keep_what_is_asked_for();
         self.key_figures();
         for condition in &self.scene.expect {
             self.owner = "expect".into();

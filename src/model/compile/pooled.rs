@@ -1,4 +1,4 @@
-//! Compiles `pooled(a, b)`: the sum of one formula over all runs, over the sum of another.
+//! Compiles what is about all runs together: `pooled(a, b)`, `key_figures` and the queries of flags.
 
 use super::scope::Reach;
 use super::*;
@@ -37,6 +37,17 @@ impl Compiler<'_> {
         let help = "write it as in `pooled(100 * answered.count, call.count)`".to_owned();
         self.report(Problem::at(&written.span, message).help(help));
         self.wrap(formula::Expr::Number(0.0), "value", None)
+    }
+
+    /// Has the results list what the overrides' queries read. Their faults are for whoever asks them.
+    pub(super) fn keep_what_is_asked_for(&mut self) {
+        let problems = std::mem::take(&mut self.problems);
+        let faults = self.faults;
+        for query in self.model.overrides.queries.clone() {
+            self.expr_of_text(&query, None, Reach::Summary);
+        }
+        self.problems = problems;
+        self.faults = faults;
     }
 
     /// Finds the measures that `key_figures` names.

@@ -65,11 +65,19 @@ impl Compiler<'_> {
 impl Rows {
     /// Pairs the rows with these instants, and puts both in order of time. Ties keep the order of the file.
     pub(super) fn order_by(&mut self, instants: &mut Series) {
+        let times = match &*instants {
+            Series::Drawn(list) => &list.sample[..],
+            other => other.constants(),
+        };
         let mut order: Vec<_> = (0..self.count).collect();
-        if let Series::Numbers(times, _) = instants {
+        if !times.is_empty() {
             order.sort_by(|a, b| (times[*a] + 0.0).total_cmp(&(times[*b] + 0.0)));
-            *times = order.iter().map(|row| times[*row]).collect();
         }
-        self.by_time = Some(order.into());
+        let order = self.by_time.insert(order.into());
+        match instants {
+            Series::Numbers(times, _) => *times = order.iter().map(|row| times[*row]).collect(),
+            Series::Drawn(list) => list.order = Some(Arc::clone(order)),
+            Series::Formulas(_) => {}
+        }
     }
 }
