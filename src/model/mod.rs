@@ -1,5 +1,7 @@
 //! A checked scene: every name is an index, and every formula is compiled. It is immutable and shared by threads.
 
+mod aspect;
+mod column;
 mod compile;
 mod economy;
 mod ids;
@@ -14,7 +16,10 @@ mod settings;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::{Arc, OnceLock};
 
+pub use aspect::measure_suffixes;
+pub(crate) use aspect::*;
 use bevy::platform::collections::HashMap;
+pub use column::Column;
 pub(crate) use compile::idle_trigger;
 pub use compile::{can_end, can_start};
 pub(crate) use economy::*;
@@ -22,7 +27,6 @@ pub(crate) use ids::*;
 use indexmap::IndexSet;
 pub(crate) use listing::Star;
 pub(crate) use measure::*;
-pub use measure::{Column, measure_suffixes};
 pub(crate) use odds::*;
 pub(crate) use process::*;
 pub(crate) use read::*;

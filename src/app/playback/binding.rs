@@ -119,12 +119,12 @@ impl Binding {
         let scopes = binding.bind_scopes(drawing.trail(), &now);
         for id in model.elements() {
             let part = &model.blueprint[id];
-            let is_alike = |place: &&Place| part.is_chooser || scene[**place].kind == part.kind;
+            let is_alike = |place: &&Place| part.is_head || scene[**place].kind == part.kind;
             let place = match (
                 scopes[part.context.scope.0 as usize],
                 now.get(&part.place).filter(is_alike),
             ) {
-                (Appearance::Open, Some(place)) if part.is_chooser => {
+                (Appearance::Open, Some(place)) if part.is_head => {
                     binding.heads.entry(*place).or_default().push(id);
                     *place
                 }
@@ -132,7 +132,7 @@ impl Binding {
                     binding.members.entry(*place).or_default().push(id);
                     *place
                 }
-                (Appearance::Boxed(place), _) if part.is_chooser => place,
+                (Appearance::Boxed(place), _) if part.is_head => place,
                 (Appearance::Boxed(place), _) => {
                     let contents = &mut binding.boxes.entry(place).or_default().contents;
                     contents.entry(part.place).or_default().push(id);

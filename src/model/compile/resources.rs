@@ -20,7 +20,7 @@ impl Compiler<'_> {
     /// The members of a repeated resource, if this is the row that sums them up.
     pub(super) fn members_of_group(&self, id: ElementId) -> Option<Vec<ResourceId>> {
         let blueprint = &self.model.blueprint;
-        let part = Some(&blueprint[id]).filter(|part| part.is_chooser)?;
+        let part = Some(&blueprint[id]).filter(|part| part.is_head)?;
         let Symbol::Repeat(repeat) = blueprint[part.context.scope].symbol(part.place.position) else {
             return None;
         };

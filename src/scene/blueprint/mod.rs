@@ -150,7 +150,7 @@ pub struct Part {
     /// Its scope, and which member it is.
     pub context: Context,
     /// Whether it is a [`Repeat::head`], and not a member.
-    pub is_chooser: bool,
+    pub is_head: bool,
 }
 
 /// An element with `each`.

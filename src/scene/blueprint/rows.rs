@@ -79,7 +79,7 @@ impl<E: Evaluator> Placer<'_, E> {
         }
     }
 
-    fn add(&mut self, context: Context, place: Place, is_chooser: bool) -> ElementId {
+    fn add(&mut self, context: Context, place: Place, is_head: bool) -> ElementId {
         let element = &self.scene[place];
         let section = element.kind.section();
         let is_named = section.is_map() || !element.name.is_empty();
@@ -97,14 +97,14 @@ impl<E: Evaluator> Placer<'_, E> {
         blueprint.parts[section as usize].push(Part {
             name,
             path,
-            kind: if is_chooser && element.kind != Kind::Resource {
+            kind: if is_head && element.kind != Kind::Resource {
                 Kind::Branch
             } else {
                 element.kind
             },
             place,
             context,
-            is_chooser,
+            is_head,
         });
         ElementId { section, row }
     }

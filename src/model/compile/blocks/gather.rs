@@ -83,7 +83,7 @@ impl Compiler<'_> {
         let (priority, waiting) = self.waiting(element, hold.waiting());
         if let Some(priority) = priority.as_ref().filter(|priority| reads_age(priority)) {
             let help =
-                "a Hold reads it once, on entry; to serve the oldest first, use `obj.age` in an Assign before it";
+                "a Hold reads it once, on entry; set a field from `obj.age` in an Assign before it, and use that";
             self.refuse_aging(priority, "be that of a Hold", help);
         }
         let reads_object = until.expr.reads().iter().any(is_field);

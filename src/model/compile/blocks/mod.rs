@@ -14,7 +14,7 @@ use crate::scene::spec::Block;
 
 impl Compiler<'_> {
     pub(super) fn block(&mut self, id: ElementId, element: &Element, block: &Block) {
-        let (action, next) = if self.model.blueprint[id].is_chooser {
+        let (action, next) = if self.model.blueprint[id].is_head {
             (self.chooser(id, element), BlockId::NONE)
         } else {
             let next = self.next(id, element);
