@@ -13,6 +13,7 @@ mod docs;
 mod editing;
 mod entities;
 mod experiments;
+mod formats;
 mod formulas;
 mod gates;
 mod gestures;
