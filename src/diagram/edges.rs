@@ -202,7 +202,8 @@ fn hide_clutter(edges: &mut [Edge], scene: &Scene) {
         } else {
             edge.ends.iter().any(|end| lines_at[end] > MOST_DOTTED)
         };
-        let is_minor = edge.onto.is_some() || matches!(scene[edge.wire.owner].kind, Kind::Player | Kind::Release);
+        let is_of_minor_kind = matches!(scene[edge.wire.owner].kind, Kind::Player | Kind::Release);
+        let is_minor = edge.onto.is_some() || (is_of_minor_kind && edge.style != Style::Sets);
         edge.is_on_demand = is_crowded || is_minor || edge.ends[0].agent != edge.ends[1].agent;
     }
 }
