@@ -23,7 +23,6 @@ use crate::scene::blueprint::ScopeId;
 use crate::scene::spec::Formula;
 use crate::scene::{Kind, Spec};
 
-const MOST_WARNINGS: usize = 5;
 /// The measures that are shown first, each with its name for people.
 const MAIN: [(&str, &str); 16] = [
     ("", "Now"),
@@ -175,12 +174,10 @@ fn warnings(
             .place_named(name)
             .is_some_and(|at| at == place || Some(at) == resource)
     };
-    for warning in diagnosis
-        .warnings
-        .iter()
-        .filter(|warning| is_own(&warning.element))
-        .take(MOST_WARNINGS)
-    {
+    // The members of a stack would all say the same.
+    let mut codes = std::collections::HashSet::new();
+    let own = diagnosis.warnings.iter().filter(|warning| is_own(&warning.element));
+    for warning in own.filter(|warning| codes.insert(&warning.code)) {
         let title = match warning.code.as_str() {
             "overload" => "This queue keeps growing".into(),
             code => widgets::code_title(code),

@@ -5,13 +5,19 @@ use flowgate::app::egui::accesskit::Role;
 
 use super::window::*;
 
+/// The inspector has a field of the same name.
+fn start(window: &mut Window) {
+    window.get_by_role_and_label(Role::Button, "Start").click();
+    window.run_steps(3);
+}
+
 #[test]
 fn results_and_experiments_run_beside_the_window() {
     let mut window = window(SHOP);
     press(&mut window, "Run 30 times");
     until(&mut window, shows("served 9"));
     press(&mut window, "Experiments");
-    press(&mut window, "Start");
+    start(&mut window);
     // A service of 4 finishes at 6, 10, 14 and 18.
     until(&mut window, shows("work = 4"));
     assert!(shows("-5")(&window) && shows("lower")(&window));
@@ -43,7 +49,7 @@ fn results_say_in_how_many_runs_a_measure_was_present_and_bound_what_never_happe
 fn a_scenario_that_stops_is_named_beside_the_results_of_the_others() {
     let mut window = window(&SHOP.replace(r#"time: "work""#, r#"time: "work == 3 ? -step : work""#));
     press(&mut window, "Experiments");
-    press(&mut window, "Start");
+    start(&mut window);
     until(&mut window, shows("A scenario has no results"));
     assert!(shows("work = 3")(&window) && shows("work = 4")(&window) && shows("lower")(&window));
 }
@@ -58,7 +64,7 @@ fn a_search_with_no_winner_shows_its_nearest_miss() {
     press(&mut window, "Maximise");
     type_into(&mut window, "A measure, or a formula of them", "clerk.utilization");
     type_into(&mut window, "A condition to meet, if any", "leave.count > 100");
-    press(&mut window, "Start");
+    start(&mut window);
     until(&mut window, shows("No winner"));
     assert!(shows("The nearest is work = ")(&window) && shows("does not hold: leave.count is 9")(&window));
 }
