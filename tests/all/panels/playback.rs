@@ -151,7 +151,8 @@ fn an_object_in_a_list_is_followed_with_its_history() {
     press(&mut window, "Run to end");
     click_on(&mut window, "clerk");
     // The third came at 6, and has been served since the second left at 20.
-    window.get_by_label_contains("#3").click();
+    // The row is below the fold, where a pointer would have to scroll first.
+    window.get_by_label_contains("#3").click_accesskit();
     until(&mut window, shows("got clerk"));
     assert_eq!(window.state().world().resource::<Selection>().followed, Some(3));
     assert!(shows("busy until 29")(&window));
