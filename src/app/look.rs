@@ -158,6 +158,8 @@ fn restyle(style: &mut egui::Style, theme: Theme) {
     spacing.icon_width = 17.0;
     // Bevy blends in linear light, which turns this fade grey, and thins dark text unless it is given more weight.
     spacing.scroll.fade.strength = 0.0;
+    // A bar that floated over a panel would take the clicks of the icons at its right edge.
+    spacing.scroll.floating_allocated_width = spacing.scroll.bar_width + 2.0;
     style.interaction.selectable_labels = false;
     let visuals = &mut style.visuals;
     visuals.text_options = egui::Visuals::dark().text_options;
