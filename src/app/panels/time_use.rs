@@ -69,7 +69,11 @@ fn states(InMut(ui): InMut<Ui>, selection: Res<Selection>, binding: Res<Binding>
             ui.painter()
                 .rect(swatch, 2.0, state.fill(theme), border, egui::StrokeKind::Outside);
             let title = RichText::new(widgets::sentence(state.word())).weak();
-            pair(ui, title, |ui| ui.label(strong(format!("{:.1}%", 100.0 * share))));
+            pair(ui, title, |ui| {
+                // In line with the measures above, which have an icon after them.
+                ui.add_space(24.0);
+                ui.label(strong(format!("{:.1}%", 100.0 * share)))
+            });
         });
     }
 }
