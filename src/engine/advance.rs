@@ -196,7 +196,7 @@ impl Sim<'_> {
     }
 
     /// Schedules an event that is far off, or likely to be overtaken.
-    #[inline]
+    #[inline(always)]
     pub(super) fn defer(&mut self, event: Event) {
         if self.run.deadlines.push(event) {
             cold_path();

@@ -100,7 +100,7 @@ impl Calendar {
         (self.near, self.limit) = (near, -1);
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_far(&mut self, event: Event) {
         let level = ((event.at() ^ self.base) as u64 | 1).ilog2() / DIGIT_BITS;
         let digit = (event.at() >> (level * DIGIT_BITS)) as usize % BUCKETS;

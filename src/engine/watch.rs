@@ -79,7 +79,7 @@ impl Sim<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn mark(&mut self, watchers: &[Watcher]) {
         if !watchers.is_empty() {
             mark(watchers, self.run, self.blocks);

@@ -16,7 +16,7 @@ impl Digits {
         Some(word as u32 * 64 + self.0[word].trailing_zeros())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, digit: u32) {
         self.0[digit as usize / 64] &= !(1 << (digit % 64));
     }

@@ -87,7 +87,7 @@ impl Moments {
 }
 
 impl Tally {
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, value: Ticks) {
         self.sum += value as f64;
         if self.recent.len() == self.recent.capacity() {

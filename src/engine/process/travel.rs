@@ -190,7 +190,7 @@ impl Sim<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn rest_in(&mut self, id: ObjectId, block: BlockId, waiting: Waiting) {
         let object = &mut self.objects[id];
         object.block = block;

@@ -131,13 +131,16 @@ impl<'w> Sim<'w> {
 
     /// A resource from which a ticket's claim can have its amount now, if it can have all that it asks for.
     #[inline(always)]
-    pub(super) fn server_for(&self, ticket: &Ticket) -> Option<ResourceId> {
+    pub(super) fn server_for(&mut self, ticket: &Ticket) -> Option<ResourceId> {
         let claims = &self.run.process.claims;
         match claims[ticket.claim].wanted {
             Wanted::One(resource) => self
                 .can_serve(resource, claims.units_wanted(ticket.claim), ticket)
                 .then_some(resource),
-            Wanted::Choices(choices) => self.server_among(&self.model.resource_plan.choices[choices], ticket),
+            Wanted::Choices(choices) => {
+                let choices = &self.model.resource_plan.choices[choices];
+                self.reborrow().server_among(choices, ticket)
+            }
         }
     }
 

@@ -37,7 +37,7 @@ impl Holders {
         self.changed.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.free.len() == self.tree.len() / 2
     }
@@ -49,7 +49,7 @@ impl Holders {
         slot
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, slot: Slot) {
         self.set(slot, NOBODY);
         self.free.push(slot);

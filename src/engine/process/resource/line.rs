@@ -88,7 +88,7 @@ impl Line {
         self.occupied |= OTHERS;
     }
 
-    #[inline]
+    #[inline(always)]
     fn lane_of(&mut self, priority: Priority) -> Option<(&mut VecDeque<Ticket>, u32)> {
         if self.is_mixed {
             return None;

@@ -73,7 +73,7 @@ impl<'w> Sim<'w> {
         self.start_service(visit)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn track_wait(&mut self, object: ObjectId, spec: &SeizeSpec, wait: Ticks) {
         if spec.options.tracks_wait {
             self.objects[object].belongings_mut().tracked_wait += wait;

@@ -18,7 +18,7 @@ impl Priority {
     pub const ABOVE_ALL: Self = Self(i64::MAX);
 
     /// As in `f64::total_cmp`, but with -0 as 0.
-    #[inline]
+    #[inline(always)]
     pub fn new(number: f64) -> Self {
         let bits = (number + 0.0).to_bits() as i64;
         Self(bits ^ (((bits >> 63) as u64) >> 1) as i64)
@@ -76,7 +76,7 @@ impl TicketQueue {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_overtaken(&self) -> bool {
         self.overtakers.peek() > self.in_order.front()
     }
