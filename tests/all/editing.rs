@@ -2,7 +2,7 @@
 
 use bevy::prelude::App;
 use flowgate::app::{Command, Document, Selection, edit};
-use flowgate::diagram::{Diagram, Part, Vec2};
+use flowgate::diagram::{Diagram, Extent, Options, Part, Vec2};
 use flowgate::editing::{Edit, Editor, Proposal, Selected};
 use flowgate::engine::Simulation;
 use flowgate::examples;
@@ -63,7 +63,11 @@ fn moving_one_node_changes_one_line() {
     for example in examples::ALL {
         let mut document = Document::new(example.text, "test", None);
         let (scene, model) = (document.scene().clone(), document.model().unwrap().clone());
-        let mut diagram = Diagram::of(&scene);
+        let as_on_the_canvas = Options {
+            extent: Extent::TopLevel,
+            ..Options::default()
+        };
+        let mut diagram = Diagram::with(&scene, &as_on_the_canvas);
         diagram.figures[0].center += Vec2::new(30.0, 10.0);
         let edit = Editor::new(&scene, &diagram).moved(&[diagram.figures[0].part], &[]);
         document.change(&edit.changes, None).unwrap();
