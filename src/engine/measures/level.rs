@@ -56,17 +56,20 @@ impl Level {
 
     #[inline(always)]
     pub fn set(&mut self, value: f64, now: Ticks) {
-        if now != self.since {
-            if let Some(spread) = &mut self.spread {
-                spread.add(self.value, now - self.since);
-            }
-            self.area = self.scaled_area(now);
-            self.since = now;
-            // `f64::min` would also look for NaN.
-            self.min = if self.min < self.value { self.min } else { self.value };
-            self.max = if self.max > self.value { self.max } else { self.value };
+        let (before, lasted) = (self.value, now - self.since);
+        if lasted == 0 {
+            self.value = value;
+            return;
         }
+        self.area = self.scaled_area(now);
+        self.since = now;
+        // `f64::min` would also look for NaN.
+        self.min = if self.min < before { self.min } else { before };
+        self.max = if self.max > before { self.max } else { before };
         self.value = value;
+        if let Some(spread) = &mut self.spread {
+            spread.add(before, lasted);
+        }
     }
 
     #[inline(always)]

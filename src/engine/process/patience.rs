@@ -57,7 +57,7 @@ impl Sim<'_> {
         self.objects[id].move_on();
         let options = match &self.specs.blocks[block].action {
             Action::Seize(spec) => {
-                self.leave_queue(id, block, spec)?;
+                self.reborrow().leave_queue(id, block, spec)?;
                 &spec.options.waiting
             }
             Action::Hold(spec) => {

@@ -69,24 +69,40 @@ impl Sim<'_> {
                 self.reborrow().put_off(id, Work::Enter(id, block));
                 break;
             }
-            let spec = &self.specs.blocks[block];
-            let mut kept_units = None;
-            if self.objects[id].is_blocking() {
-                kept_units = self.reborrow().before_blocker_enters(id, &spec.action)?;
-            }
-            if self.is_observed || hops > MAX_HOPS - NOTED_HOPS {
-                self.reborrow().note_entry(id, block, hops)?;
-            }
-            self.run.process.last_move = self.run.now;
-            let from = std::mem::replace(&mut self.objects[id].block, block);
-            block = self.enter(id, from, block, spec)?;
-            self.notify(&spec.watchers);
-            if let Some(kept) = kept_units {
-                self.reborrow().after_blocker_entered(id, &spec.action, kept)?;
-            }
+            block = if self.objects[id].is_blocking() {
+                self.reborrow().pass_as_blocker(id, block, hops)?
+            } else {
+                self.pass_block(id, block, hops)?
+            };
         }
         self.objects[id].hops = hops;
         Ok(())
+    }
+
+    #[inline(always)]
+    fn pass_block(&mut self, id: ObjectId, block: BlockId, hops: u32) -> Onward {
+        let spec = &self.specs.blocks[block];
+        if self.is_observed || hops > MAX_HOPS - NOTED_HOPS {
+            self.reborrow().note_entry(id, block, hops)?;
+        }
+        self.run.process.last_move = self.run.now;
+        let from = std::mem::replace(&mut self.objects[id].block, block);
+        let next = self.enter(id, from, block, spec)?;
+        self.notify(&spec.watchers);
+        Ok(next)
+    }
+
+    /// Moves an object that still keeps the units of a blocking service.
+    #[cold]
+    #[inline(never)]
+    fn pass_as_blocker(&mut self, id: ObjectId, block: BlockId, hops: u32) -> Onward {
+        let action = &self.specs.blocks[block].action;
+        let kept_units = self.before_blocker_enters(id, action)?;
+        let next = self.pass_block(id, block, hops)?;
+        if let Some(kept) = kept_units {
+            self.after_blocker_entered(id, action, kept)?;
+        }
+        Ok(next)
     }
 
     #[cold]
@@ -143,7 +159,7 @@ impl Sim<'_> {
             Action::Batch(batch) => return self.reborrow().batch(id, block, batch),
             Action::External => return self.reborrow().wait_for_app(id, block),
             Action::Unbatch => return self.reborrow().unbatch(id, block),
-            Action::Release(resources) => self.release(id, block, resources)?,
+            Action::Release(resources) => self.reborrow().release(id, block, resources)?,
             Action::Assign(set) => self.assign(id, set)?,
             Action::Stamp => self.stamp(id, block),
             Action::Elapsed { start } => self.record_elapsed(id, block, *start),

@@ -52,7 +52,17 @@ enum Place {
     Claim(ClaimId),
 }
 
-impl Visit<'_> {
+impl<'a> Visit<'a> {
+    #[inline]
+    fn new(object: ObjectId, block: BlockId, spec: &'a SeizeSpec, place: Place) -> Self {
+        Self {
+            object,
+            block,
+            spec,
+            place,
+        }
+    }
+
     #[inline(always)]
     fn claim(&self) -> Option<ClaimId> {
         match self.place {

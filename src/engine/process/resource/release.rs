@@ -11,23 +11,22 @@ impl Sim<'_> {
     /// Ends an object's service, or the changeover before it.
     #[inline(always)]
     pub(in crate::engine) fn end_service(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Onward {
-        let visit = |place| Visit {
-            object,
-            block,
-            spec,
-            place,
+        let Some(resource) = spec.fifo else {
+            return self.reborrow().end_claimed_service(object, block, spec);
         };
-        if let Some(resource) = spec.fifo {
-            self.end_visit(visit(Place::Fifo(resource)))?;
-        } else {
-            let id = self.run.process.claims.latest(object);
-            if let Phase::ChangingOver { work } = self.run.process.claims[id].phase
-                && self.reborrow().end_changeover(id, work)
-            {
-                return STAYS;
-            }
-            self.end_visit(visit(Place::Claim(id)))?;
+        self.end_visit(Visit::new(object, block, spec, Place::Fifo(resource)))?;
+        Ok(self.specs.blocks[block].next)
+    }
+
+    #[inline(never)]
+    fn end_claimed_service(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Onward {
+        let id = self.run.process.claims.latest(object);
+        if let Phase::ChangingOver { work } = self.run.process.claims[id].phase
+            && self.end_changeover(id, work)
+        {
+            return STAYS;
         }
+        self.end_visit(Visit::new(object, block, spec, Place::Claim(id)))?;
         Ok(self.specs.blocks[block].next)
     }
 
@@ -72,7 +71,7 @@ impl Sim<'_> {
     }
 
     /// The `Release` block. It does not see the units that a blocking service has left the object.
-    #[inline(always)]
+    #[inline(never)]
     pub(in crate::engine) fn release(
         &mut self,
         object: ObjectId,

@@ -25,19 +25,19 @@ impl Sim<'_> {
     /// Takes in an object that comes to a `Seize` or a `Service`.
     #[inline(always)]
     pub(in crate::engine) fn request(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Onward {
-        let visit = |place| Visit {
-            object,
-            block,
-            spec,
-            place,
+        let Some(resource) = spec.fifo else {
+            return self.reborrow().request_by_claim(object, block, spec);
         };
-        if let Some(resource) = spec.fifo {
-            let visit = visit(Place::Fifo(resource));
-            let admission = self.admission(visit);
-            return self.let_in(visit, admission, None);
-        }
+        let visit = Visit::new(object, block, spec, Place::Fifo(resource));
+        let admission = self.admission(visit);
+        self.let_in(visit, admission, None)
+    }
+
+    /// Kept out of the event loop, which would otherwise be too large to keep its values in registers.
+    #[inline(never)]
+    fn request_by_claim(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Onward {
         let claim = self.read_claim(object, block, spec)?;
-        let visit = visit(Place::Claim(claim));
+        let visit = Visit::new(object, block, spec, Place::Claim(claim));
         let patience = self.draw_patience(object, &spec.options.waiting)?;
         let admission = self.admission(visit);
         if let (Admission::Wait, Some((limit, way))) = (admission, &spec.options.queue_limit) {
@@ -202,19 +202,14 @@ impl Sim<'_> {
     }
 
     /// Takes an object whose patience has run out from its lines.
-    #[inline(always)]
+    #[inline(never)]
     pub(in crate::engine) fn leave_queue(&mut self, object: ObjectId, block: BlockId, spec: &SeizeSpec) -> Fallible {
         let claim = self.run.process.claims.latest(object);
         self.reborrow().leave_lines(claim);
         self.count_waiting(claim, -1.0);
         self.blocks[block].queue.add(-1.0, self.run.now);
         let wait = self.end_wait_for_units(object);
-        let visit = Visit {
-            object,
-            block,
-            spec,
-            place: Place::Claim(claim),
-        };
+        let visit = Visit::new(object, block, spec, Place::Claim(claim));
         self.give_up(visit, wait);
         self.notify(&self.specs.blocks[block].watchers);
         // Whoever stood behind it may need fewer units.
