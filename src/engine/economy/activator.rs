@@ -26,10 +26,23 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(in crate::engine) fn activators_hold(&mut self, activators: &[LinkId]) -> Fallible<bool> {
+        for (place, id) in activators.iter().enumerate() {
+            let Some((origin, condition)) = self.specs.links[*id].fixed_test else {
+                return self.reborrow().evaluate_activators(&activators[place..]);
+            };
+            if !condition.holds(self.pools[origin].value()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn evaluate_activators(&mut self, activators: &[LinkId]) -> Fallible<bool> {
         for id in activators {
             let holds = match self.specs.links[*id].fixed_test {
                 Some((origin, condition)) => condition.holds(self.pools[origin].value()),
-                None => self.reborrow().evaluate_activator(*id)?,
+                None => self.evaluate_activator(*id)?,
             };
             if !holds {
                 return Ok(false);
@@ -39,7 +52,6 @@ impl Sim<'_> {
     }
 
     /// While values are frozen the answer is kept, so that a random condition is drawn once a step.
-    #[inline(never)]
     fn evaluate_activator(&mut self, id: LinkId) -> Fallible<bool> {
         let (economy, known) = (&self.run.economy, self.links[id].verdict);
         let view = if economy.is_frozen { economy.view } else { 0 };

@@ -52,12 +52,12 @@ impl Sim<'_> {
         }
         // A random amount is not drawn again while it is being gathered, or small draws would win.
         let asked = if self.links[id].is_owed {
+            self.links[id].asked_in = self.run.step as u32;
             self.links[id].asked
         } else {
             self.ask::<F>(id, input)?
         };
         let link = &mut self.links[id];
-        link.asked_in = self.run.step as u32;
         link.is_owed = !converter.all_or_nothing
             && asked > 0.0
             && matches!(&input.label, Label::Number(amount) if amount.is_random());
