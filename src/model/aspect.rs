@@ -60,14 +60,40 @@ pub(crate) enum ResourceState {
     OffShift,
 }
 
-const RESOURCE_STATES: [(&str, ResourceState); 6] = [
-    ("share_busy", ResourceState::Busy),
-    ("share_blocked", ResourceState::Blocked),
-    ("share_setup", ResourceState::ChangingOver),
-    ("share_down", ResourceState::Down),
-    ("share_idle", ResourceState::Idle),
-    ("share_off", ResourceState::OffShift),
-];
+impl ResourceState {
+    pub const ALL: [Self; 6] = [
+        Self::Busy,
+        Self::Blocked,
+        Self::ChangingOver,
+        Self::Down,
+        Self::Idle,
+        Self::OffShift,
+    ];
+
+    /// The measure of its share of the time.
+    pub fn measure(self) -> &'static str {
+        match self {
+            Self::Busy => "share_busy",
+            Self::Blocked => "share_blocked",
+            Self::ChangingOver => "share_setup",
+            Self::Down => "share_down",
+            Self::Idle => "share_idle",
+            Self::OffShift => "share_off",
+        }
+    }
+
+    /// What the app and the report call it.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Busy => "busy",
+            Self::Blocked => "blocked",
+            Self::ChangingOver => "changing over",
+            Self::Down => "down",
+            Self::Idle => "idle",
+            Self::OffShift => "off shift",
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum LevelKind {
@@ -221,7 +247,7 @@ fn aspects_of(kind: Kind) -> Aspects {
                 wait,
                 named(&[("failed", Failed)]),
                 level("down", LevelKind::Down),
-                named(&RESOURCE_STATES.map(|(name, state)| (name, ShareOfTime(state)))),
+                named(&ResourceState::ALL.map(|state| (state.measure(), ShareOfTime(state)))),
             ]
             .concat()
         }

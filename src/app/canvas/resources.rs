@@ -6,10 +6,11 @@ use bevy_egui::egui::Ui;
 use super::brush::Brush;
 use super::gauges::InView;
 use crate::app::layout::{AddPanel, Region};
-use crate::app::playback::activity::{self, Activity};
+use crate::app::playback::activity;
 use crate::app::playback::diagnosis::Diagnosis;
 use crate::app::playback::live::Live;
 use crate::diagram::{Figure, Ink, Part, text_width};
+use crate::model::ResourceState;
 use crate::prelude::{Inspect, ResourcePool};
 use crate::report::number::short;
 use crate::scene::Kind;
@@ -17,11 +18,11 @@ use crate::scene::Kind;
 /// A resource that works for more of its time than this is drawn as in trouble.
 const OVERLOADED: f64 = 0.95;
 /// The states that get a badge, the gravest first.
-const NOTABLE: [Activity; 4] = [
-    Activity::Down,
-    Activity::Blocked,
-    Activity::ChangingOver,
-    Activity::OffShift,
+const NOTABLE: [ResourceState; 4] = [
+    ResourceState::Down,
+    ResourceState::Blocked,
+    ResourceState::ChangingOver,
+    ResourceState::OffShift,
 ];
 
 pub(super) fn plugin(app: &mut App) {
@@ -70,12 +71,17 @@ fn show(
         let units = format!("{busy}/{capacity}");
         brush.label(units, Vec2::new(column, track.center().y), 10.5, Ink::Dim, false);
 
-        let count = |state| pools.all(members).filter(|pool| Activity::of(pool) == state).count();
+        let count = |state| {
+            pools
+                .all(members)
+                .filter(|pool| ResourceState::of(pool) == state)
+                .count()
+        };
         let states = NOTABLE.map(|state| (state, count(state)));
         if let Some((state, _)) = states.iter().find(|(_, count)| *count == members.len()) {
             mark_outline(&brush, figure, *state);
         }
-        let badge = |(state, count): (Activity, usize)| match (count, members.len()) {
+        let badge = |(state, count): (ResourceState, usize)| match (count, members.len()) {
             (0, _) => None,
             (_, 1) => Some((state.word().to_owned(), state.ink())),
             _ => Some((format!("{count} {}", state.word()), state.ink())),
@@ -101,9 +107,9 @@ fn divided_bar(brush: &Brush, track: Rect, shares: &activity::Shares) {
 }
 
 /// Shows a state that the whole resource is in.
-fn mark_outline(brush: &Brush, figure: &Figure, state: Activity) {
+fn mark_outline(brush: &Brush, figure: &Figure, state: ResourceState) {
     match state {
-        Activity::OffShift => brush.bar(figure.rect(), brush.theme.ink(Ink::Canvas).gamma_multiply(0.6)),
+        ResourceState::OffShift => brush.bar(figure.rect(), brush.theme.ink(Ink::Canvas).gamma_multiply(0.6)),
         _ => brush.line(&figure.outline(0.0), true, 2.0, brush.theme.ink(state.ink())),
     }
 }

@@ -11,14 +11,13 @@ use crate::app::drawing::Drawing;
 use crate::app::layout::{AddPanel, Phase, Region, Respond};
 use crate::app::panels::measures::{shown, title_of};
 use crate::app::panels::members::OpenMember;
-use crate::app::playback::activity::Activity;
 use crate::app::playback::binding::Binding;
 use crate::app::playback::live::Live;
 use crate::app::playback::stack::{Reading, Stack};
 use crate::app::theme::{self, Theme};
 use crate::diagram::{Anchor, Figure, Ink, Part, Text, text_width};
 use crate::editing::path_of;
-use crate::model::grouped;
+use crate::model::{ResourceState, grouped};
 use crate::prelude::{Inspect, Inspector, ResourcePool};
 use crate::scene::edit::Path;
 
@@ -129,7 +128,7 @@ fn counts(
             .fixed_pos(below)
             .constrain_to(view.rect.shrink(6.0))
             .fade_in(false);
-        let state = |member: usize| Some(Activity::of(pools.get(*binding.members(place).get(member)?)?));
+        let state = |member: usize| Some(ResourceState::of(pools.get(*binding.members(place).get(member)?)?));
         let clicked = inspect.run(|run| {
             area.show(ui.ctx(), |ui| tray(ui, run, &binding, &stack, figure, state))
                 .inner
@@ -158,7 +157,7 @@ fn tray(
     binding: &Binding,
     stack: &Stack,
     figure: &Figure,
-    state: impl Fn(usize) -> Option<Activity>,
+    state: impl Fn(usize) -> Option<ResourceState>,
 ) -> Option<usize> {
     let reading = stack.key_readings().into_iter().next();
     let value = |member| stack.value(run, reading.as_ref()?, member);
@@ -184,7 +183,9 @@ fn tray(
                     let share = (value.unwrap_or(0.0) / top).clamp(0.0, 1.0) as f32;
                     // A resource that is not simply at work says so in place of its number.
                     let (text, ink) = match state(member) {
-                        None | Some(Activity::Busy | Activity::Idle) => (shown(suffix, *value, ""), figure.ink()),
+                        None | Some(ResourceState::Busy | ResourceState::Idle) => {
+                            (shown(suffix, *value, ""), figure.ink())
+                        }
                         Some(state) => (state.word().to_owned(), state.ink()),
                     };
                     if card(ui, &name(member), text, share, ink).clicked() {

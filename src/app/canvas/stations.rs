@@ -7,9 +7,9 @@ use super::brush::Brush;
 use super::gauges::InView;
 use super::pointer::Pointer;
 use crate::app::layout::{AddPanel, Region};
-use crate::app::playback::activity::Activity;
 use crate::app::playback::live::{Live, Occupants};
 use crate::diagram::Ink;
+use crate::model::ResourceState;
 use crate::prelude::{Block, Inspect, Object, ObjectState, ResourcePool};
 use crate::report::number::short;
 use crate::scene::Kind;
@@ -92,7 +92,7 @@ fn show(
                 true => format!("{} blocked", short(blocked)),
                 false => "blocked".into(),
             };
-            let ink = Activity::Blocked.ink();
+            let ink = ResourceState::Blocked.ink();
             brush.badge(text, Vec2::new(rect.max.x, rect.max.y + 12.0), ink);
             // A bar across its way out.
             let way_out = Vec2::new(rect.max.x + 5.0, figure.center.y);
@@ -138,10 +138,10 @@ fn ring(brush: &Brush, at: Vec2, object: &Object, now: f64) {
     match object.state() {
         ObjectState::Busy(due) => arc(due, Ink::Objects),
         ObjectState::ChangingOver(due) => {
-            arc(due, Activity::ChangingOver.ink());
-            brush.dot(at, 2.0, brush.theme.ink(Activity::ChangingOver.ink()));
+            arc(due, ResourceState::ChangingOver.ink());
+            brush.dot(at, 2.0, brush.theme.ink(ResourceState::ChangingOver.ink()));
         }
-        ObjectState::Blocked => brush.dot(at, RING_RADIUS + 1.0, brush.theme.ink(Activity::Blocked.ink())),
+        ObjectState::Blocked => brush.dot(at, RING_RADIUS + 1.0, brush.theme.ink(ResourceState::Blocked.ink())),
         ObjectState::Stopped => {
             for arm in [Vec2::splat(4.5), Vec2::new(4.5, -4.5)] {
                 brush.line(&[at - arm, at + arm], false, 2.2, brush.theme.ink(Ink::Trouble));

@@ -1,36 +1,18 @@
-//! What a resource spends its time on, with the word and the colour that each has everywhere in the app.
+//! What a resource spends its time on, with the colour that each has everywhere in the app.
 
 use bevy_egui::egui::Color32;
 
 use crate::app::theme::Theme;
 use crate::diagram::Ink;
+use crate::model::ResourceState;
 use crate::prelude::{ElementId, Inspector, ResourcePool};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::app) enum Activity {
-    Busy,
-    Blocked,
-    ChangingOver,
-    Down,
-    Idle,
-    OffShift,
-}
-
 /// The share of its time that a resource has spent on each.
-pub(in crate::app) type Shares = [(Activity, f64); 6];
+pub(in crate::app) type Shares = [(ResourceState, f64); 6];
 
-impl Activity {
-    const ALL: [Self; 6] = [
-        Self::Busy,
-        Self::Blocked,
-        Self::ChangingOver,
-        Self::Down,
-        Self::Idle,
-        Self::OffShift,
-    ];
-
+impl ResourceState {
     /// What a resource does now. Of several units, the one that is worst off counts.
-    pub fn of(pool: &ResourcePool) -> Self {
+    pub(in crate::app) fn of(pool: &ResourcePool) -> Self {
         match pool {
             _ if pool.is_down() => Self::Down,
             _ if pool.blocked() > 0.0 => Self::Blocked,
@@ -41,29 +23,7 @@ impl Activity {
         }
     }
 
-    fn measure(self) -> &'static str {
-        match self {
-            Self::Busy => "share_busy",
-            Self::Blocked => "share_blocked",
-            Self::ChangingOver => "share_setup",
-            Self::Down => "share_down",
-            Self::Idle => "share_idle",
-            Self::OffShift => "share_off",
-        }
-    }
-
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Busy => "busy",
-            Self::Blocked => "blocked",
-            Self::ChangingOver => "changing over",
-            Self::Down => "down",
-            Self::Idle => "idle",
-            Self::OffShift => "off shift",
-        }
-    }
-
-    pub fn ink(self) -> Ink {
+    pub(in crate::app) fn ink(self) -> Ink {
         match self {
             Self::Busy => Ink::Good,
             Self::Blocked => Ink::Tokens,
@@ -74,7 +34,7 @@ impl Activity {
     }
 
     /// Its colour in a bar, where time that is not worked recedes.
-    pub fn fill(self, theme: Theme) -> Color32 {
+    pub(in crate::app) fn fill(self, theme: Theme) -> Color32 {
         match self {
             Self::Idle => theme.ink(Ink::Rule).lerp_to_gamma(theme.ink(Ink::Edge), 0.35),
             Self::OffShift => theme.ink(Ink::Canvas),
@@ -99,13 +59,13 @@ pub(in crate::app) fn mean_by_capacity(run: &Inspector, resources: &[ElementId],
 }
 
 pub(in crate::app) fn shares(run: &Inspector, resources: &[ElementId]) -> Shares {
-    Activity::ALL.map(|state| (state, mean_by_capacity(run, resources, state.measure())))
+    ResourceState::ALL.map(|state| (state, mean_by_capacity(run, resources, state.measure())))
 }
 
 /// The share of its shifts in which it could have done no more. A blocked resource is held up by another.
 pub(in crate::app) fn load(shares: &Shares) -> f64 {
-    let share = |state: Activity| shares[state as usize].1;
-    let taken = share(Activity::Busy) + share(Activity::ChangingOver) + share(Activity::Down);
-    let spare = share(Activity::Blocked) + share(Activity::Idle);
+    let share = |state: ResourceState| shares[state as usize].1;
+    let taken = share(ResourceState::Busy) + share(ResourceState::ChangingOver) + share(ResourceState::Down);
+    let spare = share(ResourceState::Blocked) + share(ResourceState::Idle);
     if taken > 0.0 { taken / (taken + spare) } else { 0.0 }
 }

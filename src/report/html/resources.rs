@@ -5,7 +5,7 @@ use super::caption::{Caption, owner_in_words};
 use super::markup::{figure, group, legend, section};
 use super::plot::{COLORS, FAINT, Plot};
 use crate::experiment::{Distribution, Measured};
-use crate::model::Model;
+use crate::model::{Model, ResourceState};
 use crate::report::selection::{Subject, subjects};
 use crate::scene::Kind;
 
@@ -13,14 +13,14 @@ use crate::scene::Kind;
 const MOST_ROWS: usize = 30;
 /// The most bars of one level.
 const MOST_BARS: u64 = 50;
-/// The measures that divide a resource's time, each with its words and its colour.
-const STATES: [(&str, &str, &str); 6] = [
-    ("share_busy", "busy", COLORS[0]),
-    ("share_blocked", "blocked", COLORS[1]),
-    ("share_setup", "changing over", COLORS[4]),
-    ("share_down", "down", COLORS[3]),
-    ("share_idle", "idle", FAINT),
-    ("share_off", "off shift", "#e4e8f0"),
+/// The states that divide a resource's time, each with its colour.
+const STATES: [(ResourceState, &str); 6] = [
+    (ResourceState::Busy, COLORS[0]),
+    (ResourceState::Blocked, COLORS[1]),
+    (ResourceState::ChangingOver, COLORS[4]),
+    (ResourceState::Down, COLORS[3]),
+    (ResourceState::Idle, FAINT),
+    (ResourceState::OffShift, "#e4e8f0"),
 ];
 
 pub(super) fn sections(measured: &Measured) -> String {
@@ -57,8 +57,9 @@ fn level(model: &Model, Distribution { name, shares }: &Distribution) -> Option<
 
 fn division_of_time(measured: &Measured) -> Option<String> {
     let model = &measured.scenario.model;
-    let percents =
-        |subject: &Subject| STATES.map(|(suffix, ..)| Some(100.0 * measured.summary.mean(&subject.measure(suffix))?));
+    let percents = |subject: &Subject| {
+        STATES.map(|(state, _)| Some(100.0 * measured.summary.mean(&subject.measure(state.measure()))?))
+    };
     let resources = subjects(model)
         .into_iter()
         .filter(|subject| model.kind(subject.id) == Kind::Resource);
@@ -70,7 +71,7 @@ fn division_of_time(measured: &Measured) -> Option<String> {
     let mut plot = Plot::of_rows(Axis::over([0.0, 100.0]), "% of the time", &labels);
     for (row, y) in rows.iter().zip((0..).map(f64::from)) {
         let mut start = 0.0;
-        for (percent, (.., color)) in row.iter().zip(STATES) {
+        for (percent, (_, color)) in row.iter().zip(STATES) {
             let end = start + percent.unwrap_or_default();
             if end > start {
                 plot.bar((start, y - 0.32), (end, y + 0.32), color);
@@ -81,6 +82,6 @@ fn division_of_time(measured: &Measured) -> Option<String> {
     let occurs = |state: &usize| rows.iter().any(|row| row[*state] > Some(0.0));
     let keys = (0..STATES.len())
         .filter(occurs)
-        .map(|state| (STATES[state].2, STATES[state].1.to_owned()));
+        .map(|state| (STATES[state].1, STATES[state].0.word().to_owned()));
     Some(figure("How their time divides", &(plot.finish() + &legend(keys))))
 }
