@@ -40,11 +40,7 @@ impl Sim<'_> {
     #[inline(never)]
     fn evaluate_activators(&mut self, activators: &[LinkId]) -> Fallible<bool> {
         for id in activators {
-            let holds = match self.specs.links[*id].fixed_test {
-                Some((origin, condition)) => condition.holds(self.pools[origin].value()),
-                None => self.evaluate_activator(*id)?,
-            };
-            if !holds {
+            if !self.evaluate_activator(*id)? {
                 return Ok(false);
             }
         }

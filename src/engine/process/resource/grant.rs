@@ -171,12 +171,7 @@ impl Sim<'_> {
         let Some(spec) = self.seize_spec(block) else {
             return self.reborrow().grant_repair(ticket, resource);
         };
-        let visit = Visit {
-            object,
-            block,
-            spec,
-            place: Place::Claim(id),
-        };
+        let visit = Visit::new(object, block, spec, Place::Claim(id));
         self.take_claimed(ticket, resource, self.run.now - self.objects[object].since);
         self.stop_patience(object);
         self.start_from_line(visit)
@@ -207,12 +202,7 @@ impl Sim<'_> {
         });
         let Some((block, spec)) = user else { return Ok(()) };
         self.count_waiting_for(resource, -1.0);
-        self.start_from_line(Visit {
-            object,
-            block,
-            spec,
-            place: Place::Fifo(resource),
-        })
+        self.start_from_line(Visit::new(object, block, spec, Place::Fifo(resource)))
     }
 
     #[inline(always)]

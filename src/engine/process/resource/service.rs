@@ -27,12 +27,7 @@ impl<'w> Sim<'w> {
             Some(resource) => Place::Fifo(resource),
             None => Place::Claim(self.run.process.claims.latest(object)),
         };
-        Some(Visit {
-            object,
-            block,
-            spec,
-            place,
-        })
+        Some(Visit::new(object, block, spec, place))
     }
 
     /// The resource from which a visit that has its units has its amount.
