@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::switch::Switch;
 use super::syntax::split_at_braces;
 use super::{Ast, DottedName, Env, Expr, Family, Fault, Form, Op, SyntaxError, Value, Variable, parse};
 
@@ -85,6 +86,7 @@ impl<V: Variable> Expr<V> {
                     otherwise
                 }
             }
+            Self::Choose(parts) => Switch::or_choice(parts),
             Self::Logic(op, parts) if truth(&parts[0]) == Some(op == Op::Or) => {
                 Self::Constant(Value::Bool(op == Op::Or))
             }

@@ -31,6 +31,7 @@ impl<V: Variable> Expr<V> {
                 let [condition, then, otherwise] = &**parts;
                 if condition.number(env)? != 0.0 { then } else { otherwise }.value(env)
             }
+            Self::Switch(switch) => switch.taken(env)?.value(env),
             Self::Default(parts) => default(&parts[0], &parts[1], env),
             Self::List(items) => items
                 .iter()

@@ -7,11 +7,12 @@ use smol_str::SmolStr;
 use super::curve::{Between, Curve};
 use super::function::Function;
 use super::list::ListFunction;
+use super::switch::Switch;
 use super::weights::Weights;
 use super::{Column, Family, Fault, Op, Sampler, Stream, Value};
 
 /// A resolved name.
-pub(crate) trait Variable {
+pub(crate) trait Variable: Clone + PartialEq {
     /// Whether it can only ever hold a number.
     fn is_number(&self) -> bool;
 }
@@ -69,6 +70,7 @@ pub(crate) enum Expr<V> {
     Logic(Op, Vec<Self>),
     Not(Box<Self>),
     Choose(Box<[Self; 3]>),
+    Switch(Box<Switch<V>>),
     Default(Box<[Self; 2]>),
     /// A number in which infinities may come up, and what stands in for it if it is not finite.
     Finite(Box<[Self; 2]>),
@@ -128,6 +130,7 @@ impl<V: Variable> Expr<V> {
             Self::Constant(value) => value.as_number().is_some(),
             Self::Read(variable) => variable.is_number(),
             Self::Choose(parts) => parts[1..].iter().all(Self::is_number),
+            Self::Switch(switch) => switch.outcomes().iter().all(Self::is_number),
             Self::OfList(function, _) => !function.gives_list(),
             Self::Choice(_) | Self::Default(_) | Self::Index(_) | Self::Member(..) => false,
             Self::List(_) | Self::Members(_) | Self::Column(_) | Self::Weights(_) => false,
@@ -142,6 +145,7 @@ impl<V: Variable> Expr<V> {
             Self::Binary(_, parts) => parts.iter().all(Self::is_single_number),
             Self::Same(..) | Self::Chain(..) | Self::Call(..) => self.parts().all(Self::is_single_number),
             Self::Choose(parts) => parts[1..].iter().all(Self::is_single_number),
+            Self::Switch(switch) => switch.outcomes().iter().all(Self::is_single_number),
             _ => self.is_number(),
         }
     }
@@ -160,6 +164,7 @@ impl<V: Variable> Expr<V> {
             Self::OnPoints(_, parts) => is_list(&parts[0]),
             Self::Default(parts) => is_list(&parts[0]),
             Self::Choose(parts) => parts[1..].iter().all(is_list),
+            Self::Switch(switch) => switch.outcomes().iter().all(is_list),
             Self::Index(parts) => parts[0].holds_lists(reads_list),
             Self::Choice(lists) => lists[0].holds_lists(reads_list),
             _ => false,
@@ -238,6 +243,7 @@ impl<V: Variable> Expr<V> {
                 (&**parts, &[])
             }
             Self::Finite(parts) => (&**parts, &[]),
+            Self::Switch(switch) => (&switch.parts, &[]),
             Self::Choose(parts) | Self::OnPoints(_, parts) => (&**parts, &[]),
             Self::Not(part) | Self::Member(part, _) | Self::OnCurve(_, part) => (std::slice::from_ref(part), &[]),
             Self::Chain(first, rest) => (std::slice::from_ref(first), rest),

@@ -22,6 +22,7 @@ mod sampler;
 mod stream;
 mod suggest;
 mod sum;
+mod switch;
 mod syntax;
 mod truncated;
 mod value;

@@ -112,6 +112,7 @@ impl<V: Variable> Expr<V> {
                 Outcomes::of_draw(&family.sampler(&arguments?).ok()?)
             }
             Self::Choice(lists) => Outcomes::of_choice(lists),
+            Self::Switch(switch) => switch.taken(env).ok()?.outcomes(env),
             Self::Binary(op, parts) => parts[0]
                 .outcomes(env)?
                 .combine(&parts[1].outcomes(env)?, |a, b| op.apply(a, b)),

@@ -57,6 +57,33 @@ fn formulas_have_their_values() {
 }
 
 #[test]
+fn the_first_condition_that_holds_in_a_row_of_them_wins() {
+    const ROW: &str = "obj.kind == 'a' ? 1 : obj.kind == 'b' || obj.kind == 'c' ? 2 : obj.kind == 'a' ? 3 \
+                       : obj.other == 'z' ? 4 : obj.kind == 'd' ? 5 : obj.kind == 'e' ? 6 : 7";
+    for (kind, other, expected) in [
+        ("'a'", "'z'", 1.0),
+        ("'b'", "'z'", 2.0),
+        ("'c'", "'y'", 2.0),
+        ("'d'", "'z'", 4.0),
+        ("'d'", "'y'", 5.0),
+        ("'e'", "'y'", 6.0),
+        ("'f'", "'y'", 7.0),
+        ("1", "'y'", 7.0),
+    ] {
+        let scene = format!(
+            r#"(blocks: {{
+                "come": Source(frequency: 50, set: {{"obj.kind": "{kind}", "obj.other": "{other}"}}),
+                "stay": Delay(time: "{ROW}"),
+                "go": Sink(),
+            }})"#
+        );
+        Headless::new(&scene)
+            .ticks(75)
+            .has(&[("go.through_time.max", expected)]);
+    }
+}
+
+#[test]
 fn text_and_truth_keep_their_types() {
     assert_eq!(
         model(&scene("x > 2 ? 'big' : 'small'")).param("it"),

@@ -90,6 +90,7 @@ impl<V: Variable> Expr<V> {
             Self::Random(family, arguments) => family
                 .sampler(&numbers_of(arguments, env)?)?
                 .checked_sample(env.stream()?),
+            Self::Switch(switch) => switch.taken(env)?.number(env),
             Self::Finite(parts) => parts[0].finite_or(&parts[1], env),
             Self::Invalid(fault) => Err(fault.clone()),
             _ => self.value(env)?.to_number(),
@@ -143,7 +144,7 @@ impl Value {
     }
 
     #[cold]
-    fn no_number(&self) -> Fault {
+    pub(super) fn no_number(&self) -> Fault {
         match self {
             Self::Flawed(flaw) => flaw.fault().clone(),
             Self::List(items) => Fault::new(format!(

@@ -46,6 +46,7 @@ impl<V: Variable> Expr<V> {
                 let holds = is_true(condition.unbounded(env)?);
                 if holds { then } else { otherwise }.unbounded(env)?
             }
+            Self::Switch(switch) => switch.taken(env)?.unbounded(env)?,
             Self::Call(function, arguments) | Self::Aggregate(function, arguments) => call(*function, arguments, env)?,
             // A position outside the list, or arguments that allow no draw.
             Self::Index(_) | Self::Random(..) => self.number(env).unwrap_or(f64::NAN),
