@@ -232,7 +232,7 @@ impl<'w> Inspector<'_, 'w> {
         let Some((_, Aspect::Level(kind, _))) = self.aspects(id).find(|entry| entry.0 == level) else {
             return Vec::new();
         };
-        let (level, now) = (self.0.level(id, kind), self.0.run.now);
+        let (level, now) = (self.0.level_with_percentiles(id, kind), self.0.run.now);
         let times = level.times(now).into_iter().flatten();
         times
             .map(|(value, time)| (value, time as f64 / level.measured(now) as f64))

@@ -45,11 +45,17 @@ impl RowSet {
     #[inline]
     pub fn remove(&mut self, row: u32) {
         if self.contains(row) {
-            let word = row as usize / 64;
-            self.words[word] &= !(1 << (row % 64));
-            let is_emptied = self.words[word] == 0;
-            self.used_words -= usize::from(is_emptied);
-            self.summary[word / 64] &= !(u64::from(is_emptied) << (word % 64));
+            self.keep_bits(row as usize / 64, !(1 << (row % 64)));
+        }
+    }
+
+    /// Takes all other rows out of a word that is not empty.
+    #[inline]
+    fn keep_bits(&mut self, word: usize, bits: u64) {
+        self.words[word] &= bits;
+        if self.words[word] == 0 {
+            self.used_words -= 1;
+            self.summary[word / 64] &= !(1 << (word % 64));
         }
     }
 
@@ -72,9 +78,10 @@ impl RowSet {
     }
 
     fn take_first(&mut self) -> Option<u32> {
-        let row = self.first_from(0)?;
-        self.remove(row);
-        Some(row)
+        let word = first_bit(&self.summary, 0)?;
+        let bits = self.words[word];
+        self.keep_bits(word, bits - 1);
+        Some(word as u32 * 64 + bits.trailing_zeros())
     }
 
     /// Takes out the first rows, as many as share a word.
@@ -84,9 +91,8 @@ impl RowSet {
             return None;
         }
         let word = first_bit(&self.summary, 0)?;
-        let bits = std::mem::take(&mut self.words[word]);
-        self.summary[word / 64] &= !(1 << (word % 64));
-        self.used_words -= 1;
+        let bits = self.words[word];
+        self.keep_bits(word, 0);
         Some(Word {
             first: word as u32 * 64,
             bits,

@@ -119,6 +119,8 @@ pub struct Run {
     pub(super) stale: Stale,
     pub(super) observer: Option<Box<dyn RunObserver>>,
     pub(super) journal: Option<Journal>,
+    /// Whether nobody but an observer will look at an object, so that a field that nothing reads need not be set.
+    pub(crate) is_only_for_results: bool,
     pub(super) cancel: Arc<AtomicBool>,
     /// Runs while the engine works under a [`super::FrameBudget`].
     pub(super) stopwatch: Option<Stopwatch>,

@@ -57,6 +57,7 @@ impl<'a> Worker<'a> {
         let model = &study.scenarios[scenario].model;
         let mut simulation = Simulation::new(Arc::clone(model));
         simulation.run_mut().set_cancel_flag(control.cancel_flag());
+        simulation.run_mut().is_only_for_results = true;
         Self {
             study,
             scenario,

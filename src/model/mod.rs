@@ -93,6 +93,8 @@ pub struct Model {
     pub(crate) stream_keys: Vec<u64>,
     pub(crate) scripts: Vec<ScriptSpec>,
     pub(crate) fields: IndexSet<SmolStr>,
+    /// Those of them that a formula or a block reads by name.
+    fields_read: HashSet<FieldId>,
     /// The scene's colours. The first, with no name, is that of plain tokens.
     pub(crate) colors: IndexSet<SmolStr>,
     /// In a scene with many colours, those that can reach each node, by the node's name.
@@ -228,6 +230,12 @@ impl Model {
     /// The names of the scene's token colours, by the index that [`crate::engine::Happening`] gives.
     pub fn color_names(&self) -> impl Iterator<Item = &str> {
         self.colors.iter().map(SmolStr::as_str)
+    }
+
+    /// Whether a field can make a difference to a run's results.
+    pub(crate) fn depends_on(&self, field: FieldId) -> bool {
+        // A script, and an agent that is created, get all of an object's fields.
+        self.fields_read.contains(&field) || !self.scripts.is_empty() || self.can_grow
     }
 
     pub(crate) fn qualify(&self, scope: ScopeId, name: &str) -> SmolStr {

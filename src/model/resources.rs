@@ -11,7 +11,7 @@ use crate::formula::Value;
 
 #[derive(Clone, Debug)]
 // What each visit uses comes first, so that hundreds of members stay in the cache.
-#[repr(C)]
+#[repr(C, align(64))]
 pub(crate) struct ResourceSpec {
     /// Whether anything can interrupt its holders, which must then be kept in order.
     pub is_interruptible: bool,
@@ -23,15 +23,19 @@ pub(crate) struct ResourceSpec {
     pub has_busy_clock: bool,
     /// Whether some block picks by how long its units have rested.
     pub keeps_rests: bool,
+    /// Whether it is in a team, so that those who wait for it may also be waiting for other resources.
+    pub is_shared: bool,
     /// The repeated resource that it is a member of.
     pub group: Option<ResourceId>,
-    /// The teams that it is in, each with its place there.
-    pub teams: SmallVec<[(TeamId, u32); 2]>,
+    /// Those of its teams that list their free members, each with its place there.
+    pub listed_in: SmallVec<[(TeamId, u32); 2]>,
     /// What `obj.resource` is for it.
     pub short_name: Value,
     /// Resources of one class are in the same teams, and so share the count of those who wait for any of them.
     pub queue_class: Option<u32>,
     pub capacity: Formula,
+    /// The teams that it is in.
+    pub teams: Vec<TeamId>,
     /// The capacity, if it is written as a number or left out. No scenario can then serve a larger amount.
     pub literal_capacity: Option<f64>,
     pub interrupts_on_shrink: bool,
@@ -69,7 +73,9 @@ impl ResourceSpec {
             users: Vec::new(),
             sole_user: None,
             setup_user: None,
-            teams: SmallVec::new(),
+            is_shared: false,
+            listed_in: SmallVec::new(),
+            teams: Vec::new(),
             queue_class: None,
             group: None,
             members: None,
@@ -78,10 +84,9 @@ impl ResourceSpec {
         }
     }
 
-    /// Whether those who wait for it may also be waiting for other resources.
-    #[inline]
-    pub fn is_shared(&self) -> bool {
-        !self.teams.is_empty()
+    /// Whether it never has more than one unit.
+    pub fn is_single(&self) -> bool {
+        self.literal_capacity == Some(1.0)
     }
 }
 
@@ -136,6 +141,8 @@ pub(crate) struct ChoicesSpec {
     pub allow: Option<Formula>,
     /// The field `obj.resource`, if `resource` is a list.
     pub field: Option<FieldId>,
+    /// Whether the results depend on that field.
+    pub is_field_read: bool,
     /// The stream of [`Pick::Random`].
     pub stream: u32,
     /// The repeated resources that it waits for, each once: through `first` or `also`, and through `also` alone.
@@ -151,6 +158,7 @@ impl ChoicesSpec {
             also: Vec::new(),
             allow: None,
             field: None,
+            is_field_read: false,
             stream: Formula::NO_STREAM,
             groups: Vec::new(),
             groups_of_also: Vec::new(),

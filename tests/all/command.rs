@@ -26,6 +26,10 @@ pub const PRICE: &str = r#"(
     measures: {"revenue": "price * leave.count - cost"},
 )"#;
 
+pub fn number(value: &serde_json::Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
 pub struct Folder(tempfile::TempDir);
 
 pub struct Done {
@@ -42,6 +46,13 @@ impl Folder {
             .write("shop.ron", SHOP)
             .write("staff.csv", "extra\n0\n1\n0\n")
             .write("price.ron", PRICE);
+        folder
+    }
+
+    /// The same, with a scene as `s.ron`.
+    pub fn with(scene: &str) -> Self {
+        let folder = Self::new();
+        folder.write("s.ron", scene);
         folder
     }
 

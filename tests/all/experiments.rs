@@ -8,7 +8,7 @@ use flowgate::experiment::{Control, Study};
 use flowgate::model::Model;
 use serde_json::{Value, json};
 
-use crate::command::{Folder, SHOP};
+use crate::command::{Folder, SHOP, number};
 
 /// `x` has a mean of 10 and a standard deviation of 2.
 const NORMAL: &str = r#"(
@@ -19,10 +19,6 @@ const NORMAL: &str = r#"(
 
 fn normal_study() -> Study {
     Study::new(vec![Arc::new(Model::from_ron(NORMAL).unwrap()).into()])
-}
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::command::Folder;
+use crate::command::{Folder, number};
 
 /// `prize` is 7 in a share `p` of the runs, and absent in the others.
 const PRIZE: &str = r#"(
@@ -23,16 +23,6 @@ const SLACK: &str = r#"(
     },
 )"#;
 
-fn with(scene: &str) -> Folder {
-    let folder = Folder::new();
-    folder.write("s.ron", scene);
-    folder
-}
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
-}
-
 fn warns(json: &Value, code: &str) -> bool {
     let warnings = json["warnings"].as_array().unwrap();
     warnings.iter().any(|warning| warning["code"] == code)
@@ -47,7 +37,7 @@ fn json_with_status(folder: &Folder, arguments: &str, status: i32) -> Value {
 
 #[test]
 fn a_mean_of_some_runs_says_of_how_many() {
-    let folder = with(PRIZE);
+    let folder = Folder::with(PRIZE);
     let json = folder.json("run s.ron");
     let presence = format!("in {} of 400 runs", json["measures"]["prize"]["n"]);
     assert!(warns(&json, "partial"));
@@ -58,7 +48,7 @@ fn a_mean_of_some_runs_says_of_how_many() {
 
 #[test]
 fn a_condition_needs_half_of_the_runs() {
-    let folder = with(PRIZE);
+    let folder = Folder::with(PRIZE);
     assert_eq!(folder.run("run s.ron --set p=0.4").status, 1);
     let json = folder.json("tune s.ron --vary p=0.1,0.4,0.6,1 --minimize p --require prize<8");
     assert_eq!(json["best"]["params"]["p"], 0.6);
@@ -66,7 +56,7 @@ fn a_condition_needs_half_of_the_runs() {
 
 #[test]
 fn a_value_of_by_is_0_in_a_scenario_that_never_saw_it() {
-    let folder = with(
+    let folder = Folder::with(
         r#"(run: (steps: 10, runs: 3), params: {"ward": 2},
         blocks: {"come": Source(frequency: 1, set: {"obj.ward": "ward"}), "out": Sink(by: "obj.ward")})"#,
     );
@@ -86,7 +76,7 @@ fn a_value_of_by_is_0_in_a_scenario_that_never_saw_it() {
 
 #[test]
 fn a_chance_has_wilsons_interval() {
-    let folder = with(r#"(run: (steps: 1, runs: 30), params: {"x": "chance(1e-12)"}, measures: {"hit": "x"})"#);
+    let folder = Folder::with(r#"(run: (steps: 1, runs: 30), params: {"x": "chance(1e-12)"}, measures: {"hit": "x"})"#);
     let hit = &folder.json("run s.ron")["measures"]["hit"];
     // With no hits the upper end is z² / (n + z²).
     assert_eq!(hit["low"], 0);
@@ -97,7 +87,7 @@ fn a_chance_has_wilsons_interval() {
 
 #[test]
 fn spreads_survive_huge_and_tiny_values() {
-    let folder = with(
+    let folder = Folder::with(
         r#"(run: (steps: 1, runs: 50), params: {"x": "normal(0, 1)"},
         measures: {"plain": "x", "huge": "x * 1e300", "tiny": "x * 1e-300"})"#,
     );
@@ -112,13 +102,13 @@ fn spreads_survive_huge_and_tiny_values() {
 
 #[test]
 fn a_percentile_among_equal_runs_is_their_value() {
-    let folder = with(r#"(run: (steps: 1, runs: 60000), measures: {"x": "chance(0.5) ? 0.3 : random()"})"#);
+    let folder = Folder::with(r#"(run: (steps: 1, runs: 60000), measures: {"x": "chance(0.5) ? 0.3 : random()"})"#);
     assert_eq!(folder.json("run s.ron")["measures"]["x"]["p50"], 0.3);
 }
 
 #[test]
 fn precision_needs_a_thousand_short_runs_and_a_measure() {
-    let folder = with(PRIZE);
+    let folder = Folder::with(PRIZE);
     assert_eq!(folder.json("run s.ron --precision prize=50%")["runs"], 1000);
     assert!(warns(
         &folder.json("run s.ron --precision prize=50% --runs 99"),
@@ -135,7 +125,7 @@ fn precision_needs_a_thousand_short_runs_and_a_measure() {
 #[test]
 fn tune_settles_close_calls_and_spares_clear_ones() {
     // Each point has its own noise, and the peak at 2 stands only a third of a standard deviation above the next.
-    let folder = with(
+    let folder = Folder::with(
         r#"(run: (steps: 1), params: {"x": 0, "a": "normal(0, 3)", "b": "normal(0, 3)", "c": "normal(0, 3)"},
         measures: {"gain": "[a - 100, b - 1, c, a - 1][x]"})"#,
     );
@@ -155,8 +145,9 @@ fn tune_settles_close_calls_and_spares_clear_ones() {
 
 #[test]
 fn a_winner_that_fails_on_fresh_runs_gives_way() {
-    let folder =
-        with(r#"(run: (steps: 1), params: {"x": 0, "z": "normal(0, 1)"}, measures: {"margin": "z + 100 * x"})"#);
+    let folder = Folder::with(
+        r#"(run: (steps: 1), params: {"x": 0, "z": "normal(0, 1)"}, measures: {"margin": "z + 100 * x"})"#,
+    );
     for seed in 1..=12 {
         let command = format!("tune s.ron --vary x=0,1 --minimize x --require margin>0 --runs 1 --seed {seed}");
         assert!(number(&folder.json(&command)["best"]["measures"]["margin"]["mean"]) > 0.0);
@@ -176,7 +167,7 @@ fn a_target_out_of_reach_is_warned_of() {
 
 #[test]
 fn a_stopped_scenario_loses_no_other_results() {
-    let folder = with(SLACK);
+    let folder = Folder::with(SLACK);
     let sound = folder.json("sweep s.ron --vary slack=100,200");
     let faulty = json_with_status(&folder, "sweep s.ron --vary slack=7,100,200 --out out", 3);
     assert!(faulty["scenarios"][0]["error"].is_string() && faulty["scenarios"][0]["measures"].is_null());
@@ -192,7 +183,7 @@ fn a_stopped_scenario_loses_no_other_results() {
 
 #[test]
 fn a_baseline_that_stops_late_gives_way_also_in_shards() {
-    let folder = with(SLACK);
+    let folder = Folder::with(SLACK);
     folder.write("late.csv", "slack,risk\n100,0.0003\n100,0\n200,0\n");
     folder.write("sound.csv", "slack,risk\n100,0\n200,0\n");
     let command = |seed| format!("sweep s.ron --scenarios late.csv --steps 2 --runs 4000 --seed {seed}");
@@ -220,7 +211,7 @@ fn a_baseline_that_stops_late_gives_way_also_in_shards() {
 #[test]
 fn a_series_is_of_every_step() {
     // Each stretch of 100 steps holds ten cycles, and ends where the wave is 0.
-    let folder = with(
+    let folder = Folder::with(
         r#"(run: (steps: 12000), schedules: {"wave": (durations: [3, 4, 3], values: [0, 5, 0], repeat: true)},
         charts: ["wave", "time % 10"])"#,
     );
@@ -239,7 +230,7 @@ fn a_series_is_of_every_step() {
 
 #[test]
 fn flags_that_could_do_nothing_are_refused() {
-    let folder = with(r#"(run: (steps: 5), nodes: {"buy": Source(mode: Interactive)})"#);
+    let folder = Folder::with(r#"(run: (steps: 5), nodes: {"buy": Source(mode: Interactive)})"#);
     folder.refuses("run s.ron --click buy@6", "after the last step");
     folder.refuses("sweep price.ron --vary price=1,2 --set price=3", "both varied and");
     folder.refuses(
@@ -250,14 +241,14 @@ fn flags_that_could_do_nothing_are_refused() {
 
 #[test]
 fn a_seed_keeps_all_of_its_digits() {
-    let json = with("(run: (seed: 12_345_678_901_234_567_891))").json("run s.ron");
+    let json = Folder::with("(run: (seed: 12_345_678_901_234_567_891))").json("run s.ron");
     assert_eq!(json["seed"], 12_345_678_901_234_567_891_u64);
 }
 
 #[test]
 fn a_flag_can_name_what_is_kept_only_on_demand() {
     // One object comes in each step and stays for `time_in`, so that many are inside once it has filled.
-    let folder = with(
+    let folder = Folder::with(
         r#"(run: (steps: 100), params: {"time_in": 3}, nodes: {"plot": Pool(each: 200, start: "each.index")},
         blocks: {"come": Source(frequency: 1), "stay": Delay(time: "time_in"), "go": Sink()})"#,
     );
@@ -269,4 +260,39 @@ fn a_flag_can_name_what_is_kept_only_on_demand() {
     let json = folder.json("tune s.ron --vary time_in=1..9 --maximize time_in --require stay.inside.p95<=5");
     assert_eq!(json["best"]["params"]["time_in"], 5);
     folder.ok("run s.ron --precision stay.inside.p50=1% --runs 3");
+}
+
+#[test]
+fn a_single_unit_is_busy_at_the_percentiles_above_its_idle_share() {
+    for (time, expected) in [
+        (0.4, [0.0, 0.0, 0.0, 1.0]),
+        (2.0, [0.0, 1.0, 1.0, 1.0]),
+        (6.0, [1.0; 4]),
+    ] {
+        let json = Folder::with(&format!(
+            r#"(
+                run: (steps: 1000, warm_up: 100),
+                resources: {{"clerk": ()}},
+                blocks: {{"come": Source(frequency: 10), "serve": Service(resource: "clerk", time: {time}), "go": Sink()}},
+            )"#
+        ))
+        .json("run s.ron");
+        let percentile = |percent| number(&json["measures"][format!("clerk.busy.p{percent}")]["mean"]);
+        assert_eq!([50, 90, 95, 99].map(percentile), expected, "{time}");
+    }
+}
+
+#[test]
+fn the_resource_that_served_an_object_can_be_read_in_an_experiment() {
+    let scene = r#"(
+        run: (steps: 95, runs: 2),
+        resources: {"ann": (), "bob": ()},
+        blocks: {
+            "come": Source(frequency: 10),
+            "serve": Service(resource: ["ann", "bob"], time: 1),
+            "go": Sink(by: "obj.resource"),
+        },
+    )"#;
+    let json = Folder::with(scene).json("run s.ron");
+    assert_eq!(number(&json["measures"]["go.ann.count"]["mean"]), 9.0);
 }

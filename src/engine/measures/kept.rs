@@ -15,7 +15,9 @@ impl Sim<'_> {
             return;
         }
         for id in resources {
-            self.resources[id].busy.keep_percentiles();
+            if !self.specs.resources[id].is_single() {
+                self.resources[id].busy.keep_percentiles();
+            }
             self.level_mut(id.into(), LevelKind::Queue).keep_percentiles();
         }
         for measure in &model.percentiles {

@@ -135,6 +135,18 @@ impl Level {
         Some(self.spread.as_ref()?.sorted_with(Some((self.value, now - self.since))))
     }
 
+    /// This level with percentiles, given that it is always 0 or 1. Its area then tells how long it was at each.
+    pub fn of_single_unit(&self) -> Self {
+        let mut level = self.clone();
+        if self.spread.is_none() && self.has_past() {
+            let spread = level.spread.insert(Box::default());
+            let at_one = (self.area / SCALE) as Ticks;
+            spread.add_whole(0.0, self.since - self.from - at_one);
+            spread.add_whole(1.0, at_one);
+        }
+        level
+    }
+
     /// The level that is at `value` now, and whose past is this one's with some times moved to other values.
     pub fn corrected(&self, correction: &Spread, value: f64, now: Ticks) -> Self {
         let mut spread = self.spread.clone().unwrap_or_default();

@@ -59,7 +59,7 @@ impl Sim<'_> {
     }
 
     /// A level with its past.
-    pub(in crate::engine) fn level(&self, id: ElementId, kind: LevelKind) -> Cow<'_, Level> {
+    fn level(&self, id: ElementId, kind: LevelKind) -> Cow<'_, Level> {
         let row = id.row as usize;
         Cow::Borrowed(match kind {
             LevelKind::Inside => self.inside_of(BlockId(id.row)),
@@ -71,6 +71,15 @@ impl Sim<'_> {
             LevelKind::Down => &self.resources[row].down,
             LevelKind::Stock => &self.nodes[row].level,
         })
+    }
+
+    /// A level with its past, and with its percentiles if those are kept or can be worked out.
+    pub(in crate::engine) fn level_with_percentiles(&self, id: ElementId, kind: LevelKind) -> Cow<'_, Level> {
+        let level = self.level(id, kind);
+        match kind {
+            LevelKind::Busy if self.specs.resources[id.row as usize].is_single() => Cow::Owned(level.of_single_unit()),
+            _ => level,
+        }
     }
 
     fn reading<'a, 'm>(&'a self, key: TallyKey, memo: &'m mut Memo<'a>) -> &'m mut Reading<'a> {
@@ -126,6 +135,9 @@ impl Sim<'_> {
             Aspect::Count => self.group(row, group).count as f64,
             Aspect::Level(LevelKind::Queue, LevelStat::Now) if id.section == Section::Resources => {
                 self.queue_length(ResourceId(id.row))
+            }
+            Aspect::Level(kind, stat @ LevelStat::Percentile(_)) => {
+                self.level_with_percentiles(id, kind).read(stat, now)?
             }
             Aspect::Level(kind, stat) => self.level(id, kind).read(stat, now)?,
             Aspect::Balked => self.group(row, group).counts.balked as f64,

@@ -44,7 +44,7 @@ impl Sim<'_> {
                 Place::Field(field) if Some(field.0) > highest => {
                     highest = Some(field.0);
                     let value = self.value(&assignment.formula, id)?;
-                    self.objects[id].belongings_mut().fields.push((field, value));
+                    self.objects[id].fields_mut().push((field, value));
                 }
                 _ => self.assign(id, std::slice::from_ref(assignment))?,
             }

@@ -147,7 +147,7 @@ impl Sim<'_> {
         let count = members.len() as f64;
         let batch = &mut self.objects[id];
         batch.hops = hops;
-        batch.belongings_mut().fields = fields;
+        *batch.fields_mut() = fields;
         batch.belongings_mut().members = members;
         if let Action::Batch(spec) = &self.specs.blocks[block].action {
             batch.set_field(spec.size_field, Value::Number(count));

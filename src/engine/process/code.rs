@@ -141,10 +141,10 @@ impl Sim<'_> {
     }
 
     fn replace_fields(&mut self, id: ObjectId, fields: impl IntoIterator<Item = (SmolStr, Value)>) {
-        self.objects[id].belongings_mut().fields.clear();
+        self.objects[id].fields_mut().clear();
         for (name, value) in fields {
             let field = self.field_named(name);
-            self.objects[id].belongings_mut().fields.push((field, value));
+            self.objects[id].fields_mut().push((field, value));
         }
     }
 

@@ -9,7 +9,7 @@ use crate::engine::event::EventKind;
 use crate::engine::run::Loaded;
 use crate::engine::time::step_of;
 use crate::engine::{Fallible, Run, Sim, SimulationWorld};
-use crate::model::{Action, BlockId, ElementId, Formula, Measure, NodeId, Read, ResourceId, Role, grouped};
+use crate::model::{Action, BlockId, ElementId, Formula, NodeId, ResourceId, Role, grouped};
 use crate::scene::Section;
 
 /// A message names no more blocks than this.
@@ -174,20 +174,7 @@ impl Sim<'_> {
     }
 
     fn elements_read_by(&self, formula: &Formula) -> Vec<ElementId> {
-        let element = |measure: &Measure| {
-            if let Measure::Of(id, _) = measure {
-                Some(*id)
-            } else {
-                None
-            }
-        };
-        let elements = formula.expr.reads().into_iter().filter_map(|read| match read {
-            Read::Schedule(id) => Some((*id).into()),
-            Read::Stock(id) | Read::List(id) => Some((*id).into()),
-            Read::Measure(measure) => element(measure),
-            Read::Frozen(index) => element(&self.model.economy.frozen[*index].0),
-            _ => None,
-        });
-        elements.collect()
+        let reads = formula.expr.reads().into_iter();
+        reads.filter_map(|read| self.model.element_behind(read)).collect()
     }
 }

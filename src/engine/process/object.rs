@@ -37,9 +37,18 @@ pub(in crate::engine) struct ObjectRow {
     /// Whether it waits for units that an interruption took from it or from a member.
     pub(in crate::engine) is_stopped: bool,
     pub(super) holding: Holding,
-    /// Whether `belongings` may hold anything. The box itself is kept for the row's next object.
-    has_belongings: bool,
+    /// What `belongings` may hold. The box itself is kept for the row's next object.
+    filled: Filled,
     belongings: Option<Box<Belongings>>,
+}
+
+/// How much of an object's belongings is in use, which spares most objects a look at the rest.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Filled {
+    #[default]
+    Nothing,
+    Fields,
+    Anything,
 }
 
 /// Whether an object has claims on resources.
@@ -86,7 +95,7 @@ impl Waiting {
 /// What only some objects have.
 #[derive(Default)]
 pub(in crate::engine) struct Belongings {
-    pub fields: Vec<(FieldId, Value)>,
+    fields: Vec<(FieldId, Value)>,
     pub stamps: Vec<(BlockId, Ticks)>,
     pub members: Vec<ObjectId>,
     /// The batch that it is in, while it is carried.
@@ -111,9 +120,10 @@ impl ObjectRow {
         time::steps(self.born)
     }
 
+    /// What it has besides its fields, if anything.
     #[inline]
     pub(in crate::engine) fn belongings(&self) -> Option<&Belongings> {
-        if self.has_belongings {
+        if self.filled == Filled::Anything {
             self.belongings.as_deref()
         } else {
             None
@@ -139,8 +149,14 @@ impl ObjectRow {
 
     #[inline]
     pub(super) fn belongings_mut(&mut self) -> &mut Belongings {
-        self.has_belongings = true;
+        self.filled = Filled::Anything;
         self.belongings.get_or_insert_with(new_belongings)
+    }
+
+    #[inline]
+    pub(super) fn fields_mut(&mut self) -> &mut Vec<(FieldId, Value)> {
+        self.filled = self.filled.max(Filled::Fields);
+        &mut self.belongings.get_or_insert_with(new_belongings).fields
     }
 
     #[inline]
@@ -164,12 +180,12 @@ impl ObjectRow {
 
     #[inline]
     pub(in crate::engine) fn fields(&self) -> &[(FieldId, Value)] {
-        self.belongings().map_or(&[], |belongings| &belongings.fields)
+        self.belongings.as_ref().map_or(&[], |belongings| &belongings.fields)
     }
 
     #[inline]
     pub(super) fn set_field(&mut self, id: FieldId, value: Value) {
-        let fields = &mut self.belongings_mut().fields;
+        let fields = self.fields_mut();
         if fields.len() < fields.capacity().min(FEW_FIELDS) && fields.iter().all(|field| field.0 != id) {
             return fields.push((id, value));
         }
@@ -180,8 +196,12 @@ impl ObjectRow {
     pub(super) fn put_back_field(&mut self, id: FieldId, before: Option<Value>) {
         match before {
             Some(value) => self.set_field(id, value),
-            None => self.belongings_mut().fields.retain(|field| field.0 != id),
+            None => self.remove_field(id),
         }
+    }
+
+    pub(super) fn remove_field(&mut self, id: FieldId) {
+        self.fields_mut().retain(|field| field.0 != id);
     }
 
     #[inline(always)]
@@ -201,36 +221,30 @@ impl ObjectRow {
         self.waiting = Waiting::Nothing;
         self.is_stopped = false;
         self.holding = Holding::Nothing;
-        if self.has_belongings {
+        if self.filled != Filled::Nothing {
             self.clear_belongings();
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn clear_belongings(&mut self) {
-        self.has_belongings = false;
-        if let Some(belongings) = &mut self.belongings {
-            let is_bare = |field: &(FieldId, Value)| matches!(field.1, Value::Number(_) | Value::Bool(_));
-            if !(belongings.fields.iter().all(is_bare) && belongings.address.is_none()) {
-                belongings.drop_all();
+        let filled = std::mem::take(&mut self.filled);
+        let Some(belongings) = &mut self.belongings else { return };
+        // Numbers need no dropping, which a call for each would find out.
+        while let Some(field) = belongings.fields.pop() {
+            if matches!(field.1, Value::Number(_) | Value::Bool(_)) {
+                std::mem::forget(field);
             }
-            // Numbers need no dropping, which a call for each would find out.
-            belongings.fields.drain(..).for_each(std::mem::forget);
+        }
+        if filled == Filled::Anything {
             belongings.stamps.clear();
             belongings.members.clear();
             belongings.family = None;
             belongings.ring = None;
             belongings.stop = Stop::default();
             belongings.tracked_wait = 0;
+            belongings.address = None;
         }
-    }
-}
-
-impl Belongings {
-    #[inline(never)]
-    fn drop_all(&mut self) {
-        self.fields.clear();
-        self.address = None;
     }
 }
 

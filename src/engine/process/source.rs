@@ -346,10 +346,7 @@ impl<'w> Sim<'w> {
     #[inline(always)]
     fn set_first_fields(&mut self, id: ObjectId, block: BlockId, fields: &FirstFields) -> Fallible {
         if !fields.template.is_empty() {
-            self.objects[id]
-                .belongings_mut()
-                .fields
-                .extend_from_slice(&fields.template);
+            self.objects[id].fields_mut().extend_from_slice(&fields.template);
         }
         if fields.rows.is_some() || fields.code.is_some() {
             self.reborrow().set_row_and_code(id, block, fields)?;

@@ -39,9 +39,9 @@ impl Sim<'_> {
             self.rest_in(new, block, Waiting::Nothing);
             if let Ok([original, copy]) = self.objects.get_disjoint_mut([id.0 as usize, new.0 as usize]) {
                 copy.hops = original.hops;
+                copy.fields_mut().extend_from_slice(original.fields());
                 let (original, copy) = (original.belongings_mut(), copy.belongings_mut());
                 copy.family = original.family;
-                copy.fields.clone_from(&original.fields);
                 copy.stamps.clone_from(&original.stamps);
             }
             if self.model.links_relatives {

@@ -272,7 +272,7 @@ impl Sim<'_> {
                 let object = &mut self.objects[id];
                 let is_true = object.field(*field).is_some_and(Value::is_truthy);
                 if *remove {
-                    object.belongings_mut().fields.retain(|entry| entry.0 != *field);
+                    object.remove_field(*field);
                 }
                 Ok(is_true)
             }

@@ -136,6 +136,11 @@ impl Compiler<'_> {
         self.model.percentiles.extend(of_levels.cloned());
         self.model.also_listed.extend(unlisted);
         self.model.fields.extend(fields);
+        for read in compiled.iter().flat_map(Expr::reads) {
+            if let Read::Field(field) = read {
+                self.model.fields_read.insert(*field);
+            }
+        }
         for measure in frozen {
             let plan = &mut self.model.economy;
             if let Measure::Of(node, Aspect::Fired) = measure {
@@ -220,6 +225,13 @@ impl Compiler<'_> {
 
     pub(super) fn field_id(&mut self, name: &str) -> FieldId {
         FieldId(self.model.fields.insert_full(name.into()).0 as u32)
+    }
+
+    /// A field that a block reads by its name, which may start with `obj.`.
+    pub(super) fn field_to_read(&mut self, name: &str) -> FieldId {
+        let field = self.field_id(name.trim_start_matches("obj."));
+        self.model.fields_read.insert(field);
+        field
     }
 
     /// Reports a formula that is evaluated again on every change, if it cannot be.

@@ -79,8 +79,12 @@ impl Compiler<'_> {
         let model = &mut *self.model;
         model.connect_teams(marks);
         model.note_users(marks);
+        for row in marks.choices..model.resource_plan.choices.len() {
+            let field = model.resource_plan.choices[row].field;
+            model.resource_plan.choices[row].is_field_read = field.is_some_and(|field| model.depends_on(field));
+        }
         for resource in &mut model.resources[marks.resources..] {
-            let has_no_other_users = !(resource.may_gain_users || resource.is_shared() || resource.is_repairer);
+            let has_no_other_users = !(resource.may_gain_users || resource.is_shared || resource.is_repairer);
             resource.sole_user = match resource.users[..] {
                 [user] if has_no_other_users => Some(user),
                 _ => None,
@@ -105,18 +109,22 @@ impl Model {
         let (plan, resources) = (&mut self.resource_plan, &mut self.resources);
         for (team, id) in plan.teams.iter().zip((0..).map(TeamId)).skip(marks.teams) {
             for (member, place) in team.members.iter().zip(0..) {
-                resources[*member].teams.push((id, place));
-                resources[*member].is_fifo = false;
-                resources[*member].keeps_rests |= team.pick == Pick::LongestRested;
+                let member = &mut resources[*member];
+                member.teams.push(id);
+                member.is_shared = true;
+                member.is_fifo = false;
+                match team.pick {
+                    Pick::LongestRested => member.keeps_rests = true,
+                    _ => member.listed_in.push((id, place)),
+                }
             }
         }
         let mut classes = HashMap::new();
         for resource in resources[marks.resources..]
             .iter_mut()
-            .filter(|resource| resource.is_shared())
+            .filter(|resource| resource.is_shared)
         {
-            let teams: Vec<_> = resource.teams.iter().map(|(team, _)| *team).collect();
-            resource.queue_class = Some(*classes.entry(teams).or_insert_with_key(|teams| {
+            resource.queue_class = Some(*classes.entry(resource.teams.clone()).or_insert_with_key(|teams| {
                 teams
                     .iter()
                     .for_each(|team| plan.teams[*team].classes.push(plan.queue_classes));
@@ -178,7 +186,7 @@ impl Model {
         for id in preempted {
             let resource = &mut resources[id];
             resource.is_interruptible = true;
-            for (team, _) in &resource.teams {
+            for team in &resource.teams {
                 self.resource_plan.teams[*team].has_preemption = true;
             }
         }

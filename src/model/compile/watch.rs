@@ -117,7 +117,7 @@ impl Model {
             Section::Schedules => &mut self.schedules[element.row as usize].watchers,
             Section::Resources => {
                 let resource = &self.resources[element.row as usize];
-                for (team, _) in &resource.teams {
+                for team in &resource.teams {
                     add_watcher(&mut self.resource_plan.teams[*team].watchers, watcher);
                 }
                 // A repeated resource changes only when its members do.
@@ -189,17 +189,17 @@ impl Model {
         groups.map(|(index, in_circle)| (nodes[index], in_circle)).collect()
     }
 
-    fn node_read_by(&self, read: &Read) -> Option<NodeId> {
-        let measure = match read {
-            Read::Stock(node) | Read::List(node) => return Some(*node),
-            Read::Measure(measure) => measure,
-            Read::Frozen(index) => &self.economy.frozen[*index].0,
-            _ => return None,
-        };
-        match measure {
-            Measure::Of(id, _) if id.section == Section::Nodes => Some(NodeId(id.row)),
-            _ => None,
+    /// The element that a name reads, as it stands or as it was frozen.
+    pub(crate) fn element_behind(&self, read: &Read) -> Option<ElementId> {
+        match read {
+            Read::Frozen(index) => element_of(&self.economy.frozen[*index].0),
+            _ => element_read_by(read),
         }
+    }
+
+    fn node_read_by(&self, read: &Read) -> Option<NodeId> {
+        let element = self.element_behind(read)?;
+        (element.section == Section::Nodes).then_some(NodeId(element.row))
     }
 
     /// Gives the nodes that are new, or newly connected, their duties.
@@ -250,11 +250,15 @@ fn element_read_by(read: &Read) -> Option<ElementId> {
     match read {
         Read::Schedule(id) => Some((*id).into()),
         Read::Stock(id) | Read::List(id) => Some((*id).into()),
-        Read::Measure(measure) => match **measure {
-            Measure::Of(id, _) => Some(id),
-            Measure::Group(id, ..) => Some(id.into()),
-            _ => None,
-        },
+        Read::Measure(measure) => element_of(measure),
+        _ => None,
+    }
+}
+
+fn element_of(measure: &Measure) -> Option<ElementId> {
+    match *measure {
+        Measure::Of(id, _) => Some(id),
+        Measure::Group(id, ..) => Some(id.into()),
         _ => None,
     }
 }

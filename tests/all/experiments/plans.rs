@@ -1,8 +1,8 @@
 //! Sensitivity, saved experiments, lists that are varied by item, `every`, and searches of large spaces.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::command::Folder;
+use crate::command::{Folder, number};
 
 /// The spread of `noise` is the same in every scenario, so paired differences are exact.
 const PROFIT: &str = r#"(
@@ -31,19 +31,9 @@ const KINDS: &str = r#"(
     measures: {"all_filled": "every(bin.* > 0)", "all_large": "every(bin.* > 1)"},
 )"#;
 
-fn with(scene: &str) -> Folder {
-    let folder = Folder::new();
-    folder.write("s.ron", scene);
-    folder
-}
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
-}
-
 #[test]
 fn sensitivity_ranks_the_params_by_their_paired_effects() {
-    let folder = with(PROFIT);
+    let folder = Folder::with(PROFIT);
     let json = folder.json("sweep s.ron --sensitivity 10%");
     let bars = json["sensitivity"]["profit"].as_array().unwrap();
     // A capacity moves by a whole unit, and a price by its share although it is whole.
@@ -79,7 +69,7 @@ fn sensitivity_ranks_the_params_by_their_paired_effects() {
 
 #[test]
 fn the_shards_of_a_sensitivity_study_merge() {
-    let folder = with(PROFIT);
+    let folder = Folder::with(PROFIT);
     for index in 1..=2 {
         let shard = folder.ok(&format!("sweep s.ron --sensitivity 10% --shard {index}/2 --json"));
         folder.write(&format!("{index}.json"), shard);
@@ -92,7 +82,7 @@ fn the_shards_of_a_sensitivity_study_merge() {
 
 #[test]
 fn a_saved_experiment_does_what_its_flags_do() {
-    let folder = with(PROFIT);
+    let folder = Folder::with(PROFIT);
     for (saved, flags) in [
         (
             "sweep s.ron --experiment prices",
@@ -127,7 +117,7 @@ fn check_finds_an_experiment_that_cannot_start() {
         (r#"vary: {"x": "1..2"}, minimize: "x", maximize: "x""#, "just one of"),
         ("runs: 3", "needs `vary`"),
     ] {
-        let folder = with(&format!(
+        let folder = Folder::with(&format!(
             r#"(params: {{"x": 1}}, experiments: {{"e": ({experiment})}})"#
         ));
         assert!(folder.refuses("check s.ron", words).contains("s.ron:1:"));
@@ -136,7 +126,7 @@ fn check_finds_an_experiment_that_cannot_start() {
 
 #[test]
 fn a_list_is_varied_item_by_item() {
-    let folder = with(KINDS);
+    let folder = Folder::with(KINDS);
     let json = folder.json("sweep s.ron --vary times[1]=7,8");
     assert_eq!(json["scenarios"][1]["name"], "times[1] = 8");
     assert_eq!(json["scenarios"][1]["params"], json!({"times": [1, 8, 3]}));
@@ -153,7 +143,7 @@ fn a_list_is_varied_item_by_item() {
 fn every_asks_a_condition_of_each_value_and_member() {
     let holds = |condition: &str| {
         let scene = KINDS.replace("measures:", &format!("expect: [\"{condition}\"], measures:"));
-        let done = with(&scene).run("run s.ron");
+        let done = Folder::with(&scene).run("run s.ron");
         assert!(done.status < 2, "{condition}: {}", done.err);
         done.status == 0
     };
@@ -169,7 +159,7 @@ fn every_asks_a_condition_of_each_value_and_member() {
     assert!(holds("every(go.*.through_time.mean == times)"));
     assert!(holds("bin.* > 1") && !holds("every(bin.* > 1)") && holds("every(across(bin.*, 'max') <= 3)"));
     assert!(holds("all_filled and not all_large"));
-    let folder = with(KINDS);
+    let folder = Folder::with(KINDS);
     let tune = "tune s.ron --vary times[0]=1..2 --minimize go.count --require";
     folder.refuses(&format!("{tune} go.*.count>1"), "every(go.*.count > 0)");
     folder.refuses(&format!("{tune} every(go.count>1)"), "only one value");
@@ -178,7 +168,7 @@ fn every_asks_a_condition_of_each_value_and_member() {
 
 #[test]
 fn tune_meets_a_condition_for_each_item() {
-    let folder = with(KINDS);
+    let folder = Folder::with(KINDS);
     let json = folder.json(
         "tune s.ron --vary times[*]=1..40 --maximize sum(times) --require every(go.*.through_time.max<=[7,19,33])",
     );
@@ -188,8 +178,9 @@ fn tune_meets_a_condition_for_each_item() {
 #[test]
 fn tune_shares_out_a_budget() {
     // The gain of each unit falls, and is the same for all at the optimum, so each gets the square of its weight.
-    let folder =
-        with(r#"(params: {"xs": [0, 0, 0, 0, 0, 0]}, measures: {"gain": "sum([1, 2, 3, 4, 5, 6] * sqrt(xs))"})"#);
+    let folder = Folder::with(
+        r#"(params: {"xs": [0, 0, 0, 0, 0, 0]}, measures: {"gain": "sum([1, 2, 3, 4, 5, 6] * sqrt(xs))"})"#,
+    );
     let json = folder.json("tune s.ron --vary xs[*]=0..60 --maximize gain --require sum(xs)<=91");
     assert_eq!(json["best"]["params"], json!({"xs": [1, 4, 9, 16, 25, 36]}));
     let json = folder.json("tune s.ron --vary xs[*]=0.0..60.0 --maximize gain --require sum(xs)<=91");
@@ -204,8 +195,9 @@ fn tune_resolves_a_small_number_in_a_wide_range() {
 
 #[test]
 fn tune_follows_a_curved_valley_and_tries_each_choice() {
-    let folder =
-        with(r#"(params: {"x": 0, "y": 0, "k": 0}, measures: {"f": "(1 - x)^2 + 10 * (y - x^2)^2 + abs(k - 4)"})"#);
+    let folder = Folder::with(
+        r#"(params: {"x": 0, "y": 0, "k": 0}, measures: {"f": "(1 - x)^2 + 10 * (y - x^2)^2 + abs(k - 4)"})"#,
+    );
     let json = folder.json("tune s.ron --vary x=-2.0..2.0 --vary y=-2.0..2.0 --vary k=9,0,7,1,8,4,12,6 --minimize f");
     assert!(number(&json["value"]) < 1e-4, "{}", json["best"]["params"]);
 }
@@ -213,7 +205,7 @@ fn tune_follows_a_curved_valley_and_tries_each_choice() {
 #[test]
 fn tune_finds_the_newsvendors_orders() {
     // With a price of 4 and a cost of 1, the best order is the demand's third quartile.
-    let folder = with(
+    let folder = Folder::with(
         r#"(run: (steps: 1), params: {"orders": [1, 1, 1], "demand": "[uniform(0, 100), uniform(0, 200), uniform(40, 80)]"},
         measures: {"profit": "sum(2 * (orders + demand - abs(orders - demand)) - orders)"})"#,
     );
@@ -237,8 +229,8 @@ fn many_noisy_conditions_truly_hold_at_the_winner() {
     // Each mean is half its item, so 11 is the least that exceeds 5.1. At 10, a few runs often seem to.
     let scene = r#"(run: (steps: 8), params: {"xs": [0, 0, 0, 0, 0, 0, 0, 0]}, blocks: {"come": Source(frequency: 1, set: {"obj.k": "step % 8"}),
         "note": Record(value: "xs[obj.k] / 2 + normal(0, 1)", by: "obj.k"), "go": Sink()})"#;
-    let json =
-        with(scene).json("tune s.ron --vary xs[*]=0..40 --minimize sum(xs) --require every(note.*.value.mean>5.1)");
+    let json = Folder::with(scene)
+        .json("tune s.ron --vary xs[*]=0..40 --minimize sum(xs) --require every(note.*.value.mean>5.1)");
     assert_eq!(json["best"]["params"], json!({"xs": [11, 11, 11, 11, 11, 11, 11, 11]}));
 }
 

@@ -4,6 +4,7 @@ use rand::RngExt;
 
 use super::claim::Allowed;
 use super::free::FreeMembers;
+use super::rest::NOT_RESTING;
 use super::ticket::Ticket;
 use super::{Claim, ClaimId};
 use crate::engine::time::Ticks;
@@ -72,10 +73,11 @@ impl<'w> Sim<'w> {
         Ok(self.number(allow, object)? != 0.0)
     }
 
-    /// Sets `obj.resource`.
+    /// Sets `obj.resource`, unless nothing will ever look at it.
     #[inline(always)]
     fn name_resource(&mut self, choices: &ChoicesSpec, object: ObjectId, resource: ResourceId) {
-        if let Some(field) = choices.field {
+        let is_wanted = choices.is_field_read || self.is_observed || !self.run.is_only_for_results;
+        if let Some(field) = choices.field.filter(|_| is_wanted) {
             self.objects[object].set_field(field, self.specs.resources[resource].short_name.clone());
         }
     }
@@ -120,18 +122,17 @@ impl<'w> Sim<'w> {
 
     #[inline(never)]
     fn longest_rested(&self, need: Need, ticket: &Ticket) -> Option<ResourceId> {
-        let mut best: Option<(Option<Ticks>, ResourceId)> = None;
-        for member in &self.model.resource_plan.teams[need.team].members {
-            let pool = &self.resources[*member];
-            if pool.spare() < need.units {
-                continue;
-            }
-            let since = pool.rests.longest(pool.spare());
-            if best.is_none_or(|(earliest, _)| since < earliest) && self.meets(need, *member, ticket) {
-                best = Some((since, *member));
-            }
+        let members = self.model.resource_plan.teams[need.team].members.iter().copied();
+        let rested_since = &self.run.process.sharing.rested_since[..];
+        let since = |member: &ResourceId| rested_since[*member];
+        let longest = members.clone().min_by_key(since)?;
+        match since(&longest) {
+            NOT_RESTING => None,
+            _ if self.meets(need, longest, ticket) => Some(longest),
+            _ => members
+                .filter(|member| self.meets(need, *member, ticket))
+                .min_by_key(since),
         }
-        best.map(|(_, member)| member)
     }
 
     #[inline(never)]
@@ -180,14 +181,18 @@ impl<'w> Sim<'w> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn server_among(&self, choices: &ChoicesSpec, ticket: &Ticket) -> Option<ResourceId> {
         let first = self.first_to_meet(self.first_need(choices, ticket.claim), ticket)?;
-        let has_the_rest = choices
+        (choices.also.is_empty() || self.has_further_resources(choices, ticket)).then_some(first)
+    }
+
+    #[inline(never)]
+    fn has_further_resources(&self, choices: &ChoicesSpec, ticket: &Ticket) -> bool {
+        choices
             .also
             .iter()
-            .all(|team| self.further_resource(*team, ticket).is_some());
-        has_the_rest.then_some(first)
+            .all(|team| self.further_resource(*team, ticket).is_some())
     }
 
     /// The first of a claim's candidates at which it can interrupt enough holders.
@@ -226,6 +231,7 @@ impl<'w> Sim<'w> {
     }
 
     /// Gives a claim for a list its resource, and makes a claim for each further resource that it takes.
+    #[inline(always)]
     pub(super) fn take_choices(&mut self, ticket: &Ticket, server: ResourceId, wait: Ticks) {
         let id = ticket.claim;
         let Some(choices) = self.choices_of(id) else { return };
@@ -233,16 +239,23 @@ impl<'w> Sim<'w> {
             Formula::NO_STREAM => server,
             _ => self.drawn_server(choices, ticket).unwrap_or(server),
         };
-        let claim = self.run.process.claims[id];
+        let Claim { object, units, .. } = self.run.process.claims[id];
         self.run.process.claims.settle_on(id, resource);
-        self.name_resource(choices, claim.object, resource);
-        self.take_units_for_work(resource, claim.units);
+        self.name_resource(choices, object, resource);
+        self.take_units_for_work(resource, units);
         self.resources[resource].waits.record(wait);
+        if !choices.also.is_empty() {
+            self.take_further_resources(choices, ticket, wait);
+        }
+    }
+
+    #[inline(never)]
+    fn take_further_resources(&mut self, choices: &ChoicesSpec, ticket: &Ticket, wait: Ticks) {
         for team in &choices.also {
             let Some(further) = self.further_resource(*team, ticket) else {
                 continue;
             };
-            self.open_companion(id, further);
+            self.open_companion(ticket.claim, further);
             self.take_units_for_work(further, 1.0);
             self.resources[further].waits.record(wait);
         }
@@ -260,18 +273,13 @@ impl<'w> Sim<'w> {
     }
 
     fn join_shared_lines(&mut self, ticket: Ticket) {
-        for line in self.lines_of(ticket.claim) {
-            self.line_mut(line).0.join(ticket);
-        }
+        self.in_lines_of(ticket.claim, |line, _| line.join(ticket));
     }
 
     /// Takes a claim out of all its lines, wherever it stands in them.
     pub(super) fn leave_lines(&mut self, id: ClaimId) {
         self.run.process.claims.void_tickets(id);
-        for line in self.lines_of(id) {
-            let (line, claims) = self.line_mut(line);
-            line.abandon(|ticket| claims.is_current(ticket));
-        }
+        self.in_lines_of(id, |line, claims| line.abandon(|ticket| claims.is_current(ticket)));
         let claim = self.run.process.claims[id];
         let has_held_up_others = match self.choices_of(id) {
             // Beside one who needs a single unit and cannot start, nothing is free.
@@ -281,7 +289,7 @@ impl<'w> Sim<'w> {
         if has_held_up_others {
             self.serve_candidates_soon(claim.wanted);
         } else if let Wanted::One(resource) = claim.wanted
-            && self.specs.resources[resource].is_shared()
+            && self.specs.resources[resource].is_shared
         {
             self.note_lines_due(resource);
         }

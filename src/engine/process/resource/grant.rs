@@ -99,7 +99,7 @@ impl Sim<'_> {
         if spec.has_aging_priorities {
             self.read_priorities_again(id)?;
         }
-        if spec.is_shared() {
+        if spec.is_shared {
             return match self.run.process.sharing.has_lines_due() {
                 true => self.hand_out_from_due_lines(),
                 false => Ok(()),

@@ -152,7 +152,7 @@ impl Sim<'_> {
         }
         self.resources[resource].line.rejoin(ticket);
         self.count_waiting_for(resource, 1.0);
-        if self.specs.resources[resource].is_shared() {
+        if self.specs.resources[resource].is_shared {
             self.note_lines_due(resource);
         }
     }

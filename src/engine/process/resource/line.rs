@@ -206,7 +206,7 @@ impl Line {
         if self.abandoned > self.waiting + 32 {
             self.retain(&is_waiting);
         }
-        while self.first().is_some_and(|ticket| !is_waiting(ticket)) {
+        while self.abandoned > 0 && self.first().is_some_and(|ticket| !is_waiting(ticket)) {
             self.drop_first();
             self.abandoned -= 1;
         }

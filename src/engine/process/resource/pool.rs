@@ -15,7 +15,7 @@ use crate::model::{ObjectId, ResourceId};
 /// A resource's units, and the line of objects that wait for it alone.
 #[derive(Default)]
 // What each visit uses comes first, so that hundreds of members stay in the cache.
-#[repr(C)]
+#[repr(C, align(64))]
 pub(in crate::engine) struct ResourceRow {
     pub busy: Level,
     /// Whether units have come free since the priorities that grow with the wait were last read.
@@ -25,13 +25,14 @@ pub(in crate::engine) struct ResourceRow {
     pub(super) working: u32,
     /// It is 0 while the resource is down.
     pub capacity: Level,
-    /// By how much `busy` exceeds `capacity`.
-    pub overtime: Level,
+
     /// The lines that it serves with other resources, by their places in [`super::Sharing`].
     pub(super) shared_lines: smallvec::SmallVec<[u32; 4]>,
-    pub(super) line: Line,
     /// The waits of repairs, and of requests that name other resources too. The rest are those of its blocks.
     pub waits: Tally,
+    pub(super) line: Line,
+    /// By how much `busy` exceeds `capacity`.
+    pub overtime: Level,
     /// Not kept by every resource; see [`Sim::queue_of`].
     pub queue: Level,
     pub(super) holders: Holders,
@@ -137,7 +138,7 @@ impl Sim<'_> {
             return Err(self.fail(block, cause));
         }
         self.set_capacity(id, when_up);
-        if !spec.is_shared() {
+        if !spec.is_shared {
             return self.serve_line(id);
         }
         // The first in line chooses among all that this instant frees, so the other capacities come first.
@@ -160,7 +161,10 @@ impl Sim<'_> {
             self.update_teams(id, change);
             self.notify_resource(id);
         }
-        self.update_shortfall(id);
+        let pool = &self.resources[id];
+        if pool.spare() < 0.0 || pool.overtime.value > 0.0 || !self.specs.resources[id].failures.is_empty() {
+            self.update_shortfall(id);
+        }
     }
 
     /// Changes one of a resource's levels, and its group's with it.
@@ -221,9 +225,10 @@ impl Sim<'_> {
     /// Makes free the units of a resource that is in no team.
     #[inline(always)]
     pub(super) fn return_unshared(&mut self, id: ResourceId, units: f64) {
+        let was_in_overtime = self.resources[id].spare() < 0.0;
         self.change_level(id, |pool| &mut pool.busy, -units);
         self.resources[id].has_gained = true;
-        if self.resources[id].overtime.value > 0.0 {
+        if was_in_overtime {
             self.reborrow().update_shortfall(id);
         }
         self.notify_resource(id);

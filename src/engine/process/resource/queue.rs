@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::ClaimId;
+use super::ResourceRow;
 use super::claim::Allowed;
 use crate::engine::Sim;
 use crate::engine::measures::{Level, Spread};
@@ -161,12 +162,9 @@ impl Sim<'_> {
         let now = self.run.now;
         for class in &team.classes {
             let QueueClass { level, apart } = &mut self.run.process.queue_classes[*class as usize];
-            apart.retain(|resource| {
-                let share = &mut self.resources[*resource].queue_share;
-                share.catch_up(level.value, now);
-                share.is_listed = share.own > 0.0;
-                share.is_listed
-            });
+            if !apart.is_empty() {
+                catch_up_with(level.value, apart, self.resources, now);
+            }
             level.add(change, now);
         }
         team.unclassed
@@ -187,4 +185,15 @@ impl Sim<'_> {
             class.apart.push(id);
         }
     }
+}
+
+/// Brings the resources that count apart from their class up to now, and drops those that no longer do.
+#[inline(never)]
+fn catch_up_with(shared: f64, apart: &mut Vec<ResourceId>, resources: &mut [ResourceRow], now: Ticks) {
+    apart.retain(|resource| {
+        let share = &mut resources[*resource].queue_share;
+        share.catch_up(shared, now);
+        share.is_listed = share.own > 0.0;
+        share.is_listed
+    });
 }

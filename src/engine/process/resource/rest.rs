@@ -4,6 +4,9 @@ use std::collections::VecDeque;
 
 use crate::engine::time::Ticks;
 
+/// Stands for the start of the rest of a resource that has no unit to spare.
+pub(super) const NOT_RESTING: Ticks = Ticks::MAX;
+
 /// The instants at which the free units ended their last work, the earliest first. Those that have not worked yet have
 /// none. Time off duty counts as rest, so a capacity that falls and rises again changes nothing here.
 #[derive(Default)]
@@ -14,9 +17,13 @@ impl Rests {
         self.0.clear();
     }
 
-    /// When the longest rest of `spare` units began, which is `None` if one of them has not worked yet.
-    pub fn longest(&self, spare: f64) -> Option<Ticks> {
-        self.0.front().copied().filter(|_| self.0.len() as f64 >= spare)
+    /// When the longest rest of `spare` units began. One that has not worked yet has always rested.
+    pub fn longest(&self, spare: f64) -> Ticks {
+        match self.0.front() {
+            _ if spare <= 0.0 => NOT_RESTING,
+            Some(since) if self.0.len() as f64 >= spare => *since,
+            _ => Ticks::MIN,
+        }
     }
 
     /// Ends the longest rests.

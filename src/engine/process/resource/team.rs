@@ -10,9 +10,11 @@ use smallvec::SmallVec;
 use super::claim::Allowed;
 use super::free::FreeMembers;
 use super::line::Line;
+use super::rest::NOT_RESTING;
 use super::ticket::Ticket;
 use super::{ClaimId, Claims, ResourceRow};
 use crate::engine::Sim;
+use crate::engine::time::Ticks;
 use crate::model::{ChoicesId, ResourceId, ResourceSpec, TeamId, Wanted};
 
 /// A line of claims.
@@ -33,6 +35,8 @@ pub(in crate::engine) struct Sharing {
     lines_with_also: HashMap<(ChoicesId, Option<ResourceId>, u64), u32>,
     /// The lines whose first may now be able to start.
     due: Vec<LineId>,
+    /// When the longest rest of each resource that keeps them began. A pick reads them all, so they lie together.
+    pub(super) rested_since: Vec<Ticks>,
 }
 
 struct Team {
@@ -52,6 +56,7 @@ impl Sharing {
         self.lines.clear();
         self.lines_with_also.clear();
         self.due.clear();
+        self.rested_since.clear();
     }
 
     #[inline]
@@ -82,10 +87,13 @@ impl Sim<'_> {
         process
             .queue_classes
             .resize_with(classes, || super::QueueClass::new(now));
+        process.sharing.rested_since.resize(self.resources.len(), NOT_RESTING);
         for spec in &plan.teams[process.sharing.teams.len()..] {
             let mut free = FreeMembers::new(spec.pick, spec.members.len());
             for (member, place) in spec.members.iter().zip(0..) {
-                free.update(place, self.resources[*member].spare() > 0.0, None);
+                let pool = &self.resources[*member];
+                free.update(place, pool.spare() > 0.0, None);
+                process.sharing.rested_since[*member] = pool.rests.longest(pool.spare());
             }
             process.sharing.teams.push(Team { free, line: None });
         }
@@ -95,19 +103,20 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn update_teams(&mut self, id: ResourceId, change: f64) {
         let spec = &self.specs.resources[id];
-        if spec.is_shared() {
+        if spec.is_shared {
             self.tell_teams(id, spec, change);
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn tell_teams(&mut self, id: ResourceId, spec: &ResourceSpec, change: f64) {
-        let is_free = self.resources[id].spare() > 0.0;
+        let (pool, sharing) = (&self.resources[id], &mut self.run.process.sharing);
+        if spec.keeps_rests {
+            sharing.rested_since[id] = pool.rests.longest(pool.spare());
+        }
         let gained_at = (change > 0.0).then_some(self.run.now);
-        for (team, place) in &spec.teams {
-            self.run.process.sharing.teams[*team]
-                .free
-                .update(*place, is_free, gained_at);
+        for (team, place) in &spec.listed_in {
+            sharing.teams[*team].free.update(*place, pool.spare() > 0.0, gained_at);
         }
         if change > 0.0 {
             self.note_lines_due(id);
@@ -190,31 +199,43 @@ impl Sim<'_> {
         first
     }
 
-    /// The lines that a claim stands in while it waits.
-    pub(super) fn lines_of(&mut self, id: ClaimId) -> SmallVec<[LineId; 4]> {
+    /// Does something to each line that a claim stands in while it waits.
+    #[inline(always)]
+    pub(super) fn in_lines_of(&mut self, id: ClaimId, work: impl Fn(&mut Line, &Claims)) {
         let claim = &self.run.process.claims[id];
-        let (choices, units) = match claim.wanted {
-            Wanted::One(resource) => return SmallVec::from_elem(LineId::Own(resource), 1),
-            Wanted::Choices(choices) => (choices, claim.units),
+        let (wanted, units) = (claim.wanted, claim.units);
+        let work_in_line = |sim: &mut Self, candidate| {
+            let line = sim.line_for(wanted, candidate, units);
+            let (line, claims) = sim.line_mut(line);
+            work(line, claims);
         };
-        let spec = &self.model.resource_plan.choices[choices];
-        let allowed = self.run.process.claims.allowed(id).map(Allowed::from_slice);
-        match (allowed, spec.also.is_empty()) {
-            (None, true) => SmallVec::from_elem(self.line_of_team(spec.first), 1),
-            (None, false) => SmallVec::from_elem(self.line_with_also(choices, None, units), 1),
-            (Some(allowed), true) => allowed.iter().copied().map(LineId::Own).collect(),
-            (Some(allowed), false) => {
-                let line = |candidate: &ResourceId| self.line_with_also(choices, Some(*candidate), units);
-                allowed.iter().map(line).collect()
-            }
+        match self.run.process.claims.allowed(id).map(Allowed::from_slice) {
+            None => work_in_line(self, None),
+            Some(allowed) => allowed.into_iter().for_each(|one| work_in_line(self, Some(one))),
         }
     }
 
+    /// The line of a request for any of its candidates, or for one that `allow` has left it.
+    #[inline(always)]
+    fn line_for(&mut self, wanted: Wanted, candidate: Option<ResourceId>, units: f64) -> LineId {
+        let choices = match wanted {
+            Wanted::One(resource) => return LineId::Own(resource),
+            Wanted::Choices(choices) => choices,
+        };
+        let spec = &self.model.resource_plan.choices[choices];
+        match candidate {
+            _ if !spec.also.is_empty() => self.line_with_also(choices, candidate, units),
+            Some(candidate) => LineId::Own(candidate),
+            None => self.line_of_team(spec.first),
+        }
+    }
+
+    #[inline]
     fn line_of_team(&mut self, id: TeamId) -> LineId {
-        let index = self.run.process.sharing.teams[id].line.unwrap_or_else(|| {
-            let members = self.model.resource_plan.teams[id].members.iter().copied();
-            self.open_line(members, false)
-        });
+        if let Some(index) = self.run.process.sharing.teams[id].line {
+            return LineId::Shared(index);
+        }
+        let index = self.open_line(self.model.resource_plan.teams[id].members.iter().copied(), false);
         self.run.process.sharing.teams[id].line = Some(index);
         LineId::Shared(index)
     }
@@ -235,6 +256,7 @@ impl Sim<'_> {
         LineId::Shared(index)
     }
 
+    #[cold]
     fn open_line(&mut self, servers: impl Iterator<Item = ResourceId>, is_passable: bool) -> u32 {
         let lines = &mut self.run.process.sharing.lines;
         let index = lines.len() as u32;

@@ -167,7 +167,7 @@ impl Compiler<'_> {
             Test::Term(Term::Formula(condition))
         } else if let Some(field) = condition_field {
             Test::Field {
-                field: self.field_id(field.trim_start_matches("obj.")),
+                field: self.field_to_read(field),
                 remove: *remove_condition_field,
             }
         } else {
@@ -203,7 +203,7 @@ impl Compiler<'_> {
             let entrance = recipient.filter(|id| self.model.kind(*id) == Kind::Enter);
             Address::Named(to, entrance.map(|id| BlockId(id.row)))
         } else if let Some(field) = to_field {
-            Address::Field(self.field_id(field.trim_start_matches("obj.")))
+            Address::Field(self.field_to_read(field))
         } else {
             Address::Script(self.script(to_code, "to_code")?)
         };
