@@ -192,6 +192,11 @@ impl Figure {
             || matches!(self.kind, Note | Group | NodeCopy)
     }
 
+    /// Whether objects take one of several ways from it.
+    pub(super) fn is_choice(&self) -> bool {
+        matches!(self.kind, Kind::SelectOutput | Kind::Branch)
+    }
+
     /// Whether a count is shown on a line of its own under its caption.
     pub fn has_count_line(&self) -> bool {
         matches!(
@@ -205,11 +210,7 @@ impl Figure {
         let lines = self.caption.len() + usize::from(self.has_count_line());
         let size = Vec2::new(self.caption_width(), LINE * lines as f32);
         // The second way out of a branch leaves downward.
-        let side = if matches!(self.kind, Kind::SelectOutput | Kind::Branch) {
-            -1.0
-        } else {
-            1.0
-        };
+        let side = if self.is_choice() { -1.0 } else { 1.0 };
         let center = self.center + Vec2::Y * side * (self.size.y + size.y + 12.0) / 2.0;
         (!self.holds_caption() && lines > 0).then(|| Rect::from_center_size(center, size))
     }

@@ -3,7 +3,7 @@
 //! Each figure gets its name and room for one number, wherever they cover nothing. Labels take what is left.
 
 use super::figure::CAPTION_SIZE;
-use super::geometry::{broken, text_width, wrapped};
+use super::geometry::{around, broken, crosses, text_width, wrapped};
 use super::grid::Grid;
 use super::{Anchor, Diagram, Edge, Figure, Ink, Rect, Text, Vec2};
 use crate::scene::Kind;
@@ -69,9 +69,10 @@ impl Diagram {
     pub fn overview(&self, zoom: f32, area: Rect) -> Overview {
         let within = |index: &usize| area.contains(self.figures[*index].center);
         let figures: Vec<_> = (0..self.figures.len()).filter(within).collect();
-        let mut placer = Placer::names(self, &figures, zoom, ROOMY_TEXT);
+        let strokes = self.strokes_in(area);
+        let mut placer = Placer::names(self, &strokes, &figures, zoom, ROOMY_TEXT);
         if placer.is_cramped {
-            placer = Placer::names(self, &figures, zoom, SMALLEST_TEXT);
+            placer = Placer::names(self, &strokes, &figures, zoom, SMALLEST_TEXT);
         }
         placer.is_cramped |= figures.len() > MOST_WITH_LABELS;
         let size = placer.overview.size;
@@ -85,13 +86,31 @@ impl Diagram {
     /// The least zoom, from this one up, at which the names can be read.
     pub fn legible_zoom(&self, least: f32) -> f32 {
         let figures: Vec<_> = (0..self.figures.len().min(MOST_JUDGED)).collect();
-        let left_out = |zoom: f32| Placer::names(self, &figures, zoom, SMALLEST_TEXT).overview.left_out;
+        let judged = around(figures.iter().map(|index| self.figures[*index].bounds()));
+        let strokes = self.strokes_in(judged.unwrap_or_default());
+        let left_out = |zoom: f32| {
+            Placer::names(self, &strokes, &figures, zoom, SMALLEST_TEXT)
+                .overview
+                .left_out
+        };
         // Figures that stand on one another are no reason to go nearer.
         let allowed = || left_out(NEAR_ZOOM) + (MOST_LEFT_OUT * figures.len() as f32) as usize;
         let allowed = if least < NEAR_ZOOM { allowed() } else { 0 };
         let mut zooms = std::iter::successors(Some(least.max(SPECKS_ZOOM)), |zoom| Some(zoom * ZOOM_STEP));
         let legible = zooms.find(|zoom| *zoom >= NEAR_ZOOM || left_out(*zoom) <= allowed);
         legible.unwrap_or(least)
+    }
+
+    fn strokes_in(&self, area: Rect) -> Grid<[Vec2; 2]> {
+        let mut strokes = Grid::new();
+        let edges = self.shown_edges().filter(|edge| !edge.is_faint);
+        for (a, b) in edges.flat_map(|edge| edge.path.pieces()) {
+            let rect = Rect::from_corners(a, b).inflate(1.0).intersect(area);
+            if !rect.is_empty() {
+                strokes.add(rect, [a, b]);
+            }
+        }
+        strokes
     }
 }
 
@@ -122,8 +141,10 @@ enum Choice {
     Any,
 }
 
-struct Placer {
+struct Placer<'a> {
     taken: Grid<Taker>,
+    /// The straight pieces of the lines, which names keep off where they can.
+    strokes: &'a Grid<[Vec2; 2]>,
     overview: Overview,
     /// A pixel, in the diagram's units.
     pixel: f32,
@@ -133,10 +154,11 @@ struct Placer {
     is_cramped: bool,
 }
 
-impl Placer {
-    fn names(diagram: &Diagram, figures: &[usize], zoom: f32, pixels: f32) -> Self {
+impl<'a> Placer<'a> {
+    fn names(diagram: &Diagram, strokes: &'a Grid<[Vec2; 2]>, figures: &[usize], zoom: f32, pixels: f32) -> Self {
         let mut placer = Self {
             taken: Grid::new(),
+            strokes,
             overview: Overview {
                 size: pixels / zoom,
                 ..Overview::default()
@@ -213,7 +235,8 @@ impl Placer {
             spots.into_iter().map(move |spot| (lines, spot))
         });
         let is_free = |spot: &Spot| self.rects(spot).all(|rect| self.is_free(rect, Some(index), choice));
-        let Some((lines, spot)) = inside.chain(outside).find(|(_, spot)| is_free(spot)) else {
+        let free = inside.chain(outside).filter(|(_, spot)| is_free(spot));
+        let Some((lines, spot)) = free.min_by_key(|(_, spot)| self.lines_under(spot)) else {
             return false;
         };
         for rect in self.rects(&spot).collect::<Vec<_>>() {
@@ -231,6 +254,12 @@ impl Placer {
             number_at: spot.number,
         });
         true
+    }
+
+    /// How many pieces of lines a name and its number would hide.
+    fn lines_under(&self, spot: &Spot) -> usize {
+        let under = |rect: Rect| self.strokes.near(rect).filter(move |(_, [a, b])| crosses(*a, *b, rect));
+        self.rects(spot).flat_map(under).count()
     }
 
     fn rects(&self, spot: &Spot) -> impl Iterator<Item = Rect> + use<> {

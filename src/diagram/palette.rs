@@ -5,7 +5,8 @@
 pub struct Rgb(pub [u8; 3]);
 
 impl Rgb {
-    const fn hex(rgb: u32) -> Self {
+    /// From `0xRRGGBB`.
+    pub(crate) const fn hex(rgb: u32) -> Self {
         let [_, r, g, b] = rgb.to_be_bytes();
         Self([r, g, b])
     }

@@ -56,6 +56,23 @@ fn small(text: impl Into<String>) -> RichText {
     RichText::new(text).small().weak()
 }
 
+/// As many of a hint's tips as there is room for, and at least the first.
+fn tips_that_fit<'a>(ui: &Ui, mut hint: &'a str) -> &'a str {
+    let font = egui::TextStyle::Small.resolve(ui.style());
+    let width = |text: &str| {
+        ui.painter()
+            .layout_no_wrap(text.into(), font.clone(), Color32::PLACEHOLDER)
+            .size()
+            .x
+    };
+    while width(hint) > ui.available_width()
+        && let Some((earlier, _)) = hint.rsplit_once('·')
+    {
+        hint = earlier.trim_end();
+    }
+    hint
+}
+
 fn show(InMut(ui): InMut<Ui>, view: Res<View>, hint: Res<Hint>, mut foot: ResMut<Foot>, mut overlays: Overlays) {
     let theme = Theme::of(ui);
     let frame = egui::Frame::new()
@@ -82,7 +99,7 @@ fn show(InMut(ui): InMut<Ui>, view: Res<View>, hint: Res<Hint>, mut foot: ResMut
                     );
                     overlays.switches(ui);
                     let (text, ink) = hint.clone().unwrap_or((String::new(), Ink::Dim));
-                    small(text).color(theme.ink(ink))
+                    small(tips_that_fit(ui, &text)).color(theme.ink(ink))
                 }
             };
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {

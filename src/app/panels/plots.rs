@@ -82,7 +82,13 @@ impl Canvas<'_> {
                 let mut points: Vec<_> = points.iter().map(|point| self.at(*point)).collect();
                 points.dedup();
                 // A joint at a sharp turn would be drawn as a spike.
-                let segment = |ends: &[Pos2]| egui::Shape::line_segment([ends[0], ends[1]], (*width, ink(color)));
+                let segment = |ends: &[Pos2]| match egui::Rect::from_two_pos(ends[0], ends[1]) {
+                    // egui shortens a level or upright line to whole pixels, which would leave gaps in fine steps.
+                    piece if piece.size().min_elem() == 0.0 => {
+                        egui::Shape::rect_filled(piece.expand(width / 2.0), 0.0, ink(color))
+                    }
+                    _ => egui::Shape::line_segment([ends[0], ends[1]], (*width, ink(color))),
+                };
                 self.painter.extend(points.windows(2).map(segment));
             }
             Shape::Dashes { ends, color } => {

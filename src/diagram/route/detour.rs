@@ -31,6 +31,8 @@ const TURN_COST: f32 = 50.0;
 /// What it costs to pass over another line, and to turn on one, which would read as a junction.
 const CROSSING_COST: f32 = 35.0;
 const JUNCTION_COST: f32 = 150.0;
+/// What it costs to enter a choice from below, where one of its ways out leaves.
+const WAY_OUT_COST: f32 = 300.0;
 /// Among more obstacles than each of these, the search heads for its goal so much more eagerly, since finding the
 /// best way would take too long.
 const EAGERNESS: [(usize, f32); 3] = [(120, 1.5), (50, 1.2), (0, 1.0)];
@@ -174,6 +176,9 @@ impl Search<'_> {
         let is_labelled_choice =
             |lane: Lane| style == Style::Objects && lane.figures[0] == figures[0] && self.is_labelled;
         let mut toll = if is_turn { TURN_COST } else { 0.0 };
+        if b == self.end && a.y > b.y && self.router.is_choice[figures[1]] {
+            toll += WAY_OUT_COST;
+        }
         for (rect, lane) in self.router.lanes.near(piece.inflate(0.5)) {
             let is_alongside = (rect.width() > rect.height()) == (a.y == b.y);
             match self.may_share(lane, b - a) {

@@ -19,7 +19,7 @@ const MOST_LABELS: usize = 2000;
 /// more than so many flows meet. Many long curves would be a tangle, while square lines share their lanes.
 const LONGEST_CURVE: f32 = 600.0;
 const MOST_AT_A_FIGURE: usize = 5;
-/// Among more flows than this, one that cannot go straight goes square too.
+/// Among more flows than this, all go square.
 const MOST_CURVED: usize = 60;
 /// Figures in line that are nearer than this have nothing between them.
 const NEIGHBOURS: f32 = 300.0;
@@ -70,6 +70,8 @@ struct Router {
     strokes: Grid<Stroke>,
     /// How many flows start or end at each figure.
     flows: Vec<usize>,
+    /// Whether each figure is a choice, whose second way out leaves downward.
+    is_choice: Vec<bool>,
     is_crowded: bool,
     searches: usize,
     labels: usize,
@@ -197,6 +199,7 @@ impl Router {
             strokes: Grid::new(),
             is_crowded: flows.iter().sum::<usize>() / 2 > MOST_CURVED,
             flows,
+            is_choice: figures.iter().map(Figure::is_choice).collect(),
             searches: 0,
             labels: 0,
         }
@@ -219,13 +222,14 @@ impl Router {
         let longest_curve = if is_at_hub { LONGEST_CURVE / 3.0 } else { LONGEST_CURVE };
         let is_square = !edge.is_on_demand
             && (matches!(edge.style, Style::Objects | Style::Message | Style::Uses | Style::Sets)
-                || start.distance(end) > longest_curve);
+                || start.distance(end) > longest_curve
+                || (self.is_crowded && fan == 0.0));
         let is_aligned = (end - start).abs().min_element() < 1.0;
         let leads_its_fan = fan == 0.0 || (end.x > start.x && edge.nth == 0);
         let (bulges, aside): (&[f32], _) = match is_square {
             true if is_aligned && leads_its_fan => (&[0.0], 0.0),
             true => (&[], 0.0),
-            false if self.is_crowded && fan == 0.0 && !edge.is_on_demand => (&[0.0], 0.0),
+
             false => (&BULGES, fan * FAN_STEP),
         };
         let direct = bulges
