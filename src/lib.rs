@@ -26,6 +26,7 @@ pub mod model;
 pub mod prelude;
 pub mod scene;
 mod script;
+mod text;
 
 // These are no part of the library's interface, and change with no notice. Only this package's own program, tests,
 // benchmarks and fuzz targets, which Rust compiles as other crates, may use them.

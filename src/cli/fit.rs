@@ -14,10 +14,11 @@ use crate::formula::seconds_in;
 use crate::model::{grouped, name_fault};
 use crate::report::html;
 use crate::report::number::short;
-use crate::report::table::{self, printable};
+use crate::report::table;
 use crate::scene::spec::{self, Definition, Run};
 use crate::scene::write;
 use crate::tables::Table;
+use crate::text::printable;
 
 const PAGE: &str = "fit.html";
 /// What the printed scene calls the schedule of `--arrivals`.

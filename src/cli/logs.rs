@@ -10,8 +10,8 @@ use super::{Failure, Outcome, progress};
 use crate::logs::{self, Columns, Log, LogError, Progress, Tables, ValidationError};
 use crate::model::{Model, Overrides};
 use crate::report::PAGE;
-use crate::report::table::printable;
 use crate::scene::file;
+use crate::text::printable;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Columns of the log, if they do not have their usual names")]

@@ -14,6 +14,7 @@ use crate::report::number::evidence;
 use crate::report::table::{self, Shown};
 use crate::report::{Contents, PAGE, Protection, Report, ResultsFolder, json};
 use crate::scene::Problem;
+use crate::text::printable;
 
 /// How many scenarios a warning names.
 const NAMED_PLACES: usize = 4;
@@ -254,7 +255,7 @@ fn say_warnings(report: &Report) {
         } else {
             format!(" ({})", places.join("; "))
         };
-        say(table::printable(&format!("warning[{code}]: {message}{places}")));
+        say(printable(&format!("warning[{code}]: {message}{places}")));
     }
 }
 

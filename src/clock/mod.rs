@@ -5,13 +5,19 @@ mod week;
 use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
 
-pub use week::weekly_spans;
-pub(crate) use week::{Week, days_in_words};
+pub(crate) use week::{DAYS, Week, days_in_words, span_in_words};
+pub use week::{short_day, weekly_spans};
 
 use crate::formula::seconds_in;
 
+/// The seconds in a minute.
+pub const MINUTE: f64 = 60.0;
+/// The seconds in an hour.
+pub const HOUR: f64 = 60.0 * MINUTE;
 /// The seconds in a day.
-pub const DAY: f64 = 86_400.0;
+pub const DAY: f64 = 24.0 * HOUR;
+/// The seconds in a week.
+pub const WEEK: f64 = 7.0 * DAY;
 
 /// The date and time of a run's instant 0, and the length of its steps.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,7 +88,7 @@ impl Clock {
         let day = (seconds / DAY).floor();
         match part {
             CalendarPart::Weekday => (f64::from(self.start_weekday()) + day) % 7.0,
-            CalendarPart::Hour => (seconds - day * DAY) / 3600.0,
+            CalendarPart::Hour => (seconds - day * DAY) / HOUR,
             CalendarPart::Day => day,
         }
     }

@@ -10,8 +10,9 @@ use crate::formula::did_you_mean;
 use crate::tables::seconds_of;
 
 const DAY: u64 = super::DAY as u64;
-const WEEK: u64 = 7 * DAY;
-const DAYS: [&str; 7] = [
+const WEEK: u64 = super::WEEK as u64;
+/// The days of a week, in order.
+pub(crate) const DAYS: [&str; 7] = [
     "Monday",
     "Tuesday",
     "Wednesday",
@@ -60,12 +61,25 @@ fn days_of(text: &str) -> Result<BTreeSet<u64>, String> {
     Ok(days)
 }
 
+/// `Mon` for 0, up to `Sun` for 6.
+pub fn short_day(day: usize) -> &'static str {
+    &DAYS[day][..3]
+}
+
+/// Seconds from midnight, as an entry spells them: `09:00-17:30`.
+pub(crate) fn span_in_words(span: Range<u64>) -> String {
+    let time = |second: u64| match second % 60 {
+        0 => format!("{:02}:{:02}", second / 3600, second / 60 % 60),
+        rest => format!("{:02}:{:02}:{rest:02}", second / 3600, second / 60 % 60),
+    };
+    format!("{}-{}", time(span.start), time(span.end))
+}
+
 /// Some days in order, where Monday is 0, as an entry spells them: `Mon-Wed, Fri`.
 pub(crate) fn days_in_words(days: &[usize]) -> String {
-    let short = |day: usize| &DAYS[day][..3];
     let range = |days: &[usize]| match *days {
-        [first, .., last] => format!("{}-{}", short(first), short(last)),
-        _ => short(days[0]).to_owned(),
+        [first, .., last] => format!("{}-{}", short_day(first), short_day(last)),
+        _ => short_day(days[0]).to_owned(),
     };
     let ranges: Vec<_> = days.chunk_by(|a, b| a + 1 == *b).map(range).collect();
     ranges.join(", ")

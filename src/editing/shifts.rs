@@ -6,14 +6,13 @@ use indexmap::IndexMap;
 
 use super::{Edit, Editor, Proposal};
 use crate::clock::{Clock, weekly_spans};
+use crate::clock::{DAYS, days_in_words, span_in_words};
 use crate::diagram::{Part, Vec2};
 use crate::formula::seconds_in;
 use crate::model::Settings;
 use crate::scene::edit::Path;
 use crate::scene::{Item, Kind, Place, write};
 
-/// The days of a week, from Monday.
-pub const DAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 /// The slots of a day.
 pub const SLOTS: usize = 96;
 const SLOT_SECONDS: u64 = 15 * 60;
@@ -81,7 +80,7 @@ impl Shifts {
             self.stretches(day)
                 .for_each(|stretch| days_of.entry(stretch).or_default().push(day));
         }
-        let key = |days: &[usize], slots| format!("{} {}", day_ranges(days), time_span(slots));
+        let key = |days: &[usize], slots| format!("{} {}", days_in_words(days), time_span(slots));
         days_of
             .into_iter()
             .map(|((slots, units), days)| (key(&days, slots), units))
@@ -99,18 +98,7 @@ fn sum(before: &str, more: &str) -> String {
 
 /// Slots of a day, as in `09:00-17:30`.
 pub fn time_span(slots: Range<usize>) -> String {
-    let time = |slot: usize| format!("{:02}:{:02}", slot / 4, slot % 4 * 15);
-    format!("{}-{}", time(slots.start), time(slots.end))
-}
-
-/// Days in order, as in `Mon-Wed, Sat`.
-fn day_ranges(days: &[usize]) -> String {
-    let range = |run: &[usize]| match run {
-        [first, .., last] => format!("{}-{}", DAYS[*first], DAYS[*last]),
-        _ => DAYS[run[0]].to_owned(),
-    };
-    let runs = days.chunk_by(|a, b| a + 1 == *b);
-    runs.map(range).collect::<Vec<_>>().join(", ")
+    span_in_words(slots.start as u64 * SLOT_SECONDS..slots.end as u64 * SLOT_SECONDS)
 }
 
 impl Editor<'_> {

@@ -9,6 +9,7 @@ use jiff::civil::{DateTime, Time};
 
 use super::{FitError, rounded};
 use crate::clock::days_in_words;
+use crate::clock::span_in_words;
 use crate::scene::spec::{Formula, Schedule, Source};
 use crate::tables::Table;
 
@@ -103,8 +104,8 @@ impl Profile {
 
 /// Some half-hours of a day as a schedule spells them: `09:00-12:30`.
 pub(crate) fn time_in_words(slots: &Range<usize>) -> String {
-    let time = |slot: usize| format!("{:02}:{:02}", slot * SLOT_MINUTES / 60, slot * SLOT_MINUTES % 60);
-    format!("{}-{}", time(slots.start), time(slots.end))
+    let second = |slot: usize| (slot * SLOT_MINUTES * 60) as u64;
+    span_in_words(second(slots.start)..second(slots.end))
 }
 
 /// The mean arrivals per hour, at each time of the week.

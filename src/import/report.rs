@@ -1,12 +1,12 @@
 //! What an import tells its owner: each repair, guess and omission, and whether it changes the results.
 
+use crate::text::excerpt;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use indexmap::{IndexMap, IndexSet};
 
 const NAMES_PER_LINE: usize = 6;
-const LONGEST_EXCERPT: usize = 120;
 
 /// What a remark means for the results, the gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -133,11 +133,4 @@ fn sentence(clause: &str) -> String {
     let mut letters = clause.chars();
     let first: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
     format!("{first}{}.", letters.as_str())
-}
-
-/// Text from the file, in backticks, short and plain enough for one line of a terminal.
-pub(super) fn excerpt(text: &str) -> String {
-    let mut characters = text.chars().map(|c| if c.is_control() { ' ' } else { c });
-    let start: String = characters.by_ref().take(LONGEST_EXCERPT).collect();
-    format!("`{start}{}`", if characters.next().is_some() { "…" } else { "" })
 }

@@ -3,11 +3,6 @@
 use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
 
-use crate::clock::DAY;
-
-pub(super) const MINUTE: f64 = 60.0;
-pub(super) const HOUR: f64 = 3600.0;
-pub(super) const WEEK: f64 = 7.0 * DAY;
 /// A Monday at midnight, from which a log's times are counted.
 const ORIGIN: DateTime = civil::datetime(1970, 1, 5, 0, 0, 0, 0);
 

@@ -16,6 +16,7 @@ pub(crate) mod selection;
 pub(crate) mod shard;
 pub mod table;
 pub(crate) mod unit;
+pub(crate) mod verdict;
 pub(crate) mod visits;
 pub mod words;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::caption::Caption;
 use super::number::presence;
-use super::table::{pairs, verdict};
+use super::verdict::{pairs, verdict};
 use crate::experiment::Measured;
 use crate::model::Column;
 

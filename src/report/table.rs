@@ -4,15 +4,18 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
 
-use super::number::{evidence, interval, long, margin, or_dash, presence, reach, signed};
+use super::number::{interval, long, or_dash, reach};
 use super::selection::key_figures;
-use super::words::counted;
+use super::verdict::{change, conclusion, heading, on_fresh_runs, pairs, title_among, verdict, verdicts};
 use super::{Report, main_measures};
-use crate::experiment::{BarEnd, Check, Difference, Findings, Goal, Measured, Statistic, Tornado, Tuned};
+use crate::experiment::{BarEnd, Check, Findings, Measured, Tornado, Tuned};
 use crate::model::{Column, grouped};
+use crate::text::{abridged, printable};
 
 /// How many measures a sweep compares, unless told which.
 const COMPARED: usize = 6;
+/// The most characters shown of a param's value, which may be a long list or formula.
+const LONGEST_VALUE: usize = 20;
 
 /// Which measures a table has.
 #[derive(Clone, Debug, Default)]
@@ -63,36 +66,6 @@ pub fn write(report: &Report, shown: &Shown, mut out: impl Write) -> io::Result<
         .try_for_each(|measured| measures(measured, shown, &mut out))
 }
 
-/// What was run, in a line.
-pub fn heading(measured: &Measured) -> String {
-    match measured.scenario.model.scene.title.as_str() {
-        "" => scope(measured),
-        title => format!("{title}: {}", scope(measured)),
-    }
-}
-
-/// The runs, their length and their seed.
-pub fn scope(measured: &Measured) -> String {
-    let model = &measured.scenario.model;
-    let settings = &model.settings;
-    let length = |steps: u64| counted(&grouped(steps), &settings.unit);
-    let runs = match measured.summary.runs {
-        1 => "1 run".to_owned(),
-        runs => format!("{} runs", grouped(runs)),
-    };
-    let mut parts = vec![format!("{runs} of {}", length(settings.steps))];
-    parts.extend(model.dates().map(|clock| format!("from {}", clock.label(0.0))));
-    parts.extend((settings.warm_up > 0).then(|| format!("warm-up {}", length(settings.warm_up))));
-    parts.extend(settings.drain.then(|| "drained".to_owned()));
-    parts.push(format!("seed {}", settings.seed));
-    parts.join(", ")
-}
-
-/// Text without the control characters that would give a terminal orders.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
 pub(crate) fn print(out: &mut impl Write, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> io::Result<()> {
     let mut table = Table::new();
     table
@@ -141,36 +114,6 @@ fn measures(measured: &Measured, shown: &Shown, out: &mut impl Write) -> io::Res
     Ok(())
 }
 
-/// Whether a difference is real, in words.
-pub fn verdict(difference: &Difference) -> &'static str {
-    match (difference.is_real, difference.half_width) {
-        (true, _) if difference.stands_out && difference.mean > 0.0 => "higher",
-        (true, _) if difference.stands_out => "lower",
-        (true, _) if difference.mean > 0.0 => "may be higher",
-        (true, _) => "may be lower",
-        (false, None | Some(0.0)) if difference.mean == 0.0 => "same",
-        (false, None) => "needs more runs",
-        (false, Some(_)) => "could be chance",
-    }
-}
-
-/// A difference with its 95% interval.
-pub fn change(difference: &Difference) -> String {
-    match difference.half_width.filter(|half_width| *half_width > 0.0) {
-        Some(half_width) => format!("{} ± {}", signed(difference.mean), margin(half_width)),
-        None => signed(difference.mean),
-    }
-}
-
-/// How many runs a difference is of, as in ` in 7 pairs`, unless it is of all.
-pub fn pairs(difference: &Difference, measured: &Measured) -> String {
-    match difference.n {
-        n if n == measured.summary.runs => String::new(),
-        1 => " in 1 pair".to_owned(),
-        n => format!(" in {} pairs", grouped(n)),
-    }
-}
-
 /// The measures that a sweep's table compares, unless told which.
 pub fn compared(baseline: &Measured) -> Vec<String> {
     key_figures(baseline, COMPARED)
@@ -182,9 +125,9 @@ fn sensitivity(report: &Report, findings: &Findings, shown: &Shown, mut out: imp
     };
     let cells = |end: &Option<BarEnd>| match end {
         Some(end) if matches!(verdict(&end.difference), "same" | "higher" | "lower") => {
-            [abridged(&end.value), change(&end.difference)]
+            [abridged(&end.value, LONGEST_VALUE), change(&end.difference)]
         }
-        Some(end) => [abridged(&end.value), change(&end.difference) + " ?"],
+        Some(end) => [abridged(&end.value, LONGEST_VALUE), change(&end.difference) + " ?"],
         None => [or_dash(None), or_dash(None)],
     };
     for name in shown.names(report.measure_names().into_iter(), || compared(first)) {
@@ -193,7 +136,7 @@ fn sensitivity(report: &Report, findings: &Findings, shown: &Shown, mut out: imp
         };
         writeln!(out, "{} is {}", printable(&name), interval(&baseline))?;
         let rows = bars.iter().map(|bar| {
-            let own = [bar.param.clone(), abridged(&bar.value)];
+            let own = [bar.param.clone(), abridged(&bar.value, LONGEST_VALUE)];
             [own, cells(&bar.down), cells(&bar.up)].concat()
         });
         let header = ["param", "value", "down to", "change ± 95%", "up to", "change ± 95%"];
@@ -205,13 +148,6 @@ fn sensitivity(report: &Report, findings: &Findings, shown: &Shown, mut out: imp
         "The params that matter most come first. Changes are paired run by run, and one with ? could be chance.\n\
          --show NAME picks other measures."
     )
-}
-
-/// A param's value, cut short if it is a long list or formula.
-pub(super) fn abridged(value: &str) -> String {
-    const LONGEST: usize = 20;
-    let end = value.char_indices().nth(LONGEST).map(|(end, _)| end);
-    end.map_or_else(|| value.to_owned(), |end| format!("{}…", &value[..end]))
 }
 
 fn sweep(report: &Report, shown: &Shown, mut out: impl Write) -> io::Result<()> {
@@ -236,80 +172,6 @@ fn sweep(report: &Report, shown: &Shown, mut out: impl Write) -> io::Result<()> 
         out,
         "Differences are paired run by run, on common random numbers. --show NAME picks other measures."
     )
-}
-
-/// What a search sought, in words.
-pub fn goal(goal: &Goal) -> String {
-    match goal {
-        Goal::Minimize(formula) => format!("the smallest {formula}"),
-        Goal::Maximize(formula) => format!("the largest {formula}"),
-        Goal::Target(formula, target) => format!("{formula} nearest to {target}"),
-    }
-}
-
-/// How a search ended, in a sentence or two.
-pub fn conclusion(tuned: &Tuned) -> String {
-    let count = grouped(tuned.trials.len() as u64);
-    let tried = if tuned.is_exhaustive {
-        format!("all {count} points")
-    } else {
-        format!("the {count} points tried")
-    };
-    match (&tuned.best, tuned.ranking().first()) {
-        (Some(best), _) => {
-            let query = best.scenario.model.query(tuned.goal.formula());
-            let reads = query.iter().flat_map(|query| query.reads());
-            let scarcest = reads
-                .filter_map(|read| best.summary.get(read.0))
-                .max_by_key(Statistic::absences);
-            let presence = scarcest
-                .as_ref()
-                .and_then(presence)
-                .map(|presence| format!(", {presence}"));
-            format!(
-                "Of {tried}, it has {}. On fresh runs that is {}{}.",
-                goal(&tuned.goal),
-                or_dash(tuned.value),
-                presence.unwrap_or_default()
-            )
-        }
-        (None, Some(nearest)) => {
-            format!(
-                "Of {tried}, none meets the conditions. The nearest is {}.",
-                nearest.variant.title()
-            )
-        }
-        (None, None) => format!("Of {tried}, none has a value for {}.", tuned.goal.formula()),
-    }
-}
-
-/// The conditions of a search's winner, or else of its nearest miss.
-pub fn verdicts(tuned: &Tuned) -> &[Check] {
-    tuned.nearest_miss().map_or(&tuned.checks, |nearest| &nearest.checks)
-}
-
-/// Whether one of those holds, in words and numbers.
-pub fn on_fresh_runs(tuned: &Tuned, check: &Check) -> String {
-    let verdict = match check.holds {
-        true if tuned.best.is_some() => "holds on fresh runs",
-        true => "holds",
-        false => "does not hold",
-    };
-    match evidence(check) {
-        values if values.is_empty() => format!("{verdict}."),
-        values => format!("{verdict}: {values}."),
-    }
-}
-
-/// A scenario's title, with its runs if an interruption left it fewer than the first.
-pub fn title_among(measured: &Measured, first: &Measured) -> String {
-    let title = measured.scenario.variant.title();
-    let runs = measured.summary.runs;
-    if runs == first.summary.runs {
-        title
-    } else {
-        format!("{title} ({} runs)", grouped(runs))
-    }
 }
 
 fn winner(tuned: &Tuned, out: &mut impl Write) -> io::Result<()> {

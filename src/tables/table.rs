@@ -11,6 +11,7 @@ use super::column::{Flaw, Typed, texts};
 use super::grid::{Cell, DecimalMarks, Grid, Row};
 use crate::clock::Clock;
 use crate::formula::{self, Keys, Value};
+use crate::text::excerpt;
 
 /// The most rows of a table, which is the most items of a list.
 pub const MAX_ROWS: usize = 1_000_000;
@@ -18,7 +19,6 @@ pub const MAX_ROWS: usize = 1_000_000;
 pub const MAX_CELLS: usize = 10_000_000;
 /// How many headings a message lists, and how many letters of a cell it quotes.
 const MOST_LISTED: usize = 30;
-const MOST_QUOTED: usize = 60;
 
 /// A table of a scene, from a file or written in place.
 ///
@@ -346,7 +346,7 @@ impl Table {
     fn about(&self, row: usize, column: usize, cause: &str) -> String {
         let cell = excerpt(self.text(row, column));
         let heading = &self.headings()[column];
-        format!("{} has `{cell}` under `{heading}`: {cause}", self.place(row))
+        format!("{} has {cell} under `{heading}`: {cause}", self.place(row))
     }
 
     /// A hash of its headings and cells. It is the same whatever line ends, quotes or title its file has.
@@ -375,18 +375,9 @@ pub(super) fn require_size(rows: usize, columns: usize) -> Result<(), String> {
     Ok(())
 }
 
-fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(MOST_QUOTED) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 /// Some names for a message.
 pub(super) fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let mut names = names
-        .filter(|name| !name.is_empty())
-        .map(|name| format!("`{}`", excerpt(name)));
+    let mut names = names.filter(|name| !name.is_empty()).map(excerpt);
     let list = names.by_ref().take(MOST_LISTED).collect::<Vec<_>>().join(", ");
     if names.next().is_some() {
         list + " and more"

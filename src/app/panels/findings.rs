@@ -16,7 +16,7 @@ use crate::report::figures::{Section, scenarios, search};
 use crate::report::plot::Plot;
 use crate::report::reading::Reading;
 use crate::report::selection::{HEADLINES, key_figures};
-use crate::report::{Report, table};
+use crate::report::{Report, table, verdict};
 
 /// The most measures that a search shows, and the most rows of a table of scenarios.
 const MOST_FOUND: usize = 12;
@@ -126,7 +126,7 @@ impl View {
             let caption = Caption::of_measure(all, name);
             let plots = scenarios::of_measure(report, &caption);
             let row = |(measured, warnings): (&Measured, &String)| Row {
-                title: table::title_among(measured, &all[0]),
+                title: verdict::title_among(measured, &all[0]),
                 reading: Reading::under(caption.clone(), measured),
                 warnings: warnings.clone(),
             };
@@ -216,9 +216,9 @@ fn differences(ui: &mut Ui, name: &str, rows: &[Row]) {
 
 /// Says what a search found, and gives the winner's params if they are to go into the scene.
 fn verdict(ui: &mut Ui, tuned: &Tuned) -> Option<Vec<(String, String)>> {
-    let checks = table::verdicts(tuned).iter();
-    let checks = checks.map(|check| format!("\n{} {}", check.text, table::on_fresh_runs(tuned, check)));
-    let text = table::conclusion(tuned) + &String::from_iter(checks);
+    let checks = verdict::verdicts(tuned).iter();
+    let checks = checks.map(|check| format!("\n{} {}", check.text, verdict::on_fresh_runs(tuned, check)));
+    let text = verdict::conclusion(tuned) + &String::from_iter(checks);
     let Some(best) = &tuned.best else {
         callout(ui, Ink::Trouble, "No winner", &text);
         return None;

@@ -17,8 +17,9 @@ use crate::app::layout::{AddPanel, Phase, Region, Respond};
 use crate::app::notices::Notice;
 use crate::app::selection::Selection;
 use crate::app::theme::{self, Theme};
+use crate::clock::{DAYS, short_day};
 use crate::diagram::Ink;
-use crate::editing::shifts::{DAYS, SLOTS, Shifts, time_span};
+use crate::editing::shifts::{SLOTS, Shifts, time_span};
 use crate::scene::{Kind, Place};
 
 const SLOT_SIZE: egui::Vec2 = egui::vec2(7.5, 32.0);
@@ -211,7 +212,8 @@ fn paint(ui: &Ui, area: Rect, shifts: &Shifts) {
             &format!("{hour:02}:00"),
         );
     }
-    for (day, name) in DAYS.iter().enumerate() {
+    for day in 0..DAYS.len() {
+        let name = short_day(day);
         let top = area.top() + day as f32 * SLOT_SIZE.y;
         let row = Rect::from_x_y_ranges(area.x_range(), top + 1.5..=top + SLOT_SIZE.y - 1.5);
         label(row.left_center() - egui::vec2(MARGIN.x, 0.0), Align2::LEFT_CENTER, name);

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use crate::clock::{days_in_words, weekly_spans};
+use crate::clock::{self, days_in_words, span_in_words, weekly_spans};
 use crate::import::ImportError;
-use crate::import::report::excerpt;
 use crate::scene::spec::{Formula, Schedule};
 use crate::tables::seconds_of;
+use crate::text::excerpt;
 
-const DAY: u64 = 86_400;
-const WEEK: u64 = 7 * DAY;
+const DAY: u64 = clock::DAY as u64;
+const WEEK: u64 = clock::WEEK as u64;
 
 /// Spans in seconds from Monday's midnight, in order, of which no two touch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -42,16 +42,8 @@ impl Period<'_> {
             return Ok(Vec::new());
         }
         let days = format!("{}-{}", self.first_day, self.last_day);
-        weekly_spans(&format!("{days} {}", span_in_words(&(from..to)))).map_err(|_| fault("a range of days", &days))
+        weekly_spans(&format!("{days} {}", span_in_words(from..to))).map_err(|_| fault("a range of days", &days))
     }
-}
-
-fn span_in_words(span: &Range<u64>) -> String {
-    let time = |second: u64| match second % 60 {
-        0 => format!("{:02}:{:02}", second / 3600, second / 60 % 60),
-        rest => format!("{:02}:{:02}:{rest:02}", second / 3600, second / 60 % 60),
-    };
-    format!("{}-{}", time(span.start), time(span.end))
 }
 
 impl FromIterator<Range<u64>> for Calendar {
@@ -95,10 +87,7 @@ impl Calendar {
         for (day, midnight) in (0..WEEK).step_by(DAY as usize).enumerate() {
             let within_day = |second: u64| second.saturating_sub(midnight).min(DAY);
             let spans = self.0.iter().map(|span| within_day(span.start)..within_day(span.end));
-            let hours: Vec<_> = spans
-                .filter(|span| !span.is_empty())
-                .map(|span| span_in_words(&span))
-                .collect();
+            let hours: Vec<_> = spans.filter(|span| !span.is_empty()).map(span_in_words).collect();
             if !hours.is_empty() {
                 days_by_hours.entry(hours.join(", ")).or_default().push(day);
             }

@@ -8,10 +8,11 @@ use super::parameters::Parameters;
 use super::sketch::Sketch;
 use super::steps::{Fork, Kind, Purpose, SOURCE, StepId, Steps};
 use super::time::Time;
+use crate::clock::HOUR;
 use crate::import::report::Remark;
 
 /// The guess for a wait that the file does not give.
-const USUAL_WAIT: (&str, f64) = ("1 h", 3600.0);
+const USUAL_WAIT: (&str, f64) = ("1 h", HOUR);
 
 pub struct Lowering<'a, 'd> {
     pub steps: Steps,

@@ -26,9 +26,10 @@ use encoding_rs::{Encoding, UTF_8};
 
 use self::drawing::Drawing;
 use self::sketch::Sketch;
-use super::report::{Remark, excerpt};
+use super::report::Remark;
 use super::{ImportError, Imported, xml};
 use crate::model::Model;
+use crate::text::excerpt;
 
 type Tag<'a> = roxmltree::Node<'a, 'a>;
 

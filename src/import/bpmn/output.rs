@@ -11,12 +11,13 @@ use super::results::Totals;
 use super::sketch::{CASES, Sketch};
 use super::steps::{Kind, SOURCE, StepId, Steps, Test, Way};
 use super::time::Time;
+use crate::clock::HOUR;
 use crate::diagram::Vec2;
 use crate::import::report::Remark;
 use crate::scene::spec::{Assign, Bend, Block, Branch, Case, Delay, Formula, Join, Service, Sink, Source, Split, Text};
 
 const USUAL_CASES: f64 = 1000.0;
-const USUAL_GAP: (&str, f64) = ("1 h", 3600.0);
+const USUAL_GAP: (&str, f64) = ("1 h", HOUR);
 /// A line with more corners than this is left to be routed.
 const MOST_CORNERS: usize = 12;
 

@@ -9,8 +9,9 @@ use super::calendar::{Calendar, Period};
 use super::one_line;
 use super::parameters::{Parameters, Person, Timetable, Work};
 use super::time::{Bounds, Time};
-use crate::import::report::{Remark, Report, excerpt};
+use crate::import::report::{Remark, Report};
 use crate::import::{ImportError, MAX_VALUES};
+use crate::text::excerpt;
 
 /// Sections that change a simulation, and what a scene does without them.
 const NOT_READ: [(&str, &str); 4] = [

@@ -3,13 +3,12 @@
 use super::parameters::Parameters;
 use super::people::Staff;
 use super::sketch::{CASES, Sketch};
-use super::time::MINUTE;
 use crate::clock::Clock;
+use crate::clock::{MINUTE, WEEK};
 use crate::import::draft::number;
 use crate::model::MAX_STEPS;
 use crate::scene::spec::{End, Run, Text};
 
-const WEEK: f64 = 7.0 * 86_400.0;
 /// `steps` has room for this many times the cases, and for a run whose gaps are this much longer than their mean.
 const SPARE_CASES: f64 = 10.0;
 const SPARE_GAPS: f64 = 1.5;

@@ -1,12 +1,11 @@
 //! Random lengths of time, and the formulas that draw them.
 
+use crate::clock::{DAY, HOUR, MINUTE};
 use crate::fit::Distribution;
 use crate::import::draft::number;
 
-/// The seconds in a step of the scene.
-pub const MINUTE: f64 = 60.0;
 /// No mean, spread or least value may be longer than a century.
-const LONGEST: f64 = 100.0 * 365.0 * 86_400.0;
+const LONGEST: f64 = 100.0 * 365.0 * DAY;
 /// A bound that cuts off less than this share is left out.
 const NEGLIGIBLE: f64 = 1e-9;
 /// A gamma distribution with a larger shape is as good as normal.
@@ -43,7 +42,7 @@ pub fn short(value: f64) -> f64 {
 
 /// Some seconds as a formula, in the largest unit of which they are a whole number.
 pub fn length(seconds: f64) -> String {
-    let units = [(86_400.0, "days"), (3600.0, "h"), (MINUTE, "min"), (1.0, "s")];
+    let units = [(DAY, "days"), (HOUR, "h"), (MINUTE, "min"), (1.0, "s")];
     match units.iter().find(|(unit, _)| seconds % unit == 0.0) {
         _ if seconds == 0.0 => "0".into(),
         Some((unit, "days")) if seconds == *unit => "1 day".into(),

@@ -9,8 +9,9 @@ use super::block::{self, Block};
 use super::part::Part;
 use super::{json, legal};
 use crate::import::draft::Names;
-use crate::import::report::{Remark, Report, excerpt};
+use crate::import::report::{Remark, Report};
 use crate::scene::Kind;
+use crate::text::excerpt;
 
 #[derive(Default)]
 pub struct Agent {

@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use super::json;
 use super::part::Part;
-use crate::import::report::{Remark, Report, excerpt};
+use crate::import::report::{Remark, Report};
 use crate::scene::{FieldType, Kind};
+use crate::text::excerpt;
 
 const CLOCKS: &[&str] = &["rate", "frequency"];
 const TEMPLATES: &[&str] = &["template", "code_template"];

@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::{block, json};
 use crate::import::ImportError;
-use crate::import::report::{Remark, Report, excerpt};
+use crate::import::report::{Remark, Report};
 use crate::scene::file::MAX_BYTES;
+use crate::text::excerpt;
 
 /// How many places that look like the agent are tried, since each try may read the whole script.
 const MAX_TRIES: usize = 20;

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use crate::import::draft::constant;
-use crate::import::report::excerpt;
 use crate::import::{ImportError, MAX_VALUES};
 use crate::scene::spec::{Form, Formula};
+use crate::text::excerpt;
 
 /// Parses a file, of which `whose` is the possessive for messages.
 pub fn parse(text: &str, whose: &str) -> Result<Value, ImportError> {

@@ -21,10 +21,11 @@ use self::agent::Agent;
 use self::builder::Scripts;
 pub(super) use self::builder::agent_in;
 use super::draft::Names;
-use super::report::{Remark, Report, excerpt};
+use super::report::{Remark, Report};
 use super::{ImportError, Imported, MAX_ELEMENTS, content, trial};
 use crate::scene::spec::Formula;
 use crate::scene::{Kind, MAIN, file};
+use crate::text::excerpt;
 
 const LONGEST_NAME: usize = 200;
 

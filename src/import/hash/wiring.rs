@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use super::agent::Agent;
 use super::block::Block;
 use super::part::Part;
-use crate::import::report::{Remark, Report, excerpt};
+use crate::import::report::{Remark, Report};
 use crate::scene::Kind;
+use crate::text::excerpt;
 
 impl Agent {
     pub fn wire(&mut self, report: &mut Report) {

@@ -4,10 +4,11 @@ use super::diagram::{BLACK, Diagram, End, Link};
 use super::label::split_caption;
 use super::xml::{Attributes, Tag, ZeroMax, color, flag, text, word};
 use crate::formula::function_names;
-use crate::import::report::{Remark, excerpt};
+use crate::import::report::Remark;
 use crate::import::{ImportError, MAX_ELEMENTS};
 use crate::scene::Kind;
 use crate::scene::spec::Mode;
+use crate::text::excerpt;
 
 const KINDS: [(&str, Kind); 12] = [
     ("pool", Kind::Pool),

@@ -5,8 +5,9 @@ use super::label::{is_chance, percentage};
 use super::math::{Speller, constant};
 use crate::formula::{Form, LabelText, parse};
 use crate::import::draft::number;
-use crate::import::report::{Remark, excerpt};
+use crate::import::report::Remark;
 use crate::scene::Kind;
+use crate::text::excerpt;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Branch {

@@ -6,10 +6,11 @@ use super::diagram::{Diagram, End, Fate, Link, Point, Reading};
 use super::label::split_caption;
 use super::version2::{Resources, Typed};
 use super::xml::{self, Attributes, Tag, ZeroMax, child, flag, pair, text, word};
-use crate::import::report::{Remark, excerpt};
+use crate::import::report::Remark;
 use crate::import::{ImportError, MAX_ELEMENTS};
 use crate::scene::Kind;
 use crate::scene::spec::{Mode, Overflow};
+use crate::text::excerpt;
 
 const MAX_NESTING: usize = 64;
 /// A narrower box was never sized to its text, which runs over it.

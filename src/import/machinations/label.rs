@@ -3,7 +3,8 @@
 use super::math::{Speller, Spelt, constant};
 use crate::formula::{Ast, Form, LabelText, Op, Value, parse};
 use crate::import::draft::number;
-use crate::import::report::{Remark, excerpt};
+use crate::import::report::Remark;
+use crate::text::excerpt;
 
 /// The two sides of `Caption: formula`. The first is empty if there is no caption.
 pub fn split_caption(text: &str) -> (&str, &str) {

@@ -6,9 +6,10 @@ use super::aims::Aim;
 use super::diagram::{Diagram, End, Fate, Reading};
 use super::label::split_caption;
 use super::math::{Dialect, Speller, Spelt, UnknownName, constant};
-use crate::import::report::{Remark, excerpt};
+use crate::import::report::Remark;
 use crate::model::{can_end, can_start};
 use crate::scene::Kind;
+use crate::text::excerpt;
 
 impl Diagram {
     pub fn read_links(&mut self) {

@@ -4,10 +4,11 @@ use super::diagram::{Diagram, End, Fate};
 use crate::formula::FaultKind;
 use crate::import::ImportError;
 use crate::import::draft::{constant, number};
-use crate::import::report::{Remark, Report, excerpt};
+use crate::import::report::{Remark, Report};
 use crate::import::trial::{Culprit, Draft, Fault};
 use crate::scene::spec::Definition;
 use crate::scene::{Kind, Section};
+use crate::text::excerpt;
 
 /// Far above any real total, and low enough that products of such numbers stay finite.
 const CAP: f64 = 1e30;

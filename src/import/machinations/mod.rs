@@ -33,7 +33,7 @@ pub(super) fn convert(text: &str) -> Result<Imported, ImportError> {
         Some(model) => io::read(model)?,
         None if root.has_tag_name("graph") => classic::read(root)?,
         None => {
-            let tag = super::report::excerpt(root.tag_name().name());
+            let tag = crate::text::excerpt(root.tag_name().name());
             return Err(ImportError(format!(
                 "it is not a Machinations diagram: its first tag is {tag}, not `mxGraphModel` or `graph`"
             )));

@@ -6,8 +6,9 @@ use std::collections::{HashMap, HashSet};
 use super::diagram::{Diagram, End, Fate, Link};
 use super::math::{Dialect, Findings, Input, Speller, Spelt, UnknownName};
 use crate::formula::quote_name;
-use crate::import::report::{Remark, excerpt};
+use crate::import::report::Remark;
 use crate::scene::Kind;
+use crate::text::excerpt;
 
 /// What the formulas of registers need to know of the whole diagram.
 struct Surroundings {

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use super::diagram::Diagram;
 use super::math::{Input, Speller};
 use crate::formula::quote_name;
-use crate::import::report::{Remark, excerpt};
+use crate::import::report::Remark;
 use crate::model::{can_end, can_start};
 use crate::scene::Kind;
 use crate::scene::spec::Rule;
+use crate::text::excerpt;
 
 /// The most nodes in one command. Each may become a rule that repeats the condition.
 const MAX_TARGETS: usize = 32;

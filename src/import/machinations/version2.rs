@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use super::diagram::{BLACK, Link, Reading};
 use super::label::percentage;
 use super::xml::{self, Tag, child, text, word};
-use crate::import::report::{Remark, Report, excerpt};
+use crate::import::report::{Remark, Report};
 use crate::scene::Kind;
+use crate::text::excerpt;
 
 const COMPARISONS: [(&str, &str); 6] = [
     ("greaterthan", ">"),

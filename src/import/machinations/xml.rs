@@ -3,10 +3,11 @@
 use super::diagram::{BLACK, Diagram, Point};
 use super::part::Part;
 use crate::import::draft::constant;
-use crate::import::report::{Remark, Report, excerpt};
+use crate::import::report::{Remark, Report};
 use crate::model::MAX_STEPS;
 use crate::scene::Kind;
 use crate::scene::spec::{Mode, PoolAction};
+use crate::text::excerpt;
 
 /// Further out than this, a coordinate is a fault of the file.
 const FURTHEST: f32 = 1e7;

@@ -6,8 +6,8 @@ use super::hours::within_hours;
 use super::rates_of;
 use super::staffing::Business;
 use super::weekly::Weekly;
+use crate::clock::HOUR;
 use crate::fit::WeeklyRates;
-use crate::logs::log::HOUR;
 use crate::logs::{Event, Log, LogError};
 
 /// Gaps whose standard deviation is below this share of their mean are nearer to even, with 0, than to random, with 1.

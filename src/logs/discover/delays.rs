@@ -9,7 +9,7 @@ use super::hours::within_hours;
 use super::staffing::Business;
 use super::weekly::{SLOT, Weekly};
 use super::{rates_of, rounded};
-use crate::logs::log::MINUTE;
+use crate::clock::MINUTE;
 use crate::logs::{Event, Log};
 
 /// A unit that is free for less than a minute, or than this share of a task, is only moving on to the next.

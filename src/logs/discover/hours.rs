@@ -1,9 +1,9 @@
 //! Opening hours, from the times of the week at which work starts.
 
+use crate::clock::WEEK;
 use std::ops::Range;
 
 use super::weekly::{SLOT, SLOTS, Weekly, slot_of};
-use crate::logs::log::WEEK;
 
 /// How much rarer starts are out of hours than within them.
 const OUT_OF_HOURS: f64 = 0.005;

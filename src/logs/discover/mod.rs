@@ -25,8 +25,9 @@ use trial::Trial;
 use weekly::Weekly;
 use work::WorkTime;
 
-use super::log::{MINUTE, date_at};
+use super::log::date_at;
 use super::{Log, LogError, Progress, Stage, Validation, validate};
+use crate::clock::{MINUTE, WEEK};
 use crate::fit::WeeklyRates;
 
 /// An activity has no `Delay` if that would explain less than this share of its waiting, or of its own time.
@@ -181,7 +182,7 @@ impl<'a> Process<'a> {
         if !self.routes.has_room_for_history() {
             notes.push("There are so many routes that the next activity follows from the last one alone.".into());
         }
-        if self.log.span().end - self.log.span().start < super::log::WEEK {
+        if self.log.span().end - self.log.span().start < WEEK {
             notes.push("The log is shorter than a week, so the scene is closed on the days that it lacks.".into());
         }
         notes

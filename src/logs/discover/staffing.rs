@@ -8,7 +8,7 @@ use super::roles::{Member, Role};
 use super::units::Units;
 use super::weekly::{SLOT, SLOTS, SLOTS_A_DAY, Weekly};
 use crate::clock::DAY;
-use crate::logs::log::HOUR;
+use crate::clock::HOUR;
 use crate::logs::{Event, Log};
 
 /// A role with this many events shows its own hours. A smaller one keeps within those of the whole log.

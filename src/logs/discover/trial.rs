@@ -2,8 +2,8 @@
 
 use super::scene::{self, CASES};
 use super::{Process, Tables};
+use crate::clock::WEEK;
 use crate::logs::LogError;
-use crate::logs::log::WEEK;
 use crate::model::{Model, Overrides};
 use crate::scene::Scene;
 

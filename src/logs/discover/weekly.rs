@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::clock::days_in_words;
+use crate::clock::{HOUR, WEEK};
 use crate::fit::{WeeklyRates, time_in_words};
-use crate::logs::log::{HOUR, WEEK};
 
 /// The seconds in a slot of the week.
 pub(super) const SLOT: f64 = HOUR / 2.0;

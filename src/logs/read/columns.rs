@@ -2,6 +2,7 @@
 
 use crate::formula::did_you_mean;
 use crate::logs::LogError;
+use crate::text::excerpt;
 
 /// How many headings a message lists.
 const MOST_LISTED: usize = 30;
@@ -135,7 +136,7 @@ impl Columns {
         let listed: Vec<_> = headings
             .iter()
             .take(MOST_LISTED)
-            .map(|heading| quoted(heading))
+            .map(|heading| excerpt(heading))
             .collect();
         let listed = listed.join(", ");
         for field in Field::ALL.into_iter().filter(|field| places.of(*field).is_none()) {
@@ -180,7 +181,13 @@ impl Places {
 
     /// A sentence on which columns were taken.
     pub fn describe(&self, headings: &[&str]) -> String {
-        let taken = |field: Field| Some(format!("{} as the {}", quoted(headings[self.of(field)?]), field.word()));
+        let taken = |field: Field| {
+            Some(format!(
+                "{} as the {}",
+                excerpt(headings[self.of(field)?]),
+                field.word()
+            ))
+        };
         let taken: Vec<_> = Field::ALL.into_iter().filter_map(taken).collect();
         format!("Took {}.", taken.join(", "))
     }
@@ -194,11 +201,4 @@ pub(in crate::logs) fn plain(name: &str) -> String {
         .flat_map(char::to_lowercase)
         .collect();
     if letters.is_empty() { name.to_owned() } else { letters }
-}
-
-/// The start of some text from a file, for a message.
-pub(in crate::logs) fn quoted(text: &str) -> String {
-    const MOST_QUOTED: usize = 60;
-    let shown: String = text.chars().take(MOST_QUOTED).collect();
-    format!("`{}`", crate::report::table::printable(&shown))
 }

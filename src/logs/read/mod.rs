@@ -15,7 +15,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
 pub use columns::Columns;
-pub(super) use columns::{plain, quoted};
+pub(super) use columns::plain;
 
 use super::{Log, LogError, Progress, Stage};
 use crate::model::grouped;

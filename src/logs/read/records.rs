@@ -3,15 +3,17 @@
 use indexmap::IndexSet;
 use smol_str::SmolStr;
 
-use super::columns::{Field, quoted};
+use super::columns::Field;
 use super::lifecycle::{self, Entry, Transition};
 use super::times::{Stamp, Written, common_zone};
 use super::{MAX_ACTIVITIES, MAX_EVENTS, too_many_events};
 use crate::clock::DAY;
-use crate::logs::log::{HOUR, date_at};
+use crate::clock::HOUR;
+use crate::logs::log::date_at;
 use crate::logs::{Event, Log, LogError};
 use crate::model::grouped;
 use crate::tables::{Order, WrittenDate};
+use crate::text::excerpt;
 
 /// What programs write in a cell that has no value.
 const PLACEHOLDERS: [&str; 10] = ["", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "not_set"];
@@ -109,7 +111,7 @@ impl Records {
         };
         let time = |field: Field| {
             let unknown = |cell| {
-                let (cell, word) = (quoted(cell), field.word());
+                let (cell, word) = (excerpt(cell), field.word());
                 blame(&format!(
                     "has {cell} for its {word}, which is not a date; write it as 2027-01-04 09:30:00"
                 ))
@@ -148,7 +150,7 @@ impl Records {
             end,
         });
         if self.activities.len() > MAX_ACTIVITIES {
-            let activity = quoted(activity);
+            let activity = excerpt(activity);
             return Err(format!(
                 "it is over the limit of {MAX_ACTIVITIES} different activities, such as {activity}; \
                  if that is no activity, name the right column with --activity"

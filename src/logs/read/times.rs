@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use jiff::civil;
 
 use crate::clock::DAY;
-use crate::logs::log::{HOUR, seconds_at};
+use crate::clock::HOUR;
+use crate::logs::log::seconds_at;
 use crate::tables::{Order, WrittenDate};
 
 /// The seconds since 1970 that are taken for a date: from 1973 on. Larger numbers are milliseconds.

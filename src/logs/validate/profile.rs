@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::clock::WEEK;
 use crate::logs::Log;
-use crate::logs::log::{WEEK, last_end};
+use crate::logs::log::last_end;
 
 /// How many times stand for the spread of all.
 const QUANTILES: usize = 200;

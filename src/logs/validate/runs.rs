@@ -7,11 +7,12 @@ use bevy::platform::collections::{HashMap, HashSet};
 use super::ValidationError;
 use crate::engine::Simulation;
 use crate::logs::log::seconds_at;
-use crate::logs::read::{plain, quoted};
+use crate::logs::read::plain;
 use crate::logs::{Event, Log, LogError, Progress};
 use crate::model::{BlockId, Model};
 use crate::report::visits::{Kept, Outcome, Visit, VisitSink, Visits, activity_name};
 use crate::scene::Kind;
+use crate::text::excerpt;
 
 /// How many names a message lists.
 const MOST_LISTED: usize = 8;
@@ -90,7 +91,7 @@ fn services(model: &Model) -> impl Iterator<Item = BlockId> {
 /// Some names in a sentence.
 fn listed<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
     let names: indexmap::IndexSet<_> = names.collect();
-    let shown: Vec<_> = names.iter().take(MOST_LISTED).map(|name| quoted(name)).collect();
+    let shown: Vec<_> = names.iter().take(MOST_LISTED).map(|name| excerpt(name)).collect();
     match names.len() - shown.len() {
         0 => (!shown.is_empty()).then(|| shown.join(", ")),
         more => Some(format!("{} and {more} more", shown.join(", "))),

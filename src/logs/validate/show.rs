@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Comparison, Measure, Validation};
 use crate::clock::DAY;
-use crate::logs::log::{HOUR, MINUTE};
+use crate::clock::{HOUR, MINUTE};
 use crate::model::grouped;
 use crate::report::html::{self, markup};
 use crate::report::number::{brief, with_margin};

@@ -5,7 +5,7 @@ use crate::experiment::{Distribution, Measured, Whole};
 use crate::model::{Aspect, Model, TallyKind};
 use crate::report::caption::Caption;
 use crate::report::naming::{Parts, owner_in_words, tally_noun};
-use crate::report::plot::{Axis, COLORS, FAINT, Plot, round_step};
+use crate::report::plot::{Axis, COLORS, Color, Plot, round_step};
 use crate::report::words::time_unit;
 use crate::scene::Kind;
 
@@ -128,7 +128,7 @@ impl<'a> Times<'a> {
             let [left, right] = [left_of(bar), left_of(bar + 1)];
             let (color, range) = match bar {
                 0 => (COLORS[2], no_time.to_owned()),
-                _ if bar == last => (FAINT, format!("{} or more", time(left))),
+                _ if bar == last => (Color::Faint, format!("{} or more", time(left))),
                 _ => (
                     COLORS[0],
                     format!("{} to under {}", self.caption.digits(left), time(right)),

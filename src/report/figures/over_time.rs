@@ -4,7 +4,7 @@ use super::first_of;
 use crate::experiment::{Band, BandPoint, Chart, Measured, Role};
 use crate::model::Model;
 use crate::report::caption::Caption;
-use crate::report::plot::{Axis, COLORS, FAINT, Plot, Point};
+use crate::report::plot::{Axis, COLORS, Color, Plot, Point};
 use crate::report::words::time_unit;
 
 /// How many scenarios get a line each.
@@ -158,7 +158,7 @@ fn across_runs(frame: &Frame, band: &Band) -> Plot {
     let extremes = if has_stretches(band) { &extremes[..] } else { &[] };
     let mut plot = frame.plot(extremes.iter().chain([&p5, &p95]).flatten().copied());
     for line in extremes {
-        plot.thin_line(line.iter().copied(), FAINT);
+        plot.thin_line(line.iter().copied(), Color::Faint);
     }
     let has_spread = p5 != p95;
     plot.band(between(&p5, &p95), COLORS[0], 0.16);
@@ -169,7 +169,7 @@ fn across_runs(frame: &Frame, band: &Band) -> Plot {
         plot.shaded_key(COLORS[0], 0.16, "90%");
     }
     if !extremes.is_empty() {
-        plot.key(FAINT, "least and most");
+        plot.key(Color::Faint, "least and most");
     }
     plot
 }

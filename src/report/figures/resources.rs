@@ -6,7 +6,7 @@ use crate::model::{Model, ResourceState};
 use crate::report::caption::Caption;
 use crate::report::naming::owner_in_words;
 use crate::report::number::short;
-use crate::report::plot::{Axis, COLORS, Color, FAINT, Plot};
+use crate::report::plot::{Axis, COLORS, Color, Plot};
 use crate::report::selection::{Subject, subjects};
 use crate::scene::Kind;
 
@@ -19,7 +19,7 @@ const STATES: [(ResourceState, Color); 6] = [
     (ResourceState::Blocked, COLORS[1]),
     (ResourceState::ChangingOver, COLORS[4]),
     (ResourceState::Down, COLORS[3]),
-    (ResourceState::Idle, FAINT),
+    (ResourceState::Idle, Color::Faint),
     (ResourceState::OffShift, Color::Pale),
 ];
 

@@ -2,7 +2,7 @@
 
 use crate::experiment::{Trial, Tuned};
 use crate::report::caption::Caption;
-use crate::report::plot::{Axis, COLORS, FAINT, Plot};
+use crate::report::plot::{Axis, COLORS, Color, Plot};
 
 /// The goal at each point against each param that is a number.
 pub(crate) fn plots(tuned: &Tuned) -> Vec<Plot> {
@@ -29,7 +29,15 @@ fn scatter(tuned: &Tuned, ranking: &[&Trial], place: usize) -> Option<Plot> {
     let y_title = caption.as_ref().map_or_else(|| goal.to_owned(), Caption::axis_title);
     let mut plot = Plot::new(x, param, y, &y_title);
     for (point, trial) in points.iter().zip(ranking).rev() {
-        plot.dot(*point, 3.0, if trial.shortfall == 0.0 { COLORS[0] } else { FAINT });
+        plot.dot(
+            *point,
+            3.0,
+            if trial.shortfall == 0.0 {
+                COLORS[0]
+            } else {
+                Color::Faint
+            },
+        );
     }
     if tuned.best.is_some() {
         plot.dot(points[0], 6.0, COLORS[1]);
@@ -47,7 +55,7 @@ fn scatter(tuned: &Tuned, ranking: &[&Trial], place: usize) -> Option<Plot> {
         );
     }
     if has_miss {
-        plot.key(FAINT, "misses a condition");
+        plot.key(Color::Faint, "misses a condition");
     }
     let words = caption.map_or_else(|| goal.to_owned(), |caption| caption.words);
     Some(plot.titled(format!("{words}, against {param}")))

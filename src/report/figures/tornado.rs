@@ -5,7 +5,7 @@ use crate::experiment::{Bar, BarEnd, Findings};
 use crate::report::caption::Caption;
 use crate::report::number::{short, signed};
 use crate::report::plot::{Align, Axis, COLORS, Color, Plot};
-use crate::report::table::verdict;
+use crate::report::verdict::verdict;
 
 const DOWN: Color = COLORS[0];
 const UP: Color = COLORS[1];

@@ -2,9 +2,10 @@
 
 use super::markup::{self, Tone, group, notice, section, table};
 use super::page;
+use crate::clock::DAYS;
 use crate::fit::{Bin, Fit, Fits, Sample, WeeklyRates};
 use crate::report::number::short;
-use crate::report::plot::{Axis, COLORS, FAINT, Plot};
+use crate::report::plot::{Axis, COLORS, Color, Plot};
 
 impl Fit {
     pub(crate) const HEADINGS: [&str; 3] = ["formula", "AIC", "KS distance"];
@@ -23,7 +24,11 @@ impl Fit {
 pub(crate) fn draw_bars(plot: &mut Plot, bins: &[Bin], place: impl Fn(f64) -> f64) {
     for bin in bins {
         let gap = (bin.high - bin.low) * 0.05;
-        plot.bar((place(bin.low + gap), 0.0), (place(bin.high - gap), bin.density), FAINT);
+        plot.bar(
+            (place(bin.low + gap), 0.0),
+            (place(bin.high - gap), bin.density),
+            Color::Faint,
+        );
     }
 }
 
@@ -69,15 +74,7 @@ pub(crate) fn distributions(heading: &str, about: &str, sample: &Sample, fits: &
 pub(crate) fn arrivals(heading: &str, about: &str, rates: &WeeklyRates) -> String {
     let (bins, curve) = (rates.observed(), rates.curve());
     let busiest = bins.iter().map(|bin| bin.density).fold(0.0, f64::max);
-    let days = [
-        "Monday",
-        "Tuesday",
-        "Wednesday",
-        "Thursday",
-        "Friday",
-        "Saturday",
-        "Sunday",
-    ];
+
     let figure = |((name, bins), day): ((&str, &[Bin]), u8)| {
         let midnight = 24.0 * f64::from(day);
         let mut plot = Plot::new(
@@ -93,9 +90,9 @@ pub(crate) fn arrivals(heading: &str, about: &str, rates: &WeeklyRates) -> Strin
         plot.line(spans.flatten().map(|(hour, rate)| (hour - midnight, *rate)), COLORS[0]);
         markup::plot(&plot.titled(name))
     };
-    let figures = days
+    let figures = DAYS
         .into_iter()
-        .zip(bins.chunks(bins.len() / days.len()))
+        .zip(bins.chunks(bins.len() / DAYS.len()))
         .zip(0..)
         .map(figure);
     let rows = rates.entries().into_iter().map(|(when, rate)| vec![when, short(rate)]);

@@ -13,7 +13,7 @@ use std::io::{self, Write};
 
 use markup::escape;
 
-use super::{Report, table as text};
+use super::{Report, verdict};
 use crate::model::grouped;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; font-src data:";
@@ -23,7 +23,7 @@ pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
     let scene = report.scene();
     let all = report.scenarios();
     let title = scene.map(|scene| &*scene.title).filter(|title| !title.is_empty());
-    let scope = all.first().map(text::scope).unwrap_or_default();
+    let scope = all.first().map(verdict::scope).unwrap_or_default();
     let scope = if all.len() > 1 {
         format!("{} scenarios, each with {scope}", grouped(all.len() as u64))
     } else {

@@ -7,7 +7,7 @@ use crate::report::caption::Caption;
 use crate::report::figures::scenarios;
 use crate::report::reading::Reading;
 use crate::report::selection::{HEADLINES, key_figures};
-use crate::report::table::title_among;
+use crate::report::verdict::title_among;
 
 pub(super) fn sections(report: &Report) -> String {
     let all = report.scenarios();

@@ -5,7 +5,7 @@ use crate::experiment::Tuned;
 use crate::model::grouped;
 use crate::report::figures::search;
 use crate::report::number::or_dash;
-use crate::report::table::{conclusion, on_fresh_runs, verdicts};
+use crate::report::verdict::{conclusion, on_fresh_runs, verdicts};
 
 const LISTED: usize = 8;
 

@@ -24,8 +24,7 @@ pub(crate) enum Color {
 }
 
 const fn own(rgb: u32) -> Color {
-    let [_, red, green, blue] = rgb.to_be_bytes();
-    Color::Own(Rgb([red, green, blue]))
+    Color::Own(Rgb::hex(rgb))
 }
 
 /// The colours of series. The first is that of anything drawn alone.
@@ -43,7 +42,6 @@ pub(crate) const COLORS: [Color; 12] = [
     own(0x5d63d6),
     own(0xf08fa8),
 ];
-pub(crate) const FAINT: Color = Color::Faint;
 
 /// Half the thickness of a bar, in rows.
 const HALF_ROW: f64 = 0.32;

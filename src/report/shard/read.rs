@@ -1,9 +1,10 @@
 //! Reads a shard file, which may be far larger than memory.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use encoding_rs_io::DecodeReaderBytes;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
@@ -78,31 +79,9 @@ fn open(path: &Path) -> Result<impl Read, Problem> {
     if !path.metadata().map_err(|error| refuse(path, error))?.is_file() {
         return Err(refuse(path, "it is not a regular file, and a shard is read twice"));
     }
-    let decoded = Decoded {
-        file: BufReader::new(File::open(path).map_err(|error| refuse(path, error))?),
-        decoder: encoding_rs::UTF_8.new_decoder(),
-    };
-    Ok(BufReader::with_capacity(1 << 16, decoded))
-}
-
-/// A file as UTF-8, whatever its byte-order mark says. PowerShell's `>` writes UTF-16.
-struct Decoded {
-    file: BufReader<File>,
-    decoder: encoding_rs::Decoder,
-}
-
-impl Read for Decoded {
-    fn read(&mut self, text: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let bytes = self.file.fill_buf()?;
-            let is_at_end = bytes.is_empty();
-            let (_, read, written, _) = self.decoder.decode_to_utf8(bytes, text, false);
-            self.file.consume(read);
-            if written > 0 || is_at_end {
-                return Ok(written);
-            }
-        }
-    }
+    let file = File::open(path).map_err(|error| refuse(path, error))?;
+    // PowerShell's `>` writes UTF-16.
+    Ok(BufReader::with_capacity(1 << 16, DecodeReaderBytes::new(file)))
 }
 
 struct Outcomes<F>(F);

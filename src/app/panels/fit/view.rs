@@ -5,9 +5,9 @@ use bevy_egui::egui::{self, RichText, Sense, Ui};
 use super::study::Times;
 use crate::app::panels::plots;
 use crate::app::panels::widgets::{self, callout, with_unit};
+use crate::clock::{DAYS, short_day};
 use crate::diagram::Ink;
 use crate::editing::fitted::MOST_VALUES;
-use crate::editing::shifts::DAYS;
 use crate::fit::{Fit, WeeklyRates};
 use crate::model::grouped;
 use crate::report::html::fit::draw_bars;
@@ -122,7 +122,8 @@ pub fn arrivals(ui: &mut Ui, rates: &WeeklyRates, lengthens_run: bool) {
     ui.weak(format!(
         "{count} arrivals in {weeks} weeks. The bars are the data, and the line is the pattern."
     ));
-    let (bins, days) = (rates.observed(), Axis::of_names(DAYS.map(String::from).into()));
+    let names = (0..DAYS.len()).map(|day| short_day(day).to_owned());
+    let (bins, days) = (rates.observed(), Axis::of_names(names.collect()));
     let mut plot = Plot::new(
         days,
         "",

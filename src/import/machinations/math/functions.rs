@@ -4,7 +4,8 @@ use super::check::constant;
 use super::grammar::{Parsed, Parser, remainder, within_limit};
 use super::term::{Binding, Term};
 use crate::formula::function_names;
-use crate::import::report::{Remark, excerpt};
+use crate::import::report::Remark;
+use crate::text::excerpt;
 
 /// The scene's functions that have no finite value for some arguments.
 const PARTIAL: [&str; 8] = ["sqrt", "log", "log2", "log10", "exp", "factorial", "gcd", "lcm"];

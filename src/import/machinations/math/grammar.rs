@@ -4,7 +4,8 @@ use super::term::{Binding, Shape, Term};
 use super::tokens::{Token, tokens};
 use super::{Dialect, LONGEST, Speller};
 use crate::formula::function_names;
-use crate::import::report::{Remark, excerpt};
+use crate::import::report::Remark;
+use crate::text::excerpt;
 
 /// Below a scene's limit, since a rewriting can add brackets.
 const MAX_LEVELS: usize = 48;

@@ -10,8 +10,9 @@ pub use self::check::constant;
 use self::grammar::Parser;
 use self::term::{Shape, Term};
 use crate::formula::quote_name;
-use crate::import::report::{Remark, excerpt};
+use crate::import::report::Remark;
 use crate::scene::BUILT_IN_NAMES;
+use crate::text::excerpt;
 
 /// The longest formula that is read or written. Some rewritings repeat an argument, so nested ones could grow without end.
 const LONGEST: usize = 10_000;

@@ -1,7 +1,7 @@
 //! Splits a formula into numbers, words and signs.
 
 use crate::formula::is_name_char;
-use crate::import::report::excerpt;
+use crate::text::excerpt;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token<'a> {

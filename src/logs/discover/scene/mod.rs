@@ -12,7 +12,8 @@ use super::arrivals::Spacing;
 use super::staffing::AtClosing;
 use super::weekly::{SLOT, Weekly};
 use super::{Process, TableFile, Tables};
-use crate::logs::log::{WEEK, date_at};
+use crate::clock::WEEK;
+use crate::logs::log::date_at;
 use crate::model::grouped;
 use crate::scene::spec::{Definition, End, Formula, OnShrink, Resource, Run, Schedule, Slider, Source};
 
