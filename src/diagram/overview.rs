@@ -71,10 +71,10 @@ impl Diagram {
         let figures: Vec<_> = (0..self.figures.len()).filter(within).collect();
         let strokes = self.strokes_in(area);
         let mut placer = Placer::names(self, &strokes, &figures, zoom, ROOMY_TEXT);
-        if placer.is_cramped {
+        if placer.displaced > 0 {
             placer = Placer::names(self, &strokes, &figures, zoom, SMALLEST_TEXT);
         }
-        placer.is_cramped |= figures.len() > MOST_WITH_LABELS;
+        placer.is_cramped = placer.displaced > 0 || figures.len() > MOST_WITH_LABELS;
         let size = placer.overview.size;
         let signs = figures.iter().filter_map(|index| self.figures[*index].signs_text(size));
         signs.for_each(|signs| placer.place_signs(signs));
@@ -83,22 +83,27 @@ impl Diagram {
         placer.overview
     }
 
-    /// The least zoom, from this one up, at which the names can be read.
-    pub fn legible_zoom(&self, least: f32) -> f32 {
+    /// The zoom at which a scene opens, given the one that shows it whole.
+    ///
+    /// If that leaves names out, it is the least at which each has its usual place.
+    pub fn legible_zoom(&self, whole: f32) -> f32 {
+        if whole >= NEAR_ZOOM {
+            return whole;
+        }
         let figures: Vec<_> = (0..self.figures.len().min(MOST_JUDGED)).collect();
         let judged = around(figures.iter().map(|index| self.figures[*index].bounds()));
         let strokes = self.strokes_in(judged.unwrap_or_default());
-        let left_out = |zoom: f32| {
-            Placer::names(self, &strokes, &figures, zoom, SMALLEST_TEXT)
-                .overview
-                .left_out
-        };
+        let names = |zoom: f32| Placer::names(self, &strokes, &figures, zoom, SMALLEST_TEXT);
         // Figures that stand on one another are no reason to go nearer.
-        let allowed = || left_out(NEAR_ZOOM) + (MOST_LEFT_OUT * figures.len() as f32) as usize;
-        let allowed = if least < NEAR_ZOOM { allowed() } else { 0 };
-        let mut zooms = std::iter::successors(Some(least.max(SPECKS_ZOOM)), |zoom| Some(zoom * ZOOM_STEP));
-        let legible = zooms.find(|zoom| *zoom >= NEAR_ZOOM || left_out(*zoom) <= allowed);
-        legible.unwrap_or(least)
+        let near = names(NEAR_ZOOM);
+        let few = (MOST_LEFT_OUT * figures.len() as f32) as usize;
+        let least = whole.max(SPECKS_ZOOM);
+        if least == whole && names(whole).overview.left_out <= near.overview.left_out + few {
+            return whole;
+        }
+        let mut zooms = std::iter::successors(Some(least), |zoom| Some(zoom * ZOOM_STEP));
+        let roomy = zooms.find(|zoom| *zoom >= NEAR_ZOOM || names(*zoom).displaced <= near.displaced + few);
+        roomy.unwrap_or(least)
     }
 
     fn strokes_in(&self, area: Rect) -> Grid<[Vec2; 2]> {
@@ -150,7 +155,9 @@ struct Placer<'a> {
     pixel: f32,
     /// What a view of the whole diagram shows.
     limits: Rect,
-    /// Whether any name is not in its usual place.
+    /// How many names are not in their usual place.
+    displaced: usize,
+    /// Whether only short labels are shown.
     is_cramped: bool,
 }
 
@@ -165,6 +172,7 @@ impl<'a> Placer<'a> {
             },
             pixel: 1.0 / zoom,
             limits: diagram.bounds().inflate(MOST_OVERHANG / zoom),
+            displaced: 0,
             is_cramped: false,
         };
         let is_note = |index: &usize| diagram.figures[*index].kind == Kind::Note;
@@ -187,7 +195,7 @@ impl<'a> Placer<'a> {
         }
         waiting.sort_by_key(|index| !diagram.figures[*index].has_number());
         for choice in [Choice::Usual, Choice::Any] {
-            placer.is_cramped = !waiting.is_empty();
+            placer.displaced = waiting.len();
             waiting.retain(|index| !placer.place_name(*index, &diagram.figures[*index], choice));
         }
         placer.overview.left_out = waiting.len();

@@ -95,13 +95,27 @@ pub fn conclusion(tuned: &Tuned) -> String {
             let scarcest = reads
                 .filter_map(|read| best.summary.get(read.0))
                 .max_by_key(Statistic::absences);
+            let among = if tuned.checks.is_empty() {
+                ""
+            } else {
+                " among those that meet the conditions"
+            };
+            let found = format!("Of {tried}, it has {}{among}.", goal(&tuned.goal));
+            if best
+                .scenario
+                .variant
+                .params
+                .iter()
+                .any(|param| param.0 == tuned.goal.formula())
+            {
+                return found;
+            }
             let presence = scarcest
                 .as_ref()
                 .and_then(presence)
                 .map(|presence| format!(", {presence}"));
             format!(
-                "Of {tried}, it has {}. On fresh runs that is {}{}.",
-                goal(&tuned.goal),
+                "{found} On fresh runs that is {}{}.",
                 or_dash(tuned.value),
                 presence.unwrap_or_default()
             )

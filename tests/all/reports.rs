@@ -162,3 +162,11 @@ fn the_log_gives_the_measured_waits() {
     let waits = served.filter_map(|row| Some(row["start"].parse::<f64>().ok()? - row["entered"].parse::<f64>().ok()?));
     assert!((waits.sum::<f64>() - json["measures"]["serve.wait.sum"]["mean"].as_f64().unwrap()).abs() < 1e-6);
 }
+
+#[test]
+fn a_search_for_the_least_of_a_param_plots_what_its_condition_reads() {
+    let folder = Folder::new();
+    let said = folder.ok("tune price.ron --vary price=1..9 --minimize price --require revenue>=20 --out found");
+    assert!(said.contains("it has the smallest price among those that meet the conditions.\n"));
+    assert!(folder.read("found/report.html").contains("Revenue, against price"));
+}

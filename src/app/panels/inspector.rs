@@ -222,16 +222,15 @@ fn agent(ui: &mut Ui, form: &mut Form, layouts: &mut MessageWriter<LayOut>) {
 
 fn whole_scene(ui: &mut Ui, form: &mut Form) {
     let (scene, top) = (form.scene, Path::default());
-    widgets::pair(
-        ui,
-        RichText::new(if scene.title.is_empty() {
-            "Untitled"
-        } else {
-            &scene.title
-        })
-        .heading(),
-        |ui| ui.weak("Scene"),
-    );
+    let title = if scene.title.is_empty() {
+        "Untitled"
+    } else {
+        &scene.title
+    };
+    let title = |ui: &mut Ui| ui.add(egui::Label::new(RichText::new(title).heading()).wrap());
+    egui::Sides::new()
+        .shrink_left()
+        .show(ui, title, |ui| ui.weak("Scene"));
     if !scene.about.is_empty() {
         ui.label(RichText::new(&scene.about).size(12.0).weak());
     }

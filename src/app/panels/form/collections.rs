@@ -99,13 +99,14 @@ impl Form<'_> {
 
     /// A map of names to values. Params and measures are declared in it, so a new name reaches their readers.
     pub fn map(&mut self, ui: &mut Ui, at: &Slot, entries: &[Entry], holds: FieldType, new_name: &str) {
+        let key_width = key_width(ui, entries);
         for (index, entry) in entries.iter().enumerate().take(MOST_ENTRIES) {
             let own = Slot {
                 path: at.path.name(&entry.key),
                 id: at.id.with(index),
             };
             ui.horizontal_top(|ui| {
-                self.key(ui, &own, &entry.key, holds);
+                self.key(ui, &own, &entry.key, holds, key_width);
                 self.value(ui, &own, entry, holds);
                 if icon_button(ui, icons::X, &format!("Remove {}", entry.key), Ink::Dim).clicked() {
                     self.remove_entry(own.path, &entry.key, holds);
@@ -120,7 +121,7 @@ impl Form<'_> {
         }
     }
 
-    fn key(&mut self, ui: &mut Ui, own: &Slot, key: &str, holds: FieldType) {
+    fn key(&mut self, ui: &mut Ui, own: &Slot, key: &str, holds: FieldType, width: f32) {
         let field = LineEdit {
             waits_for_enter: true,
             ..LineEdit::new(key_id(own.id), "Name", key)
@@ -128,7 +129,7 @@ impl Form<'_> {
         if self.focus.wanted.take_if(|wanted| *wanted == field.id).is_some() {
             field.focus(ui);
         }
-        let size = egui::vec2(0.45 * ui.available_width(), 24.0);
+        let size = egui::vec2(width, 24.0);
         let Some(new) = ui.allocate_ui(size, |ui| field.show(ui, |_| Vec::new())).inner else {
             return;
         };
@@ -223,4 +224,18 @@ impl Form<'_> {
 
 fn key_id(entry: Id) -> Id {
     entry.with("name")
+}
+
+/// The width of a map's names, which take room from its values if they are long.
+fn key_width(ui: &Ui, entries: &[Entry]) -> f32 {
+    const PADDING: f32 = 20.0;
+    let font = egui::TextStyle::Body.resolve(ui.style());
+    let width = |entry: &Entry| {
+        let line = ui
+            .painter()
+            .layout_no_wrap(entry.key.to_string(), font.clone(), egui::Color32::PLACEHOLDER);
+        line.size().x + PADDING
+    };
+    let widest = entries.iter().take(MOST_ENTRIES).map(width).fold(0.0, f32::max);
+    widest.min(0.6 * ui.available_width()).max(0.45 * ui.available_width())
 }
