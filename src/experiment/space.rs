@@ -230,6 +230,13 @@ pub(super) fn written_params(scene: &Scene) -> impl Iterator<Item = (String, &Fo
 }
 
 /// Every combination of some values of whole params, with the last changing fastest.
+///
+/// ```
+/// let varied = ["clerks=1..3", "gap=2,4"].map(|text| text.parse().unwrap());
+/// let variants = flowgate::experiment::grid(&varied).unwrap();
+/// assert_eq!(variants.len(), 6);
+/// assert_eq!(variants[1].title(), "clerks = 1, gap = 4");
+/// ```
 pub fn grid(varied: &[Vary]) -> Result<Vec<Variant>, Problem> {
     Space::of(None, varied)?.grid()
 }
