@@ -38,7 +38,7 @@ pub(crate) use fault::Fault;
 pub use fault::FaultKind;
 pub(crate) use function::Function;
 pub(crate) use label::LabelText;
-pub(crate) use names::{DottedName, names_in, quote_path, split_list};
+pub(crate) use names::{DottedName, name_for, names_in, quote_path, split_list};
 pub(crate) use op::Op;
 pub(crate) use outcomes::Outcomes;
 pub(crate) use sampler::{Ahead, Sampler, binomial, multinomial};

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::syntax::split_at_braces;
 use super::{Ast, Form, LabelText, parse, quote_name};
+use super::{function_names, is_name_char};
 
 /// The parts of a dotted name, each with its place in the text.
 pub(crate) type DottedName = Vec<(String, Range<usize>)>;
@@ -87,4 +88,28 @@ pub(crate) fn split_list(text: &str) -> Vec<&str> {
         c == ',' && open == 0 && !is_quoted
     });
     parts.map(str::trim).collect()
+}
+
+/// Some text as a bare name. If it would not do alone, it comes after a word for its kind.
+pub(crate) fn name_for(text: &str, kind: &str) -> String {
+    const MOST_LETTERS: usize = 36;
+    let lower = text.to_lowercase();
+    let words = lower
+        .split(|letter: char| !is_name_char(letter) || letter == '_')
+        .filter(|word| !word.is_empty());
+    let mut joined = String::new();
+    for word in words {
+        if !joined.is_empty() && joined.chars().count() + word.chars().count() >= MOST_LETTERS {
+            break;
+        }
+        joined.extend(word.chars().take(MOST_LETTERS).chain(['_']));
+    }
+    let word = joined.trim_end_matches('_');
+    let is_usable =
+        word.starts_with(char::is_alphabetic) && quote_name(word) == word && !function_names().contains(&word);
+    match word {
+        _ if is_usable => word.to_owned(),
+        "" => kind.to_owned(),
+        _ => format!("{kind}_{word}"),
+    }
 }

@@ -228,9 +228,7 @@ fn whole_scene(ui: &mut Ui, form: &mut Form) {
         &scene.title
     };
     let title = |ui: &mut Ui| ui.add(egui::Label::new(RichText::new(title).heading()).wrap());
-    egui::Sides::new()
-        .shrink_left()
-        .show(ui, title, |ui| ui.weak("Scene"));
+    egui::Sides::new().shrink_left().show(ui, title, |ui| ui.weak("Scene"));
     if !scene.about.is_empty() {
         ui.label(RichText::new(&scene.about).size(12.0).weak());
     }

@@ -90,13 +90,13 @@ impl Sim<'_> {
 
     fn keep_observations(&mut self, id: ElementId, kind: TallyKind) {
         if id.section == Section::Blocks {
-            self.blocks[BlockId(id.row)].all.tallies[kind.slot()].is_only_summed = false;
+            self.blocks[BlockId(id.row)].all.tally_mut(kind).is_only_summed = false;
             return;
         }
         for member in self.model.members_of(&ResourceId(id.row)) {
             self.resources[*member].waits.is_only_summed = false;
             for user in &self.specs.resources[*member].users {
-                self.blocks[*user].all.tallies[0].is_only_summed = false;
+                self.blocks[*user].all.tally_mut(TallyKind::Wait).is_only_summed = false;
             }
         }
     }

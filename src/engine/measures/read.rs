@@ -96,7 +96,7 @@ impl Sim<'_> {
                 )
             }
             (_, TallyKind::Setup) => Reading::new(self.group(id.row as usize, group).setups.as_deref()),
-            _ => Reading::new([&self.group(id.row as usize, group).tallies[kind.slot()]]),
+            _ => Reading::new([self.group(id.row as usize, group).tally(kind)]),
         };
         &mut memo.0.get_or_insert_with(|| (key, read())).1
     }
@@ -111,7 +111,7 @@ impl Sim<'_> {
         let of_blocks = self.specs.resources[id]
             .users
             .iter()
-            .map(|user| &self.blocks[*user].all.tallies[0]);
+            .map(|user| self.blocks[*user].all.tally(TallyKind::Wait));
         of_blocks.chain(Some(&self.resources[id].waits).filter(|waits| waits.count() > 0))
     }
 
@@ -141,12 +141,12 @@ impl Sim<'_> {
             }
             Aspect::Level(kind, stat) => self.level(id, kind).read(stat, now)?,
             Aspect::Balked => self.group(row, group).counts.balked as f64,
-            Aspect::Reneged => self.group(row, group).tallies[1].count() as f64,
+            Aspect::Reneged => self.group(row, group).tally(TallyKind::RenegeWait).count() as f64,
             Aspect::ShareBalked | Aspect::ShareReneged => {
                 let group = self.group(row, group);
                 let lost = match aspect {
                     Aspect::ShareBalked => group.counts.balked,
-                    _ => group.tallies[1].count(),
+                    _ => group.tally(TallyKind::RenegeWait).count(),
                 };
                 (group.decided() > 0).then(|| lost as f64 / group.decided() as f64)?
             }

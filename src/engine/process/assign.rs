@@ -4,7 +4,7 @@ use super::object::FEW_FIELDS;
 use super::travel::Onward;
 use crate::engine::{Fallible, Sim};
 use crate::formula::Value;
-use crate::model::{Assignment, BlockId, NodeId, ObjectId, Place, RecordSpec};
+use crate::model::{Assignment, BlockId, NodeId, ObjectId, Place, RecordSpec, TallyKind};
 
 impl Sim<'_> {
     #[inline(always)]
@@ -80,7 +80,10 @@ impl Sim<'_> {
             .belongings()
             .map_or(&[][..], |belongings| &belongings.stamps);
         if let Some((_, stamp)) = stamps.iter().find(|stamp| stamp.0 == start) {
-            self.blocks[block].all.tallies[0].record(self.run.now - stamp);
+            self.blocks[block]
+                .all
+                .tally_mut(TallyKind::Time)
+                .record(self.run.now - stamp);
         }
     }
 }

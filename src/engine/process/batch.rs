@@ -9,7 +9,7 @@ use crate::engine::event::{Class, EventKind, Generation};
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Fallible, Happening, Sim};
 use crate::formula::Value;
-use crate::model::{Action, BatchSpec, BlockId, ObjectId};
+use crate::model::{Action, BatchSpec, BlockId, ObjectId, TallyKind};
 
 /// The batches that a block is filling. Events name each by its first member.
 #[derive(Default)]
@@ -161,7 +161,7 @@ impl Sim<'_> {
     fn board(&mut self, id: ObjectId, batch: ObjectId) {
         self.count_time_stopped(id);
         let member = &mut self.objects[id];
-        self.blocks[member.block].observe(None, 0, self.run.now - member.since);
+        self.blocks[member.block].observe(None, TallyKind::Wait, self.run.now - member.since);
         member.waiting = Waiting::Carried;
         member.belongings_mut().batch = batch;
         if member.is_stopped {

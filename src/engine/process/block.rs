@@ -16,7 +16,7 @@ use crate::engine::measures::{Level, Tally, Values};
 use crate::engine::time::Ticks;
 use crate::engine::{Fallible, Sim};
 use crate::formula::{Expr, Value};
-use crate::model::{Action, BlockId, BlockSpec, Formula, ObjectId, Read};
+use crate::model::{Action, BlockId, BlockSpec, Formula, ObjectId, Read, TallyKind};
 
 const MAX_GROUPS: usize = 1000;
 
@@ -110,13 +110,13 @@ impl BlockRow {
         self.change_groups(group, |group| group.count += 1);
     }
 
-    /// Adds a time to one of the block's two tallies, also under a value of `by`.
+    /// Adds a time to one of the block's tallies, also under a value of `by`.
     #[inline(always)]
-    pub(super) fn observe(&mut self, group: Option<GroupId>, tally: usize, time: Ticks) {
+    pub(super) fn observe(&mut self, group: Option<GroupId>, kind: TallyKind, time: Ticks) {
         self.change_groups(
             group,
             #[inline(always)]
-            |group| group.tallies[tally].record(time),
+            |group| group.tally_mut(kind).record(time),
         );
     }
 
@@ -162,6 +162,17 @@ fn new_details() -> Box<Details> {
 }
 
 impl Group {
+    /// One of the two tallies of times that every block has.
+    #[inline(always)]
+    pub fn tally(&self, kind: TallyKind) -> &Tally {
+        &self.tallies[kind.slot()]
+    }
+
+    #[inline(always)]
+    pub fn tally_mut(&mut self, kind: TallyKind) -> &mut Tally {
+        &mut self.tallies[kind.slot()]
+    }
+
     /// How many objects have started, given up or been turned away.
     pub fn decided(&self) -> u64 {
         self.tallies.iter().map(Tally::count).sum::<u64>() + self.counts.balked

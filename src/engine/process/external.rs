@@ -4,7 +4,7 @@ use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
 use crate::engine::Sim;
 use crate::engine::mail::SendOn;
-use crate::model::{BlockId, ElementId, ObjectId};
+use crate::model::{BlockId, ElementId, ObjectId, TallyKind};
 
 impl Sim<'_> {
     pub(super) fn wait_for_app(&mut self, id: ObjectId, block: BlockId) -> Onward {
@@ -40,7 +40,7 @@ impl Sim<'_> {
             self.objects[id].set_field(field, value);
         }
         self.blocks[block].inside.add(-1.0, self.run.now);
-        self.blocks[block].observe(None, 0, self.run.now - self.objects[id].since);
+        self.blocks[block].observe(None, TallyKind::Wait, self.run.now - self.objects[id].since);
         self.move_later(Work::Leave(id, None));
         // No event marks this move, so the economy must be told to look.
         self.run.economy.has_changed = true;

@@ -8,7 +8,7 @@ use super::travel::{Onward, STAYS};
 use super::{BlockRow, GroupId, Waiting, Work};
 use crate::engine::time::Ticks;
 use crate::engine::{Fallible, Sim};
-use crate::model::{Action, Addend, BlockId, HoldSpec, ObjectId};
+use crate::model::{Action, Addend, BlockId, HoldSpec, ObjectId, TallyKind};
 
 /// The share of its terms' size by which a sum may be off once they have changed sides.
 const ROUNDING: f64 = 1e-9;
@@ -123,7 +123,7 @@ impl Sim<'_> {
         wait: Ticks,
     ) -> Fallible {
         self.blocks[block].inside.add(-1.0, self.run.now);
-        self.blocks[block].observe(group, 0, wait);
+        self.blocks[block].observe(group, TallyKind::Wait, wait);
         self.judge_wait(id, block, group, spec.waiting.within.as_ref(), wait)
     }
 

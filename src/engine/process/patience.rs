@@ -5,7 +5,7 @@ use super::{GroupId, Waiting};
 use crate::engine::event::EventKind;
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Fallible, Happening, Sim};
-use crate::model::{Action, BlockId, Formula, ObjectId, WaitOptions};
+use crate::model::{Action, BlockId, Formula, ObjectId, TallyKind, WaitOptions};
 
 /// How long an object will wait, and where it goes then.
 #[derive(Clone, Copy)]
@@ -74,7 +74,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn count_reneging(&mut self, id: ObjectId, block: BlockId, group: Option<GroupId>, wait: Ticks) {
-        self.blocks[block].observe(group, 1, wait);
+        self.blocks[block].observe(group, TallyKind::RenegeWait, wait);
         self.show_object(id, Happening::Reneged);
     }
 

@@ -4,7 +4,7 @@ use super::GroupId;
 use super::travel::{Onward, STAYS};
 use crate::engine::time::steps;
 use crate::engine::{Fallible, Happening, Sim};
-use crate::model::{BlockId, ObjectId, SinkSpec};
+use crate::model::{BlockId, ObjectId, SinkSpec, TallyKind};
 
 impl Sim<'_> {
     #[inline(always)]
@@ -22,8 +22,8 @@ impl Sim<'_> {
         let (through_time, waited) = (self.run.now - self.objects[id].born, self.objects[id].waited);
         let state = &mut self.blocks[block];
         state.count_one(group);
-        state.observe(group, 0, through_time);
-        state.observe(group, 1, waited);
+        state.observe(group, TallyKind::ThroughTime, through_time);
+        state.observe(group, TallyKind::WaitTime, waited);
         self.destroy(id);
     }
 

@@ -8,7 +8,7 @@ use super::family::FamilyId;
 use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
 use crate::engine::{Fallible, Happening, Sim};
-use crate::model::{Action, BlockId, Formula, ObjectId};
+use crate::model::{Action, BlockId, Formula, ObjectId, TallyKind};
 
 /// Objects that go together, in the order in which they came.
 type Parts = SmallVec<[ObjectId; 4]>;
@@ -95,7 +95,7 @@ impl Sim<'_> {
         let now = self.run.now;
         self.blocks[block].inside.add(-(parts.len() as f64), now);
         for part in parts {
-            self.blocks[block].observe(None, 0, now - self.objects[*part].since);
+            self.blocks[block].observe(None, TallyKind::Wait, now - self.objects[*part].since);
             if *part == heir {
                 continue;
             }

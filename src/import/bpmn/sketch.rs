@@ -1,16 +1,13 @@
 //! The scene in the making, with its names and its report.
 
 use super::placing::place_the_rest;
-use crate::formula::quote_name;
+use crate::formula::name_for;
 use crate::import::draft::Names;
 use crate::import::report::{Remark, Report};
 use crate::scene::spec::{Definition, Formula};
 
 /// The param that limits the source.
 pub const CASES: &str = "cases";
-/// A name is cut after the word that brings it to this many letters.
-const LONG_NAME: usize = 24;
-const LONGEST_WORD: usize = 40;
 /// Names that formulas or the results give another meaning.
 const RESERVED: [&str; 10] = [
     CASES,
@@ -48,12 +45,12 @@ impl Sketch {
 
     /// A new name that a formula can hold bare: the words of a label, or else what the thing is.
     pub fn name(&mut self, label: &str, what: &str) -> String {
-        self.names.claim(&identifier(label, what))
+        self.names.claim(&name_for(label, what))
     }
 
     /// A new name of what a label gives, and another word.
     pub fn name_with(&mut self, label: &str, what: &str, suffix: &str) -> String {
-        self.names.claim(&format!("{}_{suffix}", identifier(label, what)))
+        self.names.claim(&format!("{}_{suffix}", name_for(label, what)))
     }
 
     /// Gives a param a value that the file lacks, and asks the owner for the true one.
@@ -73,25 +70,5 @@ impl Sketch {
     pub fn finish(mut self) -> (String, Report) {
         place_the_rest(&mut self.scene, &self.links);
         (self.scene.to_ron(), self.report)
-    }
-}
-
-fn identifier(label: &str, what: &str) -> String {
-    let lower = label.to_lowercase();
-    let words = lower.split(|c: char| !c.is_alphanumeric() || !unicode_ident::is_xid_continue(c));
-    let mut name = String::new();
-    for word in words.filter(|word| !word.is_empty()) {
-        if name.chars().count() >= LONG_NAME {
-            break;
-        }
-        name.extend((!name.is_empty()).then_some('_'));
-        name.extend(word.chars().take(LONGEST_WORD));
-    }
-    if name.is_empty() {
-        what.to_owned()
-    } else if quote_name(&name) == name {
-        name
-    } else {
-        format!("{what}_{name}")
     }
 }

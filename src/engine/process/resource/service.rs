@@ -4,7 +4,7 @@ use super::{ClaimId, ClaimState, Phase, Place, Standing, Visit};
 use crate::engine::process::{Waiting, Work};
 use crate::engine::time::{Ticks, steps};
 use crate::engine::{Fallible, Happening, Sim};
-use crate::model::{BlockId, ObjectId, OnInterrupt, ResourceId, SeizeSpec, Wanted};
+use crate::model::{BlockId, ObjectId, OnInterrupt, ResourceId, SeizeSpec, TallyKind, Wanted};
 
 /// What an object does once it has its units.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +46,7 @@ impl<'w> Sim<'w> {
             object, block, spec, ..
         } = visit;
         let group = self.group_in(visit);
-        self.blocks[block].observe(group, 0, wait);
+        self.blocks[block].observe(group, TallyKind::Wait, wait);
         if visit.claim().is_some() {
             self.judge_wait(object, block, group, spec.options.waiting.within.as_ref(), wait)?;
             self.track_wait(object, spec, wait);

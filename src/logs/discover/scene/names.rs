@@ -7,11 +7,10 @@ use super::super::roles::Role;
 use super::super::routes::Step;
 use super::tables::HEADINGS;
 use super::{ARRIVALS, CASES, CYCLE_HOURS, DEMAND, END, HUB, HUB_BRANCH, HUB_DELAY, PACE, ROUTES, SINK, SOURCE, TIMES};
-use crate::formula::{function_names, is_name_char, quote_name};
+use crate::formula::name_for;
 use crate::import::draft::Names;
 use crate::logs::Log;
 
-const MOST_LETTERS: usize = 36;
 /// What names of people often start with, and says nothing of their role.
 const EMPTY_WORDS: [&str; 7] = ["id", "user", "usr", "res", "resource", "person", "emp"];
 
@@ -60,7 +59,7 @@ impl Naming {
         let mut own_name = |step: &Step| match step {
             Step::Start => SOURCE.to_owned(),
             Step::End => SINK.to_owned(),
-            Step::Activity(activity) => names.claim(&word_for(&log.activities[*activity], "task")),
+            Step::Activity(activity) => names.claim(&name_for(&log.activities[*activity], "task")),
             Step::Split(_) | Step::Branch(_) => names.claim("split"),
             Step::Join(_) => names.claim("join"),
         };
@@ -95,29 +94,6 @@ impl Naming {
     }
 }
 
-/// Some text as a bare name. If it would not do alone, it comes after a word for its kind.
-fn word_for(text: &str, kind: &str) -> String {
-    let lower = text.to_lowercase();
-    let words = lower
-        .split(|letter: char| !is_name_char(letter) || letter == '_')
-        .filter(|word| !word.is_empty());
-    let mut joined = String::new();
-    for word in words {
-        if !joined.is_empty() && joined.chars().count() + word.chars().count() >= MOST_LETTERS {
-            break;
-        }
-        joined.extend(word.chars().take(MOST_LETTERS).chain(['_']));
-    }
-    let word = joined.trim_end_matches('_');
-    let is_usable =
-        word.starts_with(char::is_alphabetic) && quote_name(word) == word && !function_names().contains(&word);
-    match word {
-        _ if is_usable => word.to_owned(),
-        "" => kind.to_owned(),
-        _ => format!("{kind}_{word}"),
-    }
-}
-
 /// What all of a role's members are called but for their numbers, or else a name from its main activity.
 fn role_word(role: &Role, log: &Log) -> String {
     let title = |person: u32| without_number(&log.people[person as usize]);
@@ -126,9 +102,9 @@ fn role_word(role: &Role, log: &Log) -> String {
         .next()
         .flatten()
         .filter(|first| titles.all(|title| title == Some(first)));
-    match shared.map(|title| word_for(title, "role")) {
+    match shared.map(|title| name_for(title, "role")) {
         Some(word) if word.len() > 2 && word != "role" && !EMPTY_WORDS.contains(&&*word) => word,
-        _ => format!("{}_team", word_for(&log.activities[role.main_activity()], "task")),
+        _ => format!("{}_team", name_for(&log.activities[role.main_activity()], "task")),
     }
 }
 
