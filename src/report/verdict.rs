@@ -101,13 +101,9 @@ pub fn conclusion(tuned: &Tuned) -> String {
                 " among those that meet the conditions"
             };
             let found = format!("Of {tried}, it has {}{among}.", goal(&tuned.goal));
-            if best
-                .scenario
-                .variant
-                .params
-                .iter()
-                .any(|param| param.0 == tuned.goal.formula())
-            {
+            let params = &best.scenario.variant.params;
+            // A param is the same on any runs.
+            if params.iter().any(|param| param.0 == tuned.goal.formula()) {
                 return found;
             }
             let presence = scarcest

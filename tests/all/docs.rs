@@ -1,6 +1,7 @@
 //! Follows each page of the docs as a reader would, and checks the results that it quotes.
 
 mod figures;
+mod validation;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -173,7 +174,8 @@ impl Reader {
 fn every_scene_and_command_gives_what_its_page_says() {
     let mut checked = 0;
     let mut faults = Vec::new();
-    for path in pages() {
+    // That page has a test of its own.
+    for path in pages().into_iter().filter(|path| !path.ends_with(validation::PAGE)) {
         let mut reader = Reader::new();
         reader.follow(&fs::read_to_string(&path).unwrap());
         checked += reader.checked;

@@ -58,14 +58,7 @@ fn small(text: impl Into<String>) -> RichText {
 
 /// As many of a hint's tips as there is room for, and at least the first.
 fn tips_that_fit<'a>(ui: &Ui, mut hint: &'a str) -> &'a str {
-    let font = egui::TextStyle::Small.resolve(ui.style());
-    let width = |text: &str| {
-        ui.painter()
-            .layout_no_wrap(text.into(), font.clone(), Color32::PLACEHOLDER)
-            .size()
-            .x
-    };
-    while width(hint) > ui.available_width()
+    while widgets::text_width(ui, hint, egui::TextStyle::Small) > ui.available_width()
         && let Some((earlier, _)) = hint.rsplit_once('·')
     {
         hint = earlier.trim_end();

@@ -70,6 +70,15 @@ pub(in crate::app) fn level_row(ui: &mut Ui, add: impl FnOnce(&mut Ui)) {
     });
 }
 
+/// How wide some text is on one line.
+pub(in crate::app) fn text_width(ui: &Ui, text: &str, style: egui::TextStyle) -> f32 {
+    let font = style.resolve(ui.style());
+    let line = ui
+        .painter()
+        .layout_no_wrap(text.into(), font, egui::Color32::PLACEHOLDER);
+    line.size().x
+}
+
 /// A name on the left, and what `right` adds from the right.
 pub(super) fn pair<T>(ui: &mut Ui, name: impl Into<egui::WidgetText>, right: impl FnOnce(&mut Ui) -> T) -> T {
     let row = |ui: &mut Ui| {

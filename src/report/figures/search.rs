@@ -45,19 +45,12 @@ fn scatter(tuned: &Tuned, ranking: &[&Trial], place: usize) -> Option<Plot> {
     let points: Vec<(f64, f64)> = ranking.iter().copied().map(point).collect::<Option<_>>()?;
     let is_whole = points.iter().all(|point| point.0.fract() == 0.0);
     let x = Axis::over(points.iter().map(|point| point.0)).padded().whole(is_whole);
-    let y = Axis::over(points.iter().map(|point| point.1)).padded().rounded();
+    let y = Axis::over(points.iter().map(|point| point.1)).rounded();
     let y_title = caption.as_ref().map_or_else(|| measure.to_owned(), Caption::axis_title);
     let mut plot = Plot::new(x, param, y, &y_title);
     for (point, trial) in points.iter().zip(ranking).rev() {
-        plot.dot(
-            *point,
-            3.0,
-            if trial.shortfall == 0.0 {
-                COLORS[0]
-            } else {
-                Color::Faint
-            },
-        );
+        let is_met = trial.shortfall == 0.0;
+        plot.dot(*point, 3.0, if is_met { COLORS[0] } else { Color::Faint });
     }
     if tuned.best.is_some() {
         plot.dot(points[0], 6.0, COLORS[1]);

@@ -16,7 +16,7 @@ pub struct Figure {
 }
 
 impl Figure {
-    fn parse(text: &str, is_rough: bool) -> Option<Self> {
+    pub fn parse(text: &str, is_rough: bool) -> Option<Self> {
         let (digits, scale) = text.strip_suffix('%').map_or((text, 1.0), |digits| (digits, 0.01));
         let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len());
         Some(Self {
@@ -27,7 +27,7 @@ impl Figure {
     }
 
     /// A rough figure may be rounded, or be off by twice the result's own uncertainty. Any other is exact.
-    fn fits(&self, value: f64, half_width: f64) -> bool {
+    pub fn fits(&self, value: f64, half_width: f64) -> bool {
         let tolerance = match self.is_rough {
             true => (self.resolution / 2.0).max(2.0 * half_width),
             false => 0.0,

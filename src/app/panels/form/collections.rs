@@ -229,13 +229,7 @@ fn key_id(entry: Id) -> Id {
 /// The width of a map's names, which take room from its values if they are long.
 fn key_width(ui: &Ui, entries: &[Entry]) -> f32 {
     const PADDING: f32 = 20.0;
-    let font = egui::TextStyle::Body.resolve(ui.style());
-    let width = |entry: &Entry| {
-        let line = ui
-            .painter()
-            .layout_no_wrap(entry.key.to_string(), font.clone(), egui::Color32::PLACEHOLDER);
-        line.size().x + PADDING
-    };
+    let width = |entry: &Entry| widgets::text_width(ui, &entry.key, egui::TextStyle::Body) + PADDING;
     let widest = entries.iter().take(MOST_ENTRIES).map(width).fold(0.0, f32::max);
     widest.min(0.6 * ui.available_width()).max(0.45 * ui.available_width())
 }
