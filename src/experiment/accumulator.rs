@@ -1,5 +1,7 @@
 //! The values of one measure across runs, in bounded memory.
 
+use std::ops::RangeInclusive;
+
 use bevy::platform::collections::HashMap;
 
 use super::Statistic;
@@ -10,6 +12,9 @@ use super::statistic::{PERCENTS, Sample};
 const MAX_VALUES: usize = 20_000;
 /// The low bits of a value that are the first to be ignored.
 const FIRST_DROPPED_BITS: u32 = 20;
+
+/// How many values wait to be counted together. It grows with the number of different ones.
+const BATCH: RangeInclusive<usize> = 16..=64;
 
 /// One bar of a histogram across runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,10 +59,36 @@ impl Bucket {
 struct Buckets {
     by_bits: HashMap<u64, Bucket>,
     dropped_bits: u32,
+    /// Those that are still to be counted. A run adds to thousands of maps, which are slow to fetch for one each.
+    latest: Vec<Bucket>,
 }
 
 impl Buckets {
     fn add(&mut self, bucket: Bucket) {
+        self.latest.push(bucket);
+        if self.latest.len() >= self.by_bits.len().clamp(*BATCH.start(), *BATCH.end()) {
+            self.count_latest();
+        }
+    }
+
+    fn count_latest(&mut self) {
+        for place in 0..self.latest.len() {
+            self.count(self.latest[place]);
+            if self.by_bits.len() > MAX_VALUES {
+                self.coarsen();
+            }
+        }
+        self.latest.clear();
+    }
+
+    /// All of them, in no order.
+    fn all(&self) -> impl Iterator<Item = Bucket> + use<> {
+        let mut counted = self.clone();
+        counted.count_latest();
+        counted.by_bits.into_values()
+    }
+
+    fn count(&mut self, bucket: Bucket) {
         self.by_bits
             .entry(bucket.value.to_bits() >> self.dropped_bits)
             .and_modify(|known| known.absorb(bucket))
@@ -72,7 +103,7 @@ impl Buckets {
             // The vote depends on the order, which must not be the hash map's.
             finer.sort_unstable_by_key(|(bits, _)| *bits);
             for (_, bucket) in finer {
-                self.add(bucket);
+                self.count(bucket);
             }
         }
     }
@@ -116,15 +147,12 @@ impl Accumulator {
         } else {
             let earlier = self.earlier.get_or_insert_default();
             earlier.add(std::mem::replace(&mut self.streak, bucket));
-            if earlier.by_bits.len() > MAX_VALUES {
-                earlier.coarsen();
-            }
         }
     }
 
     fn sorted(&self) -> Vec<Bucket> {
-        let earlier = self.earlier.iter().flat_map(|earlier| earlier.by_bits.values());
-        let mut buckets: Vec<_> = earlier.copied().chain([self.streak]).collect();
+        let earlier = self.earlier.iter().flat_map(|earlier| earlier.all());
+        let mut buckets: Vec<_> = earlier.chain([self.streak]).collect();
         buckets.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
         buckets
     }
