@@ -6,8 +6,10 @@ use bevy::prelude::*;
 
 use super::preferences::Home;
 use super::waker::Waker;
-use super::{canvas, commands, document, drawing, edits, files, keys, lab};
-use super::{layout, look, notices, panels, playback, preferences, recording, selection};
+use super::{
+    canvas, commands, document, drawing, edits, files, keys, lab, layout, look, notices, panels, playback, preferences,
+    recording, selection,
+};
 
 /// The whole app but for its window. It needs Bevy's `TimePlugin`, and a call of [`show`](layout::show) in each frame.
 #[derive(Default)]

@@ -5,8 +5,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::{Edit, Editor, Proposal};
-use crate::clock::{Clock, weekly_spans};
-use crate::clock::{DAYS, days_in_words, span_in_words};
+use crate::clock::{Clock, DAYS, days_in_words, span_in_words, weekly_spans};
 use crate::diagram::{Part, Vec2};
 use crate::formula::seconds_in;
 use crate::model::Settings;

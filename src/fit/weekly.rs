@@ -8,8 +8,7 @@ use std::ops::Range;
 use jiff::civil::{DateTime, Time};
 
 use super::{FitError, rounded};
-use crate::clock::days_in_words;
-use crate::clock::span_in_words;
+use crate::clock::{days_in_words, span_in_words};
 use crate::scene::spec::{Formula, Schedule, Source};
 use crate::tables::Table;
 

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::syntax::split_at_braces;
-use super::{Ast, Form, LabelText, parse, quote_name};
-use super::{function_names, is_name_char};
+use super::{Ast, Form, LabelText, function_names, is_name_char, parse, quote_name};
 
 /// The parts of a dotted name, each with its place in the text.
 pub(crate) type DottedName = Vec<(String, Range<usize>)>;

@@ -5,8 +5,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui};
 use egui_phosphor::regular as icons;
 
-use super::plots;
-use super::widgets;
+use super::{plots, widgets};
 use crate::app::drawing::Drawing;
 use crate::app::edits::EditRequest;
 use crate::app::layout::{AddPanel, Phase, Region, Respond, Tab};

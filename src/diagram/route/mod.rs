@@ -229,7 +229,6 @@ impl Router {
         let (bulges, aside): (&[f32], _) = match is_square {
             true if is_aligned && leads_its_fan => (&[0.0], 0.0),
             true => (&[], 0.0),
-
             false => (&BULGES, fan * FAN_STEP),
         };
         let direct = bulges

@@ -3,8 +3,7 @@
 use super::parameters::Parameters;
 use super::people::Staff;
 use super::sketch::{CASES, Sketch};
-use crate::clock::Clock;
-use crate::clock::{MINUTE, WEEK};
+use crate::clock::{Clock, MINUTE, WEEK};
 use crate::import::draft::number;
 use crate::model::MAX_STEPS;
 use crate::scene::spec::{End, Run, Text};

@@ -7,8 +7,7 @@ use super::hours::{count_starts, open_slots, within_hours, without_lulls};
 use super::roles::{Member, Role};
 use super::units::Units;
 use super::weekly::{SLOT, SLOTS, SLOTS_A_DAY, Weekly};
-use crate::clock::DAY;
-use crate::clock::HOUR;
+use crate::clock::{DAY, HOUR};
 use crate::logs::{Event, Log};
 
 /// A role with this many events shows its own hours. A smaller one keeps within those of the whole log.

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::clock::days_in_words;
-use crate::clock::{HOUR, WEEK};
+use crate::clock::{HOUR, WEEK, days_in_words};
 use crate::fit::{WeeklyRates, time_in_words};
 
 /// The seconds in a slot of the week.

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::civil;
 
-use crate::clock::DAY;
-use crate::clock::HOUR;
+use crate::clock::{DAY, HOUR};
 use crate::logs::log::seconds_at;
 use crate::tables::{Order, WrittenDate};
 

@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use super::{Comparison, Measure, Validation};
-use crate::clock::DAY;
-use crate::clock::{HOUR, MINUTE};
+use crate::clock::{DAY, HOUR, MINUTE};
 use crate::model::grouped;
 use crate::report::html::{self, markup};
 use crate::report::number::{brief, with_margin};

@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use super::named::parts_of;
 use super::nodes::target;
 use super::scope::Reach;
 use super::*;

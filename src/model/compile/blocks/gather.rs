@@ -2,7 +2,6 @@
 
 use super::seize::reads_age;
 use super::*;
-use crate::model::compile::named::parts_of;
 
 impl Compiler<'_> {
     pub(super) fn batch(&mut self, element: &Element, batch: &spec::Batch) -> BatchSpec {

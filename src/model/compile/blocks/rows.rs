@@ -1,7 +1,6 @@
 //! Compiles a source that replays a table's rows.
 
 use super::*;
-use crate::model::compile::named::parts_of;
 use crate::tables::Table;
 
 impl Model {

@@ -1,7 +1,6 @@
 //! Works out which block an object comes to next, through rows of members and in and out of copies.
 
 use super::*;
-use crate::model::compile::named::parts_of;
 use crate::scene::blueprint::{Member, RepeatId};
 
 /// A stage on an object's way to the next block that runs.
