@@ -5,7 +5,7 @@ mod week;
 use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
 
-pub(crate) use week::{DAYS, Week, days_in_words, span_in_words};
+pub(crate) use week::{DAYS, Moment, Week, days_in_words, span_in_words};
 pub use week::{short_day, weekly_spans};
 
 use crate::formula::seconds_in;

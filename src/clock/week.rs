@@ -123,6 +123,13 @@ pub(crate) struct Week {
     step: f64,
 }
 
+/// A time, with the place of the last change up to it. Going on from there takes no search.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment {
+    pub time: u64,
+    place: usize,
+}
+
 impl Week {
     /// From the spans of each entry.
     pub fn new(entries: &[Vec<Range<u64>>], closed: &[Date], clock: &Clock) -> Result<Self, String> {
@@ -150,33 +157,45 @@ impl Week {
         (time as f64 - self.start) / self.step
     }
 
-    fn place_of(&self, time: u64) -> usize {
-        self.changes.partition_point(|change| change.0 <= time % WEEK) - 1
+    /// Finds a time among the changes of its week.
+    pub fn moment_at(&self, time: u64) -> Moment {
+        let place = self.changes.partition_point(|change| change.0 <= time % WEEK) - 1;
+        Moment { time, place }
+    }
+
+    /// The midnight that starts a time's day, if that day is closed.
+    #[inline]
+    fn closed_day(&self, time: u64) -> Option<u64> {
+        Some(time / DAY * DAY).filter(|midnight| !self.closed.is_empty() && self.closed.contains(midnight))
     }
 
     /// The entries that hold at a time.
-    pub fn entries_at(&self, time: u64) -> &[usize] {
-        if self.closed.contains(&(time / DAY * DAY)) {
-            return &[];
+    #[inline]
+    pub fn entries_at(&self, Moment { time, place }: Moment) -> &[usize] {
+        match self.closed_day(time) {
+            Some(_) => &[],
+            None => &self.changes[place].1,
         }
-        &self.changes[self.place_of(time)].1
     }
 
     /// The next time at which other entries may hold, if there is one.
-    pub fn next_change(&self, time: u64) -> Option<u64> {
-        let midnight = time / DAY * DAY;
-        if self.closed.contains(&midnight) {
-            return Some(midnight + DAY);
+    #[inline]
+    pub fn next_change(&self, Moment { time, place }: Moment) -> Option<Moment> {
+        if let Some(midnight) = self.closed_day(time) {
+            return Some(self.moment_at(midnight + DAY));
         }
-        let next = self
+        let (next, place) = self
             .changes
-            .get(self.place_of(time) + 1)
-            .map_or(WEEK, |change| change.0);
-        let weekly = (self.changes.len() > 1).then_some(time / WEEK * WEEK + next);
-        weekly
-            .into_iter()
-            .chain(self.closed.range(time..).next().copied())
-            .min()
+            .get(place + 1)
+            .map_or((WEEK, 0), |change| (change.0, place + 1));
+        let weekly = (self.changes.len() > 1).then_some(Moment {
+            time: time / WEEK * WEEK + next,
+            place,
+        });
+        match self.closed.range(time..).next() {
+            Some(closing) if weekly.is_none_or(|weekly| *closing < weekly.time) => Some(self.moment_at(*closing)),
+            _ => weekly,
+        }
     }
 }
 

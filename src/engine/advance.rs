@@ -88,12 +88,7 @@ impl Sim<'_> {
             self.run.now = event.at();
             self.run.work += 1;
             self.happen(event)?;
-            // Between the shifts of one instant, there is no place to take the work up again.
-            if self.run.stale.is_unsettled {
-                self.check_cancel()?;
-            } else {
-                self.checkpoint()?;
-            }
+            self.check_after_event()?;
         }
         Ok(())
     }
@@ -200,10 +195,11 @@ impl Sim<'_> {
             at = end_of(step_of(at)).min(NEVER);
         }
         let event = Event::new(at, kind, row, generation);
-        if kind.class() == Class::Timeout {
-            self.defer(event)
-        } else {
-            self.run.calendar.push(event)
+        match kind {
+            _ if kind.class() == Class::Timeout => self.defer(event),
+            // The gap to a source's next arrival is short beside the stays that its objects have begun.
+            EventKind::Arrival => self.run.calendar.push_early(event),
+            _ => self.run.calendar.push(event),
         }
         at
     }

@@ -12,7 +12,11 @@ impl Sim<'_> {
     /// Does some work in a function of its own, on a copy of these borrows.
     #[inline(never)]
     pub fn apart<T>(&mut self, work: impl FnOnce(&mut Sim) -> T) -> T {
-        work(&mut self.reborrow())
+        let mut copy = self.reborrow();
+        // A table that is known to be as long as the model's shares its checks of bounds.
+        copy.blocks = &mut copy.blocks[..copy.specs.blocks.len()];
+        copy.resources = &mut copy.resources[..copy.specs.resources.len()];
+        work(&mut copy)
     }
 
     /// A copy of these borrows, to call on what is not inlined.

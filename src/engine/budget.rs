@@ -9,12 +9,12 @@ use bevy::platform::time::Instant;
 use super::{Fallible, Halt, Run, RunError, Sim, Status};
 use crate::formula::FaultKind;
 
-/// Reading the clock costs as much as an event, so it is read after at most this many.
-const MOST_CHECKS_BETWEEN_LOOKS: u32 = 32;
+/// Reading the clock costs as much as an event, so it and the flag that cancels are read after at most this many.
+const MOST_CHECKS_BETWEEN_LOOKS: i32 = 32;
 /// If two looks at the clock are further apart than this, the work is heavy, and every check looks.
 const LONG_GAP: Duration = Duration::from_micros(100);
 /// However small the budget, this many checks pass, so that each frame gets somewhere.
-const FIRST_CHECKS: u32 = 4;
+const FIRST_CHECKS: i32 = 4;
 
 /// The time that the engine may take in each frame. Without this resource it takes all that its steps need.
 ///
@@ -52,7 +52,6 @@ impl FrameBudget {
             give_up_after: self.give_up_after,
             last_look: now,
             overdue_since: None,
-            checks_left: FIRST_CHECKS,
             checks_between_looks: 1,
         }
     }
@@ -76,8 +75,7 @@ pub(super) struct Stopwatch {
     last_look: Instant,
     /// When a look first found the time spent.
     overdue_since: Option<Instant>,
-    checks_left: u32,
-    checks_between_looks: u32,
+    checks_between_looks: i32,
 }
 
 impl Stopwatch {
@@ -87,16 +85,10 @@ impl Stopwatch {
     }
 
     /// How long the time is known to have been spent, if it is.
-    #[inline]
-    fn check(&mut self) -> Option<Duration> {
-        self.checks_left -= 1;
-        if self.checks_left > 0 { None } else { self.look() }
-    }
-
     fn look(&mut self) -> Option<Duration> {
         let now = Instant::now();
         if now - self.started >= self.allowed {
-            self.checks_left = 1;
+            self.checks_between_looks = 1;
             return Some(now - *self.overdue_since.get_or_insert(now));
         }
         self.checks_between_looks = if now - self.last_look > LONG_GAP {
@@ -104,7 +96,6 @@ impl Stopwatch {
         } else {
             (2 * self.checks_between_looks).min(MOST_CHECKS_BETWEEN_LOOKS)
         };
-        self.checks_left = self.checks_between_looks;
         self.last_look = now;
         None
     }
@@ -121,21 +112,37 @@ impl Sim<'_> {
     /// Stops if the run is cancelled or the frame's time is spent. The stage must be able to resume from here.
     #[inline]
     pub(super) fn checkpoint(&mut self) -> Fallible {
-        self.run.check(Work::Resumable)
+        self.run.check(|_| Work::Resumable)
+    }
+
+    /// A [`Self::checkpoint`], but for between the shifts of one instant, where the work cannot be taken up again.
+    #[inline]
+    pub(super) fn check_after_event(&mut self) -> Fallible {
+        self.run.check(|run| match run.stale.is_unsettled {
+            true => Work::Indivisible,
+            false => Work::Resumable,
+        })
     }
 
     /// Stops for good if the run is cancelled or far over its time. It is for long work that cannot resume.
     #[inline]
     pub(super) fn check_cancel(&mut self) -> Fallible {
-        self.run.check(Work::Indivisible)
+        self.run.check(|_| Work::Indivisible)
     }
 }
 
 impl Run {
+    /// Begins a turn of the engine, which is timed if there is a budget.
+    pub(super) fn begin_turn(&mut self, stopwatch: Option<Stopwatch>) {
+        self.checks_to_skip = if stopwatch.is_some() { FIRST_CHECKS - 1 } else { 0 };
+        self.stopwatch = stopwatch;
+    }
+
     #[inline]
-    fn check(&mut self, work: Work) -> Fallible {
-        if self.cancel.load(Ordering::Relaxed) | self.stopwatch.is_some() {
-            self.check_fully(work)
+    fn check(&mut self, work: impl Fn(&Self) -> Work) -> Fallible {
+        self.checks_to_skip -= 1;
+        if self.checks_to_skip < 0 {
+            self.check_fully(work(self))
         } else {
             Ok(())
         }
@@ -143,6 +150,7 @@ impl Run {
 
     #[cold]
     fn check_fully(&mut self, work: Work) -> Fallible {
+        self.checks_to_skip = MOST_CHECKS_BETWEEN_LOOKS - 1;
         if self.cancel.load(Ordering::Relaxed) {
             self.status = Status::Cancelled;
             return Err(Halt);
@@ -150,7 +158,9 @@ impl Run {
         let Some(stopwatch) = &mut self.stopwatch else {
             return Ok(());
         };
-        match stopwatch.check() {
+        let overrun = stopwatch.look();
+        self.checks_to_skip = stopwatch.checks_between_looks - 1;
+        match overrun {
             Some(_) if work == Work::Resumable => Err(Halt),
             Some(overrun) if overrun > stopwatch.give_up_after => Err(self.give_up()),
             _ => Ok(()),

@@ -66,6 +66,24 @@ impl Calendar {
         self.push_near(event);
     }
 
+    /// As [`Self::push`], for an event that is likely to be among the first. Those before it move into the room that
+    /// the last one taken has left.
+    #[inline(always)]
+    pub fn push_early(&mut self, event: Event) {
+        let room = self.near.get_mut(self.head.wrapping_sub(1)..);
+        let Some(mut unsorted) = room.filter(|room| room.len() <= NEAR_LIMIT && event.at() <= self.limit) else {
+            return self.push(event);
+        };
+        self.head -= 1;
+        while let [first, after, ..] = unsorted
+            && after.key <= event.key
+        {
+            *first = *after;
+            unsorted = &mut unsorted[1..];
+        }
+        unsorted[0] = event;
+    }
+
     #[inline(always)]
     fn push_near(&mut self, event: Event) {
         self.near.push(event);
@@ -285,7 +303,8 @@ mod tests {
                         now + (random.random_range(0..1 << spread) >> grain << grain)
                     };
                     order += 1;
-                    calendar.push(Event::new(at, what, order, 0));
+                    let push = [Calendar::push, Calendar::push_early][random.random_range(0..2)];
+                    push(&mut calendar, Event::new(at, what, order, 0));
                     heap.push(Reverse((at, what.class(), order)));
                 }
                 let any = calendar.iter().nth(random.random_range(0..=calendar.len())).copied();

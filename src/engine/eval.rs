@@ -48,12 +48,25 @@ impl Sim<'_> {
         }
         match &formula.expr {
             Expr::Read(Read::Stock(id)) => Some(Ok(self.nodes[*id].level.value)),
-            Expr::Draw(sampler) => Some(match f64::from_bits(self.draw(sampler, formula.stream, |_| {})) {
-                number if number.abs() < f64::INFINITY => Ok(number),
-                number => Err(self.reborrow().refuse(formula.site, number, "finite")),
-            }),
+            Expr::Read(Read::Schedule(id)) => Some(Ok(self.run.process.schedules[*id].value)),
+            Expr::Draw(sampler) => Some(self.drawn_number(formula, sampler)),
             _ => None,
         }
+    }
+
+    /// The number of a formula that is just a draw from this distribution.
+    #[inline(always)]
+    pub(super) fn drawn_number(&mut self, formula: &Formula, sampler: &Sampler) -> Fallible<f64> {
+        match f64::from_bits(self.draw(sampler, formula.stream, |_| {})) {
+            number if number.abs() < f64::INFINITY => Ok(number),
+            number => Err(self.reborrow().refuse(formula.site, number, "finite")),
+        }
+    }
+
+    /// An exponential draw with a mean of 1, from a stream that gives nothing else.
+    #[inline(always)]
+    pub(super) fn unit_exponential(&mut self, stream: u32) -> f64 {
+        f64::from_bits(self.draw(&Sampler::Exponential { mean: 1.0 }, stream, |_| {}))
     }
 
     #[inline(always)]
@@ -146,6 +159,7 @@ impl Sim<'_> {
     }
 
     /// One number of a list, and where it was written.
+    #[inline]
     pub(super) fn nth(&mut self, series: &Series, index: usize) -> Fallible<(f64, u32)> {
         match series {
             Series::Numbers(numbers, site) => Ok((numbers[index], *site)),

@@ -34,7 +34,7 @@ impl Reader<'_, '_> {
             Read::Age => Some(time::steps(run.now - sim.objects[self.object].born)),
             Read::Param(index) => run.params[*index].as_number().filter(|number| number.is_finite()),
             Read::Schedule(id) => Some(run.process.schedules[*id].value),
-            Read::Stock(id) => Some(sim.nodes[*id].level.value),
+            Read::Measure(measure) => sim.present_count(measure),
             Read::Frozen(index)
                 if run.economy.is_frozen
                     && (!run.economy.has_player_set || sim.model.economy.frozen[*index].0.counts_firings()) =>
@@ -67,10 +67,7 @@ impl Reader<'_, '_> {
 impl Env<Read> for Reader<'_, '_> {
     #[inline(always)]
     fn number(&mut self, read: &Read) -> Result<f64, Fault> {
-        if let Read::Stock(id) = read {
-            return Ok(self.sim.nodes[*id].level.value);
-        }
-        self.usual_number(read).map_or_else(|| self.other_number(read), Ok)
+        self.stored_number(read).map_or_else(|| self.other_number(read), Ok)
     }
 
     fn value(&mut self, read: &Read) -> Result<Value, Fault> {
@@ -92,9 +89,12 @@ impl Env<Read> for Reader<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn stored_number(&self, read: &Read) -> Option<f64> {
-        self.usual_number(read)
+        match read {
+            Read::Stock(id) => Some(self.sim.nodes[*id].level.value),
+            _ => self.usual_number(read),
+        }
     }
 
     #[inline]

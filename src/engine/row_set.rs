@@ -77,11 +77,26 @@ impl RowSet {
         if self.is_empty() { None } else { self.take_first() }
     }
 
+    #[inline]
     fn take_first(&mut self) -> Option<u32> {
         let word = first_bit(&self.summary, 0)?;
         let bits = self.words[word];
         self.keep_bits(word, bits - 1);
         Some(word as u32 * 64 + bits.trailing_zeros())
+    }
+
+    /// The first rows that share a word, from the word that starts with this row on.
+    #[inline]
+    pub fn word_from(&self, row: u32) -> Option<Word> {
+        let word = self.first_from(row)? / 64;
+        Some(Word {
+            first: word * 64,
+            bits: self.words[word as usize],
+        })
+    }
+
+    pub fn insert_word(&mut self, word: Word) {
+        self.insert_bits(word.first as usize / 64, word.bits);
     }
 
     /// Takes out the first rows, as many as share a word.
@@ -130,6 +145,14 @@ impl RowSet {
 pub(super) struct Word {
     first: u32,
     bits: u64,
+}
+
+impl Word {
+    /// The row with which the next word starts.
+    #[inline]
+    pub fn end(&self) -> u32 {
+        self.first + 64
+    }
 }
 
 impl Iterator for Word {

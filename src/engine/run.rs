@@ -124,6 +124,8 @@ pub struct Run {
     pub(super) cancel: Arc<AtomicBool>,
     /// Runs while the engine works under a [`super::FrameBudget`].
     pub(super) stopwatch: Option<Stopwatch>,
+    /// How many checks pass before one looks at those two.
+    pub(super) checks_to_skip: i32,
     /// Events that were overtaken but are still in the calendar.
     pub(super) overtaken: usize,
     /// The events so far, and the steps in which something fired.

@@ -80,7 +80,7 @@ pub(super) fn take_steps(world: &mut World, steps: u64) -> bool {
     }
     let mut run = world.resource_mut::<Run>();
     let goal = run.step().saturating_add(steps);
-    run.stopwatch = stopwatch;
+    run.begin_turn(stopwatch);
 
     world.schedule_scope(SimStep, |world, schedule| go_towards(goal, world, schedule));
 

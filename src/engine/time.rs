@@ -1,6 +1,6 @@
 //! Exact time: instants are whole ticks.
 
-use crate::model::ROUNDER;
+use crate::formula::near::ROUNDER;
 
 /// An instant, or a length of time, in ticks.
 pub(super) type Ticks = i64;

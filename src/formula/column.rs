@@ -40,6 +40,10 @@ impl Keys {
         keys
     }
 
+    fn find(&self, key: &str) -> Option<usize> {
+        self.rows.get(key).copied().filter(|_| self.repeated.is_none())
+    }
+
     fn row(&self, key: &str) -> Result<usize, Fault> {
         let table = &self.table;
         if let Some(repeated) = &self.repeated {
@@ -47,7 +51,7 @@ impl Keys {
                 format!("'{repeated}' is twice in the first column of `{table}`, so its rows cannot be found by name");
             return Err(Fault::new(message));
         }
-        self.rows.get(key).copied().ok_or_else(|| {
+        self.find(key).ok_or_else(|| {
             let mut known: Vec<_> = self.rows.keys().collect();
             known.sort_unstable();
             let help = did_you_mean(key, known).map(|help| format!("; {help}"));
@@ -75,5 +79,10 @@ impl Column {
 
     pub(super) fn row(&self, key: &str) -> Result<usize, Fault> {
         self.keys.row(key)
+    }
+
+    /// The cell in a key's row, unless [`Self::row`] would fail.
+    pub(super) fn cell(&self, key: &str) -> Option<&Value> {
+        self.cells.get(self.keys.find(key)?)
     }
 }

@@ -52,6 +52,9 @@ const fn spelling(name: &'static str, family: Family, arguments: &'static [&str]
 const PROBABILITY: &str = "a probability lies between 0 and 1, or is written as in `25%`";
 
 impl Family {
+    /// Two of its own, and then `min` and `max`.
+    pub(super) const MOST_ARGUMENTS: usize = 4;
+
     pub(super) const SPELLINGS: [Spelling; 17] = [
         spelling("random", Self::Unit, &[], ""),
         spelling("uniform", Self::Uniform, &["a", "b"], "a may not be above b"),
@@ -133,23 +136,27 @@ impl Family {
     ];
 
     /// Checks the arguments, and prepares to draw.
+    #[inline]
     pub fn sampler(self, arguments: &[f64]) -> Result<Sampler, Fault> {
-        self.prepare(arguments).ok_or_else(|| {
-            let spelling = Self::SPELLINGS.iter().find(|spelling| spelling.family == self);
-            let (name, rule) = spelling.map_or(("dice", "a die has at least one side"), |s| (s.name, s.rule));
-            let given: Vec<_> = arguments
-                .iter()
-                .copied()
-                .filter(|number| number.abs() != f64::MAX)
-                .collect();
-            let is_bounded = self.takes_bounds() && arguments.len() > 2;
-            let bounds = if is_bounded {
-                ", and some of it must lie between min and max"
-            } else {
-                ""
-            };
-            Fault::new(format!("{name}({}) cannot be drawn: {rule}{bounds}", listed(&given)))
-        })
+        self.prepare(arguments).ok_or_else(|| self.refusal(arguments))
+    }
+
+    #[cold]
+    fn refusal(self, arguments: &[f64]) -> Fault {
+        let spelling = Self::SPELLINGS.iter().find(|spelling| spelling.family == self);
+        let (name, rule) = spelling.map_or(("dice", "a die has at least one side"), |s| (s.name, s.rule));
+        let given: Vec<_> = arguments
+            .iter()
+            .copied()
+            .filter(|number| number.abs() != f64::MAX)
+            .collect();
+        let is_bounded = self.takes_bounds() && arguments.len() > 2;
+        let bounds = if is_bounded {
+            ", and some of it must lie between min and max"
+        } else {
+            ""
+        };
+        Fault::new(format!("{name}({}) cannot be drawn: {rule}{bounds}", listed(&given)))
     }
 
     /// Whether `min` and `max` may follow its own arguments.
@@ -161,6 +168,7 @@ impl Family {
         )
     }
 
+    #[inline(never)]
     fn prepare_between(self, arguments: &[f64], min: f64, max: f64) -> Option<Sampler> {
         // The distribution must be sound without its bounds.
         self.prepare(arguments).filter(|_| min <= max)?;

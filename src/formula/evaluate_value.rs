@@ -41,7 +41,15 @@ impl<V: Variable> Expr<V> {
             Self::Members(items) => {
                 let mut values = Vec::with_capacity(items.len());
                 for item in items {
-                    values.push(Value::or_gap(item.value(env))?);
+                    match item {
+                        Self::Read(name)
+                            if name.is_number()
+                                && let Some(number) = env.stored_number(name) =>
+                        {
+                            values.push(Value::Number(number))
+                        }
+                        _ => values.push(Value::or_gap(item.value(env))?),
+                    }
                 }
                 Ok(Value::List(values.into()))
             }
@@ -59,7 +67,7 @@ impl<V: Variable> Expr<V> {
                     .map(|field| field.1.clone());
                 field.ok_or_else(|| Fault::absent(format!("there is no field `{name}`")))
             }),
-            Self::Choice(lists) => choice(&lists[0], lists.get(1), env),
+            Self::Choice(lists) => choice(lists, env, Value::read),
             Self::OfList(ListFunction::Dice, arguments) => {
                 Ok(Dice::new(arguments[0].number(env)?, arguments[1].number(env)?)?.roll(env.stream()?))
             }
@@ -171,8 +179,13 @@ fn index<V: Variable>(list: &Expr<V>, index: &Expr<V>, env: &mut impl Env<V>) ->
     }
 }
 
-fn choice<V: Variable>(items: &Expr<V>, weights: Option<&Expr<V>>, env: &mut impl Env<V>) -> Evaluated {
-    items.with_list(env, |items, env| {
+/// Draws an item of a list, maybe by a second list of weights, and reads it.
+pub(super) fn choice<V: Variable, T>(
+    lists: &[Expr<V>],
+    env: &mut impl Env<V>,
+    read: impl Fn(&Value) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    lists[0].with_list(env, |items, env| {
         let as_many = |weights: usize| {
             let mismatch = || Fault::new(format!("choice has {} values but {weights} weights", items.len()));
             if weights == items.len() {
@@ -181,7 +194,7 @@ fn choice<V: Variable>(items: &Expr<V>, weights: Option<&Expr<V>>, env: &mut imp
                 Err(mismatch())
             }
         };
-        let index = match weights {
+        let index = match lists.get(1) {
             None => even_index(items.len(), env.stream()?)?,
             Some(Expr::Weights(weights)) => {
                 as_many(weights.each.len())?;
@@ -193,7 +206,7 @@ fn choice<V: Variable>(items: &Expr<V>, weights: Option<&Expr<V>>, env: &mut imp
                 weighted_index(weights.iter().filter_map(Value::as_number), env.stream()?)
             })?,
         };
-        items[index].read()
+        read(&items[index])
     })
 }
 

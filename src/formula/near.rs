@@ -5,6 +5,10 @@ const RELATIVE: f64 = 1e-12;
 /// The difference that never counts, for numbers near 0.
 const ABSOLUTE: f64 = 1e-15;
 
+/// Adding this rounds a smaller number to a whole one, which is then the float's lowest bits. Larger floats are whole
+/// already. It is quicker than a conversion, and than `floor`, which is a library call.
+pub(crate) const ROUNDER: f64 = (1u64 << 52) as f64;
+
 /// Whether two numbers count as equal. Two whole numbers do only if they are the same, however large they are.
 #[inline]
 pub fn nearly_equal(a: f64, b: f64) -> bool {
@@ -29,7 +33,14 @@ fn is_within_tolerance(a: f64, b: f64) -> bool {
 /// A quick test for the usual case, since rounding is a library call. It may miss the very largest.
 #[inline]
 pub(super) fn is_exactly_whole(number: f64) -> bool {
-    number as i64 as f64 == number
+    (number.abs() + ROUNDER - ROUNDER) - number.abs() == 0.0
+}
+
+/// The number as an integer, if it is exactly a whole one from 0 up to [`ROUNDER`].
+#[inline]
+pub(crate) fn as_count(number: f64) -> Option<u64> {
+    let count = (number + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
+    (count < ROUNDER as u64 && number + ROUNDER - ROUNDER == number).then_some(count)
 }
 
 /// The nearest whole number if the number counts as equal to it, and otherwise the number itself.
@@ -42,6 +53,7 @@ pub fn snap(number: f64) -> f64 {
 }
 
 /// Rounds down, unless the number is only a hair under a whole one.
+#[inline]
 pub fn floor(number: f64) -> f64 {
     if is_exactly_whole(number) {
         number
@@ -51,6 +63,7 @@ pub fn floor(number: f64) -> f64 {
 }
 
 /// Rounds up, unless the number is only a hair over a whole one.
+#[inline]
 pub fn ceil(number: f64) -> f64 {
     if is_exactly_whole(number) {
         number
@@ -66,6 +79,7 @@ pub fn round(number: f64) -> f64 {
 }
 
 /// Whether the number counts as whole.
+#[inline]
 pub fn is_whole(number: f64) -> bool {
     is_exactly_whole(number) || snap(number).fract() == 0.0
 }

@@ -40,7 +40,7 @@ impl Op {
     }
 
     /// Whether a comparison holds, where numbers that are a hair apart are equal.
-    #[inline]
+    #[inline(always)]
     pub fn holds(self, a: f64, b: f64) -> bool {
         let a = if near::differ_by_a_hair(a, b) { b } else { a };
         // One bit each for less, equal and greater, so that nothing jumps.
@@ -102,8 +102,8 @@ impl Op {
 /// The remainder with the divisor's sign. It is 0 where the divisor goes in a whole number of times, as 0.1 does in 1.
 fn remainder(a: f64, b: f64) -> f64 {
     // Dividing integers is many times quicker.
-    if (0.0..9e15).contains(&a) && (1.0..9e15).contains(&b) && near::is_exactly_whole(a) && near::is_exactly_whole(b) {
-        return (a as i64 % b as i64) as f64;
+    if let (Some(a), Some(b @ 1..)) = (near::as_count(a), near::as_count(b)) {
+        return (a % b) as i64 as f64;
     }
     let rest = a % b;
     if rest == 0.0 || (b.fract() != 0.0 || a.fract() != 0.0) && near::nearly_equal(a, (a / b).round() * b) {

@@ -62,6 +62,9 @@ impl Sampler {
             Self::Beta(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
             Self::Poisson { ref distribution, .. } => fill(draws, stream, |stream| distribution.sample(stream)),
             Self::Binomial { n, p } => fill(draws, stream, |stream| binomial(n, p, stream)),
+            // Nearly all rolls are of one die or two, which then need no loop.
+            Self::Dice { count: 1, sides } => fill(draws, stream, |stream| roll(1, sides, stream)),
+            Self::Dice { count: 2, sides } => fill(draws, stream, |stream| roll(2, sides, stream)),
             Self::Dice { count, sides } => fill(draws, stream, |stream| roll(count, sides, stream)),
         }
     }

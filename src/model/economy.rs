@@ -28,13 +28,19 @@ pub(crate) type Links = smallvec::SmallVec<[LinkId; 4]>;
 pub(crate) enum Shortcut {
     #[default]
     None,
+    /// It is a source with one flow.
+    Supply,
     /// It pushes what it has.
     Push,
     /// It pulls what there is.
     Pull,
+    /// The same, on just one flow.
+    SinglePull,
     Conversion,
     /// It pulls all or nothing, always the same amounts and each from a pool of its own, and is on no circle.
     FixedConversion,
+    /// The same, with one input and one output.
+    SingleConversion,
 }
 
 /// When an automatic node is sure to do nothing until a value changes.
@@ -89,6 +95,11 @@ pub(crate) struct NodeSpec {
     pub can_be_blocked: bool,
     pub has_triggers: bool,
     pub color: ColorId,
+    /// The first of `inputs` and of `outputs`, if it has a shortcut. They are found sooner here.
+    pub first_input: LinkId,
+    pub first_output: LinkId,
+    /// The [`LinkSpec::fixed_test`] of its activator, if it has just one.
+    pub sole_test: Option<(NodeId, Interval)>,
     pub inputs: Links,
     /// Its outgoing flows, and for a gate every branch.
     pub outputs: Links,
@@ -357,6 +368,8 @@ pub(crate) struct EconomyPlan {
     pub duties: Vec<(NodeId, Duty)>,
     pub has_automatic_nodes: bool,
     pub has_enabling_nodes: bool,
+    /// Whether it has any node but ends and milestones.
+    pub has_more_than_goals: bool,
     /// The nodes that have watchers.
     pub watched: Vec<NodeId>,
     /// The nodes whose firings a formula counts during the run.

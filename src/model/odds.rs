@@ -116,10 +116,15 @@ impl Odds {
     #[inline(always)]
     pub fn draw(&self, stream: &mut Stream) -> usize {
         let draw = stream.next_u64() >> (u64::BITS - Self::BITS);
-        match self.0[..] {
-            [first, second] => usize::from(first <= draw) + usize::from(second <= draw),
-            _ => self.0.partition_point(|threshold| *threshold <= draw),
+        if let [first, second] = self.0[..] {
+            return usize::from(first <= draw) + usize::from(second <= draw);
         }
+        self.place_of(draw)
+    }
+
+    #[inline(never)]
+    fn place_of(&self, draw: u64) -> usize {
+        self.0.partition_point(|threshold| *threshold <= draw)
     }
 }
 

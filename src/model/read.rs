@@ -135,15 +135,11 @@ impl Probe {
     }
 }
 
-/// Adding this rounds a smaller number to a whole one, which is then the float's lowest bits. Larger floats are whole
-/// already. It is quicker than a conversion, and than `floor`, which is a library call.
-pub(crate) const ROUNDER: f64 = (1u64 << 52) as f64;
-
 /// A number as a count, if it is whole, give or take a float's error, and at least `least`.
 #[inline]
 pub(crate) fn whole(number: f64, least: f64) -> Option<u64> {
-    if number >= least && number < ROUNDER && number + ROUNDER - ROUNDER == number {
-        return Some((number + ROUNDER).to_bits() - ROUNDER.to_bits());
+    if let Some(count) = near::as_count(number).filter(|_| number >= least) {
+        return Some(count);
     }
     std::hint::cold_path();
     let count = near::snap(number);

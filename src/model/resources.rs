@@ -52,6 +52,12 @@ pub(crate) struct ResourceSpec {
     pub setup_user: Option<BlockId>,
     /// For a repeated resource, its members. It then only sums up their measures, and is never taken itself.
     pub members: Option<Vec<ResourceId>>,
+    /// The first of the resources that work the same shifts as it does, if that is another.
+    pub leader: Option<ResourceId>,
+    /// The resources that it is the leader of.
+    pub followers: Vec<ResourceId>,
+    /// Those of them that a team lists as free, or that something watches.
+    pub followers_in_view: Vec<ResourceId>,
     pub watchers: Vec<Watcher>,
 }
 
@@ -79,6 +85,9 @@ impl ResourceSpec {
             queue_class: None,
             group: None,
             members: None,
+            leader: None,
+            followers: Vec::new(),
+            followers_in_view: Vec::new(),
             short_name: Value::Null,
             watchers: Vec::new(),
         }
@@ -139,6 +148,8 @@ pub(crate) struct ChoicesSpec {
     /// One unit of each of these is taken with it.
     pub also: Vec<TeamId>,
     pub allow: Option<Formula>,
+    /// The fields of an object that decide which candidates it is left, unless more than fields does.
+    pub deciding_fields: Option<Vec<FieldId>>,
     /// The field `obj.resource`, if `resource` is a list.
     pub field: Option<FieldId>,
     /// Whether the results depend on that field.
@@ -157,6 +168,7 @@ impl ChoicesSpec {
             first,
             also: Vec::new(),
             allow: None,
+            deciding_fields: Some(Vec::new()),
             field: None,
             is_field_read: false,
             stream: Formula::NO_STREAM,

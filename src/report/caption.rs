@@ -1,11 +1,12 @@
 //! Measures in the words and the digits of a reader who has not seen the scene's file.
 
-use super::naming::{Moment, Parts, owner_in_words, split};
+use super::naming::{Moment, Parts, owner_in_words};
 use super::number::{brief, share, with_margin};
 use super::unit::Unit;
 use super::words::{counted, in_words, plural};
 use crate::experiment::{Difference, Interval, Measured, Statistic};
 use crate::model::{Model, ScopeId, Symbol};
+use crate::scene::blueprint::parts_of;
 
 /// The measures of the run as a whole.
 const OF_THE_RUN: [(&str, &str, Unit); 8] = [
@@ -79,7 +80,7 @@ impl Caption {
             words.extend((!measured.is_empty()).then(|| format!(": {measured}")));
             (words, Unit::of_aspect(parts.aspect))
         };
-        let of_entry = || match model.blueprint.lookup_all(ScopeId::MAIN, &split(name)).first() {
+        let of_entry = || match model.blueprint.lookup_all(ScopeId::MAIN, &parts_of(name)).first() {
             Some((Symbol::Measure(index), [])) => {
                 let words = in_words(&name.replace(".*", "").replace('.', " "));
                 let average = if name.contains('*') { ", on average" } else { "" };

@@ -5,6 +5,7 @@ use crate::model::{
     Aspect, ElementId, LevelKind, LevelStat, Model, ScopeId, Symbol, TALLY_PERCENTS, TallyKind, TallyStat,
 };
 use crate::scene::Kind;
+use crate::scene::blueprint::parts_of;
 
 /// When a level's bare name, such as `gold` or `nurse.queue`, is read.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +30,7 @@ pub(super) struct Parts {
 impl Parts {
     /// Those of a measure of an element.
     pub fn of(model: &Model, name: &str) -> Option<Self> {
-        let parts = split(name);
+        let parts = parts_of(name);
         let (Symbol::Element(id), rest) = *model.blueprint.lookup_all(ScopeId::MAIN, &parts).first()? else {
             return None;
         };
@@ -87,10 +88,6 @@ impl Parts {
         };
         words.to_owned()
     }
-}
-
-pub(super) fn split(name: &str) -> Vec<&str> {
-    name.split('.').map(|part| part.trim_matches('`')).collect()
 }
 
 fn level_words(level: LevelKind, stat: LevelStat, kind: Kind, moment: Moment) -> String {

@@ -2,7 +2,7 @@
 
 use super::modifier::Quantity;
 use crate::engine::{Fallible, Sim};
-use crate::model::{Condition, Label, LinkId, LinkSpec, NodeId};
+use crate::model::{Condition, Label, LinkId, LinkSpec, NodeId, NodeSpec};
 
 /// Whether an activator held, and for which view of the values that is known.
 #[derive(Clone, Copy, Default)]
@@ -15,8 +15,17 @@ impl Sim<'_> {
     /// Whether a node may fire, give and take.
     #[inline(always)]
     pub(in crate::engine) fn is_open(&mut self, node: NodeId) -> Fallible<bool> {
-        let spec = &self.specs.nodes[node];
-        Ok(!spec.can_be_blocked || (!self.nodes[node].has_ended && self.activators_hold(&spec.activators)?))
+        self.is_spec_open(node, &self.specs.nodes[node])
+    }
+
+    #[inline(always)]
+    pub(super) fn is_spec_open(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible<bool> {
+        Ok(match spec.sole_test {
+            _ if !spec.can_be_blocked => true,
+            _ if self.nodes[node].has_ended => false,
+            Some((origin, passing)) => passing.contains(self.nodes[origin].value()),
+            None => self.activators_hold(&spec.activators)?,
+        })
     }
 
     #[inline]

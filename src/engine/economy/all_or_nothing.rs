@@ -132,7 +132,7 @@ impl Sim<'_> {
     #[inline(always)]
     fn can_give<F: Flows>(&mut self, id: LinkId, amount: f64) -> Fallible<bool> {
         let spec = &self.specs.links[id];
-        let can_give = amount <= 0.0
+        let can_give = (!F::ARE_FIXED && amount <= 0.0)
             || ((F::ARE_SIMPLE || self.is_open(spec.from)?) && !falls_short(self.stock::<F>(spec), amount));
         if !can_give {
             self.tell::<F>(move || Happening::Starved(id.into()));

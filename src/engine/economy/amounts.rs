@@ -1,6 +1,9 @@
 //! Arithmetic on amounts of tokens, which forgives the error that long sums of fractions gather.
 
-use crate::model::{ROUNDER, SLACK};
+use crate::formula::near::ROUNDER;
+use crate::model::SLACK;
+
+const MOST_DUST: f64 = 0.25;
 
 /// The whole tokens in an amount, and none in a negative one.
 #[inline(always)]
@@ -21,7 +24,19 @@ pub(super) fn whole_tokens(amount: f64) -> f64 {
 /// What is too little to count beside an amount. It is never a whole token.
 #[inline]
 pub(super) fn dust(amount: f64) -> f64 {
-    least(least(1e-6 * amount, SLACK + 1e-12 * amount), 0.25)
+    least(least(1e-6 * amount, SLACK + 1e-12 * amount), MOST_DUST)
+}
+
+/// What is left of a stock. One that has given all that it held is empty, whatever its sums have left over.
+#[inline]
+pub(super) fn left_of(stock: f64, given: f64) -> f64 {
+    let left = stock - given;
+    // One comparison tells that it is not 0 and yet less than any whole token, which is rare.
+    if (left.to_bits() << 1).wrapping_sub(1) >= MOST_DUST.to_bits() << 1 {
+        return left;
+    }
+    std::hint::cold_path();
+    if left.abs() <= dust(given) { 0.0 } else { left }
 }
 
 /// Whether an amount is less than what is needed, by more than dust.

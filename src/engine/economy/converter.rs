@@ -15,13 +15,13 @@ impl Sim<'_> {
                 self.plan_input::<F>(*id, spec)?;
             }
         }
-        if all_or_nothing && !self.can_supply::<F>(&spec.inputs)? {
+        if all_or_nothing && !self.can_supply::<F>(F::inputs(spec))? {
             return self.raise_reverse_triggers(spec);
         }
         let mut is_short = false;
-        for id in &spec.inputs {
+        for id in F::inputs(spec) {
             let (input, lacking) = (&self.specs.links[*id], self.planned::<F>(*id));
-            if lacking <= 0.0 {
+            if !F::ARE_FIXED && lacking <= 0.0 {
                 continue;
             }
             let amount = if all_or_nothing {
@@ -33,7 +33,7 @@ impl Sim<'_> {
                 is_short = true;
                 self.tell::<F>(|| Happening::Starved((*id).into()));
             }
-            if amount > 0.0 {
+            if F::ARE_FIXED || amount > 0.0 {
                 self.use_up::<F>(*id, input, amount);
                 if !F::ARE_FIXED {
                     self.links[*id].held += amount;
@@ -159,7 +159,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn produce_all<F: Flows>(&mut self, spec: &NodeSpec, times: f64) -> Fallible {
-        for id in &spec.outputs {
+        for id in F::outputs(spec) {
             self.produce::<F>(*id, times)?;
         }
         Ok(())

@@ -24,6 +24,7 @@ impl Sim<'_> {
     }
 
     /// The run and each copy have one ending: of several in one step, the first in the file.
+    #[inline(never)]
     fn reach_goals(&mut self) -> Fallible<bool> {
         let mut goals = std::mem::take(&mut self.run.economy.goals);
         goals.retain(|goal| !self.nodes[*goal].is_retired());

@@ -3,7 +3,7 @@
 use super::modifier::Quantity;
 use super::{Flows, General, whole_tokens};
 use crate::engine::{Fallible, Halt, Sim};
-use crate::formula::{Outcomes, binomial, multinomial, near};
+use crate::formula::{Expr, Outcomes, binomial, multinomial, near};
 use crate::model::{Formula, Intake, Label, LinkId, LinkSpec, ObjectId, SLACK, grouped};
 
 /// Up to this many uses at once, drawing for each is as quick as working out their distribution.
@@ -23,7 +23,12 @@ impl Sim<'_> {
     pub(super) fn ask_times<F: Flows>(&mut self, id: LinkId, spec: &LinkSpec, times: f64) -> Fallible<f64> {
         let amount = match &spec.label {
             _ if spec.fixed_amount > 0.0 && times == 1.0 => spec.fixed_amount,
-            Label::Number(formula) if (F::ARE_SIMPLE || spec.asks_whole) && times == 1.0 => self.global(formula)?,
+            Label::Number(
+                formula @ Formula {
+                    expr: Expr::Draw(sampler),
+                    ..
+                },
+            ) if (F::ARE_SIMPLE || spec.asks_whole) && times == 1.0 => self.drawn_number(formula, sampler)?,
             _ => self.ask_with_carry(id, spec, times)?,
         };
         if spec.intake == Intake::Converter {
@@ -250,7 +255,7 @@ impl Sim<'_> {
         self.clamp(number, spec.min.as_deref(), spec.max.as_deref(), scale)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn clamp(
         &mut self,
         mut number: f64,

@@ -1,9 +1,9 @@
 //! The Flow stage: delays and machines give what is due, and then nodes fire in file order.
 
-use super::{Fixed, Flows, General, Simple};
+use super::{Fixed, Flows, General, Simple, Single, SingleFixed, Supply};
 use crate::engine::row_set::Word;
 use crate::engine::{Engine, Fallible, Sim, Stage};
-use crate::model::{Duty, MachineSpec, NodeId, NodeSpec, Role, Shortcut};
+use crate::model::{MachineSpec, NodeId, NodeSpec, Role, Shortcut};
 
 /// What a node does when it fires.
 #[derive(Clone, Copy)]
@@ -33,9 +33,9 @@ impl Sim<'_> {
             from = row + 1;
         }
         self.sleep_and_wake();
-        let economy = &mut self.run.economy;
-        economy.movers.extend(&economy.on_duty[Duty::Mover]);
-        while let Some(rows) = self.run.economy.movers.pop_word() {
+        let mut from = 0;
+        while let Some(rows) = self.run.economy.take_movers_from(from) {
+            from = rows.end();
             if self.is_observed {
                 rows.map(NodeId).try_for_each(|node| self.fire_general(node))?;
             } else {
@@ -50,12 +50,19 @@ impl Sim<'_> {
         for node in rows.map(NodeId) {
             let spec = &self.specs.nodes[node];
             match spec.shortcut {
+                Shortcut::Supply => self.fire::<Supply>(node, spec, Firing::PushAny),
                 Shortcut::Push => self.fire::<Simple>(node, spec, Firing::PushAny),
+                Shortcut::SinglePull => self.fire::<Single>(node, spec, Firing::PullAny),
+                Shortcut::Pull => self.fire::<Simple>(node, spec, Firing::PullAny),
+                Shortcut::SingleConversion if !self.nodes[node].is_fed => {
+                    self.fire::<SingleFixed>(node, spec, Firing::Convert)
+                }
                 Shortcut::FixedConversion if !self.nodes[node].is_fed => {
                     self.fire::<Fixed>(node, spec, Firing::Convert)
                 }
-                Shortcut::Pull => self.fire::<Simple>(node, spec, Firing::PullAny),
-                Shortcut::Conversion | Shortcut::FixedConversion => self.fire_simple_converter(node, spec),
+                Shortcut::Conversion | Shortcut::FixedConversion | Shortcut::SingleConversion => {
+                    self.fire_simple_converter(node, spec)
+                }
                 Shortcut::None => self.fire_general(node),
             }?;
         }

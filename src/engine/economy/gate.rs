@@ -68,14 +68,22 @@ impl Sim<'_> {
 
     pub(super) fn act_as_trigger_gate(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible {
         let Role::Gate(gate) = &spec.role else { return Ok(()) };
+        // Whole weights go into a bag, so only percentages have the same odds each time.
+        if let (Some((stream, odds)), BranchRule::Percentages) = (&gate.fixed_odds, gate.rule) {
+            let branch = odds.draw(&mut self.run.streams[*stream as usize]);
+            return self.trigger_along(spec.outputs.get(branch).copied(), spec);
+        }
         let mut branches = Branches::new();
         self.open_branches(spec, None, &mut branches)?;
         self.pick(node, gate, &mut branches, 1.0, self.run.step as f64)?;
-        let picked = branches
-            .iter()
-            .filter(|branch| branch.actions > 0.0)
-            .map(|branch| branch.link);
-        for id in picked.chain(spec.triggers.iter().copied()) {
+        let picked = branches.iter().filter(|branch| branch.actions > 0.0);
+        self.trigger_along(picked.map(|branch| branch.link), spec)
+    }
+
+    /// Fires the targets of some of a trigger gate's branches, and of its other triggers.
+    #[inline]
+    fn trigger_along(&mut self, branches: impl IntoIterator<Item = LinkId>, spec: &NodeSpec) -> Fallible {
+        for id in branches.into_iter().chain(spec.triggers.iter().copied()) {
             if self.is_link_open(id)? {
                 self.show(|| Happening::Triggered(id.into()));
                 self.trigger_now(self.specs.links[id].to);

@@ -85,7 +85,7 @@ impl Sim<'_> {
     }
 
     /// Makes due those nodes with this duty whose activators have come to hold.
-    #[inline]
+    #[inline(always)]
     fn enable(&mut self, duty: Duty) -> Fallible {
         let mut from = 0;
         while let Some(node) = self.run.economy.on_duty[duty].first_from(from).map(NodeId) {
@@ -112,7 +112,7 @@ impl Sim<'_> {
     }
 
     /// Lets the players and trigger gates act that others have triggered in this stage.
-    #[inline]
+    #[inline(always)]
     fn act_in_chain(&mut self) -> Fallible {
         loop {
             let economy = &mut self.run.economy;
@@ -127,6 +127,7 @@ impl Sim<'_> {
         self.nodes[node].acted_in == self.run.step as u32
     }
 
+    #[inline(never)]
     fn act_or_put_off(&mut self, node: NodeId) -> Fallible {
         if self.has_acted(node) {
             self.trigger_later(Target::Node(node));

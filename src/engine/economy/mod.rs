@@ -29,7 +29,7 @@ mod transfer;
 mod trigger;
 mod warm_up;
 
-use amounts::{dust, falls_short, least, whole_tokens};
+use amounts::{dust, falls_short, least, left_of, whole_tokens};
 pub(super) use flow_stage::fire_nodes;
 pub(in crate::engine) use gate::GateRow;
 pub(super) use gates_stage::act_gates;
@@ -38,6 +38,7 @@ pub(super) use settle_stage::settle_values;
 pub(super) use state::EconomyState;
 
 use super::{Happening, Sim};
+use crate::model::{LinkId, NodeSpec};
 
 /// What is known of the flows of the node at work.
 ///
@@ -50,12 +51,37 @@ trait Flows {
     const ARE_FIXED: bool = false;
     /// They all lead to pools or drains.
     const ARE_FINAL: bool = false;
+    /// There is just one on each side that is used.
+    const ARE_SINGLE: bool = false;
+    /// They all come from a source.
+    const ARE_ENDLESS: bool = false;
+
+    #[inline(always)]
+    fn inputs(node: &NodeSpec) -> &[LinkId] {
+        if Self::ARE_SINGLE {
+            std::slice::from_ref(&node.first_input)
+        } else {
+            &node.inputs
+        }
+    }
+
+    #[inline(always)]
+    fn outputs(node: &NodeSpec) -> &[LinkId] {
+        if Self::ARE_SINGLE {
+            std::slice::from_ref(&node.first_output)
+        } else {
+            &node.outputs
+        }
+    }
 }
 
 enum General {}
 enum Simple {}
 enum Fixed {}
 enum Final {}
+enum Supply {}
+enum Single {}
+enum SingleFixed {}
 
 impl Flows for General {
     const ARE_SIMPLE: bool = false;
@@ -64,6 +90,20 @@ impl Flows for General {
 impl Flows for Simple {}
 
 impl Flows for Fixed {
+    const ARE_FIXED: bool = true;
+}
+
+impl Flows for Supply {
+    const ARE_SINGLE: bool = true;
+    const ARE_ENDLESS: bool = true;
+}
+
+impl Flows for Single {
+    const ARE_SINGLE: bool = true;
+}
+
+impl Flows for SingleFixed {
+    const ARE_SINGLE: bool = true;
     const ARE_FIXED: bool = true;
 }
 

@@ -1,7 +1,7 @@
 //! What pools, registers and delays hold.
 
 use super::colors::Stacks;
-use super::{GateRow, NodeRow, dust, falls_short, whole_tokens};
+use super::{GateRow, NodeRow, falls_short, left_of, whole_tokens};
 use crate::engine::measures::Level;
 use crate::engine::{Fallible, Halt, Sim};
 use crate::formula::{Fault, Op};
@@ -107,7 +107,7 @@ impl Sim<'_> {
     }
 
     /// What still fits into the pool that a flow leads to, parts of a token too. A trader or a machine has no space.
-    #[inline]
+    #[inline(always)]
     pub(super) fn exact_space(&mut self, flow: &LinkSpec) -> Fallible<f64> {
         let Role::Pool { capacity, .. } = &self.specs.nodes[flow.receiver].role else {
             return Ok(0.0);
@@ -156,9 +156,7 @@ impl Sim<'_> {
         economy.sleep.note_change();
         while let Some(pool) = self.nodes.get_mut(next.0 as usize) {
             let id = std::mem::replace(&mut next, pool.touched_before);
-            // A pool that has given all that it held is empty, whatever its sums have left over.
-            let kept = pool.level.value - pool.given;
-            let value = if kept.abs() <= dust(pool.given) { 0.0 } else { kept } + pool.received;
+            let value = left_of(pool.level.value, pool.given) + pool.received;
             pool.given = 0.0;
             pool.received = 0.0;
             pool.is_touched = false;

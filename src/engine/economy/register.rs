@@ -38,7 +38,7 @@ impl Sim<'_> {
             .unwrap_or_else(|| Value::List([].into()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value_of_register(&mut self, register: &RegisterSpec) -> Fallible<f64> {
         let value = self.global(&register.formula)?;
         self.clamp(value, register.min.as_ref(), register.max.as_ref(), 1.0)

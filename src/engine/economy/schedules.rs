@@ -22,7 +22,7 @@ impl Sim<'_> {
     /// Notes the value that a schedule has had until now.
     pub(in crate::engine) fn note_schedule_change(&mut self, id: ScheduleId, old_value: f64) {
         let (now, changes) = (self.run.now, &mut self.run.economy.late_changes);
-        if self.specs.nodes.is_empty() || now != end_of(step_of(now)) {
+        if !self.model.economy.has_more_than_goals || now != end_of(step_of(now)) {
             return;
         }
         if std::mem::replace(&mut changes.at, now) != now {
@@ -42,6 +42,7 @@ impl Sim<'_> {
     }
 
     /// Tells no watcher, since all else has seen the change already.
+    #[inline(never)]
     fn swap_schedules_and_followers(&mut self) -> Fallible {
         let mut followers = std::collections::BTreeSet::new();
         for (id, value) in &mut self.run.economy.late_changes.other_values {

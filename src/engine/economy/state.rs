@@ -2,8 +2,8 @@
 
 use super::schedules::LateChanges;
 use super::sleep::{ByDuty, Sleep};
-use crate::engine::row_set::RowSet;
-use crate::model::NodeId;
+use crate::engine::row_set::{RowSet, Word};
+use crate::model::{Duty, NodeId};
 
 #[derive(Default)]
 pub(in crate::engine) struct EconomyState {
@@ -87,6 +87,18 @@ impl EconomyState {
         for list in [&mut self.goals, &mut self.next_players, &mut self.next_gates] {
             list.clear();
         }
+    }
+
+    /// The first nodes from a row on that fire in this step, as many as share a word. Those that were triggered are
+    /// then due no longer.
+    #[inline]
+    pub(super) fn take_movers_from(&mut self, row: u32) -> Option<Word> {
+        let on_duty = self.on_duty[Duty::Mover].word_from(row);
+        if self.movers.is_empty() {
+            return on_duty;
+        }
+        on_duty.into_iter().for_each(|word| self.movers.insert_word(word));
+        self.movers.pop_word()
     }
 
     /// Whether a later step may do something even if no event comes.

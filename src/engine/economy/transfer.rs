@@ -20,7 +20,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn stock<F: Flows>(&self, spec: &LinkSpec) -> f64 {
         let only = if F::ARE_SIMPLE { None } else { spec.only };
-        if !F::ARE_FIXED && spec.from_source {
+        if F::ARE_ENDLESS || (!F::ARE_FIXED && spec.from_source) {
             return if only.is_none_or(|only| only == spec.color) {
                 f64::INFINITY
             } else {
@@ -34,7 +34,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn available<F: Flows>(&self, spec: &LinkSpec, wanted: f64) -> f64 {
         match self.stock::<F>(spec) {
-            stock if stock >= wanted => wanted,
+            stock if F::ARE_ENDLESS || stock >= wanted => wanted,
             stock if spec.fractional => stock.max(0.0),
             stock => whole_tokens(stock),
         }
@@ -78,7 +78,7 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn push_any<F: Flows>(&mut self, node: &NodeSpec) -> Fallible {
-        for id in &node.outputs {
+        for id in F::outputs(node) {
             let spec = &self.specs.links[*id];
             if self.is_usable::<F>(*id, spec)? {
                 let asked = self.ask::<F>(*id, spec)?;
@@ -93,7 +93,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub(super) fn pull_any<F: Flows>(&mut self, node: &NodeSpec) -> Fallible<bool> {
         let mut is_short = false;
-        for id in &node.inputs {
+        for id in F::inputs(node) {
             let spec = &self.specs.links[*id];
             if !spec.is_skipped_by_pulls && self.is_usable::<F>(*id, spec)? {
                 let asked = self.ask::<F>(*id, spec)?;
@@ -152,7 +152,7 @@ impl Sim<'_> {
     /// Notes that a flow's origin gives tokens. Gives their colour, unless that must be looked up in the pool.
     #[inline(always)]
     fn take_from_origin<F: Flows>(&mut self, spec: &LinkSpec, amount: f64) -> Option<ColorId> {
-        if !F::ARE_FIXED && spec.from_source {
+        if F::ARE_ENDLESS || (!F::ARE_FIXED && spec.from_source) {
             self.nodes[spec.from].total += amount;
             return Some(spec.color);
         }

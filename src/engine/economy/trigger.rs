@@ -8,7 +8,7 @@ impl Sim<'_> {
     /// Counts a firing, unless the node is blocked. Tells whether it goes ahead.
     #[inline(always)]
     pub(super) fn begin_firing<F: Flows>(&mut self, node: NodeId, spec: &NodeSpec) -> Fallible<bool> {
-        if spec.can_be_blocked && !self.is_open(node)? {
+        if !self.is_spec_open(node, spec)? {
             return Ok(false);
         }
         self.nodes[node].fired += 1;
@@ -55,7 +55,7 @@ impl Sim<'_> {
     }
 
     /// Raises the reverse triggers of a node that pulled and fell short.
-    #[inline]
+    #[inline(always)]
     pub(super) fn raise_reverse_triggers(&mut self, spec: &NodeSpec) -> Fallible {
         if spec.has_triggers {
             self.raise_later(&spec.reverse_triggers)
@@ -64,7 +64,7 @@ impl Sim<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn raise_triggers(&mut self, spec: &NodeSpec) -> Fallible {
         if spec.has_triggers {
             self.raise_later(&spec.triggers)

@@ -84,7 +84,9 @@ impl Sim<'_> {
 
     fn keep_time_use(&mut self, id: ResourceId) {
         for id in self.model.members_of(&id).iter().chain([&id]) {
-            self.resources[*id].levels().into_iter().for_each(Level::keep_past);
+            for row in [*id, self.keeper_of_shifts(*id)] {
+                self.resources[row].levels().into_iter().for_each(Level::keep_past);
+            }
         }
     }
 
@@ -116,7 +118,10 @@ impl Sim<'_> {
                 None => &mut self.resources[row].queue,
             },
             LevelKind::Busy => &mut self.resources[row].busy,
-            LevelKind::Capacity => &mut self.resources[row].capacity,
+            LevelKind::Capacity => {
+                let keeper = self.keeper_of_shifts(ResourceId(id.row));
+                &mut self.resources[keeper].capacity
+            }
             LevelKind::Down => &mut self.resources[row].down,
             LevelKind::Stock => &mut self.nodes[row].level,
         }

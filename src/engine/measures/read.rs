@@ -27,6 +27,17 @@ impl Sim<'_> {
         }
     }
 
+    /// A measure that says how many there are now, or have been, which is never absent and takes no working out.
+    #[inline(never)]
+    pub(in crate::engine) fn present_count(&self, measure: &Measure) -> Option<f64> {
+        match *measure {
+            Measure::Of(id, Aspect::Count) => Some(self.blocks[id.row as usize].all.count as f64),
+            Measure::Of(id, Aspect::Level(kind, LevelStat::Now)) => Some(self.present_level(id, kind)),
+            Measure::Inside(LevelStat::Now) => Some(self.run.process.inside.value),
+            _ => None,
+        }
+    }
+
     pub(in crate::engine) fn measure_with<'a>(&'a self, measure: &Measure, memo: &mut Memo<'a>) -> Option<f64> {
         let process = &self.run.process;
         match measure {
@@ -58,7 +69,16 @@ impl Sim<'_> {
             .unwrap_or(&block.all)
     }
 
+    #[inline(always)]
+    fn present_level(&self, id: ElementId, kind: LevelKind) -> f64 {
+        match kind {
+            LevelKind::Queue if id.section == Section::Resources => self.queue_length(ResourceId(id.row)),
+            _ => self.level(id, kind).value,
+        }
+    }
+
     /// A level with its past.
+    #[inline(always)]
     fn level(&self, id: ElementId, kind: LevelKind) -> Cow<'_, Level> {
         let row = id.row as usize;
         Cow::Borrowed(match kind {
@@ -67,7 +87,7 @@ impl Sim<'_> {
             LevelKind::Queue if id.section == Section::Blocks => &self.blocks[row].queue,
             LevelKind::Queue => return self.queue_of(ResourceId(id.row)),
             LevelKind::Busy => &self.resources[row].busy,
-            LevelKind::Capacity => &self.resources[row].capacity,
+            LevelKind::Capacity => &self.shifts_of(ResourceId(id.row)).capacity,
             LevelKind::Down => &self.resources[row].down,
             LevelKind::Stock => &self.nodes[row].level,
         })
@@ -133,9 +153,7 @@ impl Sim<'_> {
         Some(match aspect {
             Aspect::Tally(..) | Aspect::Delayed => return None,
             Aspect::Count => self.group(row, group).count as f64,
-            Aspect::Level(LevelKind::Queue, LevelStat::Now) if id.section == Section::Resources => {
-                self.queue_length(ResourceId(id.row))
-            }
+            Aspect::Level(kind, LevelStat::Now) => self.present_level(id, kind),
             Aspect::Level(kind, stat @ LevelStat::Percentile(_)) => {
                 self.level_with_percentiles(id, kind).read(stat, now)?
             }
@@ -170,7 +188,8 @@ impl Sim<'_> {
             Aspect::ShareOfTime(state) => self.share_of_time(ResourceId(id.row), state)?,
             Aspect::Utilization => {
                 let pool = &self.resources[row];
-                let available = Some(pool.capacity.area(now) + pool.overtime.area(now)).filter(|area| *area > 0.0)?;
+                let capacity = &self.shifts_of(ResourceId(id.row)).capacity;
+                let available = Some(capacity.area(now) + pool.overtime.area(now)).filter(|area| *area > 0.0)?;
                 (pool.busy.area(now) / available).min(1.0)
             }
             Aspect::Fired => self.firings(NodeId(id.row)) as f64,

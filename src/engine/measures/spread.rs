@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::ROUNDER;
+use crate::formula::near::ROUNDER;
 
 /// Past this many different values, new ones that are not whole are rounded to within 0.4%.
 const EXACT_FRACTIONS: usize = 4096;

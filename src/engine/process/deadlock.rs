@@ -269,7 +269,8 @@ impl Sim<'_> {
     fn shortage(&self, candidates: &[ResourceId], units: f64) -> Option<Vec<Way>> {
         let way = |id: &ResourceId| {
             let pool = &self.resources[*id];
-            let is_short = pool.busy.value > 0.0 && pool.capacity_when_up.value - pool.busy.value < units;
+            let is_short =
+                pool.busy.value > 0.0 && self.shifts_of(*id).capacity_when_up.value - pool.busy.value < units;
             let holders = is_short.then_some(Bottleneck::Units(*id));
             let repair = self.is_repair_waiting(*id).then_some(Bottleneck::Repair(*id));
             Some(holders.into_iter().chain(repair).collect::<Way>()).filter(|way| !way.is_empty())

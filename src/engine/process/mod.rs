@@ -70,6 +70,7 @@ pub(super) struct ProcessState {
     pub inside: Level,
     claims: Claims,
     sharing: resource::Sharing,
+    precedents: resource::Precedents,
     pub queue_classes: Vec<resource::QueueClass>,
     uptime_clocks: Vec<resource::UptimeClock>,
     families: family::Families,
@@ -108,6 +109,7 @@ impl ProcessState {
         self.inside = Level::new(0.0, 0);
         self.claims.clear();
         self.sharing.clear();
+        self.precedents.clear();
         self.queue_classes.clear();
         self.uptime_clocks.clear();
         self.families.clear();

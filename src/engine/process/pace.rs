@@ -21,7 +21,7 @@ impl Sim<'_> {
         };
         let now = self.run.time();
         let mut left = length as f64 / STEP as f64;
-        let mut time = week.time_at(now);
+        let mut time = week.moment_at(week.time_at(now));
         let mut from = now;
         let mut can_move = false;
         // Not even a drain lasts longer.
@@ -29,7 +29,7 @@ impl Sim<'_> {
         while from <= horizon {
             let pace = self.weekly_value(id, week, time)?.max(0.0);
             let next = week.next_change(time);
-            let until = next.map_or(f64::INFINITY, |next| week.steps_at(next));
+            let until = next.map_or(f64::INFINITY, |next| week.steps_at(next.time));
             // Half a tick is rounding, which must not keep an object until the next opening.
             if pace > 0.0 && left / pace <= until - from + 0.5 / STEP as f64 {
                 return Ok(ticks((from - now + left / pace).max(0.0)).unwrap_or(NEVER));

@@ -1,6 +1,6 @@
 //! Schedules: values that change with time.
 
-use crate::clock::Week;
+use crate::clock::{Moment, Week};
 use crate::engine::event::EventKind;
 use crate::engine::time::{NEVER, Ticks, later, ticks};
 use crate::engine::{Fallible, Sim};
@@ -11,7 +11,7 @@ use crate::model::ScheduleId;
 pub(in crate::engine) struct Position {
     pub value: f64,
     /// In a weekly schedule, the time of the next change, if there is one.
-    next: Option<u64>,
+    next: Option<Moment>,
     index: usize,
     /// The exact instant at which this value ends.
     end: Ticks,
@@ -20,7 +20,7 @@ pub(in crate::engine) struct Position {
 impl Sim<'_> {
     pub(in crate::engine) fn start_schedule(&mut self, id: ScheduleId) -> Fallible {
         match &self.model.schedules[id].week {
-            Some(week) => self.begin_weekly_value(id, week, week.time_at(self.run.time())),
+            Some(week) => self.begin_weekly_value(id, week, week.moment_at(week.time_at(self.run.time()))),
             None => self.begin_value(id, 0, self.run.now),
         }
     }
@@ -59,7 +59,8 @@ impl Sim<'_> {
     }
 
     /// A weekly schedule's value at a time of its week.
-    pub(super) fn weekly_value(&mut self, id: ScheduleId, week: &Week, time: u64) -> Fallible<f64> {
+    #[inline]
+    pub(super) fn weekly_value(&mut self, id: ScheduleId, week: &Week, time: Moment) -> Fallible<f64> {
         let mut value = 0.0;
         for entry in week.entries_at(time) {
             value += self.nth(&self.model.schedules[id].values, *entry)?.0;
@@ -67,11 +68,11 @@ impl Sim<'_> {
         Ok(value)
     }
 
-    fn begin_weekly_value(&mut self, id: ScheduleId, week: &Week, time: u64) -> Fallible {
+    fn begin_weekly_value(&mut self, id: ScheduleId, week: &Week, time: Moment) -> Fallible {
         let value = self.weekly_value(id, week, time)?;
         let next = week.next_change(time);
         let end = next
-            .and_then(|next| ticks(week.steps_at(next)))
+            .and_then(|next| ticks(week.steps_at(next.time)))
             .unwrap_or(NEVER)
             .max(self.run.now);
         self.run.process.schedules[id] = Position {

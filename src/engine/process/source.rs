@@ -1,8 +1,5 @@
 //! The `Source` block: when objects come, and what they start with.
 
-use rand::RngExt;
-use rand_distr::Exp1;
-
 use super::{ObjectRow, Trip};
 use crate::engine::event::EventKind;
 use crate::engine::time::{NEVER, Ticks, end_of, later, steps, ticks};
@@ -122,7 +119,8 @@ impl<'w> Sim<'w> {
             Timing::Rate {
                 stream: Some(stream), ..
             } => {
-                let draw: f64 = self.run.streams[*stream as usize].sample(Exp1);
+                let draw = self.unit_exponential(*stream);
+                let clock = &mut self.blocks[block].clock;
                 // Under `whole_steps`, the rate may have been reckoned anew since the exact arrival.
                 let overshoot = if clock.next > clock.anchor {
                     0.0
@@ -145,7 +143,7 @@ impl<'w> Sim<'w> {
             }
             _ => return Ok(NEVER),
         }
-        Ok(clock.due_by_rate())
+        Ok(self.blocks[block].clock.due_by_rate())
     }
 
     #[inline(always)]

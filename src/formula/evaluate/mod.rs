@@ -3,9 +3,10 @@
 mod stored;
 mod unbounded;
 
+use super::evaluate_value::choice;
 use super::function::Function;
 use super::list::{Absent, Numbers, nothing_in, spread};
-use super::{Env, Expr, Fault, Op, Value, Variable};
+use super::{Env, Expr, Family, Fault, Op, Value, Variable};
 
 impl<V: Variable> Expr<V> {
     #[inline(always)]
@@ -73,6 +74,7 @@ impl<V: Variable> Expr<V> {
             }
             Self::Same(op, operands) if let Some(holds) = stored::compare(*op, operands, env) => Some(f64::from(holds)),
             Self::Index(_) if let Some(number) = self.stored_number(env) => Some(number),
+            Self::Random(family, arguments) => draw(*family, arguments, env, fault),
             _ => self.calculate_other(env, fault),
         }
     }
@@ -87,15 +89,32 @@ impl<V: Variable> Expr<V> {
             Self::Draw(sampler) => sampler.checked_sample(env.stream()?),
             Self::Call(function, arguments) => function.apply(&numbers_of(arguments, env)?),
             Self::Aggregate(function, arguments) => aggregate(*function, arguments, env),
-            Self::Random(family, arguments) => family
-                .sampler(&numbers_of(arguments, env)?)?
-                .checked_sample(env.stream()?),
+            Self::Choice(lists) => choice(lists, env, Value::to_number),
             Self::Switch(switch) => switch.taken(env)?.number(env),
             Self::Finite(parts) => parts[0].finite_or(&parts[1], env),
             Self::Invalid(fault) => Err(fault.clone()),
             _ => self.value(env)?.to_number(),
         }
     }
+}
+
+/// Draws from a distribution whose arguments change.
+#[inline(never)]
+fn draw<V: Variable>(
+    family: Family,
+    arguments: &[Expr<V>],
+    env: &mut impl Env<V>,
+    fault: &mut Option<Fault>,
+) -> Option<f64> {
+    let mut numbers = [0.0; Family::MOST_ARGUMENTS];
+    let numbers = &mut numbers[..arguments.len()];
+    for (number, argument) in numbers.iter_mut().zip(arguments) {
+        *number = argument.operand(env, fault)?;
+    }
+    let drawn = family
+        .sampler(numbers)
+        .and_then(|sampler| sampler.checked_sample(env.stream()?));
+    set_aside(drawn, fault)
 }
 
 #[inline(always)]
@@ -123,6 +142,12 @@ fn numbers_of<V: Variable>(
 fn aggregate<V: Variable>(function: Function, arguments: &[Expr<V>], env: &mut impl Env<V>) -> Result<f64, Fault> {
     let (mut numbers, mut items) = (Numbers::new(), 0);
     for argument in arguments {
+        if let Expr::Members(members) = argument
+            && stored::spread_members(members, env, &mut numbers)
+        {
+            items += members.len();
+            continue;
+        }
         argument.with_value(env, |value, env| {
             let list = value.items().unwrap_or(std::slice::from_ref(value));
             items += list.len();

@@ -1,10 +1,11 @@
 //! Looks values up where they lie, with no copy. Whatever cannot be found so, or is at fault, is evaluated instead.
 
-use crate::formula::{Env, Expr, Op, Value, Variable};
+use crate::formula::list::Numbers;
+use crate::formula::{Env, Expr, Op, Value, Variable, near};
 
 impl<V: Variable> Expr<V> {
     /// The value of a constant, of a field, or of an item of such a list.
-    #[inline]
+    #[inline(always)]
     pub(in crate::formula) fn stored<'a>(&'a self, env: &'a impl Env<V>) -> Option<&'a Value> {
         match self {
             Self::Constant(value) => Some(value),
@@ -14,7 +15,7 @@ impl<V: Variable> Expr<V> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn stored_number(&self, env: &impl Env<V>) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),
@@ -24,15 +25,25 @@ impl<V: Variable> Expr<V> {
     }
 }
 
+#[inline(never)]
 fn stored_item<'a, V: Variable>(list: &'a Expr<V>, index: &Expr<V>, env: &'a impl Env<V>) -> Option<&'a Value> {
-    let items = match list {
-        Expr::Column(column) => &column.cells[..],
-        _ => list.stored(env)?.items()?,
-    };
-    let number = index.stored_number(env)?;
-    let position = number as u32;
-    let item = items.get(position as usize).filter(|_| f64::from(position) == number)?;
+    let by_position = |items: &'a [Value]| items.get(near::as_count(index.stored_number(env)?)? as usize);
+    let item = match list {
+        Expr::Column(column) => by_position(&column.cells).or_else(|| column.cell(index.stored(env)?.as_text()?)),
+        _ => by_position(list.stored(env)?.items()?),
+    }?;
     item.gap().is_none().then_some(item)
+}
+
+/// Adds the numbers of what a name with `*` reads to some others, if each member's lies ready. Tells whether it did.
+pub(super) fn spread_members<V: Variable>(members: &[Expr<V>], env: &impl Env<V>, numbers: &mut Numbers) -> bool {
+    let had = numbers.len();
+    numbers.extend(members.iter().map_while(|member| member.stored_number(env)));
+    let is_whole = numbers.len() == had + members.len();
+    if !is_whole {
+        numbers.truncate(had);
+    }
+    is_whole
 }
 
 /// Whether `==` or `!=` holds between two texts or two numbers.

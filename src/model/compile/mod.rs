@@ -17,6 +17,7 @@ mod pooled;
 mod queries;
 mod regions;
 mod resources;
+mod rotas;
 mod schedules;
 mod scope;
 mod specialise;
@@ -37,7 +38,7 @@ pub(crate) use self::lints::idle_trigger;
 pub(super) use self::words::Vocabulary;
 use super::*;
 use crate::formula::did_you_mean;
-use crate::scene::blueprint::{self, Context};
+use crate::scene::blueprint::{self, Context, parts_of};
 use crate::scene::spec::{self, Own, OwnFields, Text};
 use crate::scene::{MAX_PROBLEMS, Span, Spec};
 use crate::script::{Sandbox, Script};
@@ -253,6 +254,7 @@ impl<'a> Compiler<'a> {
         self.connect_nodes(marks);
         if self.problems.is_empty() {
             self.model.watch(marks);
+            self.model.form_rotas(marks);
         }
     }
 

@@ -1,15 +1,6 @@
 //! Finds the elements that fields name.
 
-use smallvec::SmallVec;
-
 use super::*;
-
-pub(super) type Parts<'a> = SmallVec<[&'a str; 4]>;
-
-/// The parts of a name as a field has it.
-pub(super) fn parts_of(name: &str) -> Parts<'_> {
-    name.split('.').map(|part| part.trim_matches('`')).collect()
-}
 
 impl Compiler<'_> {
     /// A name with the values of its braces.

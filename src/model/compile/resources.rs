@@ -13,7 +13,7 @@ pub(super) fn names_in_templates(scene: &Scene) -> bevy::platform::collections::
     let elements = templates.flat_map(|agent| &scene.definition(agent).elements);
     let references = elements.flat_map(Element::references);
     let names = references.filter(|reference| ["resource", "also", "repairer"].contains(&reference.field));
-    let parts = names.flat_map(|name| named::parts_of(name.text));
+    let parts = names.flat_map(|name| parts_of(name.text));
     parts
         .filter(|part| *part != ANY_NAME)
         .map(|part| if part.contains('{') { ANY_NAME } else { part }.into())

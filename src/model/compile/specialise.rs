@@ -31,6 +31,11 @@ impl Model {
             node.shortcut = shortcut;
             node.idling = idling;
             node.cannot_loop = cannot_loop;
+            node.first_input = node.inputs.first().copied().unwrap_or_default();
+            node.first_output = node.outputs.first().copied().unwrap_or_default();
+            if let [activator] = node.activators[..] {
+                node.sole_test = self.links[activator].fixed_test;
+            }
             if let Role::Gate(gate) = &mut node.role {
                 node.is_final_gate = is_simple && cannot_loop;
                 gate.fixed_odds = fixed_odds(gate, node.outputs.iter().map(|link| &self.links[*link]));
@@ -55,6 +60,7 @@ impl Model {
                 other.idling = Idling::Never;
                 other.is_final_gate = false;
                 other.cannot_loop = false;
+                other.sole_test = None;
                 if let Role::Gate(gate) = &mut other.role {
                     gate.fixed_odds = None;
                 }
@@ -82,11 +88,16 @@ impl Model {
         match node.role {
             _ if !self.has_simple_flows(node) => Shortcut::None,
             Role::Converter if node.all_or_nothing && self.has_fixed_inputs(node) && self.cannot_loop(node) => {
-                Shortcut::FixedConversion
+                match (node.inputs.len(), node.outputs.len()) {
+                    (1, 1) => Shortcut::SingleConversion,
+                    _ => Shortcut::FixedConversion,
+                }
             }
             Role::Converter => Shortcut::Conversion,
             _ if node.all_or_nothing => Shortcut::None,
+            Role::Source if node.pushes && node.outputs.len() == 1 => Shortcut::Supply,
             _ if node.pushes => Shortcut::Push,
+            _ if node.inputs.len() == 1 => Shortcut::SinglePull,
             _ => Shortcut::Pull,
         }
     }

@@ -120,8 +120,15 @@ impl Model {
                 for team in &resource.teams {
                     add_watcher(&mut self.resource_plan.teams[*team].watchers, watcher);
                 }
+                let members = resource.members.clone();
+                if let Some(leader) = resource
+                    .leader
+                    .filter(|_| resource.listed_in.is_empty() && resource.watchers.is_empty())
+                {
+                    self.resources[leader].followers_in_view.push(ResourceId(element.row));
+                }
                 // A repeated resource changes only when its members do.
-                for member in resource.members.clone().into_iter().flatten() {
+                for member in members.into_iter().flatten() {
                     self.subscribe_to(member.into(), watcher);
                 }
                 &mut self.resources[element.row as usize].watchers
@@ -205,6 +212,7 @@ impl Model {
     /// Gives the nodes that are new, or newly connected, their duties.
     fn plan(&mut self, marks: Marks) {
         for id in self.touched_nodes(marks) {
+            self.economy.has_more_than_goals |= !matches!(self.nodes[id].role, Role::End(_) | Role::Milestone(_));
             let Some(duty) = duty_of(&self.nodes[id]) else { continue };
             let node = &self.nodes[id];
             let mut conditions = self.formulas_behind(&node.activators);

@@ -9,6 +9,11 @@ const STAR: &str = "*";
 /// What the start of a dotted name stands for, and the rest of the name.
 pub type Reached<'a, 'b> = (Symbol, &'a [&'b str]);
 
+/// The parts of a dotted name, as a field or the results have it.
+pub(crate) fn parts_of(name: &str) -> smallvec::SmallVec<[&str; 4]> {
+    name.split('.').map(|part| part.trim_matches('`')).collect()
+}
+
 impl Blueprint {
     /// A scene with nothing expanded. Each agent and template is the scope of the same number, a repeated element has
     /// one member that answers to any name, and a `Copy` is its template.

@@ -17,6 +17,7 @@ use bevy::platform::collections::HashMap;
 pub(crate) use braces::fill_braces;
 pub(crate) use expand::{Evaluator, expand};
 pub use lookup::Reached;
+pub(crate) use lookup::parts_of;
 pub use members::Members;
 pub(crate) use names::Declared;
 pub use names::name_fault;

@@ -1,5 +1,7 @@
 //! Lists and `also`: which resources can serve a claim, and which it takes.
 
+use std::hint::select_unpredictable;
+
 use rand::RngExt;
 
 use super::claim::Allowed;
@@ -7,8 +9,8 @@ use super::free::FreeMembers;
 use super::rest::NOT_RESTING;
 use super::ticket::Ticket;
 use super::{Claim, ClaimId};
+use crate::engine::Sim;
 use crate::engine::time::Ticks;
-use crate::engine::{Fallible, Sim};
 use crate::model::{ChoicesSpec, Formula, ObjectId, ResourceId, TeamId, Wanted, Watcher};
 
 /// What is asked of one team.
@@ -29,53 +31,9 @@ impl<'w> Sim<'w> {
         }
     }
 
-    /// Rules out the candidates that `allow` refuses, and those that could never have the amount.
-    pub(super) fn rule_out(&mut self, id: ClaimId, choices: &ChoicesSpec) -> Fallible {
-        let Claim {
-            object, block, units, ..
-        } = self.run.process.claims[id];
-        let team = &self.model.resource_plan.teams[choices.first];
-        if team.members.is_empty() {
-            return Ok(());
-        }
-        let before = choices
-            .field
-            .and_then(|field| self.objects[object].field(field).cloned());
-        let mut allowed = Allowed::new();
-        for member in &team.members {
-            let is_large_enough = self.specs.resources[*member]
-                .literal_capacity
-                .is_none_or(|most| units <= most);
-            if is_large_enough && self.allows(choices, object, *member)? {
-                allowed.push(*member);
-            }
-        }
-        if let Some(field) = choices.field {
-            self.objects[object].put_back_field(field, before);
-        }
-        if allowed.is_empty() {
-            let cause = match choices.allow {
-                Some(_) => "`allow` leaves no resource that could serve this object".into(),
-                None => format!("an object needs {units} units, which is more than any of its resources ever has"),
-            };
-            return Err(self.fail(block, cause));
-        }
-        if allowed.len() < team.members.len() {
-            allowed.sort_unstable();
-            self.run.process.claims.allow_only(id, allowed);
-        }
-        Ok(())
-    }
-
-    fn allows(&mut self, choices: &ChoicesSpec, object: ObjectId, candidate: ResourceId) -> Fallible<bool> {
-        let Some(allow) = &choices.allow else { return Ok(true) };
-        self.name_resource(choices, object, candidate);
-        Ok(self.number(allow, object)? != 0.0)
-    }
-
     /// Sets `obj.resource`, unless nothing will ever look at it.
     #[inline(always)]
-    fn name_resource(&mut self, choices: &ChoicesSpec, object: ObjectId, resource: ResourceId) {
+    pub(super) fn name_resource(&mut self, choices: &ChoicesSpec, object: ObjectId, resource: ResourceId) {
         let is_wanted = choices.is_field_read || self.is_observed || !self.run.is_only_for_results;
         if let Some(field) = choices.field.filter(|_| is_wanted) {
             self.objects[object].set_field(field, self.specs.resources[resource].short_name.clone());
@@ -125,8 +83,11 @@ impl<'w> Sim<'w> {
         let members = self.model.resource_plan.teams[need.team].members.iter().copied();
         let rested_since = &self.run.process.sharing.rested_since[..];
         let since = |member: &ResourceId| rested_since[*member];
-        let longest = members.clone().min_by_key(since)?;
-        match since(&longest) {
+        let (longest, start) = members
+            .clone()
+            .map(|member| (member, since(&member)))
+            .reduce(|best, next| select_unpredictable(next.1 < best.1, next, best))?;
+        match start {
             NOT_RESTING => None,
             _ if self.meets(need, longest, ticket) => Some(longest),
             _ => members

@@ -76,8 +76,6 @@ pub(in crate::engine) struct Claim {
     pub(super) group: Option<GroupId>,
     /// Where it stands among its resource's holders.
     pub(super) slot: Option<Slot>,
-    /// Tells its present ticket from those that it has left behind in a line.
-    generation: Generation,
     /// The object's claim before this one.
     earlier: ClaimId,
 }
@@ -107,6 +105,8 @@ impl Claim {
 #[derive(Default)]
 pub(in crate::engine) struct Claims {
     rows: Vec<Claim>,
+    /// What tells each claim's present ticket from those that it has left behind. A long line reads many, so they lie together.
+    generations: Vec<Generation>,
     free: Vec<ClaimId>,
     /// The latest claim of each object, by its row.
     latest: Vec<ClaimId>,
@@ -135,6 +135,7 @@ impl IndexMut<ClaimId> for Claims {
 impl Claims {
     pub fn clear(&mut self) {
         self.rows.clear();
+        self.generations.clear();
         self.free.clear();
         self.latest.clear();
         self.allowed.clear();
@@ -237,23 +238,33 @@ impl Claims {
     #[inline]
     pub(super) fn ticket(&self, id: ClaimId) -> Ticket {
         Ticket {
+            generation: self.generations[id.0 as usize],
+            ..self.rank(id, self[id].place)
+        }
+    }
+
+    /// A ticket that only says how a claim would rank at some place, and stands in no line.
+    #[inline]
+    pub(super) fn rank(&self, id: ClaimId, place: u64) -> Ticket {
+        Ticket {
             priority: self[id].priority,
-            place: self[id].place,
+            place,
             claim: id,
-            generation: self[id].generation,
+            generation: 0,
         }
     }
 
     /// Whether a ticket still stands for its claim.
     #[inline]
     pub(super) fn is_current(&self, ticket: &Ticket) -> bool {
-        self[ticket.claim].generation == ticket.generation
+        self.generations[ticket.claim.0 as usize] == ticket.generation
     }
 
     /// Makes the tickets that a claim has in any line void.
     #[inline]
     pub(super) fn void_tickets(&mut self, id: ClaimId) {
-        self[id].generation = self[id].generation.wrapping_add(1);
+        let generation = &mut self.generations[id.0 as usize];
+        *generation = generation.wrapping_add(1);
     }
 
     #[inline]
@@ -285,7 +296,7 @@ impl<'w> Sim<'w> {
     #[inline(always)]
     pub(super) fn open_claim(&mut self, object: ObjectId, block: BlockId, wanted: Wanted) -> ClaimId {
         let claims = &mut self.run.process.claims;
-        let mut claim = Claim {
+        let claim = Claim {
             object,
             block,
             wanted,
@@ -300,17 +311,16 @@ impl<'w> Sim<'w> {
             time: 0,
             group: None,
             slot: None,
-            generation: 0,
             earlier: ClaimId::NONE,
         };
         let id = match claims.free.pop() {
             Some(id) => {
-                claim.generation = claims[id].generation;
                 claims[id] = claim;
                 id
             }
             None => {
                 claims.rows.push(claim);
+                claims.generations.push(0);
                 ClaimId(claims.rows.len() as u32 - 1)
             }
         };

@@ -1,5 +1,8 @@
 //! Free units go to those who wait.
 
+use smallvec::SmallVec;
+
+use super::line::CALLS_BETWEEN_PREVIEWS;
 use super::service::Start;
 use super::team::LineId;
 use super::ticket::{Priority, Ticket};
@@ -9,7 +12,7 @@ use crate::engine::process::travel::{Onward, STAYS};
 use crate::engine::process::{GroupId, ObjectRow, Work};
 use crate::engine::time::Ticks;
 use crate::engine::{Fallible, Sim};
-use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec, Wanted};
+use crate::model::{ObjectId, ResourceId, Wanted};
 
 /// Why a line is served.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +90,7 @@ impl Sim<'_> {
             && let Some(object) = self.resources[id].line.fifo.pop_front()
         {
             self.take_unshared(id, 1.0);
-            self.start_first_in_fifo(object, id, None)?;
+            self.start_first_in_fifo(object, id)?;
         }
         Ok(())
     }
@@ -193,20 +196,18 @@ impl Sim<'_> {
 
     /// Starts an object that has been taken from a line with no claims, and has been given its unit.
     #[inline(always)]
-    pub(super) fn start_first_in_fifo(
-        &mut self,
-        object: ObjectId,
-        resource: ResourceId,
-        sole_user: Option<(BlockId, &SeizeSpec)>,
-    ) -> Fallible {
-        // Where the block is known, finding the service's time need not wait for the object to be fetched.
-        let user = sole_user.or_else(|| {
-            let block = self.objects[object].block;
-            Some((block, self.seize_spec(block)?))
-        });
-        let Some((block, spec)) = user else { return Ok(()) };
-        self.count_in_fifo(resource, spec, -1.0);
-        self.start_from_line(Visit::new(object, block, spec, resource))
+    pub(super) fn start_first_in_fifo(&mut self, object: ObjectId, resource: ResourceId) -> Fallible {
+        let block = self.objects[object].block;
+        match self.seize_spec(block) {
+            Some(spec) => self.start_from_fifo(Visit::new(object, block, spec, resource)),
+            None => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn start_from_fifo(&mut self, visit: Visit<ResourceId>) -> Fallible {
+        self.count_in_fifo(visit.standing, visit.spec, -1.0);
+        self.start_from_line(visit)
     }
 
     #[inline(always)]
@@ -252,11 +253,15 @@ impl Sim<'_> {
 
 /// Asks for several objects at once, so that the waits for memory overlap.
 #[cold]
-fn preview(soon: impl Iterator<Item = ClaimId>, claims: &Claims, objects: &[ObjectRow]) {
-    let number = |id: ClaimId| {
-        objects
-            .get(claims[id].object.0 as usize)
-            .map_or(0, |object| object.number)
+fn preview<'a>(soon: impl Iterator<Item = &'a Ticket>, claims: &Claims, objects: &[ObjectRow]) {
+    let calls = usize::from(CALLS_BETWEEN_PREVIEWS);
+    let waiting = soon.take(4 * calls).filter(|ticket| claims.is_current(ticket));
+    let ids: SmallVec<[ClaimId; CALLS_BETWEEN_PREVIEWS as usize]> =
+        waiting.map(|ticket| ticket.claim).take(calls).collect();
+    let touch = |id: &ClaimId| {
+        let claim = &claims[*id];
+        let number = objects.get(claim.object.0 as usize).map_or(0, |object| object.number);
+        number | claim.place | claim.time as u64 | u64::from(claims.is_alone(*id))
     };
-    std::hint::black_box(soon.fold(0, |any, id| any | claims[id].place | number(id)));
+    std::hint::black_box(ids.iter().map(touch).fold(0, |any, bits| any | bits));
 }

@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::ticket::Ticket;
 use super::{ClaimId, ClaimState};
 use crate::engine::Sim;
 use crate::engine::process::Waiting;
@@ -34,10 +33,7 @@ impl Sim<'_> {
     fn enrol(&mut self, id: ClaimId) {
         let claims = &mut self.run.process.claims;
         if let (ClaimState::Held { start_order }, None) = (claims[id].state, claims[id].slot) {
-            let ticket = Ticket {
-                place: start_order,
-                ..claims.ticket(id)
-            };
+            let ticket = claims.rank(id, start_order);
             claims[id].slot = Some(self.resources[claims[id].resource()].holders.add(ticket));
         }
     }

@@ -4,7 +4,6 @@
 
 use std::collections::VecDeque;
 
-use super::ClaimId;
 use super::ticket::{Priority, Ticket, TicketQueue};
 use crate::model::ObjectId;
 
@@ -13,7 +12,7 @@ const MAX_LANES: usize = 8;
 const OTHERS: u32 = 1 << MAX_LANES;
 /// In a line this long, the objects no longer fit in the nearer caches.
 const LONG: usize = 4096;
-const PREVIEWED: usize = 64;
+pub(super) const CALLS_BETWEEN_PREVIEWS: u8 = 64;
 
 struct Lane {
     priority: Priority,
@@ -29,6 +28,8 @@ pub(super) struct Line {
     pub is_due: bool,
     /// Whether there have been too many priorities for lanes, so that all who come join the others.
     is_mixed: bool,
+    /// How many have been called since the last preview.
+    calls: u8,
     waiting: usize,
     /// The whole line of a resource that needs no claims.
     pub fifo: VecDeque<ObjectId>,
@@ -171,13 +172,14 @@ impl Line {
 
     /// Now and then, in a long line, those who will soon be called.
     #[inline]
-    pub fn soon_called(&self) -> Option<impl Iterator<Item = ClaimId>> {
-        if self.waiting < LONG || !self.waiting.is_multiple_of(PREVIEWED) {
+    pub fn soon_called(&mut self) -> Option<impl Iterator<Item = &Ticket>> {
+        if self.waiting < LONG {
             return None;
         }
+        self.calls = (self.calls + 1) % CALLS_BETWEEN_PREVIEWS;
         let lane = self.lanes.get(self.occupied.trailing_zeros() as usize);
         let tickets = lane.map_or(self.others.in_order(), |lane| &lane.tickets);
-        Some(tickets.iter().take(PREVIEWED).map(|ticket| ticket.claim))
+        (self.calls == 0).then(|| tickets.iter())
     }
 
     /// Empties the line, so that its priorities can change. [`Self::put_back`] fills it again.
@@ -232,6 +234,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::engine::process::resource::ClaimId;
 
     #[test]
     fn agrees_with_a_sorted_set() {

@@ -6,6 +6,7 @@
 //! arrival, and never interrupts, needs none until a `Seize` has its unit. So the functions here are generic
 //! over a visit's [`Standing`], and for such a resource the compiler leaves out all that cannot happen.
 
+mod allow;
 mod blocking;
 mod changeover;
 mod choice;
@@ -22,10 +23,12 @@ mod queue;
 mod release;
 mod request;
 mod rest;
+mod rota;
 mod service;
 mod team;
 mod ticket;
 
+pub(super) use allow::Precedents;
 pub(super) use blocking::Entrance;
 use claim::Phase;
 pub(super) use claim::{Claim, ClaimId, ClaimState, Claims};

@@ -23,11 +23,12 @@ pub(in crate::engine) struct ResourceRow {
     pub(super) is_recheck_due: bool,
     /// How many of its holders are neither blocked nor stopped. Kept only for a failure whose clock needs it.
     pub(super) working: u32,
-    /// It is 0 while the resource is down.
+    /// It is 0 while the resource is down. Not every resource keeps its past; see [`Sim::shifts_of`].
     pub capacity: Level,
-
     /// The lines that it serves with other resources, by their places in [`super::Sharing`].
     pub(super) shared_lines: smallvec::SmallVec<[u32; 4]>,
+    /// Kept only if some block picks by them.
+    pub(super) rests: Rests,
     /// The waits of repairs, and of requests that name other resources too. The rest are those of its blocks.
     pub waits: Tally,
     pub(super) line: Line,
@@ -51,8 +52,8 @@ pub(in crate::engine) struct ResourceRow {
     /// An instant, and how often it has failed at it.
     pub(super) failures_at: (Ticks, u32),
     pub(super) setting: Setting,
-    /// Kept only if some block picks by them.
-    pub(super) rests: Rests,
+    /// The shared lines that its followers serve.
+    pub(super) followers_lines: Vec<u32>,
 }
 
 impl ResourceRow {
@@ -94,6 +95,7 @@ impl ResourceRow {
         self.holders.clear();
         self.rests.clear();
         self.shared_lines.clear();
+        self.followers_lines.clear();
         self.is_recheck_due = false;
         self.has_gained = false;
         self.queue_share = QueueShare::default();
@@ -137,9 +139,12 @@ impl Sim<'_> {
             );
             return Err(self.fail(block, cause));
         }
-        self.set_capacity(id, when_up);
+        let change = self.set_capacity(id, when_up);
         if !spec.is_shared {
             return self.serve_line(id);
+        }
+        if change != 0.0 && !spec.followers.is_empty() {
+            self.shift_followers(id, when_up, change);
         }
         // The first in line chooses among all that this instant frees, so the other capacities come first.
         self.note_lines_due(id);
@@ -150,7 +155,9 @@ impl Sim<'_> {
         Ok(())
     }
 
-    fn set_capacity(&mut self, id: ResourceId, when_up: f64) {
+    /// Gives the change in the units that it has.
+    #[inline]
+    fn set_capacity(&mut self, id: ResourceId, when_up: f64) -> f64 {
         let pool = &mut self.resources[id];
         pool.capacity_when_up.set(when_up, self.run.now);
         let capacity = if pool.is_down() { 0.0 } else { when_up };
@@ -165,6 +172,7 @@ impl Sim<'_> {
         if pool.spare() < 0.0 || pool.overtime.value > 0.0 || !self.specs.resources[id].failures.is_empty() {
             self.update_shortfall(id);
         }
+        change
     }
 
     /// Changes one of a resource's levels, and its group's with it.

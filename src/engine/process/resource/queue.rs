@@ -7,9 +7,8 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
-use super::ClaimId;
-use super::ResourceRow;
 use super::claim::Allowed;
+use super::{ClaimId, ResourceRow};
 use crate::engine::Sim;
 use crate::engine::measures::{Level, Spread};
 use crate::engine::time::Ticks;

@@ -54,7 +54,11 @@ impl Sim<'_> {
             && pool.spare() == 0.0
             && let Some(next) = pool.line.fifo.pop_front()
         {
-            return self.start_first_in_fifo(next, resource, spec.is_sole_user.then_some((block, spec)));
+            // Where the block is known, finding the service's time need not wait for the object to be fetched.
+            return match spec.is_sole_user {
+                true => self.start_from_fifo(Visit::new(next, block, spec, resource)),
+                false => self.start_first_in_fifo(next, resource),
+            };
         }
         self.return_unshared(resource, 1.0);
         self.serve_fifo_if_due(resource)

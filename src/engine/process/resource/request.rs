@@ -8,7 +8,7 @@ use crate::engine::process::travel::{Onward, STAYS};
 use crate::engine::time::Ticks;
 use crate::engine::{Fallible, Halt, Happening, Sim};
 use crate::formula::Op;
-use crate::model::{BlockId, ObjectId, ResourceId, SeizeSpec, Wanted};
+use crate::model::{BlockId, ChoicesSpec, ObjectId, ResourceId, SeizeSpec, Wanted};
 
 /// What a newcomer can do.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,8 +75,9 @@ impl Sim<'_> {
         claim.priority = priority;
         claim.group = group;
         if let Wanted::Choices(choices) = spec.wanted {
-            let choices = &self.model.resource_plan.choices[choices];
-            if choices.allow.is_some() || units > self.model.resource_plan.teams[choices.first].least_literal_capacity {
+            let plan = &self.model.resource_plan;
+            let ChoicesSpec { allow, first, .. } = &plan.choices[choices];
+            if allow.is_some() || units > plan.teams[*first].least_literal_capacity {
                 self.rule_out(id, choices)?;
             }
         }
@@ -112,10 +113,7 @@ impl Sim<'_> {
     /// The ticket of a claim that would stand behind all others of its priority.
     #[inline(always)]
     pub(super) fn newcomers_ticket(&self, id: ClaimId) -> Ticket {
-        Ticket {
-            place: u64::MAX,
-            ..self.run.process.claims.ticket(id)
-        }
+        self.run.process.claims.rank(id, u64::MAX)
     }
 
     /// Whether one more may wait in a block. For a blocked object, a part on a broken machine is not in the buffer.

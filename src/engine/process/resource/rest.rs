@@ -17,25 +17,30 @@ impl Rests {
         self.0.clear();
     }
 
+    fn units(&self) -> f64 {
+        self.0.len() as i64 as f64
+    }
+
     /// When the longest rest of `spare` units began. One that has not worked yet has always rested.
     pub fn longest(&self, spare: f64) -> Ticks {
-        match self.0.front() {
-            _ if spare <= 0.0 => NOT_RESTING,
-            Some(since) if self.0.len() as f64 >= spare => *since,
-            _ => Ticks::MIN,
+        if spare <= 0.0 {
+            NOT_RESTING
+        } else if self.units() >= spare {
+            self.0[0]
+        } else {
+            Ticks::MIN
         }
     }
 
     /// Ends the longest rests.
     pub fn end(&mut self, units: f64, spare: f64) {
-        let fresh = (spare - self.0.len() as f64).max(0.0);
+        let fresh = (spare - self.units()).max(0.0);
         let taken = ((units - fresh).max(0.0) as usize).min(self.0.len());
         self.0.drain(..taken);
     }
 
     pub fn begin(&mut self, units: f64, now: Ticks) {
-        self.0
-            .extend(std::iter::repeat_n(now, (units as usize).min(MOST_AT_ONCE)));
+        (0..(units as usize).min(MOST_AT_ONCE)).for_each(|_| self.0.push_back(now));
     }
 }
 

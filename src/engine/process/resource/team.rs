@@ -64,6 +64,16 @@ impl Sharing {
         !self.due.is_empty()
     }
 
+    /// Notes that the first in each of some shared lines may now be able to start.
+    #[inline(always)]
+    pub(super) fn note_due(&mut self, lines: &[u32]) {
+        for index in lines {
+            if self.lines[*index as usize].line.becomes_due() {
+                self.due.push(LineId::Shared(*index));
+            }
+        }
+    }
+
     #[inline]
     pub(super) fn free_members(&self, team: TeamId) -> &FreeMembers {
         &self.teams[team].free
@@ -104,12 +114,15 @@ impl Sim<'_> {
     pub(super) fn update_teams(&mut self, id: ResourceId, change: f64) {
         let spec = &self.specs.resources[id];
         if spec.is_shared {
-            self.tell_teams(id, spec, change);
+            self.update_free_members(id, spec, change);
+            if change > 0.0 {
+                self.note_lines_due(id);
+            }
         }
     }
 
     #[inline(always)]
-    fn tell_teams(&mut self, id: ResourceId, spec: &ResourceSpec, change: f64) {
+    pub(super) fn update_free_members(&mut self, id: ResourceId, spec: &ResourceSpec, change: f64) {
         let (pool, sharing) = (&self.resources[id], &mut self.run.process.sharing);
         if spec.keeps_rests {
             sharing.rested_since[id] = pool.rests.longest(pool.spare());
@@ -117,9 +130,6 @@ impl Sim<'_> {
         let gained_at = (change > 0.0).then_some(self.run.now);
         for (team, place) in &spec.listed_in {
             sharing.teams[*team].free.update(*place, pool.spare() > 0.0, gained_at);
-        }
-        if change > 0.0 {
-            self.note_lines_due(id);
         }
     }
 
@@ -151,11 +161,7 @@ impl Sim<'_> {
         if pool.line.becomes_due() {
             sharing.due.push(LineId::Own(id));
         }
-        for index in &pool.shared_lines {
-            if sharing.lines[*index as usize].line.becomes_due() {
-                sharing.due.push(LineId::Shared(*index));
-            }
-        }
+        sharing.note_due(&pool.shared_lines);
     }
 
     /// The first by priority and arrival in all the lines that are due, and the place of its line among those.
@@ -264,7 +270,14 @@ impl Sim<'_> {
             line: Line::default(),
             is_passable,
         });
-        servers.for_each(|resource| self.resources[resource].shared_lines.push(index));
+        for server in servers {
+            self.resources[server].shared_lines.push(index);
+            if let Some(leader) = self.specs.resources[server].leader
+                && self.resources[leader].followers_lines.last() != Some(&index)
+            {
+                self.resources[leader].followers_lines.push(index);
+            }
+        }
         index
     }
 }

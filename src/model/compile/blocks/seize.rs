@@ -116,10 +116,14 @@ impl Compiler<'_> {
                     Some(spec::Pick::LongestRested) => Pick::LongestRested,
                     Some(spec::Pick::Random) => Pick::Random,
                 };
+                let field = candidates.is_list.then(|| self.field_id("resource"));
                 let choices = ChoicesSpec {
                     also: further.into_iter().map(|team| self.team(team, Pick::First)).collect(),
+                    deciding_fields: allow
+                        .as_ref()
+                        .map_or(Some(Vec::new()), |allow| deciding_fields(allow, field)),
                     allow,
-                    field: candidates.is_list.then(|| self.field_id("resource")),
+                    field,
                     stream: if pick == Pick::Random {
                         self.stream("pick")
                     } else {
@@ -281,6 +285,19 @@ impl Compiler<'_> {
             ..Problem::new(message).help(help.to_owned())
         });
     }
+}
+
+/// The fields that an `allow` reads besides `obj.resource`, if nothing else in it can change during a run.
+fn deciding_fields(allow: &Formula, resource: Option<FieldId>) -> Option<Vec<FieldId>> {
+    let mut fields = IndexSet::new();
+    for read in allow.expr.reads() {
+        match read {
+            Read::Field(field) => fields.extend(Some(*field).filter(|field| Some(*field) != resource)),
+            Read::Param(_) => {}
+            _ => return None,
+        }
+    }
+    (!allow.is_random()).then(|| fields.into_iter().collect())
 }
 
 pub(super) fn reads_age(priority: &Formula) -> bool {
