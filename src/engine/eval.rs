@@ -124,11 +124,22 @@ impl Sim<'_> {
 
     #[inline(always)]
     pub(super) fn duration(&mut self, formula: &Formula, object: ObjectId) -> Fallible<Ticks> {
-        let Expr::Draw(sampler) = &formula.expr else {
-            let time = self.number(formula, object)?;
-            return self.ticks_of(time, formula.site);
-        };
-        match self.draw(sampler, formula.stream, encode_times) {
+        if let Expr::Draw(sampler) = &formula.expr {
+            return self.drawn_duration(formula, sampler, encode_times);
+        }
+        if let Some((shift, sampler)) = formula.expr.shifted_draw() {
+            return self.drawn_duration(formula, sampler, move |times| {
+                times.iter_mut().for_each(|time| *time += shift);
+                encode_times(times);
+            });
+        }
+        let time = self.number(formula, object)?;
+        self.ticks_of(time, formula.site)
+    }
+
+    #[inline(always)]
+    fn drawn_duration(&mut self, formula: &Formula, sampler: &Sampler, encode: impl Fn(&mut [f64])) -> Fallible<Ticks> {
+        match self.draw(sampler, formula.stream, encode) {
             ticks if ticks < SIGN => Ok(ticks as Ticks),
             bits => Err(self.reborrow().refuse(formula.site, f64::from_bits(bits), TIME)),
         }

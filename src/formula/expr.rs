@@ -112,6 +112,18 @@ impl<V: Variable> Expr<V> {
             && self.is_single_number()
     }
 
+    /// The number and the distribution of a formula such as `5 + exponential(2)`.
+    #[inline]
+    pub fn shifted_draw(&self) -> Option<(f64, &Sampler)> {
+        let Self::Binary(Op::Add, terms) = self else { return None };
+        match &**terms {
+            [Self::Number(shift), Self::Draw(sampler)] | [Self::Draw(sampler), Self::Number(shift)] => {
+                Some((*shift, sampler))
+            }
+            _ => None,
+        }
+    }
+
     #[inline]
     fn gives_truths(&self) -> bool {
         match self {

@@ -55,7 +55,7 @@ impl Sampler {
                 mean + sd * stream.sample::<f64, _>(StandardNormal)
             }),
             Self::BoundedNormal(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
-            Self::Truncated(ref distribution) => fill(draws, stream, |stream| distribution.sample(stream)),
+            Self::Truncated(ref distribution) => distribution.fill(draws, stream),
             Self::LogNormal(distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
             Self::Gamma(ref distribution) => fill(draws, stream, |stream| stream.sample(distribution)),
             Self::Weibull(distribution) => fill(draws, stream, |stream| stream.sample(distribution)),

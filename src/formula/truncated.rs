@@ -9,6 +9,9 @@ use rand_distr::Exp1;
 
 use super::Stream;
 
+/// Nearer to the peak than this, the difference of two exponentials loses too many digits.
+const TINY_OFFSET: f64 = 0.01;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Density {
     Normal {
@@ -78,6 +81,7 @@ pub(crate) struct Truncated {
     bounds: [f64; 2],
     /// The position of the greatest density between the bounds.
     peak: f64,
+    exp_of_peak: f64,
     sides: [Side; 2],
 }
 
@@ -132,6 +136,7 @@ impl Truncated {
             density,
             bounds: [min, max],
             peak,
+            exp_of_peak: peak.exp(),
             sides,
         };
         truncated.area().is_finite().then_some(truncated)
@@ -141,28 +146,48 @@ impl Truncated {
         self.sides.iter().map(|side| side.width + side.tail).sum()
     }
 
-    pub(super) fn sample(&self, stream: &mut Stream) -> f64 {
-        let [left, right] = self.sides;
-        let offset = loop {
-            let spot = self.area() * stream.random::<f64>();
-            let (side, spot) = match spot - (left.width + left.tail) {
-                beyond @ 0.0.. => (right, beyond),
-                _ => (left, spot),
-            };
-            let (distance, cover) = if spot <= side.width {
-                (spot, 0.0)
-            } else {
-                let cover = side.fall + stream.sample::<f64, _>(Exp1);
-                (side.width * cover / side.fall, cover)
-            };
-            let offset = side.direction * distance;
-            let is_over = self.density.fall(self.peak, offset) - cover > stream.sample(Exp1);
-            if distance <= side.reach && !is_over {
-                break offset;
-            }
+    #[inline(always)]
+    pub(super) fn fill(&self, draws: &mut [f64], stream: &mut Stream) {
+        // A point that misses is overwritten, so no jump waits for the density.
+        let mut kept = 0;
+        while let Some(draw) = draws.get_mut(kept) {
+            let (offset, is_under) = self.point_under_cover(stream);
+            *draw = offset;
+            kept += usize::from(is_under);
+        }
+        let [min, max] = self.bounds;
+        for draw in draws {
+            *draw = self.density.value(self.peak + *draw).clamp(min, max);
+        }
+    }
+
+    /// How far a random point is from the peak, and whether it is under the density too.
+    #[inline(always)]
+    fn point_under_cover(&self, stream: &mut Stream) -> (f64, bool) {
+        let spot = self.area() * stream.random::<f64>();
+        let beyond_left = spot - (self.sides[0].width + self.sides[0].tail);
+        let is_right = beyond_left >= 0.0;
+        let side = &self.sides[usize::from(is_right)];
+        let spot = [spot, beyond_left][usize::from(is_right)];
+        let (distance, cover) = if spot <= side.width {
+            (spot, 0.0)
+        } else {
+            let cover = side.fall + stream.sample::<f64, _>(Exp1);
+            (side.width * cover / side.fall, cover)
         };
-        self.density
-            .value(self.peak + offset)
-            .clamp(self.bounds[0], self.bounds[1])
+        let offset = side.direction * distance;
+        let is_over = self.fall_to(offset) - cover > stream.sample(Exp1);
+        (offset, (distance <= side.reach) & !is_over)
+    }
+
+    /// The fall from the peak. Few digits cancel unless the offset is tiny, so one `exp` will usually do.
+    #[inline(always)]
+    fn fall_to(&self, offset: f64) -> f64 {
+        match self.density {
+            Density::Gamma { shape, .. } if offset.abs() > TINY_OFFSET => {
+                (self.peak + offset).exp() - self.exp_of_peak - shape * offset
+            }
+            density => density.fall(self.peak, offset),
+        }
     }
 }

@@ -4,6 +4,9 @@ use rand::RngExt;
 
 use super::{Fault, Stream};
 
+/// Up to this many weights, counting the totals below a draw is quicker than a search.
+const FEW_WEIGHTS: usize = 8;
+
 fn nothing_to_choose() -> Fault {
     Fault::new("there is nothing to choose from: weights are at least 0, and not all 0".into())
 }
@@ -68,6 +71,10 @@ impl Weights {
         let share = stream.random::<f64>();
         let last = self.totals.len() - 1;
         let drawn = share * self.totals[last];
+        if last < FEW_WEIGHTS {
+            // No jump depends on the draw.
+            return self.totals[..last].iter().filter(|total| **total <= drawn).count();
+        }
         let mut index = self.starts[last.min((share * self.totals.len() as f64) as usize)] as usize;
         while index < last && self.totals[index] <= drawn {
             index += 1;

@@ -210,7 +210,9 @@ impl Sim<'_> {
     pub(super) fn refresh_registers(&mut self, block: BlockId) -> Fallible {
         if self.is_watched {
             self.mark(&self.specs.blocks[block].watchers);
-            self.reborrow().follow()?;
+            if !self.run.stale.followers.is_empty() {
+                self.reborrow().follow()?;
+            }
         }
         Ok(())
     }

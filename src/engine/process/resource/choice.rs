@@ -83,10 +83,15 @@ impl<'w> Sim<'w> {
         let members = self.model.resource_plan.teams[need.team].members.iter().copied();
         let rested_since = &self.run.process.sharing.rested_since[..];
         let since = |member: &ResourceId| rested_since[*member];
-        let (longest, start) = members
-            .clone()
-            .map(|member| (member, since(&member)))
-            .reduce(|best, next| select_unpredictable(next.1 < best.1, next, best))?;
+        let rest = |member: ResourceId| (member, since(&member));
+        let longer = |first: (ResourceId, Ticks), next: (ResourceId, Ticks)| {
+            select_unpredictable(next.1 < first.1, next, first)
+        };
+        // Each four are compared among themselves, which need not wait for the best so far.
+        let (fours, others) = self.model.resource_plan.teams[need.team].members.as_chunks();
+        let of_four = |&[a, b, c, d]: &[ResourceId; 4]| longer(longer(rest(a), rest(b)), longer(rest(c), rest(d)));
+        let best = fours.iter().map(of_four).fold((ResourceId::NONE, NOT_RESTING), longer);
+        let (longest, start) = others.iter().copied().map(rest).fold(best, longer);
         match start {
             NOT_RESTING => None,
             _ if self.meets(need, longest, ticket) => Some(longest),

@@ -212,8 +212,13 @@ impl Claims {
     pub fn units_wanted(&self, id: ClaimId) -> f64 {
         match self[id].state {
             ClaimState::Waiting => self[id].units,
-            _ => self.units_with(id, |other| other.state == ClaimState::LostWith(id)),
+            _ => self.units_lost(id),
         }
+    }
+
+    #[inline(never)]
+    fn units_lost(&self, id: ClaimId) -> f64 {
+        self.units_with(id, |other| other.state == ClaimState::LostWith(id))
     }
 
     /// The units that interrupting a claim frees.
