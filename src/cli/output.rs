@@ -144,6 +144,11 @@ impl OutputFlags {
         !self.show.is_empty() && !self.json && self.out.is_none()
     }
 
+    /// Whether all that is put out is the table of the main measures.
+    pub fn is_just_main(&self) -> bool {
+        self.show.is_empty() && !self.all && !self.json && self.out.is_none()
+    }
+
     /// The measures that a sweep's output needs of each scenario.
     pub fn kept(&self, baseline: &Measured) -> Kept {
         if self.json || self.all || self.out.is_some() {

@@ -8,6 +8,7 @@ use super::{Outcome, merge, progress};
 use crate::experiment::{Precision, Scenario, Shard, Study, Variant};
 use crate::model::{Model, Overrides};
 use crate::report::csv::EventLog;
+use crate::report::selection::main_suffixes;
 use crate::report::shard::Plan;
 use crate::report::{Contents, Report, table};
 
@@ -53,7 +54,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 }
 
 impl StudyFlags {
-    /// What the flags change in a scene, and the measures that they name.
+    /// What the flags change in a scene, and the measures that they name. Those that go unseen are not kept.
     pub fn overrides(&self, source: &Source) -> Outcome<Overrides> {
         let precise = self
             .precision
@@ -63,7 +64,12 @@ impl StudyFlags {
             queries: precise.chain(self.output.show.clone()).collect(),
             ..self.run.overrides(&source.scene)?
         };
-        if !self.precision.is_empty() && overrides.only.is_empty() && self.shows_just_measures(source, &overrides) {
+        if !overrides.only.is_empty() || self.shard.is_some() {
+            return Ok(overrides);
+        }
+        if self.output.is_just_main() {
+            overrides.only_suffixes = main_suffixes().collect();
+        } else if !self.precision.is_empty() && self.shows_just_measures(source, &overrides) {
             overrides.only.clone_from(&overrides.queries);
         }
         Ok(overrides)

@@ -121,6 +121,7 @@ impl Sensitivity {
     ) -> Result<(Self, Vec<Variant>), Vec<Problem>> {
         let with_every_measure = Overrides {
             only: Vec::new(),
+            only_suffixes: Arc::default(),
             ..overrides.clone()
         };
         let model = Arc::new(Model::compile(Arc::clone(scene), &with_every_measure)?);

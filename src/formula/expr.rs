@@ -115,7 +115,9 @@ impl<V: Variable> Expr<V> {
     /// The number and the distribution of a formula such as `5 + exponential(2)`.
     #[inline]
     pub fn shifted_draw(&self) -> Option<(f64, &Sampler)> {
-        let Self::Binary(Op::Add, terms) = self else { return None };
+        let Self::Binary(Op::Add, terms) = self else {
+            return None;
+        };
         match &**terms {
             [Self::Number(shift), Self::Draw(sampler)] | [Self::Draw(sampler), Self::Number(shift)] => {
                 Some((*shift, sampler))

@@ -168,18 +168,22 @@ impl Model {
         self.catalog().map(|measure| self.measure_name(&measure)).collect()
     }
 
+    /// What follows an element's name and a dot in the name of one of its measures. It is empty for the bare name.
+    pub(super) fn suffix(&self, id: ElementId, aspect: Aspect) -> &str {
+        if let Aspect::Color(color) = aspect {
+            return &self.colors[color.0 as usize];
+        }
+        let entry = aspects(self.kind(id)).iter().find(|entry| entry.1 == aspect);
+        entry.map_or("", |entry| entry.0.as_str())
+    }
+
     pub(crate) fn measure_name(&self, measure: &Measure) -> String {
-        let suffix = |id: ElementId, aspect: &Aspect| {
-            let entry = aspects(self.kind(id)).iter().find(|entry| entry.1 == *aspect);
-            entry.map_or("", |entry| entry.0.as_str())
-        };
         match measure {
-            Measure::Of(id, Aspect::Color(color)) => [self.name(*id), &self.colors[color.0 as usize]].join("."),
-            Measure::Of(id, aspect) => match suffix(*id, aspect) {
+            Measure::Of(id, aspect) => match self.suffix(*id, *aspect) {
                 "" => self.name(*id).to_owned(),
                 suffix => [self.name(*id), suffix].join("."),
             },
-            Measure::Group(id, key, aspect) => [self.name(*id), key, suffix((*id).into(), aspect)].join("."),
+            Measure::Group(id, key, aspect) => [self.name(*id), key, self.suffix((*id).into(), *aspect)].join("."),
             Measure::Mean(star, aspect) => match (star.members.first(), aspect) {
                 (Some(Symbol::Element(first)), Some(aspect)) => {
                     let of_first = self.measure_name(&Measure::Of(*first, *aspect));

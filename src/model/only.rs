@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::platform::collections::HashSet;
 use indexmap::IndexMap;
 
-use super::{Aspect, ElementId, Measure, Model, Read, Symbol};
+use super::{Aspect, ElementId, LevelStat, Measure, Model, Read, Symbol};
 
 /// The measures that some formulas read.
 #[derive(Default)]
@@ -52,8 +52,16 @@ impl Measure {
 }
 
 impl Model {
-    /// Leaves out of its results all but these needs and the scene's own `measures`. The key figures lead them.
-    pub(super) fn keep_only(&mut self, needs: Needs, key_figures: Vec<String>) {
+    /// Leaves out of its results all but these needs, the suffixes that are asked for and the scene's own `measures`.
+    /// The key figures lead them.
+    pub(super) fn keep_only(&mut self, mut needs: Needs, key_figures: Vec<String>) {
+        if !self.overrides.only_suffixes.is_empty() {
+            if self.can_grow {
+                return;
+            }
+            let asked = self.catalog().filter(|measure| self.has_asked_suffix(measure));
+            needs.in_results.extend(asked);
+        }
         let Needs { in_results, mut in_run } = needs;
         let is_own = |measure: &Measure| matches!(measure, Measure::Own(_) | Measure::Mean(_, None));
         let own = self.catalog().take_while(is_own);
@@ -78,6 +86,19 @@ impl Model {
             by_value: in_results.iter().flat_map(Measure::parts).collect(),
             read: is_known.then(|| [in_results, in_run].concat()),
         }));
+    }
+
+    fn has_asked_suffix(&self, measure: &Measure) -> bool {
+        let suffix = match measure {
+            Measure::Of(id, aspect) => self.suffix(*id, *aspect),
+            Measure::Mean(star, Some(aspect)) if let Some(Symbol::Element(first)) = star.members.first() => {
+                self.suffix(*first, *aspect)
+            }
+            // Its bare name is `objects.inside`.
+            Measure::Inside(LevelStat::Now) => "",
+            _ => return false,
+        };
+        self.overrides.only_suffixes.contains(&suffix)
     }
 
     /// Whether results have one of a block's measures for each value of its `by`.

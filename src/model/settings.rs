@@ -82,12 +82,23 @@ pub struct Overrides {
     /// `measures` and `expect` need. The numbers are the same, and come sooner.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub only: Vec<String>,
+    /// As `only`, for the measures of every element that end in one of these, such as `wait.mean`, and for the scene's
+    /// key figures. A scene that can create agents keeps everything, since their measures are not known beforehand.
+    #[serde(skip)]
+    pub only_suffixes: Arc<[&'static str]>,
     /// The formulas that any scenario of the same experiment gives a param. A `by` value may come from one of them.
     #[serde(skip)]
     pub other_formulas: Arc<[String]>,
     /// Formulas that will be asked of the results. Measures that are kept only on demand are kept for these.
     #[serde(skip)]
     pub queries: Vec<String>,
+}
+
+impl Overrides {
+    /// Whether results may leave out what nothing asks for.
+    pub(super) fn narrows_results(&self) -> bool {
+        !(self.only.is_empty() && self.only_suffixes.is_empty())
+    }
 }
 
 /// Something that a person does during a run. With the scene and the seed, these decide the run.

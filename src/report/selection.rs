@@ -63,6 +63,9 @@ const IF_ANY: [&str; 15] = [
     "value.mean",
 ];
 
+/// A gate has these too.
+const IF_ANY_OF_GATE: [&str; 2] = ["fired", "total"];
+
 /// The measures that are always worth a line. The empty one is the element's bare name.
 fn always_shown(kind: Kind) -> &'static [&'static str] {
     match kind {
@@ -79,6 +82,14 @@ fn always_shown(kind: Kind) -> &'static [&'static str] {
         // Only what can be reached, such as an `End`, has this.
         _ => &["reached"],
     }
+}
+
+/// The suffixes of all that [`main_measures`] and [`key_figures`] look at, so that runs need keep no others.
+pub(crate) fn main_suffixes() -> impl Iterator<Item = &'static str> {
+    let always = Kind::ALL.iter().flat_map(|kind| always_shown(*kind)).copied();
+    let others = IF_ANY.into_iter().chain(IF_ANY_OF_GATE).chain(MAIN_EXTRAS);
+    let asked = QUESTIONS.iter().map(|question| question.suffix);
+    IndexSet::<_>::from_iter(always.chain(others).chain(asked)).into_iter()
 }
 
 /// One measure of the few elements of some kinds that it says most about.
@@ -256,7 +267,7 @@ pub fn main_measures(measured: &Measured) -> Vec<String> {
         let kind = model.kind(subject.id);
         let always = always_shown(kind).iter().map(|suffix| subject.measure(suffix));
         names.extend(always.filter(|name| summary.has(name)));
-        let of_gate: &[&str] = if kind == Kind::Gate { &["fired", "total"] } else { &[] };
+        let of_gate: &[&str] = if kind == Kind::Gate { &IF_ANY_OF_GATE } else { &[] };
         let if_any = of_gate.iter().chain(&IF_ANY).map(|suffix| subject.measure(suffix));
         names.extend(if_any.filter(|name| summary.column(name, Column::Max).is_some_and(|max| max != 0.0)));
     }

@@ -104,12 +104,7 @@ fn measures(measured: &Measured, shown: &Shown, out: &mut impl Write) -> io::Res
         print(out, &["measure", "mean", "± 95%", "p5", "p50", "p95", "runs"], rows)?;
     }
     if let Shown::Main = shown {
-        let all = summary.names().count();
-        writeln!(
-            out,
-            "\n{} of {all} measures; --all or --json gives every one.",
-            names.len()
-        )?;
+        writeln!(out, "\nThese are the main measures; --all or --json gives every one.")?;
     }
     Ok(())
 }

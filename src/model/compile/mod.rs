@@ -298,7 +298,7 @@ impl<'a> Compiler<'a> {
         if self.problems.is_empty() {
             let warnings = lints::all(self.model).into_iter();
             self.model.warnings = warnings.map(|warning| self.scene.locate(warning)).collect();
-            if !self.model.overrides.only.is_empty() {
+            if self.model.overrides.narrows_results() {
                 self.model.keep_only(self.needs, only);
             }
             return Ok(());

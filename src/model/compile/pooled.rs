@@ -50,11 +50,15 @@ impl Compiler<'_> {
         self.faults = faults;
     }
 
-    /// Notes what the overrides' `only` reads, and gives those of its entries that are one measure.
+    /// Notes what the overrides ask for by name, and gives those of the names that are one measure.
     pub(super) fn measures_of_only(&mut self) -> Vec<String> {
         self.owner = "--only".into();
         let mut names = Vec::new();
-        for text in self.model.overrides.only.clone() {
+        let mut asked = self.model.overrides.only.clone();
+        if !self.model.overrides.only_suffixes.is_empty() {
+            asked.extend_from_slice(&self.model.key_figures);
+        }
+        for text in asked {
             let reported = self.problems.len();
             let mut expr = self.expr_of_text(&text, None, Reach::Summary);
             if self.problems.len() > reported {

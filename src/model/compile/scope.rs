@@ -195,7 +195,7 @@ impl<'a> Names<'a> {
 
     fn note_need(&mut self, measure: &Measure) {
         match self.reach {
-            _ if self.model.overrides.only.is_empty() => {}
+            _ if !self.model.overrides.narrows_results() => {}
             Reach::Summary => self.needs.in_results.push(measure.clone()),
             _ => self.needs.in_run.push(measure.clone()),
         }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::command::{Folder, number};
+use crate::random_scene::RandomScene;
 
 /// The spread of `noise` is the same in every scenario, so paired differences are exact.
 const PROFIT: &str = r#"(
@@ -240,6 +241,24 @@ fn precision_keeps_only_what_is_shown_and_gives_the_same_numbers() {
     let table = folder.ok(&format!("run shop.ron {flags}"));
     assert!(table.contains("serve.wait.p90"), "{table}");
     assert_eq!(table, folder.ok(&format!("run shop.ron {flags} --out out")));
+}
+
+/// Files have every measure, so `--out` makes the runs keep them all.
+#[test]
+fn the_main_table_is_the_same_when_nothing_else_is_kept() {
+    let folder = Folder::new();
+    let examples = flowgate::examples::ALL.iter().map(|example| example.text.to_owned());
+    let random_scenes = (0..20).map(|seed| RandomScene::text(seed, true));
+    for text in examples.chain(random_scenes) {
+        folder.write("s.ron", &text);
+        let command = "run s.ron --runs 2 --steps 60 --warm-up 0";
+        let (narrow, whole) = (folder.run(command), folder.run(&format!("{command} --out out")));
+        assert!(narrow.out.contains("main measures"), "{}", narrow.err);
+        assert_eq!((narrow.status, narrow.out), (whole.status, whole.out), "{text}");
+    }
+    for command in ["sweep shop.ron --vary clerks=1,2", "sweep shop.ron --sensitivity"] {
+        assert_eq!(folder.ok(command), folder.ok(&format!("{command} --out out")));
+    }
 }
 
 #[test]

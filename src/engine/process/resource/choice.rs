@@ -84,9 +84,8 @@ impl<'w> Sim<'w> {
         let rested_since = &self.run.process.sharing.rested_since[..];
         let since = |member: &ResourceId| rested_since[*member];
         let rest = |member: ResourceId| (member, since(&member));
-        let longer = |first: (ResourceId, Ticks), next: (ResourceId, Ticks)| {
-            select_unpredictable(next.1 < first.1, next, first)
-        };
+        let longer =
+            |first: (ResourceId, Ticks), next: (ResourceId, Ticks)| select_unpredictable(next.1 < first.1, next, first);
         // Each four are compared among themselves, which need not wait for the best so far.
         let (fours, others) = self.model.resource_plan.teams[need.team].members.as_chunks();
         let of_four = |&[a, b, c, d]: &[ResourceId; 4]| longer(longer(rest(a), rest(b)), longer(rest(c), rest(d)));
