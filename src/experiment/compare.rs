@@ -84,10 +84,11 @@ impl Comparison {
     }
 
     /// Keeps only the measures that a summary has kept, given the names that it had before.
+    /// They move to a new allocation, for the reason that [`Summary::settle`] gives.
     pub fn settle(&mut self, own: &Summary, earlier: &[String], kept: &Kept) {
         let mut is_kept = earlier.iter().map(|name| own.has(name));
         self.regular.retain(|_| is_kept.next() == Some(true));
-        self.regular.shrink_to_fit();
+        self.regular = self.regular.to_vec();
         self.extras.retain(|name, _| own.has(name) || kept.has(name));
         self.extras.shrink_to_fit();
     }

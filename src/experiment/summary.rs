@@ -135,16 +135,19 @@ impl Summary {
     }
 
     /// Frees what only a histogram needs, and all measures but some. It is called after the last run.
+    ///
+    /// What is kept moves to a new allocation. Shrunk in place, it would leave a gap just too small for the next
+    /// scenario's measures, and a large sweep would hold ten times the memory that it uses.
     pub(super) fn settle(&mut self, kept: &Kept) {
         let own: Vec<_> = self.extra_names().cloned().collect();
         for name in own.iter().filter(|name| kept.has(&name.text)) {
             self.extra_mut(name).settle();
         }
         self.extras.retain(|_, extra| kept.has(&extra.name.text));
-        self.extras.shrink_to_fit();
+        self.extras = self.extras.drain(..).collect();
         self.regular
             .retain(|name, _| kept.has(name) || self.named.contains(name));
-        self.regular.shrink_to_fit();
+        self.regular = self.regular.drain(..).collect();
         self.regular.values_mut().for_each(Accumulator::settle);
         self.raised.settle();
         self.process_data.take_if(|_| *kept != Kept::All);

@@ -91,7 +91,7 @@ impl Raised {
     /// Frees the shares that no run was warned of, after the last run.
     pub fn settle(&mut self) {
         self.shares.retain(|subject, _| self.warnings.contains_key(subject));
-        self.shares.shrink_to_fit();
+        self.shares = self.shares.drain(..).collect();
     }
 
     /// Those that stand after this many runs.

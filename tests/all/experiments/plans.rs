@@ -256,7 +256,7 @@ fn the_main_table_is_the_same_when_nothing_else_is_kept() {
         assert!(narrow.out.contains("main measures"), "{}", narrow.err);
         assert_eq!((narrow.status, narrow.out), (whole.status, whole.out), "{text}");
     }
-    for command in ["sweep shop.ron --vary clerks=1,2", "sweep shop.ron --sensitivity"] {
+    for command in ["sweep shop.ron --vary clerks=1,2", "sweep shop.ron --sensitivity 50%"] {
         assert_eq!(folder.ok(command), folder.ok(&format!("{command} --out out")));
     }
 }
