@@ -1,17 +1,35 @@
 //! A table's column: a list whose items can also be found by the text in the table's first column.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bevy::platform::collections::HashMap;
 use smol_str::SmolStr;
 
-use super::{Fault, Value, did_you_mean};
+use super::{Fault, Value, did_you_mean, near};
 
 /// The cells under one heading.
 #[derive(Debug)]
 pub struct Column {
     pub(super) cells: Arc<[Value]>,
     keys: Arc<Keys>,
+    /// The first row with each value, unless some cell has no exact one. It is made when it is first needed.
+    first_rows: OnceLock<Option<HashMap<Exact, usize>>>,
+}
+
+/// A value that `==` finds equal to no other of its kind. Fractions are not, since they may be a hair apart.
+#[derive(Debug, PartialEq, Eq, Hash)]
+enum Exact {
+    Text(SmolStr),
+    Count(u64),
+}
+
+impl Exact {
+    fn of(value: &Value) -> Option<Self> {
+        match value.as_text() {
+            Some(text) => Some(Self::Text(text.clone())),
+            None => near::as_count(value.as_number()?).map(Self::Count),
+        }
+    }
 }
 
 /// The rows of a table, by the text in its first column.
@@ -69,6 +87,7 @@ impl Column {
         Self {
             cells: cells.into(),
             keys,
+            first_rows: OnceLock::new(),
         }
     }
 
@@ -84,5 +103,15 @@ impl Column {
     /// The cell in a key's row, unless [`Self::row`] would fail.
     pub(super) fn cell(&self, key: &str) -> Option<&Value> {
         self.cells.get(self.keys.find(key)?)
+    }
+
+    /// The first row whose cell equals a value, if there is one and it can be found without comparing each.
+    pub(super) fn first_row_with(&self, value: &Value) -> Option<usize> {
+        let first_rows = self.first_rows.get_or_init(|| {
+            // From the bottom up, so that the first of equal cells is the one that stays.
+            let rows = self.cells.iter().enumerate().rev();
+            rows.map(|(row, cell)| Some((Exact::of(cell)?, row))).collect()
+        });
+        first_rows.as_ref()?.get(&Exact::of(value)?).copied()
     }
 }

@@ -71,6 +71,9 @@ impl<V: Variable> Expr<V> {
             Self::OfList(ListFunction::Dice, arguments) => {
                 Ok(Dice::new(arguments[0].number(env)?, arguments[1].number(env)?)?.roll(env.stream()?))
             }
+            Self::OfList(ListFunction::ArgMax, arguments) if let Some(row) = arguments[0].first_row(env) => {
+                Ok(Value::Number(row as f64))
+            }
             Self::OfList(function, arguments) => arguments[0].with_list(env, |items, env| {
                 let number = arguments.get(1).map_or(Ok(0.0), |number| number.number(env))?;
                 function.apply(items, number, Absent::in_env(env))

@@ -23,6 +23,20 @@ impl<V: Variable> Expr<V> {
             _ => self.stored(env)?.as_number().filter(|number| number.is_finite()),
         }
     }
+
+    /// The first row for which a condition such as `route.kind == obj.kind` holds.
+    pub(in crate::formula) fn first_row(&self, env: &impl Env<V>) -> Option<usize> {
+        let Self::Same(Op::Equal, sides) = self else {
+            return None;
+        };
+        let ([Self::Column(column), sought] | [sought, Self::Column(column)]) = &**sides else {
+            return None;
+        };
+        match sought.stored(env) {
+            Some(value) => column.first_row_with(value),
+            None => column.first_row_with(&Value::Number(sought.stored_number(env)?)),
+        }
+    }
 }
 
 #[inline(never)]
