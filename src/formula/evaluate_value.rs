@@ -74,6 +74,12 @@ impl<V: Variable> Expr<V> {
             Self::OfList(ListFunction::ArgMax, arguments) if let Some(row) = arguments[0].first_row(env) => {
                 Ok(Value::Number(row as f64))
             }
+            Self::OfList(function @ (ListFunction::ArgMin | ListFunction::ArgMax), arguments)
+                if let Some(numbers) = arguments[0].stored_numbers(env)
+                    && let Some(position) = function.best_of(&numbers) =>
+            {
+                Ok(Value::Number(position as f64))
+            }
             Self::OfList(function, arguments) => arguments[0].with_list(env, |items, env| {
                 let number = arguments.get(1).map_or(Ok(0.0), |number| number.number(env))?;
                 function.apply(items, number, Absent::in_env(env))

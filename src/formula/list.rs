@@ -96,8 +96,12 @@ impl ListFunction {
             Self::Len => Ok(Value::Number(present().count() as f64)),
             Self::Every => all_hold(items, absent).map(Value::Bool),
             Self::Reverse => Ok(Value::List(present().rev().cloned().collect())),
-            Self::ArgMin => self.position(items, Op::Less, absent),
-            Self::ArgMax => self.position(items, Op::Greater, absent),
+            Self::ArgMin | Self::ArgMax => {
+                let mut positions = (0..items.len()).filter(|position| !absent.passes(&items[*position]));
+                let best = self.best_of(&numbers()?).and_then(|best| positions.nth(best));
+                let position = best.ok_or_else(|| nothing_in(self.name(), items.len()))?;
+                Ok(Value::Number(position as f64))
+            }
             Self::Percentile => {
                 percentile(&mut numbers()?, number)?.ok_or_else(|| nothing_in(self.name(), items.len()))
             }
@@ -115,17 +119,16 @@ impl ListFunction {
         }
     }
 
-    /// The position of the first item that no other beats.
-    fn position(self, items: &[Value], beats: Op, absent: Absent) -> Result<Value, Fault> {
-        let mut best: Option<(usize, f64)> = None;
-        for (position, item) in items.iter().enumerate().filter(|(_, item)| !absent.passes(item)) {
-            let number = item.to_number()?;
-            if best.is_none_or(|(_, best)| beats.holds(number, best)) {
-                best = Some((position, number));
-            }
-        }
-        let (position, _) = best.ok_or_else(|| nothing_in(self.name(), items.len()))?;
-        Ok(Value::Number(position as f64))
+    /// For `argmin` or `argmax`, the position of the first number that no other beats.
+    pub(super) fn best_of(self, numbers: &[f64]) -> Option<usize> {
+        let beats = if self == Self::ArgMin { Op::Less } else { Op::Greater };
+        let better = |best: (usize, &f64), next: (usize, &f64)| beats.holds(*next.1, *best.1);
+        let numbers = numbers.iter().enumerate();
+        Some(
+            numbers
+                .reduce(|best, next| if better(best, next) { next } else { best })?
+                .0,
+        )
     }
 
     fn count(self, number: f64) -> Result<f64, Fault> {

@@ -142,10 +142,9 @@ fn numbers_of<V: Variable>(
 fn aggregate<V: Variable>(function: Function, arguments: &[Expr<V>], env: &mut impl Env<V>) -> Result<f64, Fault> {
     let (mut numbers, mut items) = (Numbers::new(), 0);
     for argument in arguments {
-        if let Expr::Members(members) = argument
-            && stored::spread_members(members, env, &mut numbers)
-        {
-            items += members.len();
+        if let Some(stored) = argument.stored_numbers(env) {
+            items += stored.len();
+            numbers.extend_from_slice(&stored);
             continue;
         }
         argument.with_value(env, |value, env| {

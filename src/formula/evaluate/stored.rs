@@ -24,6 +24,23 @@ impl<V: Variable> Expr<V> {
         }
     }
 
+    /// The numbers of a list, or of arithmetic on lists, as in `till.*.queue + till.*.busy`. Truth values are 0 or 1.
+    pub(in crate::formula) fn stored_numbers(&self, env: &impl Env<V>) -> Option<Numbers> {
+        let finite = |item: &Value| item.as_number().filter(|number| number.is_finite());
+        match self {
+            Self::Members(members) => each_number(members, |member| member.stored_number(env)),
+            Self::Column(column) => each_number(&column.cells, finite),
+            Self::Binary(op, sides) | Self::Same(op, sides) => match sides[0].stored_number(env) {
+                Some(left) => each_number(&sides[1].stored_numbers(env)?, |right| op.apply(left, *right).ok()),
+                None => operate(sides[0].stored_numbers(env)?, *op, &sides[1], env),
+            },
+            Self::Chain(first, rest) => rest.iter().try_fold(first.stored_numbers(env)?, |total, (op, right)| {
+                operate(total, *op, right, env)
+            }),
+            _ => each_number(self.stored(env)?.items()?, finite),
+        }
+    }
+
     /// The first row for which a condition such as `route.kind == obj.kind` holds.
     pub(in crate::formula) fn first_row(&self, env: &impl Env<V>) -> Option<usize> {
         let Self::Same(Op::Equal, sides) = self else {
@@ -49,15 +66,26 @@ fn stored_item<'a, V: Variable>(list: &'a Expr<V>, index: &Expr<V>, env: &'a imp
     item.gap().is_none().then_some(item)
 }
 
-/// Adds the numbers of what a name with `*` reads to some others, if each member's lies ready. Tells whether it did.
-pub(super) fn spread_members<V: Variable>(members: &[Expr<V>], env: &impl Env<V>, numbers: &mut Numbers) -> bool {
-    let had = numbers.len();
-    numbers.extend(members.iter().map_while(|member| member.stored_number(env)));
-    let is_whole = numbers.len() == had + members.len();
-    if !is_whole {
-        numbers.truncate(had);
+/// The number of each item, if each has one.
+#[inline]
+fn each_number<T>(items: &[T], number: impl FnMut(&T) -> Option<f64>) -> Option<Numbers> {
+    let mut numbers = Numbers::with_capacity(items.len());
+    numbers.extend(items.iter().map_while(number));
+    (numbers.len() == items.len()).then_some(numbers)
+}
+
+/// Applies an operator to each of some numbers and to what is on its right, which is one number or as many.
+fn operate<V: Variable>(mut numbers: Numbers, op: Op, right: &Expr<V>, env: &impl Env<V>) -> Option<Numbers> {
+    if let Some(right) = right.stored_number(env) {
+        return each_number(&numbers, |left| op.apply(*left, right).ok());
     }
-    is_whole
+    let others = right
+        .stored_numbers(env)
+        .filter(|others| others.len() == numbers.len())?;
+    for (left, right) in numbers.iter_mut().zip(&others) {
+        *left = op.apply(*left, *right).ok()?;
+    }
+    Some(numbers)
 }
 
 /// Whether `==` or `!=` holds between two texts or two numbers.
