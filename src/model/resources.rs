@@ -148,6 +148,8 @@ pub(crate) struct ChoicesSpec {
     /// One unit of each of these is taken with it.
     pub also: Vec<TeamId>,
     pub allow: Option<Formula>,
+    /// If `allow` is `obj.resource == x`, and x is the same for every candidate, that x.
+    pub allowed_name: Option<Formula>,
     /// The fields of an object that decide which candidates it is left, unless more than fields does.
     pub deciding_fields: Option<Vec<FieldId>>,
     /// The field `obj.resource`, if `resource` is a list.
@@ -168,6 +170,7 @@ impl ChoicesSpec {
             first,
             also: Vec::new(),
             allow: None,
+            allowed_name: None,
             deciding_fields: Some(Vec::new()),
             field: None,
             is_field_read: false,

@@ -9,6 +9,7 @@ use super::claim::Allowed;
 use super::{Claim, ClaimId};
 use crate::engine::process::key::Key;
 use crate::engine::{Fallible, Sim};
+use crate::formula::Value;
 use crate::model::{ChoicesId, ChoicesSpec, ObjectId, ResourceId};
 
 /// The most candidates that a run remembers, each list counting as [`LIST_SIZE`] more. A field may never repeat.
@@ -97,12 +98,13 @@ impl Sim<'_> {
         let before = choices
             .field
             .and_then(|field| self.objects[object].field(field).cloned());
+        let name = self.allowed_name(choices, object);
         let mut allowed = Allowed::new();
         for member in members {
             let is_large_enough = self.specs.resources[*member]
                 .literal_capacity
                 .is_none_or(|most| units <= most);
-            if is_large_enough && self.allows(choices, object, *member)? {
+            if is_large_enough && self.allows(choices, object, *member, name.as_ref())? {
                 allowed.push(*member);
             }
         }
@@ -120,7 +122,24 @@ impl Sim<'_> {
         Ok(allowed)
     }
 
-    fn allows(&mut self, choices: &ChoicesSpec, object: ObjectId, candidate: ResourceId) -> Fallible<bool> {
+    /// The name that `allow` asks for, worked out once. If that fails, `allow` itself will say why.
+    fn allowed_name(&mut self, choices: &ChoicesSpec, object: ObjectId) -> Option<Value> {
+        let formula = choices.allowed_name.as_ref()?;
+        let name = formula.expr.value(&mut self.reader(formula, object)).ok()?;
+        (name.as_text().is_some() || name.as_number().is_some()).then_some(name)
+    }
+
+    #[inline]
+    fn allows(
+        &mut self,
+        choices: &ChoicesSpec,
+        object: ObjectId,
+        candidate: ResourceId,
+        name: Option<&Value>,
+    ) -> Fallible<bool> {
+        if let Some(name) = name {
+            return Ok(self.specs.resources[candidate].short_name.equals(name));
+        }
         let Some(allow) = &choices.allow else { return Ok(true) };
         self.name_resource(choices, object, candidate);
         Ok(self.number(allow, object)? != 0.0)

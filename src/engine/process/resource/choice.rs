@@ -62,6 +62,9 @@ impl<'w> Sim<'w> {
     /// The first of a team, in the order of its `pick`, that can serve a ticket now.
     #[inline(always)]
     fn first_to_meet(&self, need: Need, ticket: &Ticket) -> Option<ResourceId> {
+        if let Some(&[only]) = need.allowed {
+            return self.can_serve(only, need.units, ticket).then_some(only);
+        }
         let members = &self.model.resource_plan.teams[need.team].members;
         if need.units == 0.0 {
             std::hint::cold_path();
@@ -185,7 +188,8 @@ impl<'w> Sim<'w> {
         // Usually any free one will do. Drawing again among those that will keeps the chances even.
         let lucky = (!free.is_empty()).then(|| members[free[stream.random_range(0..free.len())] as usize]);
         let drawn = lucky.filter(|member| self.meets(need, *member, ticket)).or_else(|| {
-            let able: Vec<_> = members
+            let candidates = need.allowed.filter(|allowed| allowed.len() == 1).unwrap_or(members);
+            let able: Vec<_> = candidates
                 .iter()
                 .filter(|member| self.meets(need, **member, ticket))
                 .collect();

@@ -128,6 +128,7 @@ impl Sim<'_> {
         while let Some((line, ticket)) = self.first_due() {
             let Some(resource) = self.server_for(&ticket) else {
                 self.pass_over(line);
+                self.pass_over_those_without_units();
                 continue;
             };
             self.leave_lines(ticket.claim);

@@ -191,6 +191,23 @@ impl Sim<'_> {
         self.line_mut(id).0.is_due = false;
     }
 
+    /// Passes over every line whose first lacks units. Whoever starts before it, it will still lack them.
+    ///
+    /// One operator who comes free makes the lines of all machines due, and a search for each in turn is quadratic.
+    #[inline]
+    pub(super) fn pass_over_those_without_units(&mut self) {
+        for index in (0..self.run.process.sharing.due.len()).rev() {
+            let sharing = &self.run.process.sharing;
+            let first = sharing
+                .line(sharing.due[index], self.resources)
+                .first()
+                .map(Ticket::ahead_of_all);
+            if first.is_none_or(|first| self.server_for(&first).is_none()) {
+                self.pass_over(index);
+            }
+        }
+    }
+
     /// The first for a resource of those whom nobody may pass.
     #[inline(always)]
     pub(super) fn first_in_line(&self, id: ResourceId) -> Option<&Ticket> {

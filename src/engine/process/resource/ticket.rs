@@ -54,6 +54,15 @@ impl PartialOrd for Ticket {
 }
 
 impl Ticket {
+    /// The same claim's ticket, if nobody stood in its way.
+    pub fn ahead_of_all(&self) -> Self {
+        Self {
+            priority: Priority::ABOVE_ALL,
+            place: 0,
+            ..*self
+        }
+    }
+
     /// Its order as one number, which is compared without a jump.
     #[inline]
     fn rank(&self) -> i128 {

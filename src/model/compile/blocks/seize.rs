@@ -3,6 +3,7 @@
 use bevy::platform::collections::HashSet;
 
 use super::*;
+use crate::formula::{Expr, Op};
 use crate::model::compile::teams::Candidates;
 
 impl Compiler<'_> {
@@ -122,6 +123,7 @@ impl Compiler<'_> {
                     deciding_fields: allow
                         .as_ref()
                         .map_or(Some(Vec::new()), |allow| deciding_fields(allow, field)),
+                    allowed_name: allow.as_ref().and_then(|allow| allowed_name(allow, field?)),
                     allow,
                     field,
                     stream: if pick == Pick::Random {
@@ -298,6 +300,21 @@ fn deciding_fields(allow: &Formula, resource: Option<FieldId>) -> Option<Vec<Fie
         }
     }
     (!allow.is_random()).then(|| fields.into_iter().collect())
+}
+
+/// The other side of an `allow` that compares `obj.resource` with something that is the same for every candidate.
+fn allowed_name(allow: &Formula, resource: FieldId) -> Option<Formula> {
+    let Expr::Same(Op::Equal, sides) = &allow.expr else {
+        return None;
+    };
+    let resource = Read::Field(resource);
+    let name = match &**sides {
+        [Expr::Read(read), name] if *read == resource => name,
+        [name, Expr::Read(read)] if *read == resource => name,
+        _ => return None,
+    };
+    let expr = (!name.is_random() && !name.reads().contains(&&resource)).then(|| name.clone())?;
+    Some(Formula { expr, ..*allow })
 }
 
 pub(super) fn reads_age(priority: &Formula) -> bool {
