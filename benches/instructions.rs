@@ -19,22 +19,22 @@ const CASES: [Case; 4] = [
     Case {
         model: "mm1",
         steps: 200_000,
-        expected: 815.0,
+        expected: 796.0,
     },
     Case {
         model: "line",
         steps: 20_000,
-        expected: 6_397.0,
+        expected: 6_085.0,
     },
     Case {
         model: "crowd",
         steps: 200,
-        expected: 959_600.0,
+        expected: 887_400.0,
     },
     Case {
         model: "economy",
         steps: 5_000,
-        expected: 13_914.0,
+        expected: 11_735.0,
     },
 ];
 
