@@ -146,12 +146,16 @@ impl OutputFlags {
 
     /// Whether all that is put out is the table of the main measures.
     pub fn is_just_main(&self) -> bool {
-        self.show.is_empty() && !self.all && !self.json && self.out.is_none()
+        self.show.is_empty() && !self.needs_every_measure()
+    }
+
+    fn needs_every_measure(&self) -> bool {
+        self.json || self.all || self.out.is_some()
     }
 
     /// The measures that a sweep's output needs of each scenario.
     pub fn kept(&self, baseline: &Measured) -> Kept {
-        if self.json || self.all || self.out.is_some() {
+        if self.needs_every_measure() {
             return Kept::All;
         }
         let key_figures = baseline.scenario.model.key_figures().iter().cloned();

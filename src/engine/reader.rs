@@ -32,7 +32,7 @@ impl Reader<'_, '_> {
             Read::Time => Some(run.time()),
             Read::Step => Some(time::step_of(run.now) as f64),
             Read::Age => Some(time::steps(run.now - sim.objects[self.object].born)),
-            Read::Param(index) => run.params[*index].as_number().filter(|number| number.is_finite()),
+            Read::Param(index) => run.params[*index].as_finite(),
             Read::Schedule(id) => Some(run.process.schedules[*id].value),
             Read::Measure(measure) => sim.present_count(measure),
             Read::Frozen(index)

@@ -1,35 +1,19 @@
-//! A table's column: a list whose items can also be found by the text in the table's first column.
+//! A table's column: a list whose items can also be found by their value, or by the text in the table's first column.
 
 use std::sync::{Arc, OnceLock};
 
 use bevy::platform::collections::HashMap;
 use smol_str::SmolStr;
 
-use super::{Fault, Value, did_you_mean, near};
+use super::{Fault, Key, Value, did_you_mean, near};
 
 /// The cells under one heading.
 #[derive(Debug)]
 pub struct Column {
     pub(super) cells: Arc<[Value]>,
     keys: Arc<Keys>,
-    /// The first row with each value, unless some cell has no exact one. It is made when it is first needed.
-    first_rows: OnceLock<Option<HashMap<Exact, usize>>>,
-}
-
-/// A value that `==` finds equal to no other of its kind. Fractions are not, since they may be a hair apart.
-#[derive(Debug, PartialEq, Eq, Hash)]
-enum Exact {
-    Text(SmolStr),
-    Count(u64),
-}
-
-impl Exact {
-    fn of(value: &Value) -> Option<Self> {
-        match value.as_text() {
-            Some(text) => Some(Self::Text(text.clone())),
-            None => near::as_count(value.as_number()?).map(Self::Count),
-        }
-    }
+    /// The first row with each value, if every cell is text or a count. It is made when it is first needed.
+    first_rows: OnceLock<Option<HashMap<Key, usize>>>,
 }
 
 /// The rows of a table, by the text in its first column.
@@ -108,10 +92,13 @@ impl Column {
     /// The first row whose cell equals a value, if there is one and it can be found without comparing each.
     pub(super) fn first_row_with(&self, value: &Value) -> Option<usize> {
         let first_rows = self.first_rows.get_or_init(|| {
+            // Fractions may be equal without being the same, and so must be compared.
+            let is_exact = |cell: &Value| cell.as_number().is_none_or(|number| near::as_count(number).is_some());
+            let key_of = |cell: &Value| Key::of(cell).filter(|_| is_exact(cell));
             // From the bottom up, so that the first of equal cells is the one that stays.
             let rows = self.cells.iter().enumerate().rev();
-            rows.map(|(row, cell)| Some((Exact::of(cell)?, row))).collect()
+            rows.map(|(row, cell)| Some((key_of(cell)?, row))).collect()
         });
-        first_rows.as_ref()?.get(&Exact::of(value)?).copied()
+        first_rows.as_ref()?.get(&Key::of(value)?).copied()
     }
 }

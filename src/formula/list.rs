@@ -122,13 +122,13 @@ impl ListFunction {
     /// For `argmin` or `argmax`, the position of the first number that no other beats.
     pub(super) fn best_of(self, numbers: &[f64]) -> Option<usize> {
         let beats = if self == Self::ArgMin { Op::Less } else { Op::Greater };
-        let better = |best: (usize, &f64), next: (usize, &f64)| beats.holds(*next.1, *best.1);
-        let numbers = numbers.iter().enumerate();
-        Some(
-            numbers
-                .reduce(|best, next| if better(best, next) { next } else { best })?
-                .0,
-        )
+        (0..numbers.len()).reduce(|best, next| {
+            if beats.holds(numbers[next], numbers[best]) {
+                next
+            } else {
+                best
+            }
+        })
     }
 
     fn count(self, number: f64) -> Result<f64, Fault> {

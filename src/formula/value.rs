@@ -51,6 +51,12 @@ impl Value {
         }
     }
 
+    /// The same, unless it is infinite or NaN.
+    #[inline]
+    pub(crate) fn as_finite(&self) -> Option<f64> {
+        self.as_number().filter(|number| number.is_finite())
+    }
+
     /// A table's empty cell. Reading it is an error with this message, unless `default` catches it.
     pub fn empty_cell(message: String) -> Self {
         Self::Flawed(Flaw {

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use bevy::platform::collections::HashMap;
 
 use super::Waiting;
-use super::key::Key;
 use super::travel::{Onward, STAYS};
 use crate::engine::{Fallible, Sim};
+use crate::formula::Key;
 use crate::model::{AssemblySpec, BlockId, ObjectId};
 
 /// For each key, the parts that wait from each block of `from`, in the order in which they came.

@@ -2,13 +2,12 @@
 
 use bevy::platform::collections::HashMap;
 
-use super::key::Key;
 use super::travel::{Onward, STAYS};
 use super::{Waiting, Work};
 use crate::engine::event::{Class, EventKind, Generation};
 use crate::engine::time::{Ticks, later};
 use crate::engine::{Fallible, Happening, Sim};
-use crate::formula::Value;
+use crate::formula::{Key, Value};
 use crate::model::{Action, BatchSpec, BlockId, ObjectId, TallyKind};
 
 /// The batches that a block is filling. Events name each by its first member.

@@ -1,13 +1,13 @@
 //! The `Hold` block.
 
 use super::hold_line::{ANY, Class, Range, Waiter};
-use super::key::Key;
 use super::patience::Patience;
 use super::resource::Priority;
 use super::travel::{Onward, STAYS};
 use super::{BlockRow, GroupId, Waiting, Work};
 use crate::engine::time::Ticks;
 use crate::engine::{Fallible, Sim};
+use crate::formula::Key;
 use crate::model::{Action, Addend, BlockId, HoldSpec, ObjectId, TallyKind};
 
 /// The share of its terms' size by which a sum may be off once they have changed sides.

@@ -11,11 +11,10 @@ use bevy::platform::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::GroupId;
-use super::key::Key;
 use super::resource::Priority;
 use super::tree::first_slot;
 use crate::engine::event::Generation;
-use crate::formula::Op;
+use crate::formula::{Key, Op};
 use crate::model::{ObjectId, Threshold};
 
 /// The least and the greatest that some numbers may be.

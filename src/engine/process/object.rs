@@ -4,12 +4,11 @@ use smol_str::SmolStr;
 
 use super::GroupId;
 use super::family::FamilyId;
-use super::key::Key;
 use super::relatives::Ring;
 use super::stop::Stop;
 use crate::engine::event::Generation;
 use crate::engine::time::{self, Ticks};
-use crate::formula::Value;
+use crate::formula::{Key, Value};
 use crate::model::{BlockId, FieldId, ObjectId};
 
 /// Up to this many fields are simply searched in order.

@@ -163,8 +163,7 @@ impl Value {
     /// The number, or the fault of using this value as one.
     #[inline]
     pub(crate) fn to_number(&self) -> Result<f64, Fault> {
-        let number = self.as_number().filter(|number| number.is_finite());
-        number.ok_or_else(|| self.no_number())
+        self.as_finite().ok_or_else(|| self.no_number())
     }
 
     #[cold]

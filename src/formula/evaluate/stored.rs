@@ -20,16 +20,15 @@ impl<V: Variable> Expr<V> {
         match self {
             Self::Number(number) => Some(*number),
             Self::Read(variable) => env.stored_number(variable),
-            _ => self.stored(env)?.as_number().filter(|number| number.is_finite()),
+            _ => self.stored(env)?.as_finite(),
         }
     }
 
     /// The numbers of a list, or of arithmetic on lists, as in `till.*.queue + till.*.busy`. Truth values are 0 or 1.
     pub(in crate::formula) fn stored_numbers(&self, env: &impl Env<V>) -> Option<Numbers> {
-        let finite = |item: &Value| item.as_number().filter(|number| number.is_finite());
         match self {
             Self::Members(members) => each_number(members, |member| member.stored_number(env)),
-            Self::Column(column) => each_number(&column.cells, finite),
+            Self::Column(column) => each_number(&column.cells, Value::as_finite),
             Self::Binary(op, sides) | Self::Same(op, sides) => match sides[0].stored_number(env) {
                 Some(left) => each_number(&sides[1].stored_numbers(env)?, |right| op.apply(left, *right).ok()),
                 None => operate(sides[0].stored_numbers(env)?, *op, &sides[1], env),
@@ -37,7 +36,7 @@ impl<V: Variable> Expr<V> {
             Self::Chain(first, rest) => rest.iter().try_fold(first.stored_numbers(env)?, |total, (op, right)| {
                 operate(total, *op, right, env)
             }),
-            _ => each_number(self.stored(env)?.items()?, finite),
+            _ => each_number(self.stored(env)?.items()?, Value::as_finite),
         }
     }
 

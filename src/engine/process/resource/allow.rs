@@ -7,9 +7,8 @@ use smallvec::SmallVec;
 
 use super::claim::Allowed;
 use super::{Claim, ClaimId};
-use crate::engine::process::key::Key;
 use crate::engine::{Fallible, Sim};
-use crate::formula::Value;
+use crate::formula::{Key, Value};
 use crate::model::{ChoicesId, ChoicesSpec, ObjectId, ResourceId};
 
 /// The most candidates that a run remembers, each list counting as [`LIST_SIZE`] more. A field may never repeat.

@@ -1,10 +1,9 @@
 //! Changeovers: the time that a machine needs between objects with different keys.
 
 use super::{Claim, ClaimId, Phase};
-use crate::engine::process::key::Key;
 use crate::engine::time::Ticks;
 use crate::engine::{Fallible, Sim};
-use crate::formula::Value;
+use crate::formula::{Key, Value};
 use crate::model::{ObjectId, SetupSpec};
 
 /// What a resource was last set up for.
